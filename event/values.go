@@ -1,0 +1,29 @@
+package event
+
+// Pair holds one value from each of two streams.
+type Pair[A, B any] struct {
+	A A
+	B B
+}
+
+// Tagged is a value with the number of the input it came from.
+type Tagged[T any] struct {
+	Source int
+	Value  T
+}
+
+// Keyed is a value that belongs to one symbol, sensor or other key.
+type Keyed[K comparable, T any] struct {
+	Key   K
+	Value T
+}
+
+// Row holds one number for each column. Several stages may see the same row,
+// so read it or keep it, but copy it before you change it.
+type Row []float64
+
+// Bar is a candle: the first, highest, lowest and last price of a period, and
+// the volume traded in it. Volume is 0 for a bar made from prices alone.
+type Bar struct {
+	Open, High, Low, Close, Volume float64
+}

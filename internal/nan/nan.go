@@ -1,0 +1,112 @@
+// Package nan extends NaN from float64 to the values that are built of floats.
+package nan
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/braid/braid/event"
+)
+
+// Value returns the T whose every number is NaN. Only floats, and arrays and
+// structs made wholly of exported floats, have one; for any other type Value
+// returns the zero T and false.
+func Value[T any]() (T, bool) {
+	var v, zero T
+	if !fill(reflect.ValueOf(&v).Elem()) {
+		return zero, false
+	}
+	return v, true
+}
+
+func fill(v reflect.Value) bool {
+	switch {
+	case !v.CanSet():
+		return false
+	case v.CanFloat():
+		v.SetFloat(math.NaN())
+		return true
+	case v.Kind() == reflect.Slice:
+		return false
+	}
+	n, part := parts(v)
+	for i := range n {
+		if !fill(part(v, i)) {
+			return false
+		}
+	}
+	return n > 0
+}
+
+// parts returns the number of fields or elements of v, and their accessor.
+func parts(v reflect.Value) (int, func(reflect.Value, int) reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		return v.NumField(), reflect.Value.Field
+	case reflect.Array, reflect.Slice:
+		return v.Len(), reflect.Value.Index
+	default:
+		return 0, nil
+	}
+}
+
+// Counter returns a function that counts the NaNs in a T, and all its floats.
+// It returns nil if a T holds no floats.
+func Counter[T any]() func(T) (nans, floats int) {
+	var f any
+	switch any(*new(T)).(type) {
+	case float64:
+		f = func(v float64) (int, int) { return inRow(v) }
+	case event.Pair[float64, float64]:
+		f = func(v event.Pair[float64, float64]) (int, int) { return inRow(v.A, v.B) }
+	case event.Bar:
+		f = func(v event.Bar) (int, int) { return inRow(v.Open, v.High, v.Low, v.Close) }
+	case event.Row:
+		f = func(v event.Row) (int, int) { return inRow(v...) }
+	}
+	if fast, ok := f.(func(T) (int, int)); ok {
+		return fast
+	}
+	if !holdsFloats(reflect.TypeFor[T](), 0) {
+		return nil
+	}
+	return func(v T) (int, int) { return inValue(reflect.ValueOf(v)) }
+}
+
+func inRow(row ...float64) (nans, floats int) {
+	for _, x := range row {
+		if math.IsNaN(x) {
+			nans++
+		}
+	}
+	return nans, len(row)
+}
+
+func inValue(v reflect.Value) (nans, floats int) {
+	if v.CanFloat() {
+		return inRow(v.Float())
+	}
+	n, part := parts(v)
+	for i := range n {
+		a, b := inValue(part(v, i))
+		nans, floats = nans+a, floats+b
+	}
+	return nans, floats
+}
+
+func holdsFloats(t reflect.Type, depth int) bool {
+	const maxDepth = 8 // ends the search in a type that contains a slice of itself
+	switch t.Kind() {
+	case reflect.Float32, reflect.Float64:
+		return true
+	case reflect.Array, reflect.Slice:
+		return depth < maxDepth && holdsFloats(t.Elem(), depth+1)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if holdsFloats(f.Type, depth) {
+				return true
+			}
+		}
+	}
+	return false
+}

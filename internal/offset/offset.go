@@ -1,0 +1,91 @@
+// Package offset does arithmetic on indexes without overflowing.
+package offset
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// Span is an [event.Span] that remembers whether it was a duration.
+type Span struct {
+	N        int64
+	Duration bool
+}
+
+// Of converts a span of any type.
+func Of[S event.Span](s S) Span {
+	_, duration := any(s).(time.Duration)
+	return Span{int64(s), duration}
+}
+
+func (s Span) String() string {
+	if s.Duration {
+		return time.Duration(s.N).String()
+	}
+	return fmt.Sprint(s.N)
+}
+
+// Fits reports why s cannot be measured on a stream of kind k.
+func (s Span) Fits(k event.Kind) error {
+	switch {
+	case k == event.Positional && s.Duration:
+		return fmt.Errorf("the duration %v needs a stream of times, but this one is positional", s)
+	case k == event.Positional:
+		return fmt.Errorf("the span %v needs an index, but the stream is positional", s)
+	case k == event.Ticks && s.Duration:
+		return fmt.Errorf("the duration %v needs a stream of times, but this one has ticks: give the source the option source.Times if its indexes are nanoseconds since 1970", s)
+	}
+	return nil
+}
+
+// Add returns i+n. If that overflows, it returns the nearest index and false.
+func Add(i event.Index, n int64) (event.Index, bool) {
+	sum := i + event.Index(n)
+	switch {
+	case n > 0 && sum < i:
+		return math.MaxInt64, false
+	case n < 0 && sum > i:
+		return math.MinInt64, false
+	}
+	return sum, true
+}
+
+// Clamp returns i+n, or the nearest index if that overflows.
+func Clamp(i event.Index, n int64) event.Index {
+	sum, _ := Add(i, n)
+	return sum
+}
+
+// Between returns to-from, which must not be negative. It may exceed int64.
+func Between(from, to event.Index) uint64 { return uint64(to) - uint64(from) }
+
+// Below returns how many of the sorted indexes are less than limit.
+func Below(sorted []event.Index, limit event.Index) int {
+	if limit == math.MinInt64 {
+		return 0
+	}
+	return Through(sorted, limit-1)
+}
+
+// Through returns how many of the sorted indexes are at most limit.
+func Through(sorted []event.Index, limit event.Index) int {
+	if n := len(sorted); n == 0 || sorted[n-1] <= limit {
+		return n
+	}
+	// Gallop first: the answer is usually near the front, in cached memory.
+	lo, hi := 0, 1
+	for hi < len(sorted) && sorted[hi-1] <= limit {
+		lo, hi = hi, 4*hi
+	}
+	for hi = min(hi, len(sorted)); lo < hi; {
+		if mid := int(uint(lo+hi) >> 1); sorted[mid] <= limit {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return lo
+}

@@ -1,0 +1,152 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/braid/braid/event"
+)
+
+// Func describes a window function from In to Out. It holds no state, so one
+// value can serve any number of slices, stages, columns, keys and bars. A bad
+// parameter is kept, and reported by whatever first uses the function.
+type Func[In, Out any] struct {
+	def Definition[In, Out]
+}
+
+// Stepper is the state of one running window function.
+type Stepper[In, Out any] interface {
+	// Step takes the next sample and returns its output. Indexes must not
+	// decrease; functions that count samples ignore them.
+	Step(at event.Index, v In) Out
+}
+
+// State is a [Stepper] that can also take many samples at once.
+type State[In, Out any] interface {
+	Stepper[In, Out]
+	// Run gives, bit for bit, what one Step for each sample would. The slices
+	// are equally long and do not overlap; at may be nil for a function that
+	// counts samples.
+	Run(at []event.Index, in []In, out []Out)
+}
+
+// Definition is what [Define] needs to make a window function.
+type Definition[In, Out any] struct {
+	// Name shows the function with its parameters, as in "RollingMean(20)".
+	Name string
+	// Err reports a bad parameter.
+	Err error
+	// Warmup is the value of [Func.Warmup].
+	Warmup int
+	// Index is the index that the function reads: Ticks for any index, Times
+	// for times alone, and the zero value for none.
+	Index event.Kind
+	// Columns names the columns of a function that gives rows.
+	Columns []string
+	// New returns fresh state. If that is also a [State], its Run is used.
+	New func() Stepper[In, Out]
+	// Missing reports whether a sample counts as NaN. The default is true for
+	// a value with a NaN anywhere in it.
+	Missing func(In) bool
+	// Reducer optionally replaces the reducer that is derived from New.
+	Reducer func() Reducer[In, Out]
+}
+
+// Define makes a window function of your own.
+func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
+	return Func[In, Out]{d}
+}
+
+// String returns the function's name with its parameters.
+func (f Func[In, Out]) String() string { return f.def.Name }
+
+// Warmup returns how many samples, not counting NaNs, the function takes
+// before the one that gives its first complete result.
+func (f Func[In, Out]) Warmup() int { return f.def.Warmup }
+
+// Columns returns the names of the columns of a function that gives rows.
+func (f Func[In, Out]) Columns() []string { return slices.Clone(f.def.Columns) }
+
+// Check reports a bad parameter, or why the function cannot run on indexes of
+// kind k. With [event.Unknown] it checks the parameters alone.
+func (f Func[In, Out]) Check(k event.Kind) error {
+	switch d := &f.def; {
+	case d.Err != nil:
+		return fmt.Errorf("%s: %w", d.Name, d.Err)
+	case d.New == nil:
+		return errors.New("the window function is empty: make one with a constructor such as window.RollingMean")
+	case d.Index != event.Unknown && k == event.Positional:
+		return fmt.Errorf("%s needs an index, but the samples are positional", d.Name)
+	case d.Index == event.Times && k == event.Ticks:
+		return fmt.Errorf("%s needs times, but the indexes are ticks: give the span as an event.Index, or the source the option source.Times", d.Name)
+	}
+	return nil
+}
+
+// New returns fresh state, for a caller who feeds the samples in.
+func (f Func[In, Out]) New() (State[In, Out], error) {
+	if err := f.Check(event.Unknown); err != nil {
+		return nil, err
+	}
+	return f.state(), nil
+}
+
+// state is New for a function that is known to be valid.
+func (f Func[In, Out]) state() State[In, Out] {
+	s := f.def.New()
+	if state, ok := s.(State[In, Out]); ok {
+		return state
+	}
+	return stepwise[In, Out]{s}
+}
+
+type stepwise[In, Out any] struct{ Stepper[In, Out] }
+
+func (s stepwise[In, Out]) Run(at []event.Index, in []In, out []Out) {
+	var index event.Index
+	for i, v := range in {
+		if at != nil {
+			index = at[i]
+		}
+		out[i] = s.Step(index, v)
+	}
+}
+
+// Slice runs the function over values and returns one output for each. A
+// function over a span needs indexes: use [Func.Into].
+func (f Func[In, Out]) Slice(values []In) ([]Out, error) {
+	out := make([]Out, len(values))
+	if err := f.Into(out, nil, values); err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// Into runs the function over values and writes the outputs to out, which must
+// be as long and must not overlap it. index is nil for positional samples.
+func (f Func[In, Out]) Into(out []Out, index []event.Index, values []In) error {
+	kind := event.Unknown
+	if index == nil && len(values) > 0 {
+		kind = event.Positional
+	}
+	if err := f.Check(kind); err != nil {
+		return err
+	}
+	if len(out) != len(values) {
+		return fmt.Errorf("%s: %d values but room for %d outputs", f, len(values), len(out))
+	}
+	if index != nil && len(index) != len(values) {
+		return fmt.Errorf("%s: %d values but %d indexes", f, len(values), len(index))
+	}
+	if len(out) > 0 && any(&out[0]) == any(&values[0]) {
+		return fmt.Errorf("%s: the output is the input slice: give it one of its own", f)
+	}
+	for i := 1; i < len(index); i++ {
+		if index[i] < index[i-1] {
+			return fmt.Errorf("%s: row %d: index steps back from %d to %d", f, i, index[i-1], index[i])
+		}
+	}
+	f.state().Run(index, values, out)
+	return nil
+}
