@@ -1,0 +1,112 @@
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func text(s string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := io.WriteString(w, s)
+		return err
+	}
+}
+
+// requireFiles checks the names and contents of everything in dir.
+func requireFiles(t *testing.T, dir string, want map[string]string) {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	got := map[string]string{}
+	for _, e := range entries {
+		b, err := os.ReadFile(filepath.Join(dir, e.Name()))
+		require.NoError(t, err)
+		got[e.Name()] = string(b)
+	}
+	require.Equal(t, want, got)
+}
+
+func needUnix(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix modes, links and devices")
+	}
+}
+
+func TestReplacesOnlyOnSuccess(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "out")
+	boom := errors.New("boom")
+	fail := func(w io.Writer) error { return errors.Join(text("half")(w), boom) }
+
+	require.ErrorIs(t, Write(path, fail), boom)
+	requireFiles(t, dir, map[string]string{})
+
+	require.NoError(t, Write(path, text("old")))
+	require.ErrorIs(t, Write(path, fail), boom)
+	require.Panics(t, func() { _ = Write(path, func(io.Writer) error { panic(boom) }) })
+	requireFiles(t, dir, map[string]string{"out": "old"})
+
+	require.NoError(t, Write(path, text("new")))
+	requireFiles(t, dir, map[string]string{"out": "new"})
+}
+
+func TestErrorsNameTheTarget(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "missing", "out")
+	err := Write(path, text("x"))
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	require.ErrorContains(t, err, path)
+	require.ErrorContains(t, Write(dir, text("x")), dir)
+}
+
+func TestKeepsTheMode(t *testing.T) {
+	needUnix(t)
+	for _, mode := range []fs.FileMode{0o600, 0o666} {
+		path := filepath.Join(t.TempDir(), "out")
+		require.NoError(t, Write(path, text("old")))
+		require.NoError(t, os.Chmod(path, mode))
+		require.NoError(t, Write(path, text("new")))
+		info, err := os.Stat(path)
+		require.NoError(t, err)
+		require.Equal(t, mode, info.Mode())
+	}
+}
+
+func TestFollowsLinks(t *testing.T) {
+	needUnix(t)
+	dir := t.TempDir()
+	link := filepath.Join(dir, "link")
+	require.NoError(t, os.Symlink("real", link))
+	for _, s := range []string{"made through a dangling link", "replaced"} {
+		require.NoError(t, Write(link, text(s)))
+		requireFiles(t, dir, map[string]string{"link": s, "real": s})
+	}
+}
+
+func TestWritesStraightToAnOpenFile(t *testing.T) {
+	needUnix(t)
+	r, w, err := os.Pipe()
+	require.NoError(t, err)
+	require.NoError(t, Write(fmt.Sprintf("/dev/fd/%d", w.Fd()), text("piped")))
+	require.NoError(t, w.Close())
+	got, err := io.ReadAll(r)
+	require.NoError(t, errors.Join(err, r.Close()))
+	require.Equal(t, "piped", string(got))
+
+	dir := t.TempDir()
+	f, err := os.Create(filepath.Join(dir, "log"))
+	require.NoError(t, err)
+	require.NoError(t, text("first ")(f))
+	require.NoError(t, Write(fmt.Sprintf("/dev/fd/%d", f.Fd()), text("second")))
+	require.NoError(t, f.Close())
+	requireFiles(t, dir, map[string]string{"log": "first second"})
+}
