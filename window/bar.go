@@ -1,0 +1,180 @@
+package window
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// OHLC is the candle of all the prices so far: the first, the highest, the
+// lowest and the latest. Its volume is 0.
+func OHLC() Func[float64, event.Bar] {
+	return defineTally[float64, event.Bar, ohlcTally]("OHLC()")
+}
+
+type ohlcTally struct {
+	open, high, low, close float64
+	started                bool
+}
+
+func barOfNaN() event.Bar {
+	x := math.NaN()
+	return event.Bar{Open: x, High: x, Low: x, Close: x, Volume: x}
+}
+
+// extend takes in a later candle.
+func (s *ohlcTally) extend(open, high, low, closing float64) {
+	if !s.started {
+		s.open, s.high, s.low, s.started = open, high, low, true
+	}
+	if high >= s.high {
+		s.high = max(s.high, high) // max, because 0 and -0 compare equal
+	}
+	if low <= s.low {
+		s.low = min(s.low, low)
+	}
+	s.close = closing
+}
+
+func (s *ohlcTally) Step(_ event.Index, x float64) event.Bar {
+	if math.IsNaN(x) {
+		return barOfNaN()
+	}
+	s.extend(x, x, x, x)
+	return s.Result()
+}
+
+func (s *ohlcTally) Add(_ []event.Index, in []float64) {
+	for len(in) > 0 && math.IsNaN(in[0]) {
+		in = in[1:]
+	}
+	if len(in) == 0 {
+		return
+	}
+	for math.IsNaN(in[len(in)-1]) {
+		in = in[:len(in)-1]
+	}
+	low, high := in[0], in[0]
+	if len(in) > 1 {
+		low, high = lowAndHigh(low, high, in)
+	}
+	s.extend(in[0], high, low, in[len(in)-1])
+}
+
+func (s *ohlcTally) Result() event.Bar {
+	if !s.started {
+		return barOfNaN()
+	}
+	return event.Bar{Open: s.open, High: s.high, Low: s.low, Close: s.close}
+}
+
+func (s *ohlcTally) Reset() { s.started = false }
+
+// volumeTally is a candle with its volume.
+type volumeTally struct {
+	prices ohlcTally
+	volume wideSum
+}
+
+func (s *volumeTally) Result() event.Bar {
+	bar := s.prices.Result()
+	if s.prices.started {
+		bar.Volume = s.volume.value()
+	}
+	return bar
+}
+
+func (s *volumeTally) Reset() { *s = volumeTally{} }
+
+// OHLCV is [OHLC] with volume, from pairs of a price (A) and a volume (B). A
+// volume whose sign tells buys from sells counts by its size.
+func OHLCV() Func[event.Pair[float64, float64], event.Bar] {
+	return defineTally[event.Pair[float64, float64], event.Bar, ohlcvTally]("OHLCV()")
+}
+
+type ohlcvTally struct{ volumeTally }
+
+func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.Bar {
+	if tradeIsNaN(v) {
+		return barOfNaN()
+	}
+	s.Add(nil, []event.Pair[float64, float64]{v})
+	return s.Result()
+}
+
+func (s *ohlcvTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
+	volume := s.volume
+	for _, v := range in {
+		if !tradeIsNaN(v) {
+			s.prices.extend(v.A, v.A, v.A, v.A)
+			volume = volume.plus(math.Abs(v.B))
+		}
+	}
+	s.volume = volume
+}
+
+// MergeBars joins all the bars so far into one, so resampling bars with it
+// gives the candles that resampling their ticks would. It skips a bar with a
+// NaN price; a NaN volume adds nothing.
+func MergeBars() Func[event.Bar, event.Bar] {
+	return defineTally[event.Bar, event.Bar, mergeTally]("MergeBars()")
+}
+
+type mergeTally struct{ volumeTally }
+
+// take adds b and reports whether it had prices.
+func (s *mergeTally) take(b event.Bar) bool {
+	if math.IsNaN(b.Open) || math.IsNaN(b.High) || math.IsNaN(b.Low) || math.IsNaN(b.Close) {
+		return false
+	}
+	s.prices.extend(b.Open, b.High, b.Low, b.Close)
+	if !math.IsNaN(b.Volume) {
+		s.volume = s.volume.plus(b.Volume)
+	}
+	return true
+}
+
+func (s *mergeTally) Step(_ event.Index, b event.Bar) event.Bar {
+	if !s.take(b) {
+		return barOfNaN()
+	}
+	return s.Result()
+}
+
+func (s *mergeTally) Add(_ []event.Index, in []event.Bar) {
+	for _, b := range in {
+		s.take(b)
+	}
+}
+
+// VWAP is the volume-weighted average of all the prices so far, from pairs of
+// a price (A) and a volume (B). It is NaN until some volume has traded.
+//
+//	VWAP = Σ price·|volume| / Σ |volume|
+func VWAP() Func[event.Pair[float64, float64], float64] {
+	return defineTally[event.Pair[float64, float64], float64, vwapTally]("VWAP()")
+}
+
+type vwapTally struct{ turnover, volume wideSum }
+
+func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 {
+	if tradeIsNaN(v) {
+		return math.NaN()
+	}
+	s.Add(nil, []event.Pair[float64, float64]{v})
+	return s.Result()
+}
+
+func (s *vwapTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
+	turnover, volume := s.turnover, s.volume
+	for _, v := range in {
+		if !tradeIsNaN(v) {
+			size := math.Abs(v.B)
+			turnover, volume = turnover.plusProduct(v.A, size), volume.plus(size)
+		}
+	}
+	s.turnover, s.volume = turnover, volume
+}
+
+func (s *vwapTally) Result() float64 { return s.turnover.over(s.volume) }
+func (s *vwapTally) Reset()          { *s = vwapTally{} }

@@ -1,0 +1,124 @@
+package window
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/nan"
+)
+
+// First is the first sample that is not NaN. A value counts as NaN if any
+// number in it is. Where T has no NaN of its own, as with a row, such a sample
+// stands for itself in the output.
+func First[T any]() Func[T, T] { return definePick[T]("First()", true) }
+
+// Last is the latest sample, so as a reducer it gives a bar's last sample that
+// is not NaN. It treats NaN as [First] does.
+func Last[T any]() Func[T, T] { return definePick[T]("Last()", false) }
+
+func definePick[T any](name string, first bool) Func[T, T] {
+	rule := &pickRule[T]{first: first, missing: Func[T, T]{}.missing()}
+	rule.nan, rule.hasNaN = nan.Value[T]()
+	return Define(Definition[T, T]{
+		Name:    name,
+		New:     func() Stepper[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
+		Reducer: func() Reducer[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
+	})
+}
+
+// pickRule is what all the states of one First or Last share.
+type pickRule[T any] struct {
+	missing       func(T) bool
+	nan           T
+	first, hasNaN bool
+}
+
+// blank returns the output for a sample that is NaN.
+func (r *pickRule[T]) blank(v T) T {
+	if r.hasNaN {
+		return r.nan
+	}
+	return v
+}
+
+type pickTally[T any] struct {
+	rule  *pickRule[T]
+	kept  T
+	found bool
+}
+
+func (s *pickTally[T]) Step(_ event.Index, v T) T {
+	if s.rule.missing(v) {
+		return s.rule.blank(v)
+	}
+	if !s.found || !s.rule.first {
+		s.kept, s.found = v, true
+	}
+	return s.kept
+}
+
+func (s *pickTally[T]) Add(_ []event.Index, in []T) {
+	if len(in) == 0 || s.found && s.rule.first {
+		return
+	}
+	for i := range in {
+		if !s.rule.first {
+			i = len(in) - 1 - i
+		}
+		if !s.rule.missing(in[i]) {
+			s.kept, s.found = in[i], true
+			return
+		}
+	}
+	if !s.found {
+		s.kept = s.rule.blank(in[len(in)-1])
+	}
+}
+
+func (s *pickTally[T]) Result() T { return s.kept }
+func (s *pickTally[T]) Reset()    { s.kept, s.found = s.rule.nan, false }
+
+// Count is the number of samples so far that are not NaN. A bar of only NaN
+// counts 0.
+func Count[T any]() Func[T, float64] {
+	missing := Func[T, T]{}.missing()
+	return Define(Definition[T, float64]{
+		Name:    "Count()",
+		New:     func() Stepper[T, float64] { return &countTally[T]{missing: missing} },
+		Reducer: func() Reducer[T, float64] { return &countTally[T]{missing: missing} },
+	})
+}
+
+type countTally[T any] struct {
+	missing func(T) bool
+	n       int64
+}
+
+func (s *countTally[T]) Step(_ event.Index, v T) float64 {
+	if s.missing(v) {
+		return math.NaN()
+	}
+	s.n++
+	return s.Result()
+}
+
+func (s *countTally[T]) Add(_ []event.Index, in []T) {
+	n := len(in)
+	if floats, ok := any(in).([]float64); ok {
+		for _, x := range floats {
+			if math.IsNaN(x) {
+				n--
+			}
+		}
+	} else {
+		for _, v := range in {
+			if s.missing(v) {
+				n--
+			}
+		}
+	}
+	s.n += int64(n)
+}
+
+func (s *countTally[T]) Result() float64 { return float64(s.n) }
+func (s *countTally[T]) Reset()          { s.n = 0 }

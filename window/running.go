@@ -1,0 +1,92 @@
+package window
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// tally is the state of a function of all the samples so far. Its zero value
+// is empty, and it serves as its own reducer.
+type tally[In, Out, S any] interface {
+	*S
+	Stepper[In, Out]
+	Reducer[In, Out]
+}
+
+// defineTally makes the function whose state is an S.
+func defineTally[In, Out, S any, P tally[In, Out, S]](name string) Func[In, Out] {
+	return Define(Definition[In, Out]{
+		Name:    name,
+		New:     func() Stepper[In, Out] { return P(new(S)) },
+		Reducer: func() Reducer[In, Out] { return P(new(S)) },
+	})
+}
+
+// wideSum is a sum with twice the precision of a float64: lost holds what
+// rounding has taken from sum.
+type wideSum struct{ sum, lost float64 }
+
+// plus adds x, by Knuth's error-free two-sum.
+func (w wideSum) plus(x float64) wideSum {
+	sum := w.sum + x
+	taken := sum - w.sum
+	return wideSum{sum, w.lost + ((w.sum - (sum - taken)) + (x - taken))}
+}
+
+// plusProduct adds x*y without rounding the product.
+func (w wideSum) plusProduct(x, y float64) wideSum {
+	product := float64(x * y)
+	w = w.plus(product)
+	w.lost += math.FMA(x, y, -product)
+	return w
+}
+
+func (w wideSum) value() float64 {
+	if math.IsNaN(w.lost) { // the sum is not finite
+		return w.sum
+	}
+	return w.sum + w.lost
+}
+
+// over returns w/d. Correcting the quotient by its remainder makes the mean of
+// equal numbers exactly that number.
+func (w wideSum) over(d wideSum) float64 {
+	q := w.sum / d.sum
+	rest := math.FMA(-q, d.sum, w.sum) + (w.lost - float64(q*d.lost))
+	if math.IsNaN(rest) {
+		return q
+	}
+	return q + rest/d.sum
+}
+
+// lowAndHigh returns the extremes of lo, hi and the values that are not NaN.
+func lowAndHigh(lo, hi float64, values []float64) (float64, float64) {
+	// Integers that sort like the floats compare without a branch to mispredict.
+	flip := func(bits int64) int64 { return bits ^ int64(uint64(bits>>63)>>1) }
+	key := func(x float64) int64 { return flip(int64(math.Float64bits(x))) }
+	lo0, hi0 := key(lo), key(hi)
+	lo1, hi1 := lo0, hi0
+	for i := 1; i < len(values); i += 2 {
+		a, b := key(values[i-1]), key(values[i])
+		lo0, hi0, lo1, hi1 = min(lo0, a), max(hi0, a), min(lo1, b), max(hi1, b)
+	}
+	if len(values)%2 == 1 {
+		a := key(values[len(values)-1])
+		lo0, hi0 = min(lo0, a), max(hi0, a)
+	}
+	low := math.Float64frombits(uint64(flip(min(lo0, lo1))))
+	high := math.Float64frombits(uint64(flip(max(hi0, hi1))))
+	if !math.IsNaN(low) && !math.IsNaN(high) { // a NaN sorts beyond an infinity
+		return low, high
+	}
+	for _, x := range values {
+		if !math.IsNaN(x) {
+			lo, hi = min(lo, x), max(hi, x)
+		}
+	}
+	return lo, hi
+}
+
+// tradeIsNaN reports whether either half of a pair is NaN.
+func tradeIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.A) || math.IsNaN(v.B) }
