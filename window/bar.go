@@ -95,7 +95,7 @@ func OHLCV() Func[event.Pair[float64, float64], event.Bar] {
 type ohlcvTally struct{ volumeTally }
 
 func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.Bar {
-	if tradeIsNaN(v) {
+	if eitherIsNaN(v) {
 		return barOfNaN()
 	}
 	s.Add(nil, []event.Pair[float64, float64]{v})
@@ -105,7 +105,7 @@ func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.B
 func (s *ohlcvTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
 	volume := s.volume
 	for _, v := range in {
-		if !tradeIsNaN(v) {
+		if !eitherIsNaN(v) {
 			s.prices.extend(v.A, v.A, v.A, v.A)
 			volume = volume.plus(math.Abs(v.B))
 		}
@@ -158,7 +158,7 @@ func VWAP() Func[event.Pair[float64, float64], float64] {
 type vwapTally struct{ turnover, volume wideSum }
 
 func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 {
-	if tradeIsNaN(v) {
+	if eitherIsNaN(v) {
 		return math.NaN()
 	}
 	s.Add(nil, []event.Pair[float64, float64]{v})
@@ -168,7 +168,7 @@ func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 
 func (s *vwapTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
 	turnover, volume := s.turnover, s.volume
 	for _, v := range in {
-		if !tradeIsNaN(v) {
+		if !eitherIsNaN(v) {
 			size := math.Abs(v.B)
 			turnover, volume = turnover.plusProduct(v.A, size), volume.plus(size)
 		}

@@ -84,3 +84,30 @@ type maxTally struct{ ohlcTally }
 
 func (s *maxTally) Step(at event.Index, x float64) float64 { return s.ohlcTally.Step(at, x).High }
 func (s *maxTally) Result() float64                        { return s.ohlcTally.Result().High }
+
+// ExpandingProd is the product of all the samples so far. A product that has
+// grown too large or too small for a float64 comes back when later samples
+// bring it into range.
+func ExpandingProd() Func[float64, float64] {
+	return Define(Definition[float64, float64]{
+		Name: "ExpandingProd()",
+		New:  func() Stepper[float64, float64] { return &wideProduct{fraction: 1} },
+	})
+}
+
+// wideProduct is fraction × 2^exponent.
+type wideProduct struct {
+	fraction float64
+	exponent int64
+}
+
+func (p *wideProduct) Step(_ event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	factor, scale := math.Frexp(x)
+	fraction, carry := math.Frexp(p.fraction * factor)
+	p.fraction, p.exponent = fraction, p.exponent+int64(scale+carry)
+	const beyondRange = 1 << 12
+	return math.Ldexp(fraction, int(min(max(p.exponent, -beyondRange), beyondRange)))
+}

@@ -88,5 +88,32 @@ func lowAndHigh(lo, hi float64, values []float64) (float64, float64) {
 	return lo, hi
 }
 
-// tradeIsNaN reports whether either half of a pair is NaN.
-func tradeIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.A) || math.IsNaN(v.B) }
+// eitherIsNaN reports whether either half of a pair is NaN.
+func eitherIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.A) || math.IsNaN(v.B) }
+
+// nearMean is a weighted mean kept as its distance from the latest sample. It
+// rounds at the scale of the samples' spread, however high their level.
+type nearMean struct{ latest, offset float64 }
+
+// move takes in x, leaving the share keep of the weight with the earlier
+// samples. It returns x less their mean, or 0 if they have no weight.
+func (m *nearMean) move(x, keep float64) float64 {
+	if keep == 0 {
+		*m = nearMean{latest: x}
+		return 0
+	}
+	d := (x - m.latest) - m.offset
+	*m = nearMean{x, fade(-d, keep)}
+	return d
+}
+
+func (m *nearMean) value() float64 { return m.latest + m.offset }
+
+// fade returns x*factor. It lets the product underflow to 0, where repeated
+// rounding would hold it at a subnormal number for ever.
+func fade(x, factor float64) float64 {
+	if y := float64(x * factor); !(math.Abs(y) < 0x1p-1022) {
+		return y
+	}
+	return 0
+}

@@ -1,0 +1,72 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/braid/braid/event"
+)
+
+// Chain feeds the outputs of first to second, as two stages in a row would.
+// Its warm-up is the sum of theirs.
+func Chain[In, Mid, Out any](first Func[In, Mid], second Func[Mid, Out]) Func[In, Out] {
+	return Define(Definition[In, Out]{
+		Name:    fmt.Sprintf("Chain(%s, %s)", first, second),
+		Err:     errors.Join(first.Check(event.Unknown), second.Check(event.Unknown)),
+		Warmup:  first.Warmup() + min(second.Warmup(), math.MaxInt-max(first.Warmup(), 0)),
+		Index:   stricterIndex(first.def.Index, second.def.Index),
+		Columns: second.def.Columns,
+		Missing: first.def.Missing,
+		New: func() Stepper[In, Out] {
+			return &chained[In, Mid, Out]{first: first.state(), second: second.state()}
+		},
+	})
+}
+
+// stricterIndex returns the Definition.Index that satisfies both a and b.
+func stricterIndex(a, b event.Kind) event.Kind {
+	if a == event.Unknown || b == event.Times {
+		return b
+	}
+	return a
+}
+
+type chained[In, Mid, Out any] struct {
+	first   State[In, Mid]
+	second  State[Mid, Out]
+	scratch []Mid
+}
+
+func (c *chained[In, Mid, Out]) Step(at event.Index, v In) Out {
+	return c.second.Step(at, c.first.Step(at, v))
+}
+
+func (c *chained[In, Mid, Out]) Run(at []event.Index, in []In, out []Out) {
+	inPieces(at, len(in), func(at []event.Index, from, to int) {
+		mid := resized(&c.scratch, to-from)
+		c.first.Run(at, in[from:to], mid)
+		c.second.Run(at, mid, out[from:to])
+	})
+}
+
+// inPieces cuts a run of n samples into pieces, so that scratch space stays
+// small however long the run.
+func inPieces(at []event.Index, n int, do func(at []event.Index, from, to int)) {
+	const longest = 512
+	for from := 0; from < n; from += longest {
+		to := min(from+longest, n)
+		if at == nil {
+			do(nil, from, to)
+		} else {
+			do(at[from:to], from, to)
+		}
+	}
+}
+
+// resized gives the scratch slice length n and returns it.
+func resized[T any](scratch *[]T, n int) []T {
+	*scratch = slices.Grow((*scratch)[:0], n)[:n]
+	return *scratch
+}

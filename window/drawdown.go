@@ -1,0 +1,33 @@
+package window
+
+import (
+
+	"github.com/braid/braid/event"
+)
+
+// Drawdown is the fall from the highest sample so far, as a fraction of it: 0
+// at a new high, and −0.2 at a fifth below. It is NaN until a sample is above 0.
+//
+//	drawdown = x/max(x) − 1
+func Drawdown() Func[float64, float64] {
+	return Define(Definition[float64, float64]{
+		Name: "Drawdown()",
+		New:  func() Stepper[float64, float64] { return new(drawdown) },
+	})
+}
+
+type drawdown struct{ peak float64 }
+
+func (s *drawdown) Step(_ event.Index, x float64) float64 {
+	if x > s.peak {
+		s.peak = x
+	}
+	return ratioOrNaN(x-s.peak, s.peak)
+}
+
+// MaxDrawdown is the deepest [Drawdown] so far, so it is 0 or negative.
+func MaxDrawdown() Func[float64, float64] {
+	f := Chain(Drawdown(), ExpandingMin())
+	f.def.Name = "MaxDrawdown()"
+	return f
+}
