@@ -1,0 +1,103 @@
+package slide
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// Pair is a sample of two numbers, x and y.
+type Pair = event.Pair[float64, float64]
+
+// products holds the sums of x, y, x², y² and xy, each less the pivot. As a
+// cell it holds a sample in x and y.
+type products struct{ x, y, xx, yy, xy float64 }
+
+type pairBlock = Block[Pair, products]
+
+// comoments aggregates pairs.
+type comoments struct{}
+
+func (comoments) Missing(v Pair) bool { return isNaN(v.A) || isNaN(v.B) }
+
+func (comoments) Zeros(n int, pivot Pair) products {
+	if n == 0 {
+		return products{}
+	}
+	x, y := float64(n)*-pivot.A, float64(n)*-pivot.B
+	return products{x, y, x * -pivot.A, y * -pivot.B, x * -pivot.B}
+}
+
+func (comoments) Fold(cells []products, pivot Pair) {
+	var x, y, xx, yy, xy float64
+	for i := len(cells) - 1; i >= 0; i-- {
+		c := &cells[i]
+		dx, dy := c.x-pivot.A, c.y-pivot.B
+		c.x, c.y, c.xx, c.yy, c.xy = x, y, xx, yy, xy
+		x, y, xx, yy, xy = x+dx, y+dy, xx+float64(dx*dx), yy+float64(dy*dy), xy+float64(dx*dy)
+	}
+}
+
+// pushPair returns the window's Σx and Σy about the pivot, and n times its
+// sums of products about the means.
+func pushPair(b *pairBlock, c *products, v Pair, n float64) (x, y, xx, yy, xy float64) {
+	t, dx, dy := &b.Total, v.A-b.Pivot.A, v.B-b.Pivot.B
+	t.x += dx
+	t.y += dy
+	t.xx += float64(dx * dx)
+	t.yy += float64(dy * dy)
+	t.xy += float64(dx * dy)
+	x, y = t.x+c.x, t.y+c.y
+	c.x, c.y = v.A, v.B
+	return x, y, scatter(x, t.xx+c.xx, n), scatter(y, t.yy+c.yy, n), float64(n*(t.xy+c.xy)) - float64(x*y)
+}
+
+// Cov is the kernel of the sample covariance.
+type Cov struct{ comoments }
+
+// Push implements [Kernel].
+func (Cov) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
+	_, _, _, _, xy := pushPair(b, cell, v, n)
+	return xy / (n * (n - 1))
+}
+
+// Beta is the kernel of cov(x, y)/var(y).
+type Beta struct{ comoments }
+
+// Push implements [Kernel].
+func (Beta) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
+	_, _, _, yy, xy := pushPair(b, cell, v, n)
+	return ratio(xy, yy)
+}
+
+// Alpha is the kernel of mean(x) - beta·mean(y).
+type Alpha struct{ comoments }
+
+// Push implements [Kernel].
+func (Alpha) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
+	x, y, _, yy, xy := pushPair(b, cell, v, n)
+	return b.Pivot.A + x/n - float64(ratio(xy, yy)*(b.Pivot.B+y/n))
+}
+
+// Corr is the kernel of Pearson's correlation.
+type Corr struct{ comoments }
+
+const leastNormal = 0x1p-1022
+
+// Push implements [Kernel].
+func (Corr) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
+	_, _, xx, yy, xy := pushPair(b, cell, v, n)
+	var r float64
+	if both := xx * yy; both >= leastNormal && both <= math.MaxFloat64 {
+		r = xy / math.Sqrt(both) // one root is faster, and gives exactly 1 for x = y
+	} else {
+		r = ratio(xy, math.Sqrt(xx)*math.Sqrt(yy))
+	}
+	switch {
+	case r > 1:
+		return 1
+	case r < -1:
+		return -1
+	}
+	return r
+}

@@ -1,0 +1,73 @@
+package slide
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+)
+
+// State is one sliding window. It is a window.State.
+type State[In, Out any] interface {
+	Step(at event.Index, v In) Out
+	Run(at []event.Index, in []In, out []Out)
+}
+
+// Shape says which samples a window holds, and when it starts to answer.
+type Shape struct {
+	// Count is the number of samples, or 0 for a window over a span.
+	Count int
+	// Span is the length of the window (t-Span, t].
+	Span uint64
+	// Min is the fewest samples that give a result.
+	Min int
+	// Pad fills a count window with zeros until it is full.
+	Pad bool
+	// Wait withholds results until a whole span has passed.
+	Wait bool
+}
+
+// padding returns the number of zeros that precede n samples.
+func (s *Shape) padding(n int) int {
+	if s.Pad {
+		return s.Count - n
+	}
+	return 0
+}
+
+// expired reports whether the span that ends at now has left then behind.
+func (s *Shape) expired(then, now event.Index) bool {
+	return offset.Between(then, now) >= s.Span
+}
+
+// answers reports whether a window of n samples gives a result. slid says
+// whether any sample has left it yet.
+func (s *Shape) answers(n int, slid bool) bool { return n >= s.Min && (slid || !s.Wait) }
+
+// extend lengthens s by one. Its capacity doubles, but never passes limit.
+func extend[T any](s []T, limit int) []T {
+	const least = 32
+	if len(s) == cap(s) {
+		s = append(make([]T, 0, min(max(2*len(s), least), limit)), s...)
+	}
+	return s[:len(s)+1]
+}
+
+// drop removes the first n elements of s, and gives back the memory of a burst
+// that has passed.
+func drop[T any](s []T, n int) []T {
+	const worthFreeing = 4096
+	if cap(s) > worthFreeing && cap(s)/16 > len(s) {
+		return append(make([]T, 0, 2*len(s)), s[n:]...)
+	}
+	return s[:copy(s, s[n:])]
+}
+
+func isNaN(v float64) bool { return v != v }
+
+// floats is embedded by the kernels whose samples are single numbers.
+type floats struct{}
+
+func (floats) Missing(v float64) bool { return isNaN(v) }
+
+var nan = math.NaN()

@@ -1,0 +1,44 @@
+// Package window holds the arithmetic: functions that give one output for each
+// sample, from that sample and the ones before it.
+//
+// A [Func] describes such a function and holds no state. Run it over a slice
+// with [Func.Slice], feed it yourself through [Func.New], or make it a stage
+// with operators.Apply. All three give the same bits. [Define] makes a Func of
+// your own.
+//
+// # Window sizes
+//
+// The type of a Rolling function's size says what the window holds:
+//
+//	RollingMean(20)               the last 20 samples
+//	RollingMean(5*time.Minute)    the samples in (t - 5m, t], on a stream of times
+//	RollingMean(event.Index(50))  the samples in (t - 50, t], on any index
+//
+// A size below 1 is an error. A window takes memory only as its samples arrive.
+// In the formulas, n is the number of samples in the window.
+//
+// # NaN
+//
+// Each function follows one of three policies. Statistics and indicators ignore
+// NaN: it gives NaN and leaves the state untouched, so it takes no place in a
+// window. Functions that look back a fixed number of samples, such as [Lag],
+// propagate it: it keeps its place. [Ffill] and [FillNa] consume it. A result
+// that is undefined, such as the correlation with a constant, is NaN.
+//
+// # Warm-up
+//
+// A window of a count of samples gives NaN until it is full. The extrema, and
+// all windows over a span, answer from the first sample. [Strict], [Partial],
+// [ZeroPad] and [MinSamples] change that, and [Func.Warmup] reports it.
+//
+// # Exactness
+//
+// A window's result depends only on the samples in it, up to rounding at the
+// scale of those samples. A spike or an infinity that has left leaves no trace,
+// a constant window has a variance of exactly 0, and small moves at a high
+// level keep their digits. No threshold treats a small number as zero.
+//
+// Intermediate results are float64. So statistics built on squares need
+// deviations between about 1e-150 and 1e150, and skewness and kurtosis between
+// about 1e-75 and 1e75.
+package window

@@ -1,0 +1,46 @@
+package window
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// Ffill replaces each NaN with the last sample that was not NaN. NaNs before
+// the first such sample stay. It costs O(1) a sample.
+func Ffill() Func[float64, float64] {
+	return Define(Definition[float64, float64]{
+		Name: "Ffill()",
+		New:  func() Stepper[float64, float64] { return &fillState{with: math.NaN(), carry: true} },
+	})
+}
+
+// FillNa replaces each NaN with v. It costs O(1) a sample.
+func FillNa(v float64) Func[float64, float64] {
+	return Define(Definition[float64, float64]{
+		Name: fmt.Sprintf("FillNa(%v)", v),
+		New:  func() Stepper[float64, float64] { return &fillState{with: v} },
+	})
+}
+
+type fillState struct {
+	with  float64
+	carry bool // whether each sample becomes the replacement
+}
+
+func (s *fillState) Step(_ event.Index, v float64) float64 {
+	if math.IsNaN(v) {
+		return s.with
+	}
+	if s.carry {
+		s.with = v
+	}
+	return v
+}
+
+func (s *fillState) Run(_ []event.Index, in, out []float64) {
+	for i, v := range in {
+		out[i] = s.Step(0, v)
+	}
+}
