@@ -62,7 +62,8 @@ func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
 func (f Func[In, Out]) String() string { return f.def.Name }
 
 // Warmup returns how many samples, not counting NaNs, the function takes
-// before the one that gives its first complete result.
+// before the one that gives its first result. Over a span that depends on the
+// indexes, and Warmup is the fewest it can be.
 func (f Func[In, Out]) Warmup() int { return f.def.Warmup }
 
 // Columns returns the names of the columns of a function that gives rows.

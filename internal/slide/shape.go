@@ -71,3 +71,11 @@ type floats struct{}
 func (floats) Missing(v float64) bool { return isNaN(v) }
 
 var nan = math.NaN()
+
+// indexAt returns at[i], or 0 for samples that came without indexes.
+func indexAt(at []event.Index, i int) event.Index {
+	if at == nil {
+		return 0
+	}
+	return at[i]
+}

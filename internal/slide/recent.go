@@ -1,0 +1,37 @@
+package slide
+
+import "github.com/braid/braid/event"
+
+// recent holds the samples of a window, in the order of their arrival.
+type recent[T any] struct {
+	values []T
+	index  []event.Index // of each value, for a span
+	oldest int           // the values before it have left
+	slid   bool          // whether any has left
+}
+
+func (r *recent[T]) samples() []T { return r.values[r.oldest:] }
+
+// push adds v, and returns the samples that leave for it. Those stay valid
+// until the next push.
+func (r *recent[T]) push(s *Shape, at event.Index, v T) (left []T) {
+	if n := len(r.values); 2*r.oldest >= n && r.oldest > 0 {
+		r.values = drop(r.values, r.oldest)
+		if s.Count == 0 {
+			r.index = drop(r.index, r.oldest)
+		}
+		r.oldest = 0
+	}
+	from := r.oldest
+	r.values = append(r.values, v)
+	if s.Count == 0 {
+		r.index = append(r.index, at)
+		for s.expired(r.index[r.oldest], at) {
+			r.oldest++
+		}
+	} else if len(r.values)-r.oldest > s.Count {
+		r.oldest++
+	}
+	r.slid = r.slid || r.oldest > 0
+	return r.values[from:r.oldest]
+}

@@ -1,0 +1,71 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/slide"
+)
+
+// RollingMedian gives the window's middle sample, or the mean of the middle
+// two.
+//
+// It ignores NaN and costs O(log n) a sample.
+func RollingMedian[S event.Span](size S, opts ...Option) Func[float64, float64] {
+	return rollingOrder(rollingSpec{name: "RollingMedian"}, size, opts, slide.Median)
+}
+
+// RollingQuantile gives the window's quantile q, from 0 to 1. As in pandas, it
+// interpolates linearly between the sorted samples, counted from 0, at
+//
+//	q · (n - 1)
+//
+// It ignores NaN and costs O(log n) a sample.
+func RollingQuantile[S event.Span](size S, q float64, opts ...Option) Func[float64, float64] {
+	spec := rollingSpec{name: "RollingQuantile", params: fmt.Sprintf(", %v", q)}
+	if !(q >= 0 && q <= 1) {
+		spec.err = errors.New("the quantile must be from 0 to 1")
+	}
+	return rollingOrder(spec, size, opts, slide.Quantile(q))
+}
+
+// RollingIqr gives the interquartile range of the window.
+//
+//	quantile(0.75) - quantile(0.25)
+//
+// It ignores NaN and costs O(log n) a sample.
+func RollingIqr[S event.Span](size S, opts ...Option) Func[float64, float64] {
+	return rollingOrder(rollingSpec{name: "RollingIqr"}, size, opts, slide.Iqr)
+}
+
+// RollingRank gives the newest sample's rank in the window, from 1 for the
+// lowest to n for the highest. Equal samples share the mean of their ranks.
+//
+// It ignores NaN and costs O(log n) a sample.
+func RollingRank[S event.Span](size S, opts ...Option) Func[float64, float64] {
+	return rollingOrder(rollingSpec{name: "RollingRank"}, size, opts, slide.Rank)
+}
+
+// RollingMad gives the window's mean absolute deviation from its mean.
+//
+//	Σ|x - mean| / n
+//
+// It ignores NaN and costs O(log n) a sample.
+func RollingMad[S event.Span](size S, opts ...Option) Func[float64, float64] {
+	return rollingOrder(rollingSpec{name: "RollingMad"}, size, opts, slide.Mad)
+}
+
+// RollingMedianAD gives the window's median absolute deviation from its median.
+// Multiply it by 1.4826 to estimate the standard deviation of normal data.
+//
+//	median(|x - median|)
+//
+// It ignores NaN and costs O(log² n) a sample.
+func RollingMedianAD[S event.Span](size S, opts ...Option) Func[float64, float64] {
+	return rollingOrder(rollingSpec{name: "RollingMedianAD"}, size, opts, slide.MedianAD)
+}
+
+func rollingOrder[S event.Span](spec rollingSpec, size S, opts []Option, stat slide.Statistic) Func[float64, float64] {
+	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Ordered(s, stat) })
+}
