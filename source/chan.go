@@ -1,0 +1,85 @@
+package source
+
+import (
+	"context"
+	"errors"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// Chan emits the events of a channel until it is closed. Its indexes are ticks
+// unless the option [Times] or [OnArrival] says otherwise. On a drain it takes
+// what the channel has buffered, and stops receiving.
+//
+// Feed each channel from a goroutine of its own, and have that goroutine watch a
+// context: nobody receives after Run has returned.
+func Chan[T any](p *stage.Pipeline, ch <-chan event.Event[T], opts ...Option) stage.Stream[T] {
+	c := configure(stage.SourceConfig{Name: "Chan", Kind: event.Ticks}, opts)
+	return receive(p, c, ch, func(e event.Event[T]) (event.Index, T) { return e.Index, e.Value })
+}
+
+// Values is [Chan] for plain values, with a function that gives each its index.
+// If that is nil, the stream is positional, or stamped [OnArrival].
+func Values[T any](p *stage.Pipeline, ch <-chan T, index func(T) event.Index, opts ...Option) stage.Stream[T] {
+	c := stage.SourceConfig{Name: "Values", Kind: event.Ticks}
+	if index == nil {
+		c.Kind, index = event.Positional, func(T) event.Index { return 0 }
+	}
+	return receive(p, configure(c, opts), ch, func(v T) (event.Index, T) { return index(v), v })
+}
+
+// gather bounds how many buffered messages are taken for one call of the emitter.
+const gather = 256
+
+func receive[M, T any](p *stage.Pipeline, c stage.SourceConfig, ch <-chan M, unpack func(M) (event.Index, T)) stage.Stream[T] {
+	if c.AcceptAfterDrain = true; ch == nil {
+		refuse(&c, "the channel is nil")
+	}
+	return stage.Source(p, c, func(ctx context.Context, e *stage.Emitter[T]) error {
+		var b event.Batch[T]
+		add := func(m M) {
+			at, v := unpack(m)
+			b.Index, b.Values = append(b.Index, at), append(b.Values, v)
+		}
+		// emit sends b along with up to n messages that are already buffered.
+		emit := func(n int) error {
+			for ; n > 0; n-- {
+				m, ok := poll(ch)
+				if !ok {
+					break
+				}
+				add(m)
+			}
+			err := e.EmitBatch(b.Index, b.Values)
+			b.Index, b.Values = b.Index[:0], b.Values[:0]
+			return err
+		}
+		for ctx.Err() == nil {
+			select {
+			case m, ok := <-ch:
+				if !ok {
+					return nil
+				}
+				add(m)
+				if err := emit(min(len(ch), gather)); err != nil {
+					return err
+				}
+			case <-ctx.Done():
+			}
+		}
+		if errors.Is(context.Cause(ctx), stage.ErrStopped) {
+			return emit(len(ch))
+		}
+		return nil
+	})
+}
+
+// poll receives without blocking.
+func poll[M any](ch <-chan M) (m M, ok bool) {
+	select {
+	case m, ok = <-ch:
+	default:
+	}
+	return m, ok
+}

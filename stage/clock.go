@@ -1,0 +1,55 @@
+package stage
+
+import (
+	"sync"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// clock is a pipeline's time: the wall clock at the start of the run plus the
+// monotonic time since, so that it never steps.
+type clock struct {
+	start  time.Time
+	period time.Duration
+	idlers []func() // called at each beat
+
+	// mu is the lock of every source that stamps on arrival, so that no stamp can
+	// overtake an event that was stamped before it.
+	mu       sync.Mutex
+	floor    event.Index // the lowest stamp still to give
+	stampers []func(floor event.Index)
+}
+
+func (c *clock) elapsed() time.Duration { return time.Since(c.start) }
+
+func (c *clock) now() event.Index { return event.Index(c.start.UnixNano() + int64(c.elapsed())) }
+
+// stamp returns a time above all earlier stamps. The caller holds c.mu, and
+// calls spread once the event is on its way.
+func (c *clock) stamp() event.Index {
+	at := max(c.now(), c.floor)
+	c.floor = at + 1
+	return at
+}
+
+// spread raises the watermark of every source that stamps on arrival.
+func (c *clock) spread() {
+	for _, raise := range c.stampers {
+		raise(c.floor)
+	}
+}
+
+func (c *clock) beats() bool { return len(c.idlers)+len(c.stampers) > 0 }
+
+func (c *clock) untilBeat() time.Duration { return c.period - time.Duration(c.now())%c.period }
+
+func (c *clock) beat() {
+	c.mu.Lock()
+	c.floor = max(c.floor, c.now())
+	c.spread()
+	c.mu.Unlock()
+	for _, idle := range c.idlers {
+		idle()
+	}
+}

@@ -1,0 +1,87 @@
+package stage
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Mermaid draws the pipeline as a Mermaid flowchart: stages with their names
+// and parameters, and edges with their types.
+func (p *Pipeline) Mermaid() string {
+	return p.draw(notation{
+		head: "flowchart TD\n", edge: "  s%d -->|\"%s\"| s%d\n",
+		stage: "  s%d[\"%s\"]\n", border: "  s%d([\"%s\"])\n",
+		escape: func(r rune) string {
+			// Labels are HTML and Markdown, so anything else goes by its number.
+			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" (),./-=", r) {
+				return string(r)
+			}
+			return fmt.Sprintf("#%d;", r)
+		},
+	})
+}
+
+// DOT draws the same in the language of Graphviz.
+func (p *Pipeline) DOT() string {
+	return p.draw(notation{
+		head: "digraph pipeline {\n", tail: "}\n", edge: "  s%[1]d -> s%[3]d [label=\"%[2]s\"];\n",
+		stage: "  s%d [shape=box, label=\"%s\"];\n", border: "  s%d [shape=box, style=rounded, label=\"%s\"];\n",
+		escape: func(r rune) string {
+			switch r {
+			case '"', '\\':
+				return `\` + string(r)
+			case '&':
+				return "&amp;"
+			}
+			return string(r)
+		},
+	})
+}
+
+// notation holds the formats of one graph language. A border is a source or sink.
+type notation struct {
+	head, stage, border, edge, tail string
+	escape                          func(rune) string
+}
+
+func (g notation) text(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if !unicode.IsGraphic(r) {
+			r = ' '
+		}
+		b.WriteString(g.escape(r))
+	}
+	return b.String()
+}
+
+// qualifier matches the import path and package before a type's name.
+var qualifier = regexp.MustCompile(`[\w./~%-]+\.`)
+
+func (p *Pipeline) draw(g notation) string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var b strings.Builder
+	b.WriteString(g.head)
+	for _, n := range p.nodes {
+		format, label := g.stage, n.spec.Name
+		if len(n.inputs) == 0 || len(n.outputs) == 0 {
+			format = g.border
+		}
+		if name := n.name.Load(); name != nil {
+			label = *name + " = " + label
+		}
+		fmt.Fprintf(&b, format, n.id, g.text(label))
+	}
+	for _, n := range p.nodes {
+		for _, l := range n.inputs {
+			if l.from.node.p == p {
+				fmt.Fprintf(&b, g.edge, l.from.node.id, g.text(qualifier.ReplaceAllString(l.from.typ.String(), "")), n.id)
+			}
+		}
+	}
+	b.WriteString(g.tail)
+	return b.String()
+}

@@ -1,0 +1,71 @@
+package stage
+
+import (
+	"fmt"
+	"time"
+)
+
+// Option configures a [Pipeline].
+type Option struct {
+	set func(*settings)
+	err error
+}
+
+// settings holds the options. Zero stands for the default.
+type settings struct {
+	batch, capacity, limit int
+	heartbeat, grace       time.Duration
+}
+
+const (
+	defaultLimit     = 1 << 24
+	defaultHeartbeat = 100 * time.Millisecond
+
+	// By default an edge holds batchesPerEdge batches of maxBatch events. In a
+	// large graph batches shrink, so that all edges hold about eventBudget.
+	maxBatch       = 4096
+	minBatch       = 64
+	batchesPerEdge = 4
+	eventBudget    = 1 << 21
+)
+
+func positive[N int | time.Duration](name string, n N, set func(*settings)) Option {
+	if n < 1 {
+		return Option{err: fmt.Errorf("stage.%s(%v): must be positive", name, n)}
+	}
+	return Option{set: set}
+}
+
+// BatchSize sets how many events a stage gathers, when it has that many at
+// hand, before it sends them. The default is 4,096, and less in a graph of more
+// than 128 edges. Results never depend on it.
+func BatchSize(events int) Option {
+	return positive("BatchSize", events, func(s *settings) { s.batch = min(events, defaultLimit) })
+}
+
+// Capacity sets how many events an edge holds before its writer waits. The
+// default is four batches.
+func Capacity(events int) Option {
+	return positive("Capacity", events, func(s *settings) { s.capacity = events })
+}
+
+// QueueLimit sets how many events an edge may grow to hold to avoid a deadlock,
+// and how many a source may hold to reorder them. Past it the run fails. The
+// default is 16,777,216.
+func QueueLimit(events int) Option {
+	return positive("QueueLimit", events, func(s *settings) { s.limit = events })
+}
+
+// Heartbeat sets how often the watermarks of silent live sources move on. Beats
+// fall on multiples of the period, so a bar whose width is a multiple closes on
+// time. The default is 100 ms.
+func Heartbeat(period time.Duration) Option {
+	return positive("Heartbeat", period, func(s *settings) { s.heartbeat = period })
+}
+
+// DrainOnCancel turns the end of Run's context into a [Pipeline.Drain]. If the
+// drain finishes within the deadline, Run returns nil. If not, the run is
+// cancelled with [context.DeadlineExceeded].
+func DrainOnCancel(deadline time.Duration) Option {
+	return positive("DrainOnCancel", deadline, func(s *settings) { s.grace = deadline })
+}

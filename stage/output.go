@@ -1,0 +1,124 @@
+package stage
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/braid/braid/event"
+)
+
+// Output is where a stage emits. Indexes must not decrease, nor fall below the
+// watermark that was passed on after an earlier step; if they do, the run
+// fails. The events of a positional output are numbered for you.
+type Output[T any] struct {
+	stage   *Stage
+	out     *outlet[T]
+	pending parcel[T]
+	mark    event.Index
+	marked  bool
+}
+
+type flusher interface {
+	flush(inputs event.Index, stepped bool) (full bool)
+}
+
+// Out adds an output to s.
+func Out[T any](s *Stage) *Output[T] {
+	o := &Output[T]{stage: s, out: newOutlet[T](&s.node)}
+	s.outs = append(s.outs, o)
+	return o
+}
+
+// Stream returns the stream of what is emitted. It can be read once
+// [Stage.Do] has been called.
+func (o *Output[T]) Stream() Stream[T] { return Stream[T]{out: o.out} }
+
+// Info returns what is known of the stream.
+func (o *Output[T]) Info() Info { return o.out.info() }
+
+// Emit adds an event. It blocks when a full batch meets a full edge.
+func (o *Output[T]) Emit(at event.Index, v T) {
+	p := &o.pending
+	if p.index == nil {
+		*p = o.out.fresh(1)
+	}
+	p.index.data, p.values.data = append(p.index.data, at), append(p.values.data, v)
+	if len(p.index.data) >= o.out.batch {
+		o.stage.flush(false)
+	}
+}
+
+// Reserve returns room for n events, with arbitrary contents. Fill in as many as
+// you have, then call [Output.Commit]. It is the fast way to emit.
+func (o *Output[T]) Reserve(n int) ([]event.Index, []T) {
+	if n == 0 {
+		return nil, nil
+	}
+	p := &o.pending
+	if p.index == nil {
+		*p = o.out.fresh(n)
+	}
+	p.index.data, p.values.data = slices.Grow(p.index.data, n), slices.Grow(p.values.data, n)
+	at := len(p.index.data)
+	return p.index.data[at : at+n], p.values.data[at : at+n]
+}
+
+// Commit emits the first n events of the room that was last reserved.
+func (o *Output[T]) Commit(n int) {
+	if n == 0 {
+		return
+	}
+	p := &o.pending
+	n += len(p.index.data)
+	p.index.data, p.values.data = p.index.data[:n], p.values.data[:n]
+	if n >= o.out.batch {
+		o.stage.flush(false)
+	}
+}
+
+// SetWatermark replaces the inputs' watermark for this step. A stage that holds
+// events back sets a lower one, and a stage that moves them later a higher one.
+func (o *Output[T]) SetWatermark(mark event.Index) { o.mark, o.marked = mark, true }
+
+func (o *Output[T]) flush(mark event.Index, stepped bool) (full bool) {
+	if o.marked {
+		mark, o.marked = o.mark, !stepped
+	}
+	p := &o.pending
+	defer p.release()
+	if p.index != nil {
+		p.Index, p.Values = p.index.data, p.values.data
+	}
+	kind := o.out.info().Kind
+	if kind == event.Positional {
+		o.out.number(p)
+		return o.out.send(p)
+	}
+	reached := o.out.watermark()
+	n := inOrder(p.Index, reached)
+	if n > 0 {
+		reached = p.Index[n-1]
+	}
+	if n < len(p.Index) {
+		o.stage.fail(fmt.Errorf("it emitted index %s after it had reached %s", kind.Format(p.Index[n]), kind.Format(reached)))
+		return false
+	}
+	p.Watermark = max(mark, reached)
+	return o.out.send(p)
+}
+
+// inOrder returns how many indexes go by before one falls below from or below
+// the one before it.
+func inOrder(index []event.Index, from event.Index) int {
+	i := 0
+	for rest := index; len(rest) >= 4; rest, i = rest[4:], i+4 {
+		if rest[0] < from || rest[1] < rest[0] || rest[2] < rest[1] || rest[3] < rest[2] {
+			break
+		}
+		from = rest[3]
+	}
+	for ; i < len(index) && index[i] >= from; i++ {
+		from = index[i]
+	}
+	return i
+}

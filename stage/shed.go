@@ -1,0 +1,81 @@
+package stage
+
+import (
+	"sync"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/queue"
+)
+
+// shedding is the state of a source whose producer must not block. A second
+// goroutine, the pump, waits for room in the producer's place.
+type shedding[T any] struct {
+	jammed  bool // an edge is full, and the pump knows
+	waiting queue.FIFO[event.Event[T]]
+	jams    chan struct{}
+}
+
+// shed sends b, or keeps its events while the pipeline is full. The caller
+// holds e.mu.
+func (e *Emitter[T]) shed(b event.Batch[T]) {
+	if !e.jammed {
+		if e.jammed = e.send(b); e.jammed {
+			e.jams <- struct{}{}
+		}
+		return
+	}
+	for ev := range b.All() {
+		if e.waiting.Len() == e.config.Buffer {
+			e.waiting.Pop()
+			e.node.dropped.Add(1)
+		}
+		e.waiting.Push(ev)
+	}
+	if e.waiting.Len() > 0 {
+		b.Watermark = e.waiting.At(0).Index
+	}
+	e.send(event.Batch[T]{Watermark: b.Watermark})
+}
+
+// unshed sends the events that were waiting. The caller holds e.mu.
+func (e *Emitter[T]) unshed() {
+	if !e.jammed {
+		return
+	}
+	for e.waiting.Len() > 0 {
+		ev := e.waiting.Pop()
+		e.release(ev.Index, ev.Value)
+	}
+	if e.closed {
+		e.config.Buffer = 0
+	}
+	e.jammed = false
+	e.publish()
+}
+
+// startPump starts the pump, if the source has one, and returns the function
+// that ends it.
+func (e *Emitter[T]) startPump() (stop func()) {
+	if e.jams == nil {
+		return func() {}
+	}
+	var pump sync.WaitGroup
+	over := make(chan struct{})
+	pump.Go(func() {
+		for {
+			select {
+			case <-e.jams:
+			case <-over:
+				return
+			}
+			e.awaitRoom()
+			e.mu.Lock()
+			e.unshed()
+			e.mu.Unlock()
+		}
+	})
+	return func() {
+		close(over)
+		pump.Wait()
+	}
+}

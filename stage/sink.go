@@ -1,0 +1,92 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// Sink makes a stage that takes events out of the pipeline. It calls run once,
+// when the stream's [Info] is final. If run returns nil before the input has
+// ended, the sink has finished early.
+func Sink[T any](from Stream[T], spec Spec, run func(ctx context.Context, in *Reader[T]) error) {
+	if run == nil {
+		spec.Err = errors.Join(spec.Err, errNilFunc)
+	}
+	s := New(spec)
+	r := &Reader[T]{In(s, from)}
+	s.run = func(ctx context.Context) error {
+		if err := s.begin(); err != nil {
+			return err
+		}
+		return run(ctx, r)
+	}
+	s.join()
+}
+
+// Reader is a sink's input.
+type Reader[T any] struct{ in *Input[T] }
+
+// Info returns what is known of the stream. Its kind is Unknown only if it has
+// no events.
+func (r *Reader[T]) Info() Info { return r.in.Info() }
+
+// Next waits for the next batch, which may hold only a watermark and is good
+// until the next call. It returns [io.EOF] at a clean end, and [ErrStopped] if
+// the run was cancelled or failed.
+func (r *Reader[T]) Next() (event.Batch[T], error) {
+	c := &r.in.c
+	if len(c.index) == 0 && c.ending == flowing {
+		if err := r.in.read(); err != nil {
+			return event.Batch[T]{}, err
+		}
+	}
+	if c.ending != flowing {
+		return event.Batch[T]{Watermark: c.mark}, io.EOF
+	}
+	return r.in.Take(), nil
+}
+
+// NextWithin is Next, but returns an empty batch rather than wait longer than d.
+func (r *Reader[T]) NextWithin(d time.Duration) (event.Batch[T], error) {
+	if r.Idle() {
+		defer time.AfterFunc(d, r.in.edge.nudge).Stop()
+	}
+	return r.Next()
+}
+
+// Idle reports whether Next would have to wait, which is the moment to flush a
+// buffer.
+func (r *Reader[T]) Idle() bool {
+	return len(r.in.c.index) == 0 && len(r.in.edge.next) == 0 && !r.in.c.hasEnded()
+}
+
+// Stop finishes the sink early, from any goroutine: its context ends, and Next
+// returns [ErrStopped].
+func (r *Reader[T]) Stop() { r.in.c.to.stop() }
+
+// Cut reports, after [io.EOF], whether a drain ended the stream before its
+// stored data did.
+func (r *Reader[T]) Cut() bool { return r.in.c.ending == cutShort }
+
+// AwaitRun waits, after [io.EOF], until every other stage has ended or waits
+// likewise. It returns [ErrStopped] if the run was cancelled or failed. A sink
+// calls it before a step that cannot be undone, such as replacing a file.
+func (r *Reader[T]) AwaitRun() error {
+	n := r.in.c.to
+	r.in.c.leave()
+	n.retire.Do(n.p.busy.done)
+	n.awaitsRun.Store(true)
+	select {
+	case <-n.p.busy.zero:
+	case <-n.ctx.Done():
+	}
+	n.awaitsRun.Store(false)
+	if n.p.halted() != nil {
+		return ErrStopped
+	}
+	return nil
+}

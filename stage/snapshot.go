@@ -1,0 +1,154 @@
+package stage
+
+import (
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// gauges are what a stage shows of itself to other goroutines.
+type gauges struct {
+	waitsOn       atomic.Pointer[link]
+	awaitsRun     atomic.Bool
+	finished      atomic.Bool
+	moved         atomic.Int64 // when it last got on, on the pipeline's clock
+	late, dropped atomic.Int64
+	read, total   atomic.Int64
+}
+
+func (n *node) touch() { n.moved.Store(int64(n.p.clock.elapsed())) }
+
+// State is what a stage is doing.
+type State string
+
+// The states of a stage. A source that waits for its producer is Working, since
+// it is inside your function.
+const (
+	NotStarted State = "not started"
+	Working    State = "working"
+	Waiting    State = "waiting"   // for an input
+	HeldBack   State = "held back" // by a reader whose edge is full
+	Finished   State = "finished"
+)
+
+// Stats describes one stage at one moment.
+type Stats struct {
+	Name  string `json:"name"`
+	State State  `json:"state"`
+	// For is the time since the stage last got on.
+	For time.Duration `json:"for_ns"`
+	// Peer is the stage that it waits for or is held back by, and Input the
+	// number of that edge among its reader's inputs.
+	Peer  string `json:"peer,omitempty"`
+	Input int    `json:"input"`
+
+	// In and Out count the events taken from all inputs and sent on all outputs.
+	In  int64 `json:"in"`
+	Out int64 `json:"out"`
+	// Queued counts the events now waiting on its inputs, and MaxQueued the most
+	// that any one of them has held.
+	Queued    int `json:"queued"`
+	MaxQueued int `json:"max_queued"`
+	// Late counts a source's late events, and Dropped what else it left out.
+	Late    int64 `json:"late"`
+	Dropped int64 `json:"dropped"`
+	// Read and Total are a source's progress, in bytes for a file.
+	Read  int64 `json:"read,omitempty"`
+	Total int64 `json:"total,omitempty"`
+
+	// Watermark is the last one that the stage sent or, for a sink, was sent. It
+	// is the lowest index there is until then.
+	Watermark event.Index `json:"watermark"`
+	Kind      event.Kind  `json:"-"`
+}
+
+// Snapshot describes every stage, in the order of wiring. It marshals to JSON,
+// so an [expvar.Func] can return it, and it is a [slog.LogValuer].
+type Snapshot []Stats
+
+// Snapshot describes the pipeline before, during or after its run. It stops no
+// stage, so counts of different stages may be a moment apart.
+func (p *Pipeline) Snapshot() Snapshot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := make(Snapshot, len(p.nodes))
+	for i, n := range p.nodes {
+		s[i], _ = n.stats()
+	}
+	return s
+}
+
+// Stats describes the stage that makes s.
+func (s Stream[T]) Stats() Stats {
+	if s.out == nil || s.out.node.p == nil {
+		return Stats{State: NotStarted}
+	}
+	n := s.out.node
+	n.p.mu.Lock()
+	defer n.p.mu.Unlock()
+	stats, _ := n.stats()
+	return stats
+}
+
+// stats also returns the edge that the stage waits on. The caller holds p.mu.
+func (n *node) stats() (Stats, *link) {
+	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing,
+		Late: n.late.Load(), Dropped: n.dropped.Load(), Read: n.read.Load(), Total: n.total.Load()}
+	for _, l := range n.inputs {
+		l.mu.Lock()
+		s.In, s.Queued, s.MaxQueued = s.In+l.taken, s.Queued+l.events, max(s.MaxQueued, l.deepest)
+		s.Watermark, s.Kind = l.mark, l.from.info().Kind
+		l.mu.Unlock()
+	}
+	for _, o := range n.outputs {
+		s.Out, s.Watermark, s.Kind = s.Out+o.sent.Load(), o.watermark(), o.info().Kind
+	}
+	if n.p.ctx == nil {
+		return s, nil
+	}
+	s.For = max(0, n.p.clock.elapsed()-time.Duration(n.moved.Load()))
+	l := n.waitsOn.Load()
+	switch {
+	case n.finished.Load() || n.awaitsRun.Load():
+		s.State, l = Finished, nil
+	case l == nil:
+		s.State = Working
+	case l.to == n:
+		s.State = Waiting
+	default:
+		s.State = HeldBack
+	}
+	if l != nil {
+		s.Peer, s.Input = l.across(n).label(), l.input
+	}
+	return s, l
+}
+
+// LogValue returns one group for each stage.
+func (s Snapshot) LogValue() slog.Value {
+	groups := make([]slog.Attr, len(s))
+	for i, stage := range s {
+		groups[i] = slog.Any(stage.Name, stage)
+	}
+	return slog.GroupValue(groups...)
+}
+
+// LogValue returns the state and the figures that are not zero.
+func (s Stats) LogValue() slog.Value {
+	attrs := []slog.Attr{slog.String("state", string(s.State)), slog.Duration("for", s.For)}
+	if s.Peer != "" {
+		attrs = append(attrs, slog.String("peer", s.Peer), slog.Int("input", s.Input))
+	}
+	if s.Watermark != nothing {
+		attrs = append(attrs, slog.String("watermark", s.Kind.Format(s.Watermark)))
+	}
+	counts := []slog.Attr{
+		slog.Int64("in", s.In), slog.Int64("out", s.Out), slog.Int("queued", s.Queued), slog.Int64("late", s.Late),
+		slog.Int64("dropped", s.Dropped), slog.Int64("read", s.Read), slog.Int64("total", s.Total),
+	}
+	counts = slices.DeleteFunc(counts, func(a slog.Attr) bool { return a.Value.Int64() == 0 })
+	return slog.GroupValue(append(attrs, counts...)...)
+}

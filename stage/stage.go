@@ -1,0 +1,201 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// Stage is a stage with any number of inputs and outputs. Make it with [New],
+// connect it with [In] and [Out], and finish it with [Stage.Do]. Its other
+// methods are for the functions given to Do.
+type Stage struct {
+	node
+	ins   []*cursor
+	outs  []flusher
+	marks tournament // of the inputs that may still deliver
+	heads tournament // of the events in hand
+	final event.Index
+	took  bool
+	full  bool
+}
+
+// New begins a stage. It joins the pipeline of its inputs.
+func New(spec Spec) *Stage {
+	s := &Stage{final: nothing}
+	s.spec = spec
+	return s
+}
+
+// Do finishes the wiring. The stage calls step once at the start, and again
+// whenever an input brings events, a watermark or its end. Step takes what it
+// can; what it leaves stays in hand. The stage then sends what was emitted,
+// passes the inputs' watermark on, and waits for the input with nothing in hand
+// that is furthest behind.
+//
+// End, which may be nil, flushes partial results. It runs after the last step,
+// unless the run was cancelled or failed.
+func (s *Stage) Do(step, end func(context.Context) error) {
+	if step == nil {
+		s.spec.Err = errors.Join(s.spec.Err, errNilFunc)
+	}
+	s.run = func(ctx context.Context) error {
+		if err := s.begin(); err != nil {
+			return err
+		}
+		err := s.loop(ctx, step)
+		if err == nil && end != nil {
+			err = end(ctx)
+		}
+		if err == nil || errors.Is(err, ErrStopped) {
+			s.send(err == nil)
+		}
+		return err
+	}
+	s.join()
+}
+
+var errNilFunc = errors.New("its function is nil")
+
+// begin waits for the inputs that have yet to learn their kind or columns.
+func (s *Stage) begin() error {
+	s.marks, s.heads = newTournament(len(s.ins)), newTournament(len(s.ins))
+	for i, c := range s.ins {
+		c.parked = s.spec.Order == InTurn && i > 0
+		c.rerank()
+	}
+	if s.provisional {
+		for _, c := range s.ins {
+			for !c.from.known.Load().settled && c.ending == flowing {
+				if err := c.read(); err != nil {
+					return err
+				}
+			}
+		}
+		if err := s.describe(); err != nil {
+			return err
+		}
+		for _, o := range s.outputs {
+			o.announce(o.info())
+		}
+	}
+	return nil
+}
+
+// loop steps the stage until its inputs have no more to give.
+func (s *Stage) loop(ctx context.Context, step func(context.Context) error) error {
+	for {
+		s.took = false
+		if err := step(ctx); err != nil {
+			return err
+		}
+		s.flush(true)
+		if err := s.check(); err != nil {
+			return err
+		}
+		switch c := s.next(); {
+		case s.exhausted():
+			return nil
+		case c == nil && !s.took:
+			return errors.New("its step took nothing, though no input can bring more until it does")
+		case c == nil:
+		case c.ending == cutShort:
+			s.cut = true
+			return nil
+		default:
+			if err := c.read(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *Stage) exhausted() bool {
+	if s.spec.Order == WithFirst {
+		return s.ins[0].Done()
+	}
+	return s.marks.lowest() == last && s.heads.lowest() == last
+}
+
+// next returns the input to wait for, or nil if each has events in hand or has
+// ended.
+func (s *Stage) next() *cursor {
+	if first := s.ins[0]; s.spec.Order == WithFirst && first.hungry() && first.hasEnded() {
+		return first
+	}
+	if r := s.marks.lowest(); r != last && s.ins[r.input].hungry() {
+		return s.ins[r.input]
+	}
+	var behind *cursor
+	for _, c := range s.ins {
+		if c.hungry() && (behind == nil || c.mark < behind.mark) {
+			behind = c
+		}
+	}
+	return behind
+}
+
+// send queues what the outputs hold. After a step, the inputs' watermark goes
+// with it.
+func (s *Stage) send(stepped bool) {
+	mark := nothing
+	if stepped {
+		mark = s.Watermark()
+	}
+	for _, o := range s.outs {
+		s.full = o.flush(mark, stepped) || s.full
+	}
+}
+
+func (s *Stage) flush(stepped bool) {
+	if s.send(stepped); s.full {
+		s.full = false
+		s.awaitRoom()
+	}
+}
+
+// Watermark returns the lowest index that an event not yet taken can have. Once
+// the inputs have ended, it is the highest of their last watermarks.
+func (s *Stage) Watermark() event.Index {
+	switch {
+	case !s.exhausted():
+		return min(s.marks.lowest().at, s.heads.lowest().at)
+	case s.spec.Order == WithFirst:
+		return s.ins[0].mark
+	default:
+		return s.final
+	}
+}
+
+// Passed reports whether every event at or before an index has been taken from
+// all inputs, and none can follow.
+func (s *Stage) Passed(at event.Index) bool { return s.exhausted() || at < s.Watermark() }
+
+// Ready iterates over the numbers of the inputs for which [Input.Take] has
+// events. It does not visit the others, however many there are.
+func (s *Stage) Ready() iter.Seq[int] {
+	return func(yield func(int) bool) { s.heads.through(s.marks.lowest(), 1, yield) }
+}
+
+// Draining reports whether [Pipeline.Drain] has been called.
+func (s *Stage) Draining() bool { return s.p.draining.Load() }
+
+// Sleep sends what has been emitted, and waits for d or one [Heartbeat],
+// whichever is shorter. If the run is drained or stopped, it returns
+// [ErrStopped] for the step to return, and the output counts as cut short.
+func (s *Stage) Sleep(d time.Duration) error {
+	s.flush(false)
+	timer := time.NewTimer(min(d, s.p.settings.heartbeat))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-s.p.drain:
+	case <-s.ctx.Done():
+	}
+	s.cut = true
+	return ErrStopped
+}
