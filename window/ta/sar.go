@@ -1,0 +1,65 @@
+package ta
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/window"
+)
+
+// SAR is Wilder's parabolic stop and reverse, usually SAR(0.02, 0.2). The stop
+// trails below a rising price and above a falling one, and never moves into the
+// range of the two bars before.
+//
+//	SAR = SAR′ + factor · (extreme − SAR′)
+//
+// The extreme is the trend's best price. The factor starts at acceleration and
+// grows by as much with each new extreme, up to maximum. When a bar touches the
+// stop, the trend turns and the stop jumps to the extreme. The first trend is
+// down if the second bar has a −DM (see [MinusDI]), and up otherwise.
+func SAR(acceleration, maximum float64) window.Func[event.Bar, float64] {
+	c := named("SAR", acceleration, maximum).
+		require(acceleration > 0, "the acceleration must be above 0").
+		require(maximum >= acceleration && !math.IsInf(maximum, 0), "the maximum must be finite and not below the acceleration")
+	return define(c, 1, nanHL, func() formula[event.Bar, float64] {
+		return &sar{acceleration: acceleration, maximum: maximum, factor: acceleration}
+	})
+}
+
+// sar holds its prices negated in a falling trend, which makes that a rising one.
+type sar struct {
+	acceleration, maximum float64
+	factor, stop, extreme float64
+	high, low             float64 // of the previous bar
+	sign                  float64 // 1 or −1; 0 before the second bar
+	started               bool
+}
+
+func (s *sar) next(b event.Bar) float64 {
+	high, low := b.High, b.Low
+	switch {
+	case !s.started:
+		s.high, s.low, s.started = high, low, true
+		return math.NaN()
+	case s.sign == 0:
+		s.sign, s.stop = 1, s.low
+		if first := (movement{previous{s.high}, previous{s.low}}); first.next(b) < 0 {
+			s.sign, s.stop, high, low = -1, -s.high, -low, -high
+		}
+		s.extreme, s.high, s.low = high, high, low
+	case s.sign < 0:
+		high, low = -low, -high
+	}
+
+	if low <= s.stop {
+		s.sign, s.stop = -s.sign, -max(s.extreme, s.high, high)
+		high, low, s.low = -low, -high, -s.high
+		s.extreme, s.factor = high, s.acceleration
+	} else if high > s.extreme {
+		s.extreme, s.factor = high, min(s.factor+s.acceleration, s.maximum)
+	}
+	stop := s.stop
+	s.stop = min(stop+float64(s.factor*(s.extreme-stop)), s.low, low)
+	s.high, s.low = high, low
+	return s.sign * stop
+}
