@@ -23,8 +23,10 @@ type candle struct {
 // merge into wider ones, which cover (start, end] and stand at their end. The
 // zero value is ready for use.
 type Candles struct {
-	// Kind decides which widths are round. Set it before the first Add.
+	// Kind decides which widths are round.
 	Kind event.Kind
+	// StartStamped makes merged bars cover [start, end) and stand at their start.
+	StartStamped bool
 
 	candles []candle
 	width   int64 // of a merged candle; 0 while none are merged
@@ -46,18 +48,28 @@ func (c *Candles) Add(at event.Index, b event.Bar) {
 
 func (c *Candles) push(next candle) {
 	if c.width > 0 {
-		if n := len(c.candles); n > 0 && next.at <= c.candles[n-1].at {
+		next.at = c.stamp(next.at)
+		if n := len(c.candles); n > 0 && next.at == c.candles[n-1].at {
 			last := &c.candles[n-1]
 			last.high, last.low, last.close = max(last.high, next.high), min(last.low, next.low), next.close
 			return
 		}
-		var origin int64
-		if c.Kind == event.Times {
-			origin = monday
-		}
-		next.at, _ = roundUp(next.at, c.width, origin)
 	}
 	c.candles = append(c.candles, next)
+}
+
+// stamp returns the index of the merged candle that holds a bar.
+func (c *Candles) stamp(at event.Index) event.Index {
+	var origin int64
+	if c.Kind == event.Times {
+		origin = monday
+	}
+	if c.StartStamped { // the complement mirrors the axis, and cannot overflow
+		at, _ = roundUp(^at, c.width, ^origin)
+		return ^at
+	}
+	at, _ = roundUp(at, c.width, origin)
+	return at
 }
 
 // clockWidths are the round widths from a second up. Each divides the next, so

@@ -60,6 +60,18 @@ func TestCrowdedCandlesMerge(t *testing.T) {
 	}
 }
 
+func TestStartStampedCandlesMergeToTheirStart(t *testing.T) {
+	c := Candles{Kind: event.Ticks, StartStamped: true}
+	for i := -500; i < 500; i++ {
+		v := float64(i)
+		c.Add(event.Index(i), event.Bar{Open: v, High: v, Low: v, Close: v})
+	}
+	render(t, event.Ticks, &c)
+	require.Len(t, c.candles, 200)
+	assert.Equal(t, candle{-500, -500, -496, -500, -496}, c.candles[0])
+	assert.Equal(t, candle{495, 495, 499, 495, 499}, c.candles[199])
+}
+
 func TestTwoCandleSeriesInAPanelDifferInColour(t *testing.T) {
 	used := 0
 	one := Panel{Series: []Series{{Shape: &Candles{}}, {Shape: &Line{}}}}

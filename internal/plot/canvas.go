@@ -71,7 +71,7 @@ type canvas struct{ bytes.Buffer }
 
 func (c *canvas) path(class string, p path, paint string) {
 	if len(p) > 0 {
-		fmt.Fprintf(c, "<path class=\"%s\" %s d=\"%s\"/>\n", class, paint, p)
+		fmt.Fprintf(&c.Buffer, "<path class=\"%s\" %s d=\"%s\"/>\n", class, paint, p)
 	}
 }
 
@@ -117,7 +117,7 @@ func (f font) shorten(s string, width float64) string {
 // text sets s with its middle at height y.
 func (c *canvas) text(f font, x, y float64, s string) {
 	if s != "" {
-		fmt.Fprintf(c, "<text %s x=\"%.1f\" y=\"%.1f\">%s</text>\n", f.attributes, x, y+0.35*fontSize, escape(s))
+		fmt.Fprintf(&c.Buffer, "<text %s x=\"%.1f\" y=\"%.1f\">%s</text>\n", f.attributes, x, y+0.35*fontSize, escape(s))
 	}
 }
 

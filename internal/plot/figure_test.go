@@ -69,7 +69,7 @@ func TestAnyRangeGivesASanePicture(t *testing.T) {
 		slices.Sort(offsets)
 		a, b := centres[rng.IntN(len(centres))], centres[rng.IntN(len(centres))]
 		b = []float64{b, a, math.Nextafter(a, 0), a * rng.Float64()}[rng.IntN(4)]
-		line, band, candles := &Line{}, &Band{}, &Candles{Kind: kind}
+		line, band, candles := &Line{}, &Band{}, &Candles{Kind: kind, StartStamped: rng.IntN(2) == 0}
 		for _, offset := range offsets {
 			at := event.Index(first + offset + 1<<63)
 			a, b = b, a
