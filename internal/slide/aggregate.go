@@ -131,9 +131,7 @@ func (w *spanned[In, A, Out]) Step(at event.Index, v In) Out {
 	if w.kernel.Missing(v) {
 		return w.none
 	}
-	for w.oldest < len(w.index) && w.expired(w.index[w.oldest], at) {
-		w.oldest++
-	}
+	w.oldest = w.expire(w.index, w.oldest, at)
 	switch {
 	case len(w.cells) == 0:
 		w.begin(&w.block, nil, v)

@@ -1,8 +1,15 @@
 package slide
 
-// search returns how many of the ascending keys are less than v. It adds the
-// outcomes of its comparisons, because a branch on them cannot be predicted.
+import "math"
+
+// These functions work on one node's keys, which ascend.
+
+// search returns how many keys are less than v. It adds the outcomes of its
+// comparisons, because a branch on them cannot be predicted.
 func search(keys []float64, v float64) int {
+	if vector && len(keys) >= 4 {
+		return searchAVX2(keys, v)
+	}
 	first, n := 0, len(keys)
 	for n > 4 {
 		quarter := n / 4
@@ -23,8 +30,12 @@ func bit(b bool) int {
 	return 0
 }
 
-// replace takes one old out of the ascending keys and puts v in its own place.
+// replace takes one old out of keys and puts v in its own place.
 func replace(keys []float64, old, v float64) {
+	if vector && len(keys) >= 5 {
+		replaceAVX2(keys, old, v)
+		return
+	}
 	from, to := search(keys, old), search(keys, v)
 	if to > from {
 		to--
@@ -33,4 +44,15 @@ func replace(keys []float64, old, v float64) {
 		copy(keys[to+1:], keys[to:from])
 	}
 	keys[to] = v
+}
+
+func insert(keys []float64, v float64) []float64 {
+	keys = append(keys, math.Inf(1))
+	replace(keys, math.Inf(1), v)
+	return keys
+}
+
+func remove(keys []float64, v float64) []float64 {
+	replace(keys, v, math.Inf(1))
+	return keys[:len(keys)-1]
 }

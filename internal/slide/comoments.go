@@ -29,6 +29,10 @@ func (comoments) Zeros(n int, pivot Pair) products {
 }
 
 func (comoments) Fold(cells []products, pivot Pair) {
+	if vector {
+		foldPairsAVX2(cells, &pivot)
+		return
+	}
 	var x, y, xx, yy, xy float64
 	for i := len(cells) - 1; i >= 0; i-- {
 		c := &cells[i]
@@ -82,12 +86,28 @@ func (Alpha) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
 // Corr is the kernel of Pearson's correlation.
 type Corr struct{ comoments }
 
-const leastNormal = 0x1p-1022
-
 // Push implements [Kernel].
 func (Corr) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
 	_, _, xx, yy, xy := pushPair(b, cell, v, n)
-	var r float64
+	return correlation(xx, yy, xy)
+}
+
+// Scan pushes many samples.
+func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out []float64, n float64) int {
+	cells, out = cells[:len(in)], out[:len(in)]
+	i := 0
+	if vector {
+		i = scanCorrAVX2(b, &cells[0], &in[0], &out[0], len(in), n)
+	}
+	for ; i < len(in) && !k.Missing(in[i]); i++ {
+		out[i] = k.Push(b, &cells[i], in[i], n)
+	}
+	return i
+}
+
+const leastNormal = 0x1p-1022
+
+func correlation(xx, yy, xy float64) (r float64) {
 	if both := xx * yy; both >= leastNormal && both <= math.MaxFloat64 {
 		r = xy / math.Sqrt(both) // one root is faster, and gives exactly 1 for x = y
 	} else {

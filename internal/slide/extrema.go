@@ -1,6 +1,9 @@
 package slide
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // key orders floats as integers, which the compiler compares without a branch.
 type key int64
@@ -58,6 +61,12 @@ func (MinMax[Out]) Push(b *boundsBlock, cell *bounds, v, _ float64) Out {
 
 // Scan pushes many samples.
 func (MinMax[Out]) Scan(b *boundsBlock, cells []bounds, in []float64, out []Out, _ float64) int {
+	// The loop is not generic, because the compiler would not inline its helpers
+	// into a copy made for another package.
+	return scanBounds(b, cells, in, unsafe.Slice((*minMax)(unsafe.Pointer(&out[0])), len(out)))
+}
+
+func scanBounds(b *boundsBlock, cells []bounds, in []float64, out []minMax) int {
 	total := b.Total
 	cells, out = cells[:len(in)], out[:len(in)]
 	i := 0
@@ -65,7 +74,7 @@ func (MinMax[Out]) Scan(b *boundsBlock, cells []bounds, in []float64, out []Out,
 		k, cell := keyOf(in[i]), &cells[i]
 		total = total.join(k, k)
 		all := total.join(cell.lo, cell.hi)
-		cell.lo, out[i] = k, Out{all.lo.float(), all.hi.float()}
+		cell.lo, out[i] = k, minMax{all.lo.float(), all.hi.float()}
 	}
 	b.Total = total
 	return i

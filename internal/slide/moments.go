@@ -8,6 +8,8 @@ type powers2 struct{ d1, d2 float64 }
 
 func (p powers2) add(d float64) powers2 { return powers2{p.d1 + d, p.d2 + float64(d*d)} }
 
+func (p powers2) join(q powers2) powers2 { return powers2{p.d1 + q.d1, p.d2 + q.d2} }
+
 // scatter returns nΣ(x-mean)², given Σd and Σd².
 func scatter(d1, d2, n float64) float64 {
 	s := float64(n*d2) - float64(d1*d1)
@@ -41,23 +43,29 @@ func (moments) Fold(cells []powers2, pivot float64) {
 
 func pushMoments(b *momentBlock, cell *powers2, v float64) powers2 {
 	b.Total = b.Total.add(v - b.Pivot)
-	all := powers2{b.Total.d1 + cell.d1, b.Total.d2 + cell.d2}
+	all := b.Total.join(*cell)
 	cell.d1 = v
 	return all
 }
 
 // scanVariance gives each window's variance, or its root.
 func scanVariance(b *momentBlock, cells []powers2, in, out []float64, n float64, root bool) int {
-	for i, v := range in {
-		if isNaN(v) {
-			return i
-		}
-		out[i] = pushMoments(b, &cells[i], v).variance(n)
-		if root {
-			out[i] = math.Sqrt(out[i])
-		}
+	cells, out = cells[:len(in)], out[:len(in)]
+	i := 0
+	if vector {
+		i = scanVarianceAVX2(b, &cells[0], &in[0], &out[0], len(in), n, root)
 	}
-	return len(in)
+	total, pivot := b.Total, b.Pivot
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		total = total.add(in[i] - pivot)
+		v := total.join(cells[i]).variance(n)
+		if root {
+			v = math.Sqrt(v)
+		}
+		cells[i].d1, out[i] = in[i], v
+	}
+	b.Total = total
+	return i
 }
 
 // Var is the kernel of the sample variance.

@@ -26,9 +26,7 @@ func (r *recent[T]) push(s *Shape, at event.Index, v T) (left []T) {
 	r.values = append(r.values, v)
 	if s.Count == 0 {
 		r.index = append(r.index, at)
-		for s.expired(r.index[r.oldest], at) {
-			r.oldest++
-		}
+		r.oldest = s.expire(r.index, r.oldest, at)
 	} else if len(r.values)-r.oldest > s.Count {
 		r.oldest++
 	}

@@ -35,9 +35,22 @@ func (s *Shape) padding(n int) int {
 	return 0
 }
 
-// expired reports whether the span that ends at now has left then behind.
-func (s *Shape) expired(then, now event.Index) bool {
-	return offset.Between(then, now) >= s.Span
+// expire returns the first position in index, from i on, that is within the span
+// ending at now. It tests four at a time, because how many leave at once cannot
+// be predicted.
+func (s *Shape) expire(index []event.Index, i int, now event.Index) int {
+	gone := func(then event.Index) int { return bit(offset.Between(then, now) >= s.Span) }
+	for i+4 <= len(index) {
+		four := (*[4]event.Index)(index[i:])
+		n := gone(four[0]) + gone(four[1]) + gone(four[2]) + gone(four[3])
+		if i += n; n < 4 {
+			return i
+		}
+	}
+	for i < len(index) && gone(index[i]) == 1 {
+		i++
+	}
+	return i
 }
 
 // answers reports whether a window of n samples gives a result. slid says

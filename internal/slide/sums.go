@@ -9,9 +9,20 @@ type sums struct{ floats }
 
 func (sums) Zeros(int, float64) float64 { return 0 }
 
+// Fold adds in fours, so that few additions wait for one another.
 func (sums) Fold(cells []float64, _ float64) {
 	var tail float64
-	for i := len(cells) - 1; i >= 0; i-- {
+	n := len(cells)
+	if vector {
+		tail, n = foldSumsAVX2(cells), n%4
+	}
+	for ; n >= 4; n -= 4 {
+		c := (*[4]float64)(cells[n-4:])
+		ab, cd := c[0]+c[1], c[2]+c[3]
+		c[0], c[1], c[2], c[3] = tail+(c[1]+cd), tail+cd, tail+c[3], tail
+		tail += ab + cd
+	}
+	for i := n - 1; i >= 0; i-- {
 		cells[i], tail = tail, tail+cells[i]
 	}
 }
@@ -25,13 +36,17 @@ func pushSum(b *sumBlock, cell *float64, v float64) float64 {
 
 // scanSums gives each window's sum divided by n.
 func scanSums(b *sumBlock, cells, in, out []float64, n float64) int {
-	run := *b
 	cells, out = cells[:len(in)], out[:len(in)]
 	i := 0
-	for ; i < len(in) && !isNaN(in[i]); i++ {
-		out[i] = pushSum(&run, &cells[i], in[i]) / n
+	if vector {
+		i = scanSumsAVX2(&b.Total, &cells[0], &in[0], &out[0], len(in), n)
 	}
-	*b = run
+	total := b.Total
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		total += in[i]
+		cells[i], out[i] = in[i], (total+cells[i])/n
+	}
+	b.Total = total
 	return i
 }
 

@@ -95,7 +95,7 @@ func (t *node) shortfall(top, gap float64) (sum float64) {
 func (s *Sorted) insertUnder(t *node, v float64) {
 	t.known = false
 	if t.leaf() {
-		t.keys = slices.Insert(t.keys, search(t.keys, v), v)
+		t.keys = insert(t.keys, v)
 		return
 	}
 	i := t.route(v)
@@ -110,11 +110,11 @@ func (s *Sorted) insertUnder(t *node, v float64) {
 
 func (s *Sorted) removeUnder(t *node, v float64) {
 	t.known = false
-	i := t.route(v)
 	if t.leaf() {
-		t.keys = t.keys[:i+copy(t.keys[i:], t.keys[i+1:])]
+		t.keys = remove(t.keys, v)
 		return
 	}
+	i := t.route(v)
 	c := &t.children[i]
 	s.removeUnder(c.node, v)
 	c.n--

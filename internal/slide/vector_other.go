@@ -1,0 +1,18 @@
+//go:build !amd64 || purego
+
+package slide
+
+// vector is never true here, so nothing calls the routines below.
+var vector bool
+
+const noVector = "slide: no vector routines in this build"
+
+func scanSumsAVX2(_, _, _, _ *float64, _ int, _ float64) int { panic(noVector) }
+func scanVarianceAVX2(_ *momentBlock, _ *powers2, _, _ *float64, _ int, _ float64, _ bool) int {
+	panic(noVector)
+}
+func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, int, float64) int { panic(noVector) }
+func foldSumsAVX2([]float64) float64                                        { panic(noVector) }
+func foldPairsAVX2([]products, *Pair)                                       { panic(noVector) }
+func searchAVX2([]float64, float64) int                                     { panic(noVector) }
+func replaceAVX2([]float64, float64, float64)                               { panic(noVector) }
