@@ -56,7 +56,7 @@ func (s *ohlcTally) Add(_ []event.Index, in []float64) {
 	}
 	low, high := in[0], in[0]
 	if len(in) > 1 {
-		low, high = lowAndHigh(low, high, in)
+		low, high = extremes(in)
 	}
 	s.extend(in[0], high, low, in[len(in)-1])
 }
@@ -66,6 +66,14 @@ func (s *ohlcTally) Result() event.Bar {
 		return barOfNaN()
 	}
 	return event.Bar{Open: s.open, High: s.high, Low: s.low, Close: s.close}
+}
+
+// orNaN returns one of the prices, or NaN if there has been none.
+func (s *ohlcTally) orNaN(price float64) float64 {
+	if !s.started {
+		return math.NaN()
+	}
+	return price
 }
 
 func (s *ohlcTally) Reset() { s.started = false }

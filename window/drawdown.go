@@ -1,7 +1,6 @@
 package window
 
 import (
-
 	"github.com/braid/braid/event"
 )
 

@@ -72,8 +72,15 @@ func ExpandingMin() Func[float64, float64] {
 
 type minTally struct{ ohlcTally }
 
-func (s *minTally) Step(at event.Index, x float64) float64 { return s.ohlcTally.Step(at, x).Low }
-func (s *minTally) Result() float64                        { return s.ohlcTally.Result().Low }
+func (s *minTally) Step(_ event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	s.extend(x, x, x, x)
+	return s.low
+}
+
+func (s *minTally) Result() float64 { return s.orNaN(s.low) }
 
 // ExpandingMax is the highest sample so far.
 func ExpandingMax() Func[float64, float64] {
@@ -82,8 +89,15 @@ func ExpandingMax() Func[float64, float64] {
 
 type maxTally struct{ ohlcTally }
 
-func (s *maxTally) Step(at event.Index, x float64) float64 { return s.ohlcTally.Step(at, x).High }
-func (s *maxTally) Result() float64                        { return s.ohlcTally.Result().High }
+func (s *maxTally) Step(_ event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	s.extend(x, x, x, x)
+	return s.high
+}
+
+func (s *maxTally) Result() float64 { return s.orNaN(s.high) }
 
 // ExpandingProd is the product of all the samples so far. A product that has
 // grown too large or too small for a float64 comes back when later samples
