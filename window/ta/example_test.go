@@ -8,6 +8,7 @@ import (
 	"github.com/braid/braid/window/ta"
 )
 
+// The examples of the other indicators use these bars too.
 var bars = []event.Bar{
 	{Open: 10, High: 12, Low: 9, Close: 11, Volume: 100},
 	{Open: 11, High: 14, Low: 11, Close: 13, Volume: 150},
@@ -35,28 +36,4 @@ func Example() {
 	// [rsi macd_line macd_signal macd_histogram atr]
 	// [83.33 0.67 0.58 0.08 3.33]
 	// [66.67 0.31 0.40 -0.09 2.89]
-}
-
-func ExampleEMA() {
-	fmt.Println(ta.EMA(3).Slice([]float64{1, 2, 3, 6}))
-	// Output: [NaN NaN 2 4] <nil>
-}
-
-func ExampleRSI() {
-	fmt.Println(ta.RSI(2).Slice([]float64{5, 5, 5, 6, 5.5}))
-	// Output: [NaN NaN NaN 100 50] <nil>
-}
-
-func ExampleBollinger() {
-	bands, err := ta.Bollinger(2, 2, 2).Slice([]float64{10, 12})
-	if err != nil {
-		panic(err)
-	}
-	fmt.Printf("%+.4v\n", bands[1])
-	// Output: {Upper:13 Middle:11 Lower:9}
-}
-
-func ExampleTrueRange() {
-	fmt.Println(ta.TrueRange().Slice(bars))
-	// Output: [NaN 3 3 4 2] <nil>
 }

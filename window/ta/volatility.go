@@ -7,8 +7,8 @@ import (
 	"github.com/braid/braid/window"
 )
 
-// Bands is the output of [Bollinger].
-type Bands struct {
+// BollingerLines is the output of [Bollinger].
+type BollingerLines struct {
 	Upper, Middle, Lower float64
 }
 
@@ -19,12 +19,12 @@ type Bands struct {
 //	Middle = mean(x)
 //	Upper  = Middle + above·σ
 //	Lower  = Middle − below·σ
-func Bollinger(period int, above, below float64) window.Func[float64, Bands] {
+func Bollinger(period int, above, below float64) window.Func[float64, BollingerLines] {
 	c := named("Bollinger", period, above, below).period("period", period, 2).
 		require(min(above, below) >= 0 && !math.IsInf(max(above, below), 0), "the widths must be finite and not negative")
 	mean, std := rollingOf(window.RollingMean, period), rollingOf(window.RollingStd, period)
 	population := math.Sqrt(float64(period-1) / float64(period))
-	return define(c, period-1, math.IsNaN, func() formula[float64, Bands] {
+	return define(c, period-1, math.IsNaN, func() formula[float64, BollingerLines] {
 		return &bollinger{mean(), std(), above * population, below * population}
 	})
 }
@@ -34,9 +34,9 @@ type bollinger struct {
 	above, below float64 // in sample standard deviations
 }
 
-func (s *bollinger) next(x float64) Bands {
+func (s *bollinger) next(x float64) BollingerLines {
 	mean, std := s.mean.next(x), s.std.next(x)
-	return Bands{mean + float64(s.above*std), mean, mean - float64(s.below*std)}
+	return BollingerLines{mean + float64(s.above*std), mean, mean - float64(s.below*std)}
 }
 
 // TrueRange is a bar's range, stretched to take in the previous close.
