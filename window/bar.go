@@ -106,19 +106,25 @@ func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.B
 	if eitherIsNaN(v) {
 		return barOfNaN()
 	}
-	s.Add(nil, []event.Pair[float64, float64]{v})
+	s.prices.extend(v.A, v.A, v.A, v.A)
+	s.volume = s.volume.plus(math.Abs(v.B))
 	return s.Result()
 }
 
 func (s *ohlcvTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
-	volume := s.volume
-	for _, v := range in {
-		if !eitherIsNaN(v) {
-			s.prices.extend(v.A, v.A, v.A, v.A)
-			volume = volume.plus(math.Abs(v.B))
+	var prices [64]float64 // side by side, their extremes are quick to find
+	for len(in) > 0 {
+		piece := in[:min(len(in), len(prices))]
+		volume, n := s.volume, 0
+		for _, v := range piece {
+			if !eitherIsNaN(v) {
+				prices[n], volume = v.A, volume.plus(math.Abs(v.B))
+				n++
+			}
 		}
+		s.prices.Add(nil, prices[:n])
+		s.volume, in = volume, in[len(piece):]
 	}
-	s.volume = volume
 }
 
 // MergeBars joins all the bars so far into one, so resampling bars with it
@@ -154,35 +160,3 @@ func (s *mergeTally) Add(_ []event.Index, in []event.Bar) {
 		s.take(b)
 	}
 }
-
-// VWAP is the volume-weighted average of all the prices so far, from pairs of
-// a price (A) and a volume (B). It is NaN until some volume has traded.
-//
-//	VWAP = Σ price·|volume| / Σ |volume|
-func VWAP() Func[event.Pair[float64, float64], float64] {
-	return defineTally[event.Pair[float64, float64], float64, vwapTally]("VWAP()")
-}
-
-type vwapTally struct{ turnover, volume wideSum }
-
-func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 {
-	if eitherIsNaN(v) {
-		return math.NaN()
-	}
-	s.Add(nil, []event.Pair[float64, float64]{v})
-	return s.Result()
-}
-
-func (s *vwapTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
-	turnover, volume := s.turnover, s.volume
-	for _, v := range in {
-		if !eitherIsNaN(v) {
-			size := math.Abs(v.B)
-			turnover, volume = turnover.plusProduct(v.A, size), volume.plus(size)
-		}
-	}
-	s.turnover, s.volume = turnover, volume
-}
-
-func (s *vwapTally) Result() float64 { return s.turnover.over(s.volume) }
-func (s *vwapTally) Reset()          { *s = vwapTally{} }

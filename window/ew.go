@@ -9,8 +9,8 @@ import (
 // EwMean is the exponentially weighted mean.
 //
 //	mean = Σw·x / Σw
-func EwMean(d Decay) Func[float64, float64] {
-	return defineDecaying("EwMean", d, 0, func(w weights) Stepper[float64, float64] { return &ewMean{weights: w} })
+func EwMean(decay Decay) Func[float64, float64] {
+	return defineDecaying("EwMean", decay, 0, func(w weights) Stepper[float64, float64] { return &ewMean{weights: w} })
 }
 
 type ewMean struct {
@@ -29,8 +29,8 @@ func (s *ewMean) Step(at event.Index, x float64) float64 {
 // EwRms is the exponentially weighted root mean square.
 //
 //	rms = √(Σw·x² / Σw)
-func EwRms(d Decay) Func[float64, float64] {
-	return defineDecaying("EwRms", d, 0, func(w weights) Stepper[float64, float64] { return &ewRms{ewMean{weights: w}} })
+func EwRms(decay Decay) Func[float64, float64] {
+	return defineDecaying("EwRms", decay, 0, func(w weights) Stepper[float64, float64] { return &ewRms{ewMean{weights: w}} })
 }
 
 type ewRms struct{ squares ewMean }
@@ -43,15 +43,19 @@ func (s *ewRms) Step(at event.Index, x float64) float64 {
 // EwVar is the exponentially weighted sample variance.
 //
 //	var = Σw·(x − mean)² / (Σw − Σw²/Σw)
-func EwVar(d Decay) Func[float64, float64] { return defineEwSpread("EwVar", d, (*ewSpread).variance) }
+func EwVar(decay Decay) Func[float64, float64] {
+	return defineEwSpread("EwVar", decay, (*ewSpread).variance)
+}
 
 // EwStd is the square root of [EwVar].
-func EwStd(d Decay) Func[float64, float64] { return defineEwSpread("EwStd", d, (*ewSpread).std) }
+func EwStd(decay Decay) Func[float64, float64] {
+	return defineEwSpread("EwStd", decay, (*ewSpread).std)
+}
 
 // EwZscore is the newest sample's distance from [EwMean] in units of [EwStd],
 // both of which include it. It is NaN while the samples are all equal.
-func EwZscore(d Decay) Func[float64, float64] {
-	return defineEwSpread("EwZscore", d, func(s *ewSpread) float64 { return ratioOrNaN(0-s.mean.offset, s.std()) })
+func EwZscore(decay Decay) Func[float64, float64] {
+	return defineEwSpread("EwZscore", decay, func(s *ewSpread) float64 { return ratioOrNaN(0-s.mean.offset, s.std()) })
 }
 
 func defineEwSpread(name string, d Decay, result func(*ewSpread) float64) Func[float64, float64] {
@@ -81,16 +85,16 @@ func (s *ewSpread) std() float64      { return math.Sqrt(s.variance()) }
 // EwCov is the exponentially weighted sample covariance of A and B.
 //
 //	cov = Σw·(a − mean a)(b − mean b) / (Σw − Σw²/Σw)
-func EwCov(d Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwCov", d, func(s *ewPair) float64 { return s.weights.unbiased(s.ab) })
+func EwCov(decay Decay) Func[event.Pair[float64, float64], float64] {
+	return defineEwPair("EwCov", decay, func(s *ewPair) float64 { return s.weights.unbiased(s.ab) })
 }
 
 // EwCorr is the exponentially weighted correlation of A and B. It is NaN while
 // either is constant.
 //
 //	corr = cov(a, b) / (std(a)·std(b))
-func EwCorr(d Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwCorr", d, func(s *ewPair) float64 {
+func EwCorr(decay Decay) Func[event.Pair[float64, float64], float64] {
+	return defineEwPair("EwCorr", decay, func(s *ewPair) float64 {
 		return min(max(ratioOrNaN(s.ab, math.Sqrt(s.aa)*math.Sqrt(s.bb)), -1), 1)
 	})
 }
@@ -99,8 +103,8 @@ func EwCorr(d Decay) Func[event.Pair[float64, float64], float64] {
 // is constant.
 //
 //	beta = cov(a, b) / var(b)
-func EwBeta(d Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwBeta", d, func(s *ewPair) float64 { return ratioOrNaN(s.ab, s.bb) })
+func EwBeta(decay Decay) Func[event.Pair[float64, float64], float64] {
+	return defineEwPair("EwBeta", decay, func(s *ewPair) float64 { return ratioOrNaN(s.ab, s.bb) })
 }
 
 func defineEwPair(name string, d Decay, result func(*ewPair) float64) Func[event.Pair[float64, float64], float64] {

@@ -17,7 +17,7 @@ type AroonLines struct {
 //	Up   = 100 · (n − bars since the highest high) / n
 func Aroon(period int) window.Func[event.Bar, AroonLines] {
 	low, high := rollingOf(window.RollingArgmin, period+1), rollingOf(window.RollingArgmax, period+1)
-	return define(withPeriod("Aroon", period, 1), period, nanHL, func() formula[event.Bar, AroonLines] {
+	return defineOnBars(withPeriod("Aroon", period, 1), period, readsHL, func() formula[*event.Bar, AroonLines] {
 		return &aroon{low(), high(), float64(period)}
 	})
 }
@@ -27,6 +27,6 @@ type aroon struct {
 	period    float64
 }
 
-func (s *aroon) next(b event.Bar) AroonLines {
+func (s *aroon) next(b *event.Bar) AroonLines {
 	return AroonLines{100 * s.low.next(b.Low) / s.period, 100 * s.high.next(b.High) / s.period}
 }

@@ -11,7 +11,7 @@ import (
 //
 //	EMA = EMA′ + 2/(n+1) · (x − EMA′)
 func EMA(period int) window.Func[float64, float64] {
-	return define(withPeriod("EMA", period, 1), period-1, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("EMA", period, 1), period-1, func() formula[float64, float64] {
 		s := exponential(period)
 		return &s
 	})
@@ -21,7 +21,7 @@ func EMA(period int) window.Func[float64, float64] {
 //
 //	DEMA = 2·EMA(x) − EMA(EMA(x))
 func DEMA(period int) window.Func[float64, float64] {
-	return define(withPeriod("DEMA", period, 1), 2*(period-1), math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("DEMA", period, 1), 2*(period-1), func() formula[float64, float64] {
 		return &dema{exponential(period), exponential(period)}
 	})
 }
@@ -37,7 +37,7 @@ func (s *dema) next(x float64) float64 {
 //
 //	TEMA = 3·EMA(x) − 3·EMA(EMA(x)) + EMA(EMA(EMA(x)))
 func TEMA(period int) window.Func[float64, float64] {
-	return define(withPeriod("TEMA", period, 1), 3*(period-1), math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("TEMA", period, 1), 3*(period-1), func() formula[float64, float64] {
 		return &tema{exponential(period), exponential(period), exponential(period)}
 	})
 }
@@ -56,7 +56,7 @@ func (s *tema) next(x float64) float64 {
 //	WMA = Σ i·x[i] / Σ i
 func WMA(period int) window.Func[float64, float64] {
 	sums := window.RollingAggregate(period, func(x float64) ramp { return ramp{1, x, x} }, ramp.then)
-	return define(withPeriod("WMA", period, 1), period-1, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("WMA", period, 1), period-1, func() formula[float64, float64] {
 		return wma{start(sums)}
 	})
 }
@@ -82,7 +82,7 @@ func (s wma) next(x float64) float64 {
 func TRIMA(period int) window.Func[float64, float64] {
 	inner := rollingOf(window.RollingMean, (period+1)/2)
 	outer := rollingOf(window.RollingMean, period/2+1)
-	return define(withPeriod("TRIMA", period, 1), period-1, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("TRIMA", period, 1), period-1, func() formula[float64, float64] {
 		return &trima{inner(), outer()}
 	})
 }
@@ -99,7 +99,7 @@ func (s *trima) next(x float64) float64 { return s.outer.next(s.inner.next(x)) }
 //	KAMA       = KAMA′ + (2/31 + efficiency·(2/3 − 2/31))² · (x − KAMA′)
 func KAMA(period int) window.Func[float64, float64] {
 	net, path := window.Diff(period), rollingOf(window.RollingSum, period)
-	return define(withPeriod("KAMA", period, 1), period, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("KAMA", period, 1), period, func() formula[float64, float64] {
 		return &kama{net: start(net), path: path(), last: noPrevious(), wait: period}
 	})
 }

@@ -1,10 +1,7 @@
 package ta
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/nan"
@@ -19,25 +16,37 @@ func Close(b event.Bar) float64 { return b.Close }
 // counts as NaN, and what it returns during the warm-up is discarded.
 type formula[In, Out any] interface{ next(In) Out }
 
-// define makes an indicator. missing tests the fields that it reads for NaN.
-func define[In, Out any](c call, warmup int, missing func(In) bool, fresh func() formula[In, Out]) window.Func[In, Out] {
+// defineOnPrices makes an indicator of one price.
+func defineOnPrices[Out any](c call, warmup int, fresh func() formula[float64, Out]) window.Func[float64, Out] {
+	rule := newNaNRule[float64, Out](math.IsNaN)
+	return define(c, warmup, math.IsNaN, func() window.Stepper[float64, Out] {
+		return &indicator[float64, Out]{rule, fresh(), warmup}
+	})
+}
+
+// defineOnBars makes an indicator that reads the given fields of a bar.
+func defineOnBars[Out any](c call, warmup int, reads fields, fresh func() formula[*event.Bar, Out]) window.Func[event.Bar, Out] {
+	rule := newNaNRule[*event.Bar, Out](reads.anyNaN)
+	return define(c, warmup, func(b event.Bar) bool { return reads.anyNaN(&b) }, func() window.Stepper[event.Bar, Out] {
+		return &barIndicator[Out]{inner: indicator[*event.Bar, Out]{rule, fresh(), warmup}}
+	})
+}
+
+func define[In, Out any](c call, warmup int, missing func(In) bool, fresh func() window.Stepper[In, Out]) window.Func[In, Out] {
 	if c.err != nil {
 		warmup = 0
 	}
-	rule := &nanRule[In, Out]{missing: missing}
-	rule.nan, _ = nan.Value[Out]()
-	return window.Define(window.Definition[In, Out]{
-		Name:    c.name,
-		Err:     c.err,
-		Warmup:  warmup,
-		Missing: missing,
-		New:     func() window.Stepper[In, Out] { return &indicator[In, Out]{rule, fresh(), warmup} },
-	})
+	return window.Define(window.Definition[In, Out]{Name: c.name, Err: c.err, Warmup: warmup, Missing: missing, New: fresh})
 }
 
 type nanRule[In, Out any] struct {
 	missing func(In) bool
 	nan     Out
+}
+
+func newNaNRule[In, Out any](missing func(In) bool) *nanRule[In, Out] {
+	none, _ := nan.Value[Out]()
+	return &nanRule[In, Out]{missing, none}
 }
 
 // indicator adds the NaN policy and the warm-up to a formula.
@@ -59,42 +68,42 @@ func (s *indicator[In, Out]) Step(_ event.Index, v In) Out {
 	return out
 }
 
-func nanHL(b event.Bar) bool   { return math.IsNaN(b.High) || math.IsNaN(b.Low) }
-func nanHLC(b event.Bar) bool  { return nanHL(b) || math.IsNaN(b.Close) }
-func nanOHLC(b event.Bar) bool { return nanHLC(b) || math.IsNaN(b.Open) }
-func nanHLCV(b event.Bar) bool { return nanHLC(b) || math.IsNaN(b.Volume) }
-func nanCV(b event.Bar) bool   { return math.IsNaN(b.Close) || math.IsNaN(b.Volume) }
-
-// call is an indicator's name with its parameters, and what is wrong with them.
-type call struct {
-	name string
-	err  error
+// barIndicator lends each bar to an indicator, since copying one from call to
+// call costs more than most formulas.
+type barIndicator[Out any] struct {
+	inner indicator[*event.Bar, Out]
+	bar   event.Bar // keeps Step's argument off the heap
 }
 
-func named(name string, parameters ...any) call {
-	list := make([]string, len(parameters))
-	for i, p := range parameters {
-		list[i] = fmt.Sprint(p)
+func (s *barIndicator[Out]) Step(at event.Index, b event.Bar) Out {
+	s.bar = b
+	return s.inner.Step(at, &s.bar)
+}
+
+func (s *barIndicator[Out]) Run(_ []event.Index, in []event.Bar, out []Out) {
+	for i := range in {
+		out[i] = s.inner.Step(0, &in[i])
 	}
-	return call{name: name + "(" + strings.Join(list, ", ") + ")"}
 }
 
-// withPeriod is the call of an indicator whose one parameter is its period.
-func withPeriod(name string, period, least int) call {
-	return named(name, period).period("period", period, least)
-}
+// fields is a set of a bar's fields.
+type fields uint8
 
-// maxPeriod keeps every warm-up within a 32-bit int.
-const maxPeriod = 500_000_000
+const (
+	readsO fields = 1 << iota
+	readsHL
+	readsC
+	readsV
 
-func (c call) period(what string, n, least int) call {
-	return c.require(n >= least && n <= maxPeriod, fmt.Sprintf("the %s must be from %d to %d", what, least, maxPeriod))
-}
+	readsHLC  = readsHL | readsC
+	readsOHLC = readsO | readsHLC
+	readsHLCV = readsHLC | readsV
+	readsCV   = readsC | readsV
+)
 
-// require records the first rule that does not hold.
-func (c call) require(holds bool, rule string) call {
-	if !holds && c.err == nil {
-		c.err = errors.New(rule)
-	}
-	return c
+func (f fields) anyNaN(b *event.Bar) bool {
+	return math.IsNaN(b.Open) && f&readsO != 0 ||
+		(math.IsNaN(b.High) || math.IsNaN(b.Low)) && f&readsHL != 0 ||
+		math.IsNaN(b.Close) && f&readsC != 0 ||
+		math.IsNaN(b.Volume) && f&readsV != 0
 }

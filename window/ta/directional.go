@@ -24,7 +24,7 @@ func PlusDI(period int) window.Func[event.Bar, float64] { return defineDI("PlusD
 func MinusDI(period int) window.Func[event.Bar, float64] { return defineDI("MinusDI", period, -1) }
 
 func defineDI(name string, period int, sign float64) window.Func[event.Bar, float64] {
-	return define(withPeriod(name, period, 2), period, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod(name, period, 2), period, readsHLC, func() formula[*event.Bar, float64] {
 		return &di{sign, newMovement(), trueRange{noPrevious()}, newShare(period)}
 	})
 }
@@ -36,7 +36,7 @@ type di struct {
 	share     share
 }
 
-func (s *di) next(b event.Bar) float64 {
+func (s *di) next(b *event.Bar) float64 {
 	whole := s.trueRange.next(b)
 	if math.IsNaN(whole) {
 		whole = 0
@@ -49,7 +49,7 @@ type movement struct{ high, low previous }
 
 func newMovement() movement { return movement{noPrevious(), noPrevious()} }
 
-func (m *movement) next(b event.Bar) float64 {
+func (m *movement) next(b *event.Bar) float64 {
 	switch up, down := b.High-m.high.swap(b.High), m.low.swap(b.Low)-b.Low; {
 	case up > 0 && up > down:
 		return up
@@ -65,7 +65,7 @@ func (m *movement) next(b event.Bar) float64 {
 //
 //	DX = 100 · |+DI − −DI| / (+DI + −DI)
 func DX(period int) window.Func[event.Bar, float64] {
-	return define(withPeriod("DX", period, 2), period, nanHL, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("DX", period, 2), period, readsHL, func() formula[*event.Bar, float64] {
 		return &dx{newMovement(), newShare(period)}
 	})
 }
@@ -75,7 +75,7 @@ type dx struct {
 	net      share
 }
 
-func (s *dx) next(b event.Bar) float64 {
+func (s *dx) next(b *event.Bar) float64 {
 	moved := s.movement.next(b)
 	return min(math.Abs(s.net.next(moved, math.Abs(moved))), 100)
 }
@@ -85,7 +85,7 @@ func (s *dx) next(b event.Bar) float64 {
 //
 //	ADX = Wilder(DX)
 func ADX(period int) window.Func[event.Bar, float64] {
-	return define(withPeriod("ADX", period, 2), 2*period-1, nanHL, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("ADX", period, 2), 2*period-1, readsHL, func() formula[*event.Bar, float64] {
 		return newADX(period)
 	})
 }
@@ -100,7 +100,7 @@ func newADX(period int) *adx {
 	return &adx{dx{newMovement(), newShare(period)}, wilder(period), period}
 }
 
-func (s *adx) next(b event.Bar) float64 {
+func (s *adx) next(b *event.Bar) float64 {
 	index := s.dx.next(b)
 	if s.wait > 0 {
 		s.wait--
@@ -117,7 +117,7 @@ func (s *adx) next(b event.Bar) float64 {
 //	ADXR = (ADX + ADX[t−(n−1)]) / 2
 func ADXR(period int) window.Func[event.Bar, float64] {
 	lag := window.Lag(period - 1)
-	return define(withPeriod("ADXR", period, 2), 3*period-2, nanHL, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("ADXR", period, 2), 3*period-2, readsHL, func() formula[*event.Bar, float64] {
 		return &adxr{*newADX(period), start(lag)}
 	})
 }
@@ -127,7 +127,7 @@ type adxr struct {
 	lag window.State[float64, float64]
 }
 
-func (s *adxr) next(b event.Bar) float64 {
+func (s *adxr) next(b *event.Bar) float64 {
 	now := s.adx.next(b)
 	return (now + s.lag.Step(0, now)) / 2
 }

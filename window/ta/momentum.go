@@ -13,7 +13,7 @@ import (
 //
 // Wilder's average is an [EMA] with the factor 1/n in place of 2/(n+1).
 func RSI(period int) window.Func[float64, float64] {
-	return define(withPeriod("RSI", period, 2), period, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("RSI", period, 2), period, func() formula[float64, float64] {
 		return &rsi{noPrevious(), newShare(period)}
 	})
 }
@@ -34,7 +34,7 @@ func (s *rsi) next(x float64) float64 {
 //	s    = EMA(EMA(EMA(x)))
 //	TRIX = 100 · (s − s′) / s′
 func TRIX(period int) window.Func[float64, float64] {
-	return define(withPeriod("TRIX", period, 1), 3*(period-1)+1, math.IsNaN, func() formula[float64, float64] {
+	return defineOnPrices(withPeriod("TRIX", period, 1), 3*(period-1)+1, func() formula[float64, float64] {
 		return &trix{exponential(period), exponential(period), exponential(period), noPrevious()}
 	})
 }
@@ -64,7 +64,7 @@ type MACDLines struct {
 //	Histogram = Line − Signal
 func MACD(fast, slow, signal int) window.Func[float64, MACDLines] {
 	c := named("MACD", fast, slow, signal).fastAndSlow(fast, slow).period("signal period", signal, 1)
-	return define(c, slow+signal-2, math.IsNaN, func() formula[float64, MACDLines] {
+	return defineOnPrices(c, slow+signal-2, func() formula[float64, MACDLines] {
 		return &macd{exponential(fast), exponential(slow), exponential(signal), slow - fast}
 	})
 }

@@ -12,14 +12,14 @@ import (
 //	CCI = (p − mean(p)) / (0.015 · mean(|p − mean(p)|))
 func CCI(period int) window.Func[event.Bar, float64] {
 	mean, deviation := rollingOf(window.RollingMean, period), rollingOf(window.RollingMad, period)
-	return define(withPeriod("CCI", period, 2), period-1, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("CCI", period, 2), period-1, readsHLC, func() formula[*event.Bar, float64] {
 		return &cci{mean(), deviation()}
 	})
 }
 
 type cci struct{ mean, deviation rolling }
 
-func (s *cci) next(b event.Bar) float64 {
+func (s *cci) next(b *event.Bar) float64 {
 	p := typicalPrice(b)
 	return ratio(p-s.mean.next(p), 0.015*s.deviation.next(p))
 }
@@ -35,7 +35,7 @@ func UltimateOscillator(short, medium, long int) window.Func[event.Bar, float64]
 		period("short period", short, 1).period("medium period", medium, 1).period("long period", long, 1).
 		require(short <= medium && medium <= long, "the periods must go from the shortest to the longest")
 	a, b, d := sumRatioOf(short), sumRatioOf(medium), sumRatioOf(long)
-	return define(c, long, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(c, long, readsHLC, func() formula[*event.Bar, float64] {
 		return &ultimate{noPrevious(), a(), b(), d()}
 	})
 }
@@ -45,7 +45,7 @@ type ultimate struct {
 	short, medium, long sumRatio
 }
 
-func (s *ultimate) next(b event.Bar) float64 {
+func (s *ultimate) next(b *event.Bar) float64 {
 	closed := s.closed.swap(b.Close)
 	low := min(b.Low, closed)
 	bought, whole := b.Close-low, max(b.High, closed)-low
@@ -68,9 +68,9 @@ func (s *sumRatio) next(part, whole float64) float64 {
 //
 //	BOP = (close − open) / (high − low)
 func BOP() window.Func[event.Bar, float64] {
-	return define(named("BOP"), 0, nanOHLC, func() formula[event.Bar, float64] { return bop{} })
+	return defineOnBars(named("BOP"), 0, readsOHLC, func() formula[*event.Bar, float64] { return bop{} })
 }
 
 type bop struct{}
 
-func (bop) next(b event.Bar) float64 { return ratio(b.Close-b.Open, max(b.High-b.Low, 0)) }
+func (bop) next(b *event.Bar) float64 { return ratio(b.Close-b.Open, max(b.High-b.Low, 0)) }

@@ -109,4 +109,4 @@ func ratio(x, y float64) float64 {
 
 func percent(x, y float64) float64 { return float64(100 * ratio(x, y)) }
 
-func typicalPrice(b event.Bar) float64 { return (b.High + b.Low + b.Close) / 3 }
+func typicalPrice(b *event.Bar) float64 { return (b.High + b.Low + b.Close) / 3 }

@@ -21,7 +21,7 @@ func SAR(acceleration, maximum float64) window.Func[event.Bar, float64] {
 	c := named("SAR", acceleration, maximum).
 		require(acceleration > 0, "the acceleration must be above 0").
 		require(maximum >= acceleration && !math.IsInf(maximum, 0), "the maximum must be finite and not below the acceleration")
-	return define(c, 1, nanHL, func() formula[event.Bar, float64] {
+	return defineOnBars(c, 1, readsHL, func() formula[*event.Bar, float64] {
 		return &sar{acceleration: acceleration, maximum: maximum, factor: acceleration}
 	})
 }
@@ -35,7 +35,7 @@ type sar struct {
 	started               bool
 }
 
-func (s *sar) next(b event.Bar) float64 {
+func (s *sar) next(b *event.Bar) float64 {
 	high, low := b.High, b.Low
 	switch {
 	case !s.started:

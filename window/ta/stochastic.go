@@ -1,8 +1,6 @@
 package ta
 
 import (
-	"math"
-
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/window"
 )
@@ -23,7 +21,7 @@ func Stochastic(period, smoothK, smoothD int) window.Func[event.Bar, StochasticL
 	c := named("Stochastic", period, smoothK, smoothD).
 		period("period", period, 1).period("period of K", smoothK, 1).period("period of D", smoothD, 1)
 	span, k, d := channelOf(period), rollingOf(window.RollingMean, smoothK), rollingOf(window.RollingMean, smoothD)
-	return define(c, period+smoothK+smoothD-3, nanHLC, func() formula[event.Bar, StochasticLines] {
+	return defineOnBars(c, period+smoothK+smoothD-3, readsHLC, func() formula[*event.Bar, StochasticLines] {
 		return &stochastic{span(), k(), d()}
 	})
 }
@@ -33,7 +31,7 @@ type stochastic struct {
 	k, d    rolling
 }
 
-func (s *stochastic) next(b event.Bar) StochasticLines {
+func (s *stochastic) next(b *event.Bar) StochasticLines {
 	high, low := s.channel.next(b.High, b.Low)
 	k := s.k.next(percent(b.Close-low, high-low))
 	return StochasticLines{k, s.d.next(k)}
@@ -48,7 +46,7 @@ func StochRSI(rsiPeriod, period, smoothD int) window.Func[float64, StochasticLin
 	c := named("StochRSI", rsiPeriod, period, smoothD).
 		period("period of the RSI", rsiPeriod, 2).period("period", period, 2).period("period of D", smoothD, 1)
 	span, d := channelOf(period), rollingOf(window.RollingMean, smoothD)
-	return define(c, rsiPeriod+period+smoothD-2, math.IsNaN, func() formula[float64, StochasticLines] {
+	return defineOnPrices(c, rsiPeriod+period+smoothD-2, func() formula[float64, StochasticLines] {
 		return &stochRSI{rsi{noPrevious(), newShare(rsiPeriod)}, span(), d()}
 	})
 }
@@ -72,14 +70,14 @@ func (s *stochRSI) next(x float64) StochasticLines {
 //	%R = 100 · (close − highest high) / (highest high − lowest low)
 func WilliamsR(period int) window.Func[event.Bar, float64] {
 	span := channelOf(period)
-	return define(withPeriod("WilliamsR", period, 1), period-1, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("WilliamsR", period, 1), period-1, readsHLC, func() formula[*event.Bar, float64] {
 		return &williamsR{span()}
 	})
 }
 
 type williamsR struct{ channel channel }
 
-func (s *williamsR) next(b event.Bar) float64 {
+func (s *williamsR) next(b *event.Bar) float64 {
 	high, low := s.channel.next(b.High, b.Low)
 	return percent(b.Close-high, high-low)
 }

@@ -24,7 +24,7 @@ func Bollinger(period int, above, below float64) window.Func[float64, BollingerL
 		require(min(above, below) >= 0 && !math.IsInf(max(above, below), 0), "the widths must be finite and not negative")
 	mean, std := rollingOf(window.RollingMean, period), rollingOf(window.RollingStd, period)
 	population := math.Sqrt(float64(period-1) / float64(period))
-	return define(c, period-1, math.IsNaN, func() formula[float64, BollingerLines] {
+	return defineOnPrices(c, period-1, func() formula[float64, BollingerLines] {
 		return &bollinger{mean(), std(), above * population, below * population}
 	})
 }
@@ -43,12 +43,12 @@ func (s *bollinger) next(x float64) BollingerLines {
 //
 //	TrueRange = max(high, close′) − min(low, close′)
 func TrueRange() window.Func[event.Bar, float64] {
-	return define(named("TrueRange"), 1, nanHLC, func() formula[event.Bar, float64] { return &trueRange{noPrevious()} })
+	return defineOnBars(named("TrueRange"), 1, readsHLC, func() formula[*event.Bar, float64] { return &trueRange{noPrevious()} })
 }
 
 type trueRange struct{ closed previous }
 
-func (s *trueRange) next(b event.Bar) float64 {
+func (s *trueRange) next(b *event.Bar) float64 {
 	closed := s.closed.swap(b.Close)
 	return max(b.High, closed) - min(b.Low, closed)
 }
@@ -57,7 +57,7 @@ func (s *trueRange) next(b event.Bar) float64 {
 //
 //	ATR = Wilder(TrueRange)
 func ATR(period int) window.Func[event.Bar, float64] {
-	return define(withPeriod("ATR", period, 1), period, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("ATR", period, 1), period, readsHLC, func() formula[*event.Bar, float64] {
 		return &atr{trueRange{noPrevious()}, wilder(period)}
 	})
 }
@@ -67,17 +67,17 @@ type atr struct {
 	average   smoother
 }
 
-func (s *atr) next(b event.Bar) float64 { return s.average.next(s.trueRange.next(b)) }
+func (s *atr) next(b *event.Bar) float64 { return s.average.next(s.trueRange.next(b)) }
 
 // NATR is the [ATR] as a percentage of the close. It is NaN at a close of 0.
 //
 //	NATR = 100 · ATR / close
 func NATR(period int) window.Func[event.Bar, float64] {
-	return define(withPeriod("NATR", period, 1), period, nanHLC, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("NATR", period, 1), period, readsHLC, func() formula[*event.Bar, float64] {
 		return &natr{atr{trueRange{noPrevious()}, wilder(period)}}
 	})
 }
 
 type natr struct{ atr atr }
 
-func (s *natr) next(b event.Bar) float64 { return percent(s.atr.next(b), b.Close) }
+func (s *natr) next(b *event.Bar) float64 { return percent(s.atr.next(b), b.Close) }

@@ -11,7 +11,7 @@ import (
 //
 //	OBV = OBV′ + sign(close − close′) · volume
 func OBV() window.Func[event.Bar, float64] {
-	return define(named("OBV"), 0, nanCV, func() formula[event.Bar, float64] { return &obv{closed: noPrevious()} })
+	return defineOnBars(named("OBV"), 0, readsCV, func() formula[*event.Bar, float64] { return &obv{closed: noPrevious()} })
 }
 
 type obv struct {
@@ -19,7 +19,7 @@ type obv struct {
 	total  float64
 }
 
-func (s *obv) next(b event.Bar) float64 {
+func (s *obv) next(b *event.Bar) float64 {
 	if closed := s.closed.swap(b.Close); b.Close < closed {
 		s.total -= b.Volume
 	} else if b.Close != closed {
@@ -33,12 +33,12 @@ func (s *obv) next(b event.Bar) float64 {
 //
 //	AD = AD′ + volume · ((close − low) − (high − close)) / (high − low)
 func AD() window.Func[event.Bar, float64] {
-	return define(named("AD"), 0, nanHLCV, func() formula[event.Bar, float64] { return new(ad) })
+	return defineOnBars(named("AD"), 0, readsHLCV, func() formula[*event.Bar, float64] { return new(ad) })
 }
 
 type ad struct{ total float64 }
 
-func (s *ad) next(b event.Bar) float64 {
+func (s *ad) next(b *event.Bar) float64 {
 	if b.High > b.Low {
 		s.total += float64(((b.Close - b.Low) - (b.High - b.Close)) / (b.High - b.Low) * b.Volume)
 	}
@@ -50,7 +50,7 @@ func (s *ad) next(b event.Bar) float64 {
 //
 //	ADOSC = EMA(AD, fast) − EMA(AD, slow)
 func ADOSC(fast, slow int) window.Func[event.Bar, float64] {
-	return define(named("ADOSC", fast, slow).fastAndSlow(fast, slow), slow-1, nanHLCV, func() formula[event.Bar, float64] {
+	return defineOnBars(named("ADOSC", fast, slow).fastAndSlow(fast, slow), slow-1, readsHLCV, func() formula[*event.Bar, float64] {
 		s := &adosc{fast: exponential(fast), slow: exponential(slow)}
 		s.fast.seed, s.slow.seed = 1, 1
 		return s
@@ -62,7 +62,7 @@ type adosc struct {
 	fast, slow smoother
 }
 
-func (s *adosc) next(b event.Bar) float64 {
+func (s *adosc) next(b *event.Bar) float64 {
 	line := s.ad.next(b)
 	return s.fast.next(line) - s.slow.next(line)
 }
@@ -74,7 +74,7 @@ func (s *adosc) next(b event.Bar) float64 {
 //	MFI = 100 · Σ(p·volume where p > p′) / Σ(p·volume where p ≠ p′)
 func MFI(period int) window.Func[event.Bar, float64] {
 	flows := sumRatioOf(period)
-	return define(withPeriod("MFI", period, 1), period, nanHLCV, func() formula[event.Bar, float64] {
+	return defineOnBars(withPeriod("MFI", period, 1), period, readsHLCV, func() formula[*event.Bar, float64] {
 		return &mfi{noPrevious(), flows()}
 	})
 }
@@ -84,7 +84,7 @@ type mfi struct {
 	flows sumRatio
 }
 
-func (s *mfi) next(b event.Bar) float64 {
+func (s *mfi) next(b *event.Bar) float64 {
 	p := typicalPrice(b)
 	switch last, flow := s.last.swap(p), float64(p*b.Volume); {
 	case p > last:
