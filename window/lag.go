@@ -39,7 +39,12 @@ func LogReturn(n int) Func[float64, float64] {
 }
 
 // relativeChange subtracts before it divides, so a small move keeps its digits.
-func relativeChange(now, then float64) float64 { return (now - then) / then }
+func relativeChange(now, then float64) float64 {
+	if change := now - then; !math.IsInf(change, 0) {
+		return change / then
+	}
+	return now/then - 1
+}
 
 func defineLookback(name string, n int, result func(now, then float64) float64) Func[float64, float64] {
 	d := Definition[float64, float64]{

@@ -17,6 +17,7 @@ func TestReturnsKeepTheirDigits(t *testing.T) {
 	assert.InEpsilon(t, move/level, finalOf(t, window.LogReturn(1), level, level+move), 1e-14)
 	assert.InEpsilon(t, -20*math.Ln10, finalOf(t, window.LogReturn(1), 1, 1e-20), 1e-15)
 	assert.Equal(t, "[NaN -1 NaN +Inf]", fmt.Sprint(outputsOf(t, window.Return(1), 1, 0, 0, 1)))
+	assert.Equal(t, "[NaN -2 +Inf -1]", fmt.Sprint(outputsOf(t, window.Return(1), -1e308, 1e308, math.Inf(1), 1)))
 }
 
 func TestHugeLagTakesNoMemory(t *testing.T) {

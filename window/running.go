@@ -68,13 +68,18 @@ func eitherIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.A) |
 type nearMean struct{ latest, offset float64 }
 
 // move takes in x, leaving the share keep of the weight with the earlier
-// samples. It returns x less their mean, or 0 if they have no weight.
+// samples. It returns x less their mean: 0 if they have no weight, and NaN if
+// that is not finite, since no spread about an infinite mean is defined.
 func (m *nearMean) move(x, keep float64) float64 {
 	if keep == 0 {
 		*m = nearMean{latest: x}
 		return 0
 	}
 	d := (x - m.latest) - m.offset
+	if !(math.Abs(d) <= math.MaxFloat64) {
+		*m = nearMean{latest: float64(keep*m.value()) + float64((1-keep)*x)}
+		return math.NaN()
+	}
 	*m = nearMean{x, fade(-d, keep)}
 	return d
 }

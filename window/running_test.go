@@ -95,6 +95,17 @@ func TestExpandingSumOfInfinities(t *testing.T) {
 	assert.True(t, math.IsNaN(finalOf(t, window.ExpandingSum(), inf, -inf)))
 }
 
+func TestAnInfinityIsTheMeanAndHasNoVariance(t *testing.T) {
+	inf, decay := math.Inf(-1), window.BySpan(3)
+	for _, x := range [][]float64{{inf, 1}, {1, inf}, {inf, 1, 2}, {1, inf, 2}, {1, inf, inf}} {
+		assert.Equal(t, inf, finalOf(t, window.EwMean(decay), x...), "%v", x)
+		assert.Equal(t, -inf, finalOf(t, window.EwRms(decay), x...), "%v", x)
+		assert.True(t, math.IsNaN(finalOf(t, window.EwVar(decay), x...)), "%v", x)
+		assert.True(t, math.IsNaN(finalOf(t, window.ExpandingVar(), x...)), "%v", x)
+	}
+	assert.True(t, math.IsNaN(finalOf(t, window.EwMean(decay), inf, 1, -inf)))
+}
+
 func TestExpandingProdComesBackIntoRange(t *testing.T) {
 	assert.Equal(t, []float64{0x1p900, math.Inf(-1), -0x1p900, -1, 0x1p-900, 0, 0x1p-900},
 		outputsOf(t, window.ExpandingProd(), 0x1p900, -0x1p900, 0x1p-900, 0x1p-900, -0x1p-900, 0x1p-900, 0x1p900))
