@@ -1,0 +1,85 @@
+package number
+
+import (
+	"math"
+	"math/bits"
+)
+
+// pow5 holds every power of five that fits in 63 bits.
+var pow5 = func() (p [28]uint64) {
+	p[0] = 1
+	for i := 1; i < len(p); i++ {
+		p[i] = 5 * p[i-1]
+	}
+	return p
+}()
+
+// plain reads the usual case: an optional minus, then up to 19 significant
+// digits with at most one decimal mark. A mark of 0 admits integers alone.
+func plain(s string, mark byte) (float64, bool) {
+	var sign uint64
+	if s != "" && s[0] == '-' {
+		s, sign = s[1:], 1<<63
+	}
+	n, whole := Digits(s, 0)
+	count, places := whole, 0
+	if whole < len(s) {
+		if s[whole] != mark || mark == 0 {
+			return 0, false
+		}
+		fraction := s[whole+1:]
+		if places = len(fraction); n == 0 && whole == 1 {
+			for count = 0; len(fraction) > 1 && fraction[0] == '0'; {
+				fraction = fraction[1:]
+			}
+		}
+		var read int
+		if n, read = Digits(fraction, n); read < len(fraction) {
+			return 0, false
+		}
+		count += read
+	}
+	if count == 0 || count > 19 || places >= len(pow5) {
+		return 0, false
+	}
+	return math.Float64frombits(sign | quotient(n, places)), true
+}
+
+// quotient returns the bits of the float64 nearest to n / 10^places. It divides
+// exactly by the power of five and leaves the power of two to the exponent.
+func quotient(n uint64, places int) uint64 {
+	if n == 0 {
+		return 0
+	}
+	up, down := bits.LeadingZeros64(n), bits.LeadingZeros64(pow5[places])
+	n <<= up
+	q, rest := bits.Div64(n>>2, n<<62, pow5[places]<<down)
+	// q has 62 or 63 bits. A remainder must only break a tie, so it goes into
+	// the lowest, and the conversion rounds correctly.
+	q |= min(rest, 1)
+	return math.Float64bits(float64(int64(q))) + uint64(down-up-places-62)<<52
+}
+
+// Digits appends the digits at the start of s to n, and returns the result and
+// how many there were. More than 19 digits overflow.
+func Digits(s string, n uint64) (uint64, int) {
+	const ones = 0x0101010101010101
+	i := 0
+	for ; i+8 <= len(s); i += 8 {
+		b := s[i : i+8]
+		x := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		x ^= '0' * ones
+		if (x|(x+6*ones))&(0xf0*ones) != 0 {
+			break
+		}
+		// Join neighbours into numbers of two, four and eight digits.
+		x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
+		x = (x*100 + x>>16) & 0x0000ffff0000ffff
+		n = n*1e8 + (x*10000+x>>32)&0xffffffff
+	}
+	for ; i < len(s) && s[i]-'0' < 10; i++ {
+		n = n*10 + uint64(s[i]-'0')
+	}
+	return n, i
+}

@@ -1,0 +1,275 @@
+package table
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/internal/stamp"
+)
+
+// maxExtraHeaders is how many rows of units and the like may follow a header.
+const maxExtraHeaders = 4
+
+// guess places the header and the first row among the opening records.
+type guess struct {
+	*opening
+	header  int  // -1 for none
+	first   int  // may be len(records)
+	settled bool // more lines would not change it
+}
+
+func (o *opening) guess(old *layout) guess {
+	g := guess{opening: o, header: -1, first: o.nextData(0)}
+	switch c := o.config; {
+	case len(o.records) == 0:
+		return g
+	case c.DataLine > 0:
+		g.first = 0
+		for g.first < len(o.records) && o.records[g.first].line < c.DataLine {
+			g.first++
+		}
+		if g.header = o.bestHeader(0, g.first, nil); c.HeaderLine > 0 {
+			g.header = 0
+		}
+	case c.HeaderLine < 0:
+		g.first = 0
+	case c.HeaderLine > 0:
+		g.header, g.first = 0, o.firstRow(0)
+		g.settled = o.nextData(1) < len(o.records)
+		return g
+	default:
+		g.search(old)
+		return g
+	}
+	g.settled = g.first < len(o.records)
+	return g
+}
+
+// search finds the header when no option gives it.
+func (g *guess) search(old *layout) {
+	top := g.first // the first record with values
+	g.header = g.namedHeader()
+	sure := g.header >= 0
+	if !sure {
+		g.header = g.shapedHeader()
+	}
+	// Never skip rows of the table itself to reach a header further down.
+	if data := g.nextData(g.header + 1); g.header > top && data < len(g.records) {
+		row := &g.records[data]
+		if slices.ContainsFunc(g.records[:g.header], func(r record) bool {
+			return slices.Equal(r.classes, row.classes) && (r.classes[0] != stamp.Text || r.timeCell() >= 0)
+		}) {
+			g.header, sure = g.bestHeader(0, top, row), false
+		}
+	}
+	if g.header >= 0 {
+		g.first = g.firstRow(g.header)
+	}
+	data := g.nextData(g.header + 1)
+	if data == len(g.records) {
+		g.settled = sure && data-g.header > maxExtraHeaders+1
+		return
+	}
+	// Without the names that were asked for, this may be a title block yet.
+	row := &g.records[data]
+	g.settled = sure || !g.wantsNames() || row.timeCell() >= 0 && (g.header >= 0 || row.classes[0] != stamp.Text) ||
+		old != nil && len(row.cells) == old.width
+}
+
+// namedHeader finds the header by its names: those asked for, or else a name
+// for the time. It returns -1 if there is none.
+func (o *opening) namedHeader() int {
+	best, bestScore := -1, 0
+	for i := range o.records {
+		r := &o.records[i]
+		wanted, at := o.hasWanted(r), r.timeName()
+		if isPandasHeader(r) {
+			at = 0
+		}
+		if !wanted && at < 0 || slices.ContainsFunc(r.classes, stamp.Class.IsTime) {
+			continue
+		}
+		data := o.nextData(i + 1)
+		heads := data < len(o.records) && r.heads(&o.records[data])
+		if heads && !wanted {
+			class := o.records[data].classes[min(at, len(o.records[data].cells)-1)]
+			heads = class > stamp.Text || r.values == 0
+		}
+		if !wanted && (!heads || r.values > 0 && data > i+1) {
+			continue
+		}
+		if score := 4*count(wanted) + 2*count(heads) + count(at >= 0); score > bestScore {
+			if best, bestScore = i, score; !wanted && r.values == 0 {
+				best = o.bestHeader(o.textAbove(data), data, &o.records[data])
+			}
+		}
+	}
+	return best
+}
+
+// isPandasHeader reports the header ",0,1,2" of a frame with no column names.
+func isPandasHeader(r *record) bool {
+	for i, s := range r.cells[1:] {
+		if s != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return len(r.cells) > 1 && r.cells[0] == ""
+}
+
+// shapedHeader finds a row of text that is as wide as the usual row of values
+// and stands above one. It returns -1 if there is none.
+func (o *opening) shapedHeader() int {
+	textOnly := o.nextData(0) == len(o.records)
+	var usual *record
+	widths := map[int]int{}
+	for i := range o.records {
+		if r := &o.records[i]; r.values > 0 || textOnly {
+			if widths[len(r.cells)]++; usual == nil || widths[len(r.cells)] > widths[len(usual.cells)] {
+				usual = r
+			}
+		}
+	}
+	if textOnly {
+		return slices.IndexFunc(o.records, func(r record) bool { return len(r.cells) == len(usual.cells) })
+	}
+	for data := o.nextData(0); data < len(o.records); data = o.nextData(data + 1) {
+		if header := o.bestHeader(o.textAbove(data), data, usual); header >= 0 {
+			return header
+		}
+	}
+	return -1
+}
+
+// bestHeader picks among records[from:to] the one most like a header for data,
+// which may be nil, or returns -1.
+func (o *opening) bestHeader(from, to int, data *record) int {
+	best, bestScore := -1, []int(nil)
+	for i := from; i < to; i++ {
+		r := &o.records[i]
+		if data != nil && !r.heads(data) {
+			continue
+		}
+		names := slices.DeleteFunc(slices.Clone(r.cells), func(s string) bool { return s == "" })
+		slices.Sort(names)
+		adjoins := o.records[to-1].line-r.line == to-1-i
+		score := []int{count(o.hasWanted(r)), len(slices.Compact(names)), count(r.timeName() >= 0), count(adjoins)}
+		if slices.Compare(score, bestScore) > 0 {
+			best, bestScore = i, score
+		}
+	}
+	return best
+}
+
+// firstRow skips the rows of units and the like below a header. Only their
+// lack of a time tells them from damaged data, so a table with no time has
+// none.
+func (o *opening) firstRow(header int) int {
+	data := o.nextData(header + 1)
+	if data == len(o.records) || data-header-1 > maxExtraHeaders {
+		return header + 1
+	}
+	at := o.records[data].timeCell()
+	if at < 0 {
+		at = o.records[header].timeName()
+	}
+	for i := header + 1; i < data; i++ {
+		if cells := o.records[i].cells; at < 0 || at < len(cells) && leadingDigit(cells[at]) {
+			return i
+		}
+	}
+	return data
+}
+
+// nextData returns the first record with values at or after from, or the number
+// of records.
+func (o *opening) nextData(from int) int {
+	for from < len(o.records) && o.records[from].values == 0 {
+		from++
+	}
+	return from
+}
+
+// textAbove returns where the run of text that ends at to begins.
+func (o *opening) textAbove(to int) int {
+	for to > 0 && o.records[to-1].values == 0 {
+		to--
+	}
+	return to
+}
+
+func (o *opening) wantsNames() bool {
+	return slices.ContainsFunc(o.config.Want, func(name string) bool { return position(name) == 0 })
+}
+
+func (o *opening) hasWanted(r *record) bool {
+	return o.wantsNames() && !slices.ContainsFunc(o.config.Want, func(name string) bool {
+		return position(name) == 0 && !slices.ContainsFunc(r.cells, func(s string) bool { return sameName(s, name) })
+	})
+}
+
+// score ranks the guesses made with different separators.
+func (g guess) score() []int {
+	var wanted, headed, wide bool
+	fit := 0 // values less texts
+	data := g.nextData(g.first)
+	if g.header >= 0 {
+		header := &g.records[g.header]
+		wanted, wide = g.hasWanted(header), len(header.cells) > 1
+		if headed = wide; data < len(g.records) {
+			// Any title fits a table that the wrong separator leaves whole.
+			row := &g.records[data]
+			headed = header.heads(row) && (wide || len(row.cells) == 1 && row.classes[0] == stamp.Number)
+		} else {
+			fit = len(header.cells) - MaxColumns
+		}
+	}
+	if data < len(g.records) {
+		row := &g.records[data]
+		wide = len(row.cells) > 1
+		for _, class := range row.classes {
+			fit += count(class > stamp.Text) - count(class == stamp.Text)
+		}
+	}
+	// On a tie, a comma is more likely to be a decimal mark.
+	return []int{count(wanted), count(headed), count(wide), fit, count(wide && g.splitter.separator != ',')}
+}
+
+// start returns a cursor in front of the first row.
+func (g guess) start() lines.Cursor {
+	if g.first < len(g.records) {
+		return g.records[g.first].before
+	}
+	return g.after
+}
+
+func (g guess) layout(old *layout) *layout {
+	l := &layout{splitter: g.splitter, firstLine: g.start().Line + 1}
+	var row *record
+	if g.first < len(g.records) {
+		row = &g.records[g.first]
+		l.width, l.firstLine = len(row.cells), row.line
+	}
+	if g.header >= 0 {
+		header := &g.records[g.header]
+		l.headerLine = header.line
+		for _, name := range header.cells {
+			l.names = append(l.names, strings.Clone(name))
+		}
+		if row == nil || !header.heads(row) {
+			l.width = len(l.names)
+		}
+	} else if old != nil && old.width == l.width {
+		l.names, l.headerLine = old.names, old.headerLine
+	}
+	return l
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,174 @@
+package table
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// maxDepth is how deeply JSON values may be nested.
+const maxDepth = 200
+
+// scanner checks JSON and cuts it into members without decoding them. Unlike
+// encoding/json it keeps the digits of numbers and the case of keys, allocates
+// nothing, and accepts the NaN and Infinity that Python writes.
+type scanner struct {
+	text  string
+	at    int
+	depth int
+}
+
+// members reads an object or an array, passing each member to each, which may
+// be nil. An element's key is its position from 0.
+func (s *scanner) members(each func(key, value string) bool) bool {
+	object := s.peek() == '{'
+	end := byte(']')
+	if object {
+		end = '}'
+	} else if s.peek() != '[' {
+		return false
+	}
+	if s.depth++; s.depth > maxDepth {
+		return false
+	}
+	s.at++
+	for i := 0; s.peek() != end; i++ {
+		if i > 0 && !s.take(',') {
+			return false
+		}
+		var key string
+		if object {
+			if s.peek() != '"' {
+				return false
+			}
+			if key = s.value(); key == "" || !s.take(':') {
+				return false
+			}
+		}
+		value := s.value()
+		if value == "" {
+			return false
+		}
+		if each == nil {
+			continue
+		}
+		if object {
+			key = unquoteJSON(key)
+		} else {
+			key = strconv.Itoa(i)
+		}
+		if !each(key, value) {
+			return false
+		}
+	}
+	s.at++
+	s.depth--
+	return true
+}
+
+// value reads any value and returns it as written, or "" if it is malformed.
+func (s *scanner) value() string {
+	c := s.peek()
+	start := s.at
+	var ok bool
+	switch {
+	case c == '"':
+		ok = s.str()
+	case c == '{' || c == '[':
+		ok = s.members(nil)
+	default:
+		ok = s.number() || s.word(start)
+	}
+	if !ok {
+		return ""
+	}
+	return s.text[start:s.at]
+}
+
+func (s *scanner) str() bool {
+	text, start, escaped := s.text, s.at, false
+	for i := start + 1; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"':
+			if escaped && !json.Valid([]byte(text[start:i+1])) {
+				return false
+			}
+			s.at = i + 1
+			return true
+		case c == '\\':
+			i, escaped = i+1, true
+		case c < ' ':
+			s.at = i
+			return false
+		}
+	}
+	s.at = len(text)
+	return false
+}
+
+func (s *scanner) number() bool {
+	s.skip('-')
+	if !s.skip('0') && !s.digits() {
+		return false
+	}
+	if s.skip('.') && !s.digits() {
+		return false
+	}
+	if s.skip('e') || s.skip('E') {
+		_ = s.skip('+') || s.skip('-')
+		return s.digits()
+	}
+	return true
+}
+
+func (s *scanner) word(start int) bool {
+	for _, w := range [...]string{"true", "false", "null", "NaN", "Infinity", "-Infinity"} {
+		if strings.HasPrefix(s.text[start:], w) {
+			s.at = start + len(w)
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scanner) digits() bool {
+	i := s.at
+	for i < len(s.text) && s.text[i]-'0' < 10 {
+		i++
+	}
+	found := i > s.at
+	s.at = i
+	return found
+}
+
+// skip moves past c if it is the very next byte.
+func (s *scanner) skip(c byte) bool {
+	if s.at < len(s.text) && s.text[s.at] == c {
+		s.at++
+		return true
+	}
+	return false
+}
+
+// take moves past c if it is the next byte after white space.
+func (s *scanner) take(c byte) bool { return s.peek() == c && s.skip(c) }
+
+// peek moves past white space and returns the next byte, or 0 at the end.
+func (s *scanner) peek() byte {
+	for ; s.at < len(s.text); s.at++ {
+		if c := s.text[s.at]; c != ' ' && c != '\t' {
+			return c
+		}
+	}
+	return 0
+}
+
+// unquoteJSON decodes a string that the scanner has checked.
+func unquoteJSON(quoted string) string {
+	if strings.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1]
+	}
+	var s string
+	_ = json.Unmarshal([]byte(quoted), &s)
+	return s
+}

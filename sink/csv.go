@@ -1,0 +1,35 @@
+package sink
+
+import (
+	"io"
+
+	"github.com/braid/braid/internal/export"
+	"github.com/braid/braid/stage"
+)
+
+// CSV writes s to a file, gzipped if path ends in .gz. It replaces what was there
+// only once the whole run has ended cleanly or been drained; for a live run, see
+// [Append].
+//
+// The first column is the index: "time" in RFC 3339 and UTC, or "tick". A
+// positional stream has none. The value gives the other columns:
+//
+//   - A number, bool, string, time.Time or [encoding.TextMarshaler] is the column
+//     "value". A nil pointer and the zero time are empty.
+//   - An [event.Row] has the names of its stream, or else c0, c1 and so on.
+//   - A struct has a column for each exported field, named in lower case or by a
+//     tag such as `csv:"bid"`; `csv:"-"` skips it. Nested structs and arrays are
+//     flattened, and fields that would share a name get their parent's in front.
+//
+// Numbers read back to the same bits, with NaN, Inf and -Inf. Text that a
+// spreadsheet would run as a formula gets an apostrophe in front, which the CSV
+// sources take away.
+func CSV[T any](s stage.Stream[T], path string, opts ...FileOption) {
+	writeLines(s, export.CSV, toPath(path, opts))
+}
+
+// CSVTo is [CSV] for a writer, which it neither closes nor buffers: it writes
+// whole lines, as soon as it has them.
+func CSVTo[T any](s stage.Stream[T], w io.Writer, opts ...FileOption) {
+	writeLines(s, export.CSV, toWriter(w, opts))
+}

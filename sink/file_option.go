@@ -1,0 +1,80 @@
+package sink
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/braid/braid/internal/export"
+)
+
+// FileOption configures a CSV or JSON Lines sink.
+type FileOption struct{ set func(*target) }
+
+// Columns names the columns that follow the index.
+func Columns(names ...string) FileOption {
+	names = append([]string{}, names...)
+	return FileOption{func(t *target) { t.names.Columns = names }}
+}
+
+// IndexColumn names the column of the index. With it, a positional stream's row
+// numbers are written too.
+func IndexColumn(name string) FileOption {
+	return FileOption{func(t *target) {
+		t.names.Index = name
+		t.require(name != "", "sink.IndexColumn: the name is empty; sink.NoIndex leaves the column out")
+	}}
+}
+
+// NoIndex leaves the index out.
+func NoIndex() FileOption { return FileOption{func(t *target) { t.names.NoIndex = true }} }
+
+// Append adds to the end of the file, and creates it if need be. Whole lines are
+// written as soon as they are ready, and stay whatever becomes of the run. A CSV
+// file that has a header must have the one that the sink would write.
+func Append() FileOption { return FileOption{func(t *target) { t.appends = true }} }
+
+// target is where lines go, with the sink's options applied.
+type target struct {
+	path    string
+	writer  io.Writer
+	appends bool
+	names   export.Options
+	err     error
+}
+
+func toPath(path string, opts []FileOption) *target {
+	t := newTarget(opts)
+	t.path = path
+	t.require(path != "", "the path is empty")
+	t.require(!t.appends || !t.gzips(), "sink.Append cannot add to a gzipped file")
+	return t
+}
+
+func toWriter(w io.Writer, opts []FileOption) *target {
+	t := newTarget(opts)
+	t.writer = w
+	t.require(w != nil, "the writer is nil")
+	t.require(!t.appends, "sink.Append needs a path, not a writer")
+	return t
+}
+
+func newTarget(opts []FileOption) *target {
+	t := new(target)
+	for _, o := range opts {
+		if o.set != nil {
+			o.set(t)
+		}
+	}
+	t.require(!t.names.NoIndex || t.names.Index == "", "give only one of sink.IndexColumn and sink.NoIndex")
+	return t
+}
+
+func (t *target) require(ok bool, problem string) {
+	if !ok {
+		t.err = errors.Join(t.err, errors.New(problem))
+	}
+}
+
+func (t *target) gzips() bool { return strings.EqualFold(filepath.Ext(t.path), ".gz") }

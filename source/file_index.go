@@ -1,0 +1,61 @@
+package source
+
+import (
+	"slices"
+	"time"
+
+	"github.com/braid/braid/internal/stamp"
+)
+
+// IndexColumn names the column that holds the index, or the two that hold the
+// date and the time of day.
+func IndexColumn(names ...string) FileOption {
+	names = slices.Clone(names)
+	return checked(len(names) == 1 || len(names) == 2, func(f *file) { f.table.Index = names },
+		"source.IndexColumn: it takes one column, or a date and a time of day, not %d", len(names))
+}
+
+// NoIndex makes the stream positional, even if the file has times.
+func NoIndex() FileOption { return fileOption(func(f *file) { f.table.NoIndex = true }) }
+
+// Ticks reads the index as whole ticks, even if it looks like dates or epoch
+// times.
+func Ticks() FileOption { return fileOption(func(f *file) { f.table.Stamp.Ticks = true }) }
+
+// TimeLayout gives the spelling of times, as for [time.Parse]. A date and a time
+// of day in two columns are joined by a space.
+func TimeLayout(layout string) FileOption {
+	return checked(time.Unix(1e9, 0).UTC().Format(layout) != layout, func(f *file) { f.table.Stamp.Layout = layout },
+		`source.TimeLayout(%q): write it as Go's reference time would look, such as "02/01/2006 15:04:05"`, layout)
+}
+
+// TimeZone gives the zone of the times that name none, which is otherwise UTC.
+// When the clocks go back, the order of the rows tells the two hours apart.
+func TimeZone(zone *time.Location) FileOption {
+	return checked(zone != nil, func(f *file) { f.table.Stamp.Zone = zone }, "source.TimeZone: the zone is nil")
+}
+
+// EpochUnit reads the index as a count of unit since 1970. Without it, numbers of
+// 10, 13, 16 and 19 digits count s, ms, µs and ns.
+func EpochUnit(unit time.Duration) FileOption {
+	return checked(unit > 0, func(f *file) { f.table.Stamp.Unit = unit }, "source.EpochUnit(%v): must be positive", unit)
+}
+
+// SerialDates reads the index as a spreadsheet's count of days, in which 45365.5
+// is noon on 2024-03-14.
+func SerialDates() FileOption { return fileOption(func(f *file) { f.table.Stamp.Serial = true }) }
+
+// DayFirst reads 01/02/2024 as the first of February.
+func DayFirst() FileOption { return dateOrder(stamp.DayFirst) }
+
+// MonthFirst reads 01/02/2024 as the second of January.
+func MonthFirst() FileOption { return dateOrder(stamp.MonthFirst) }
+
+func dateOrder(order stamp.Order) FileOption {
+	return fileOption(func(f *file) {
+		if was := f.table.Stamp.Order; was != stamp.Unsettled && was != order {
+			refuse(&f.source, "give only one of source.DayFirst and source.MonthFirst")
+		}
+		f.table.Stamp.Order = order
+	})
+}
