@@ -1,0 +1,51 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/braid/braid/event"
+)
+
+// newIndexReader reads a column into event.Index values. A unit other than 0
+// makes times of plain integers.
+func newIndexReader(file *pq.File, column *pq.Column, unit time.Duration) (columnReader, event.Kind, error) {
+	f := field{typ: reflect.TypeFor[event.Index]()}
+	b := binding{column, file.RowGroups(), f, errors.New("the index is null")}
+	t := column.Type()
+	switch {
+	case t.Kind() == pq.Int96:
+		return bind(b, julianTimes, 0, event.FromTime), event.Times, nil
+	case timeUnit(t) != 0:
+		unit = timeUnit(t)
+	case !isInteger(t):
+		return nil, 0, fmt.Errorf("column %q holds %v, but an index needs timestamps, dates or integers", column.Name(), t)
+	case unit == 0:
+		return bindInteger[event.Index](b), event.Ticks, nil
+	}
+	least, most := math.MinInt64/int64(unit), math.MaxInt64/int64(unit)
+	if isUnsigned(t) {
+		least = 0
+	}
+	r := bind(b, physical[int64](t), 0, func(n int64) (event.Index, error) {
+		if n < least || n > most {
+			return 0, fmt.Errorf("%d times %v since 1970 is out of range: an index holds times from 1677-09-21 to 2262-04-11", n, unit)
+		}
+		return event.Index(n * int64(unit)), nil
+	}).(*converter[int64, event.Index])
+	r.bulk = func(dst records, at int, run []int64) int {
+		for i, n := range run {
+			if n < least || n > most {
+				return i
+			}
+			*cell[int64](dst, at+i, 0) = n * int64(unit)
+		}
+		return len(run)
+	}
+	return r, event.Times, nil
+}

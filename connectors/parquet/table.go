@@ -1,0 +1,126 @@
+package parquet
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/braid/braid/event"
+)
+
+// table is an open file with a reader for each column that is wanted.
+type table struct {
+	file       *os.File
+	size, rows int64
+	kind       event.Kind
+	columns    []tableColumn
+}
+
+type tableColumn struct {
+	columnReader
+	name    string
+	isIndex bool
+}
+
+func openTable(file File, fields []field) (*table, error) {
+	f, err := os.Open(file.Path)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{file: f, kind: event.Positional}
+	if err := t.bind(file, fields); err != nil {
+		t.close()
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *table) bind(file File, fields []field) error {
+	info, err := t.file.Stat()
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file", file.Path)
+	}
+	t.size = info.Size()
+	footer, err := t.readFooter()
+	if err != nil {
+		return err
+	}
+	if file.Index != "" {
+		column, err := findColumn(footer, file.Index)
+		if err != nil {
+			return err
+		}
+		var r columnReader
+		if r, t.kind, err = newIndexReader(footer, column, file.Unit); err != nil {
+			return err
+		}
+		t.columns = append(t.columns, tableColumn{r, column.Name(), true})
+	}
+	for _, f := range fields {
+		column, err := findColumn(footer, f.name)
+		if err != nil {
+			return err
+		}
+		r, err := newValueReader(footer, column, f)
+		if err != nil {
+			return err
+		}
+		t.columns = append(t.columns, tableColumn{r, column.Name(), false})
+	}
+	return nil
+}
+
+func (t *table) readFooter() (_ *pq.File, err error) {
+	defer asDamage(&err)
+	footer, err := pq.OpenFile(t.file, t.size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range footer.RowGroups() {
+		t.rows += g.NumRows()
+	}
+	if t.rows != footer.NumRows() || t.rows < 0 {
+		return nil, fmt.Errorf("it claims %d rows, and its row groups %d", footer.NumRows(), t.rows)
+	}
+	return footer, nil
+}
+
+func findColumn(footer *pq.File, name string) (*pq.Column, error) {
+	var names []string
+	var exact, alike []*pq.Column
+	for _, c := range footer.Root().Columns() {
+		names = append(names, c.Name())
+		if c.Name() == name {
+			exact = append(exact, c)
+		} else if strings.EqualFold(c.Name(), name) {
+			alike = append(alike, c)
+		}
+	}
+	if len(exact) > 0 {
+		alike = exact
+	}
+	const listed = 50
+	switch {
+	case len(alike) == 0 && len(names) > listed:
+		return nil, fmt.Errorf("there is no column %q among %q and %d more", name, names[:listed], len(names)-listed)
+	case len(alike) == 0:
+		return nil, fmt.Errorf("there is no column %q among %q", name, names)
+	case len(alike) > 1:
+		return nil, fmt.Errorf("column %q could be %q or %q", name, alike[0].Name(), alike[1].Name())
+	case !alike[0].Leaf() || alike[0].Repeated():
+		return nil, fmt.Errorf("column %q holds lists, maps or structs; only flat columns can be read", name)
+	}
+	return alike[0], nil
+}
+
+func (t *table) close() {
+	for _, c := range t.columns {
+		c.close()
+	}
+	_ = t.file.Close() // it was only read
+}
