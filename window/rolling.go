@@ -21,7 +21,7 @@ type rollingSpec struct {
 }
 
 // rollingKernel defines the function that slides k.
-func rollingKernel[S event.Span, In, A, Out any](spec rollingSpec, size S, opts []Option, k slide.Kernel[In, A, Out]) Func[In, Out] {
+func rollingKernel[S event.Span, In comparable, A, Out any](spec rollingSpec, size S, opts []Option, k slide.Kernel[In, A, Out]) Func[In, Out] {
 	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[In, Out] { return slide.Aggregate(s, k) })
 }
 

@@ -45,5 +45,5 @@ func RollingAggregate[S event.Span, In, A any](size S, lift func(In) A, combine 
 	if lift == nil || combine == nil {
 		spec.err = errors.New("lift or combine is nil")
 	}
-	return rollingKernel(spec, size, opts, slide.NewCustom(lift, combine))
+	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[In, A] { return slide.Custom(s, lift, combine) })
 }

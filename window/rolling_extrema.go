@@ -41,7 +41,7 @@ func RollingMax[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingRange[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingRange", partial: true}, size, opts, slide.Range{})
+	return rollingKernel(rollingSpec{name: "RollingRange", partial: true}, size, opts, slide.Range())
 }
 
 // RollingArgmin gives the position of the window's lowest sample, counting from

@@ -18,8 +18,6 @@ type pairBlock = Block[Pair, products]
 // comoments aggregates pairs.
 type comoments struct{}
 
-func (comoments) Missing(v Pair) bool { return isNaN(v.A) || isNaN(v.B) }
-
 func (comoments) Zeros(n int, pivot Pair) products {
 	if n == 0 {
 		return products{}
@@ -30,7 +28,7 @@ func (comoments) Zeros(n int, pivot Pair) products {
 
 func (comoments) Fold(cells []products, pivot Pair) {
 	if vector {
-		foldPairsAVX2(cells, &pivot)
+		foldPairsAVX2(cells, pivot.A, pivot.B)
 		return
 	}
 	var x, y, xx, yy, xy float64
@@ -93,14 +91,12 @@ func (Corr) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
 }
 
 // Scan pushes many samples.
-func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out []float64, n float64) int {
-	cells, out = cells[:len(in)], out[:len(in)]
-	i := 0
+func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) (i int) {
 	if vector {
-		i = scanCorrAVX2(b, &cells[0], &in[0], &out[0], len(in), n)
+		i = scanCorrAVX2(b, &cells[0], &in[0], &out[0], &n[0], len(in))
 	}
-	for ; i < len(in) && !k.Missing(in[i]); i++ {
-		out[i] = k.Push(b, &cells[i], in[i], n)
+	for ; i < len(in) && !missing(in[i]); i++ {
+		out[i] = k.Push(b, &cells[i], in[i], n[i])
 	}
 	return i
 }

@@ -30,12 +30,13 @@
 	VMOVUPD (16*i)(SI), X2; \
 	VMOVUPD X2, (40*i)(BX)
 
-// func foldPairsAVX2(cells []products, pivot *Pair)
-TEXT ·foldPairsAVX2(SB), NOSPLIT, $0-32
+// func foldPairsAVX2(cells []products, x, y float64)
+TEXT ·foldPairsAVX2(SB), NOSPLIT, $0-40
 	MOVQ           cells_base+0(FP), BX
 	MOVQ           cells_len+8(FP), CX
-	MOVQ           pivot+24(FP), AX
-	VBROADCASTF128 (AX), Y14
+	VMOVSD         x+24(FP), X14
+	VMOVHPD        y+32(FP), X14, X14
+	VINSERTF128    $1, X14, Y14, Y14
 	VBROADCASTSD   one<>(SB), Y13
 	VXORPD         Y0, Y0, Y0
 	VXORPD         X1, X1, X1
@@ -55,18 +56,18 @@ done:
 	VZEROUPPER
 	RET
 
-// func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out *float64, count int, n float64) int
+// func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out, n *float64, count int) int
 TEXT ·scanCorrAVX2(SB), NOSPLIT, $0-56
 	MOVQ           b+0(FP), R8
 	MOVQ           cells+8(FP), BX
 	MOVQ           in+16(FP), SI
 	MOVQ           out+24(FP), DI
-	MOVQ           count+32(FP), CX
+	MOVQ           n+32(FP), R10
+	MOVQ           count+40(FP), CX
 	VBROADCASTF128 (R8), Y14
 	VMOVUPD        16(R8), Y0
 	VMOVSD         48(R8), X1
 	VBROADCASTSD   one<>(SB), Y13
-	VBROADCASTSD   n+40(FP), Y12
 	XORL           AX, AX
 	ANDQ           $~3, CX
 	JZ             done
@@ -89,6 +90,7 @@ loop:
 	VINSERTF128 $1, X8, Y3, Y6    // y
 	VPERM2F128  $0x31, Y4, Y2, Y7 // xx
 	VPERM2F128  $0x31, Y8, Y3, Y8 // yy
+	VMOVUPD     (R10)(AX*8), Y12  // n
 
 	// Take the products about the means.
 	VMULPD Y12, Y7, Y7

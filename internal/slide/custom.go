@@ -5,57 +5,30 @@ import (
 	nans "github.com/braid/braid/internal/nan"
 )
 
-// hasNaN returns the test for a T with a NaN anywhere in it.
-func hasNaN[T any]() func(T) bool {
-	count := nans.Counter[T]()
-	if count == nil {
-		return func(T) bool { return false }
-	}
-	return func(v T) bool {
-		n, _ := count(v)
-		return n > 0
-	}
+// Custom returns a maker of windows that combine their lifted samples in order.
+func Custom[In, A any](s Shape, lift func(In) A, combine func(older, newer A) A) func() State[In, A] {
+	k := &custom[In, A]{lift: lift, combine: combine, missing: hasNaN[In]()}
+	k.none, _ = nans.Value[A]()
+	inner := Aggregate(s, k)
+	return func() State[In, A] { return &byAddress[In, A]{custom: k, inner: inner()} }
 }
 
-// Whole returns a maker of windows that give f of a copy of their samples.
-func Whole[In, Out any](s Shape, f func([]In) Out) func() State[In, Out] {
-	p := &wholePlan[In, Out]{Shape: s, f: f, missing: hasNaN[In]()}
-	p.none, _ = nans.Value[Out]()
-	return func() State[In, Out] { return &whole[In, Out]{wholePlan: p} }
+// byAddress hands samples of any type to a window that needs comparable ones.
+type byAddress[In, A any] struct {
+	*custom[In, A]
+	inner  State[*In, A]
+	sample In
 }
 
-type wholePlan[In, Out any] struct {
-	Shape
-	f       func([]In) Out
-	missing func(In) bool
-	none    Out
-}
-
-type whole[In, Out any] struct {
-	*wholePlan[In, Out]
-	recent[In]
-}
-
-func (w *whole[In, Out]) Step(at event.Index, v In) Out {
+func (w *byAddress[In, A]) Step(at event.Index, v In) A {
 	if w.missing(v) {
 		return w.none
 	}
-	w.push(&w.Shape, at, v)
-	samples := w.samples()
-	if !w.answers(len(samples), w.slid) {
-		return w.none
-	}
-	zeros := w.padding(len(samples))
-	own := make([]In, zeros+len(samples))
-	copy(own[zeros:], samples)
-	return w.f(own)
+	w.sample = v
+	return w.inner.Step(at, &w.sample)
 }
 
-func (w *whole[In, Out]) Run(at []event.Index, in []In, out []Out) {
-	for i, v := range in {
-		out[i] = w.Step(indexAt(at, i), v)
-	}
-}
+func (w *byAddress[In, A]) Run(at []event.Index, in []In, out []A) { stepEach(w, at, in, out) }
 
 // maybe is an aggregate that may be of no samples, so that a user's operation
 // needs no identity element.
@@ -64,19 +37,15 @@ type maybe[A any] struct {
 	some  bool
 }
 
-// Custom is the kernel of a user's associative operation.
-type Custom[In, A any] struct {
+// custom is the kernel of a user's associative operation.
+type custom[In, A any] struct {
 	lift    func(In) A
 	combine func(older, newer A) A
 	missing func(In) bool
+	none    A
 }
 
-// NewCustom returns the kernel that combines the lifted samples in order.
-func NewCustom[In, A any](lift func(In) A, combine func(older, newer A) A) *Custom[In, A] {
-	return &Custom[In, A]{lift, combine, hasNaN[In]()}
-}
-
-func (c *Custom[In, A]) join(older, newer maybe[A]) maybe[A] {
+func (c *custom[In, A]) join(older, newer maybe[A]) maybe[A] {
 	switch {
 	case !older.some:
 		return newer
@@ -86,11 +55,8 @@ func (c *Custom[In, A]) join(older, newer maybe[A]) maybe[A] {
 	return maybe[A]{c.combine(older.value, newer.value), true}
 }
 
-// Missing implements [Kernel].
-func (c *Custom[In, A]) Missing(v In) bool { return c.missing(v) }
-
 // Zeros implements [Kernel], by repeated doubling.
-func (c *Custom[In, A]) Zeros(n int, _ In) (all maybe[A]) {
+func (c *custom[In, A]) Zeros(n int, _ *In) (all maybe[A]) {
 	if n == 0 {
 		return all
 	}
@@ -106,7 +72,7 @@ func (c *Custom[In, A]) Zeros(n int, _ In) (all maybe[A]) {
 }
 
 // Fold implements [Kernel].
-func (c *Custom[In, A]) Fold(cells []maybe[A], _ In) {
+func (c *custom[In, A]) Fold(cells []maybe[A], _ *In) {
 	var tail, sample maybe[A]
 	for i := len(cells) - 1; i >= 0; i-- {
 		tail = c.join(sample, tail)
@@ -115,8 +81,8 @@ func (c *Custom[In, A]) Fold(cells []maybe[A], _ In) {
 }
 
 // Push implements [Kernel].
-func (c *Custom[In, A]) Push(b *Block[In, maybe[A]], cell *maybe[A], v In, _ float64) A {
-	one := maybe[A]{c.lift(v), true}
+func (c *custom[In, A]) Push(b *Block[*In, maybe[A]], cell *maybe[A], v *In, _ float64) A {
+	one := maybe[A]{c.lift(*v), true}
 	b.Total = c.join(b.Total, one)
 	all := c.join(*cell, b.Total)
 	*cell = one

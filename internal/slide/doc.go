@@ -29,6 +29,6 @@
 // # The same bits everywhere
 //
 // Every product that feeds a sum is written float64(a*b), which forbids a fused
-// multiply-add. The assembly does the operations of the Go code beside it, in
-// the same order; the build tag purego leaves it out.
+// multiply-add. The assembly rounds exactly as the Go code beside it does. It
+// runs where the processor has AVX2, and the build tag purego leaves it out.
 package slide

@@ -14,7 +14,7 @@ func (p powers4) add(d float64) powers4 {
 type higherBlock = Block[float64, powers4]
 
 // higher aggregates the first four powers.
-type higher struct{ floats }
+type higher struct{}
 
 func (higher) Zeros(n int, pivot float64) powers4 {
 	if n == 0 {

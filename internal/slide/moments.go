@@ -24,7 +24,7 @@ func (p powers2) variance(n float64) float64 { return scatter(p.d1, p.d2, n) / (
 type momentBlock = Block[float64, powers2]
 
 // moments aggregates the first two powers.
-type moments struct{ floats }
+type moments struct{}
 
 func (moments) Zeros(n int, pivot float64) powers2 {
 	if n == 0 {
@@ -35,6 +35,10 @@ func (moments) Zeros(n int, pivot float64) powers2 {
 }
 
 func (moments) Fold(cells []powers2, pivot float64) {
+	if vector {
+		foldMomentsAVX2(cells, pivot)
+		return
+	}
 	var tail powers2
 	for i := len(cells) - 1; i >= 0; i-- {
 		cells[i], tail = tail, tail.add(cells[i].d1-pivot)
@@ -49,16 +53,14 @@ func pushMoments(b *momentBlock, cell *powers2, v float64) powers2 {
 }
 
 // scanVariance gives each window's variance, or its root.
-func scanVariance(b *momentBlock, cells []powers2, in, out []float64, n float64, root bool) int {
-	cells, out = cells[:len(in)], out[:len(in)]
-	i := 0
+func scanVariance(b *momentBlock, cells []powers2, in, out, n []float64, root bool) (i int) {
 	if vector {
-		i = scanVarianceAVX2(b, &cells[0], &in[0], &out[0], len(in), n, root)
+		i = scanVarianceAVX2(b, &cells[0], &in[0], &out[0], &n[0], len(in), root)
 	}
 	total, pivot := b.Total, b.Pivot
 	for ; i < len(in) && !isNaN(in[i]); i++ {
 		total = total.add(in[i] - pivot)
-		v := total.join(cells[i]).variance(n)
+		v := total.join(cells[i]).variance(n[i])
 		if root {
 			v = math.Sqrt(v)
 		}
@@ -77,7 +79,7 @@ func (Var) Push(b *momentBlock, cell *powers2, v, n float64) float64 {
 }
 
 // Scan pushes many samples.
-func (Var) Scan(b *momentBlock, cells []powers2, in, out []float64, n float64) int {
+func (Var) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 	return scanVariance(b, cells, in, out, n, false)
 }
 
@@ -90,7 +92,7 @@ func (Std) Push(b *momentBlock, cell *powers2, v, n float64) float64 {
 }
 
 // Scan pushes many samples.
-func (Std) Scan(b *momentBlock, cells []powers2, in, out []float64, n float64) int {
+func (Std) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 	return scanVariance(b, cells, in, out, n, true)
 }
 

@@ -2,20 +2,19 @@
 
 #include "textflag.h"
 
-// func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out *float64, count int, n float64, root bool) int
+// func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out, n *float64, count int, root bool) int
 TEXT ·scanVarianceAVX2(SB), NOSPLIT, $0-64
 	MOVQ         b+0(FP), R8
 	MOVQ         cells+8(FP), BX
 	MOVQ         in+16(FP), SI
 	MOVQ         out+24(FP), DI
-	MOVQ         count+32(FP), CX
+	MOVQ         n+32(FP), R10
+	MOVQ         count+40(FP), CX
 	MOVBLZX      root+48(FP), R9
 	VBROADCASTSD (R8), Y10        // the pivot
-	VMOVUPD      8(R8), X0        // the running Σd, Σd²
-	VBROADCASTSD n+40(FP), Y11
-	VBROADCASTSD one<>(SB), Y12
-	VSUBPD       Y12, Y11, Y12
-	VMULPD       Y12, Y11, Y12    // n(n-1)
+	VMOVSD       8(R8), X0        // the running Σd
+	VMOVHPD      16(R8), X0, X0   // and Σd²
+	VBROADCASTSD one<>(SB), Y9
 	VXORPD       Y13, Y13, Y13
 	XORL         AX, AX
 	ANDQ         $~3, CX
@@ -50,6 +49,9 @@ loop:
 	VUNPCKLPD   Y6, Y4, Y2     // Σd of windows 0, 2, 1, 3
 	VUNPCKHPD   Y6, Y4, Y3     // Σd²
 
+	VPERMPD $0xd8, (R10)(AX*8), Y11
+	VSUBPD  Y9, Y11, Y12
+	VMULPD  Y12, Y11, Y12 // n(n-1)
 	VMULPD  Y2, Y2, Y2
 	VMULPD  Y11, Y3, Y3
 	VSUBPD  Y2, Y3, Y3
@@ -71,6 +73,28 @@ done:
 	VMOVUPD X0, 8(R8)
 	MOVQ    AX, ret+56(FP)
 	VZEROUPPER
+	RET
+
+// func foldMomentsAVX2(cells []powers2, pivot float64)
+TEXT ·foldMomentsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   cells_base+0(FP), BX
+	MOVQ   cells_len+8(FP), CX
+	VMOVSD pivot+24(FP), X3
+	VXORPD X0, X0, X0
+	SHLQ   $4, CX
+	JZ     done
+
+loop:
+	VMOVSD    -16(BX)(CX*1), X1
+	VSUBSD    X3, X1, X1
+	VMULSD    X1, X1, X2
+	VUNPCKLPD X2, X1, X1
+	VMOVUPD   X0, -16(BX)(CX*1)
+	VADDPD    X1, X0, X0
+	SUBQ      $16, CX
+	JNZ       loop
+
+done:
 	RET
 
 DATA one<>(SB)/8, $1.0

@@ -78,17 +78,18 @@ func drop[T any](s []T, n int) []T {
 
 func isNaN(v float64) bool { return v != v }
 
-// floats is embedded by the kernels whose samples are single numbers.
-type floats struct{}
-
-func (floats) Missing(v float64) bool { return isNaN(v) }
+// lanes is how many numbers a vector holds.
+const lanes = 4
 
 var nan = math.NaN()
 
-// indexAt returns at[i], or 0 for samples that came without indexes.
-func indexAt(at []event.Index, i int) event.Index {
-	if at == nil {
-		return 0
+// stepEach is the Run of a state that has no faster way.
+func stepEach[In, Out any](w State[In, Out], at []event.Index, in []In, out []Out) {
+	var index event.Index
+	for i, v := range in {
+		if at != nil {
+			index = at[i]
+		}
+		out[i] = w.Step(index, v)
 	}
-	return at[i]
 }

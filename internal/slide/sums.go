@@ -5,7 +5,7 @@ import "math"
 type sumBlock = Block[float64, float64]
 
 // sums aggregates by adding.
-type sums struct{ floats }
+type sums struct{}
 
 func (sums) Zeros(int, float64) float64 { return 0 }
 
@@ -34,17 +34,19 @@ func pushSum(b *sumBlock, cell *float64, v float64) float64 {
 	return sum
 }
 
-// scanSums gives each window's sum divided by n.
-func scanSums(b *sumBlock, cells, in, out []float64, n float64) int {
-	cells, out = cells[:len(in)], out[:len(in)]
-	i := 0
+// scanSums gives each window's sum, or its mean.
+func scanSums(b *sumBlock, cells, in, out, n []float64, mean bool) (i int) {
 	if vector {
-		i = scanSumsAVX2(&b.Total, &cells[0], &in[0], &out[0], len(in), n)
+		i = scanSumsAVX2(&b.Total, &cells[0], &in[0], &out[0], &n[0], len(in), mean)
 	}
 	total := b.Total
 	for ; i < len(in) && !isNaN(in[i]); i++ {
 		total += in[i]
-		cells[i], out[i] = in[i], (total+cells[i])/n
+		v := total + cells[i]
+		if mean {
+			v /= n[i]
+		}
+		cells[i], out[i] = in[i], v
 	}
 	b.Total = total
 	return i
@@ -57,8 +59,8 @@ type Sum struct{ sums }
 func (Sum) Push(b *sumBlock, cell *float64, v, _ float64) float64 { return pushSum(b, cell, v) }
 
 // Scan pushes many samples.
-func (Sum) Scan(b *sumBlock, cells, in, out []float64, _ float64) int {
-	return scanSums(b, cells, in, out, 1)
+func (Sum) Scan(b *sumBlock, cells, in, out, n []float64) int {
+	return scanSums(b, cells, in, out, n, false)
 }
 
 // Mean is the kernel of Σx/n.
@@ -68,8 +70,8 @@ type Mean struct{ sums }
 func (Mean) Push(b *sumBlock, cell *float64, v, n float64) float64 { return pushSum(b, cell, v) / n }
 
 // Scan pushes many samples.
-func (Mean) Scan(b *sumBlock, cells, in, out []float64, n float64) int {
-	return scanSums(b, cells, in, out, n)
+func (Mean) Scan(b *sumBlock, cells, in, out, n []float64) int {
+	return scanSums(b, cells, in, out, n, true)
 }
 
 // Rms is the kernel of √(Σx²/n).

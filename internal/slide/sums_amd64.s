@@ -2,14 +2,15 @@
 
 #include "textflag.h"
 
-// func scanSumsAVX2(total, cells, in, out *float64, count int, n float64) int
-TEXT ·scanSumsAVX2(SB), NOSPLIT, $0-56
+// func scanSumsAVX2(total, cells, in, out, n *float64, count int, mean bool) int
+TEXT ·scanSumsAVX2(SB), NOSPLIT, $0-64
 	MOVQ         total+0(FP), R8
 	MOVQ         cells+8(FP), BX
 	MOVQ         in+16(FP), SI
 	MOVQ         out+24(FP), DI
-	MOVQ         count+32(FP), CX
-	VBROADCASTSD n+40(FP), Y7
+	MOVQ         n+32(FP), R10
+	MOVQ         count+40(FP), CX
+	MOVBLZX      mean+48(FP), R9
 	VMOVSD       (R8), X0
 	XORL         AX, AX
 	ANDQ         $~3, CX
@@ -32,7 +33,11 @@ loop:
 
 	VADDPD  (BX)(AX*8), Y2, Y2
 	VMOVUPD Y1, (BX)(AX*8)
-	VDIVPD  Y7, Y2, Y2
+	TESTL   R9, R9
+	JZ      store
+	VDIVPD  (R10)(AX*8), Y2, Y2
+
+store:
 	VMOVUPD Y2, (DI)(AX*8)
 	ADDQ    $4, AX
 	CMPQ    AX, CX
@@ -40,7 +45,7 @@ loop:
 
 done:
 	VMOVSD X0, (R8)
-	MOVQ   AX, ret+48(FP)
+	MOVQ   AX, ret+56(FP)
 	VZEROUPPER
 	RET
 

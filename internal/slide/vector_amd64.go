@@ -7,12 +7,12 @@ var vector = hasAVX2()
 
 func hasAVX2() bool {
 	const (
-		osSavesAVX = 1<<27 | 1<<28 // leaf 1, ECX: OSXSAVE and AVX
-		wideState  = 1<<1 | 1<<2   // XCR0: the XMM and YMM registers
-		avx2       = 1 << 5        // leaf 7, EBX
+		needed    = 1<<23 | 1<<27 | 1<<28 // leaf 1, ECX: POPCNT, OSXSAVE and AVX
+		wideState = 1<<1 | 1<<2           // XCR0: the XMM and YMM registers
+		avx2      = 1 << 5                // leaf 7, EBX
 	)
 	leaves, _, _ := cpuid(0)
-	if _, _, c := cpuid(1); leaves < 7 || c&osSavesAVX != osSavesAVX || xcr0()&wideState != wideState {
+	if _, _, c := cpuid(1); leaves < 7 || c&needed != needed || xcr0()&wideState != wideState {
 		return false
 	}
 	_, b, _ := cpuid(7)
@@ -22,18 +22,23 @@ func hasAVX2() bool {
 func cpuid(leaf uint32) (a, b, c uint32)
 func xcr0() uint32
 
-// Each scan routine takes samples four at a time and returns how many it took.
-// It leaves to its caller the last few, and any four that hold a NaN or need
-// special care. Its pointers address count elements.
+// A scan routine returns how many samples it took, and its pointers address
+// count elements. The first three take four at a time, and stop at the last few
+// or at any four that hold a NaN or need special care.
 
 //go:noescape
-func scanSumsAVX2(total, cells, in, out *float64, count int, n float64) int
+func scanSumsAVX2(total, cells, in, out, n *float64, count int, mean bool) int
 
 //go:noescape
-func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out *float64, count int, n float64, root bool) int
+func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out, n *float64, count int, root bool) int
 
 //go:noescape
-func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out *float64, count int, n float64) int
+func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out, n *float64, count int) int
+
+// scanBoundsAVX2 takes every sample up to the first NaN.
+//
+//go:noescape
+func scanBoundsAVX2(total, cells *bounds, in, out *float64, count int, give part) int
 
 // foldSumsAVX2 folds all but the first len(cells)%4 cells and returns their sum.
 //
@@ -41,7 +46,13 @@ func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out *float64, count i
 func foldSumsAVX2(cells []float64) float64
 
 //go:noescape
-func foldPairsAVX2(cells []products, pivot *Pair)
+func foldPairsAVX2(cells []products, x, y float64)
+
+//go:noescape
+func foldMomentsAVX2(cells []powers2, pivot float64)
+
+//go:noescape
+func foldBoundsAVX2(cells []bounds)
 
 // searchAVX2 needs at least 4 keys.
 //

@@ -7,12 +7,15 @@ var vector bool
 
 const noVector = "slide: no vector routines in this build"
 
-func scanSumsAVX2(_, _, _, _ *float64, _ int, _ float64) int { panic(noVector) }
-func scanVarianceAVX2(_ *momentBlock, _ *powers2, _, _ *float64, _ int, _ float64, _ bool) int {
+func scanSumsAVX2(_, _, _, _, _ *float64, _ int, _ bool) int { panic(noVector) }
+func scanVarianceAVX2(_ *momentBlock, _ *powers2, _, _, _ *float64, _ int, _ bool) int {
 	panic(noVector)
 }
-func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, int, float64) int { panic(noVector) }
-func foldSumsAVX2([]float64) float64                                        { panic(noVector) }
-func foldPairsAVX2([]products, *Pair)                                       { panic(noVector) }
-func searchAVX2([]float64, float64) int                                     { panic(noVector) }
-func replaceAVX2([]float64, float64, float64)                               { panic(noVector) }
+func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, *float64, int) int { panic(noVector) }
+func scanBoundsAVX2(_, _ *bounds, _, _ *float64, _ int, _ part) int          { panic(noVector) }
+func foldSumsAVX2([]float64) float64                                         { panic(noVector) }
+func foldPairsAVX2([]products, float64, float64)                             { panic(noVector) }
+func foldMomentsAVX2([]powers2, float64)                                     { panic(noVector) }
+func foldBoundsAVX2([]bounds)                                                { panic(noVector) }
+func searchAVX2([]float64, float64) int                                      { panic(noVector) }
+func replaceAVX2([]float64, float64, float64)                                { panic(noVector) }

@@ -1,0 +1,83 @@
+package slide
+
+import (
+	"slices"
+
+	nans "github.com/braid/braid/internal/nan"
+)
+
+// Block is the running part of a window.
+type Block[In, A any] struct {
+	Pivot In // the first sample
+	Total A  // the aggregate of all its samples
+}
+
+// Kernel is the arithmetic of one statistic whose aggregate has type A. A cell
+// of that type holds in turn an aggregate and a sample, so that a window needs
+// one buffer.
+type Kernel[In, A, Out any] interface {
+	// Zeros returns the aggregate of n zeros, which is empty if n is 0.
+	Zeros(n int, pivot In) A
+	// Push adds v to b. cell holds the aggregate of the window's samples before
+	// b; Push replaces that with v, and returns the statistic of all n samples.
+	Push(b *Block[In, A], cell *A, v In, n float64) Out
+	// Fold replaces each sample with the aggregate of the samples after it.
+	Fold(cells []A, pivot In)
+}
+
+// scanner is a [Kernel] with a faster way to push many samples.
+type scanner[In, A, Out any] interface {
+	// Scan pushes in[i] into cells[i], for a window of n[i] samples, and gives
+	// out[i]. It stops at the first missing sample, and returns how many it took.
+	// in is not empty, and the other slices are at least as long.
+	Scan(b *Block[In, A], cells []A, in []In, out []Out, n []float64) int
+}
+
+// scanLimit is the most samples in one Scan.
+const scanLimit = 512
+
+// missing reports whether v has a NaN in it.
+func missing[In comparable](v In) bool { return v != v }
+
+// pushEach is the scanner of a kernel that is not one.
+type pushEach[In comparable, A, Out any] struct{ Kernel[In, A, Out] }
+
+func (k pushEach[In, A, Out]) Scan(b *Block[In, A], cells []A, in []In, out []Out, n []float64) int {
+	for i, v := range in {
+		if missing(v) {
+			return i
+		}
+		out[i] = k.Push(b, &cells[i], v, n[i])
+	}
+	return len(in)
+}
+
+// plan is what all the states of one function share.
+type plan[In comparable, A, Out any] struct {
+	Shape
+	kernel  Kernel[In, A, Out]
+	scanner scanner[In, A, Out]
+	full    []float64 // Count, once for each sample of a Scan
+	empty   A
+	none    Out
+}
+
+// Aggregate returns a maker of windows that give k's statistic.
+func Aggregate[In comparable, A, Out any](s Shape, k Kernel[In, A, Out]) func() State[In, Out] {
+	p := &plan[In, A, Out]{Shape: s, kernel: k, scanner: pushEach[In, A, Out]{k}, empty: k.Zeros(0, *new(In))}
+	if own, ok := k.(scanner[In, A, Out]); ok {
+		p.scanner = own
+	}
+	p.none, _ = nans.Value[Out]()
+	if s.Count == 0 {
+		return func() State[In, Out] { return &spanned[In, A, Out]{plan: p} }
+	}
+	p.full = slices.Repeat([]float64{float64(s.Count)}, min(s.Count, scanLimit))
+	return func() State[In, Out] { return &counted[In, A, Out]{plan: p} }
+}
+
+// begin starts a block at the sample v, after the samples in previous.
+func (p *plan[In, A, Out]) begin(b *Block[In, A], previous []A, v In) {
+	b.Pivot, b.Total = v, p.empty
+	p.kernel.Fold(previous, v)
+}
