@@ -19,7 +19,7 @@ type Output[T any] struct {
 }
 
 type flusher interface {
-	flush(inputs event.Index, stepped bool) (full bool)
+	flush(inputs event.Index, when moment) (full bool)
 }
 
 // Out adds an output to s.
@@ -44,7 +44,7 @@ func (o *Output[T]) Emit(at event.Index, v T) {
 	}
 	p.index.data, p.values.data = append(p.index.data, at), append(p.values.data, v)
 	if len(p.index.data) >= o.out.batch {
-		o.stage.flush(false)
+		o.stage.flush(midStep)
 	}
 }
 
@@ -72,17 +72,21 @@ func (o *Output[T]) Commit(n int) {
 	n += len(p.index.data)
 	p.index.data, p.values.data = p.index.data[:n], p.values.data[:n]
 	if n >= o.out.batch {
-		o.stage.flush(false)
+		o.stage.flush(midStep)
 	}
 }
 
-// SetWatermark replaces the inputs' watermark for this step. A stage that holds
-// events back sets a lower one, and a stage that moves them later a higher one.
+// SetWatermark replaces the inputs' watermark at the end of this step, or at its
+// next [Stage.Sleep]. A stage that holds events back sets a lower one, and a
+// stage that moves them later a higher one.
 func (o *Output[T]) SetWatermark(mark event.Index) { o.mark, o.marked = mark, true }
 
-func (o *Output[T]) flush(mark event.Index, stepped bool) (full bool) {
-	if o.marked {
-		mark, o.marked = o.mark, !stepped
+func (o *Output[T]) flush(mark event.Index, when moment) (full bool) {
+	if o.marked && when != midStep {
+		// A watermark that was worked out from no promise is none either.
+		if o.marked = false; mark != nothing || when == paused {
+			mark = o.mark
+		}
 	}
 	p := &o.pending
 	defer p.release()

@@ -50,8 +50,10 @@ func (s *Stage) Do(step, end func(context.Context) error) {
 		if err == nil && end != nil {
 			err = end(ctx)
 		}
-		if err == nil || errors.Is(err, ErrStopped) {
-			s.send(err == nil)
+		if err == nil {
+			s.send(stepped)
+		} else if errors.Is(err, ErrStopped) {
+			s.send(paused)
 		}
 		return err
 	}
@@ -92,7 +94,7 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 		if err := step(ctx); err != nil {
 			return err
 		}
-		s.flush(true)
+		s.flush(stepped)
 		if err := s.check(); err != nil {
 			return err
 		}
@@ -138,20 +140,28 @@ func (s *Stage) next() *cursor {
 	return behind
 }
 
-// send queues what the outputs hold. After a step, the inputs' watermark goes
-// with it.
-func (s *Stage) send(stepped bool) {
+// moment says which watermark may go with what the outputs hold.
+type moment uint8
+
+const (
+	midStep moment = iota // none
+	paused                // one that the step has set
+	stepped               // that, or else the inputs'
+)
+
+// send queues what the outputs hold.
+func (s *Stage) send(when moment) {
 	mark := nothing
-	if stepped {
+	if when == stepped {
 		mark = s.Watermark()
 	}
 	for _, o := range s.outs {
-		s.full = o.flush(mark, stepped) || s.full
+		s.full = o.flush(mark, when) || s.full
 	}
 }
 
-func (s *Stage) flush(stepped bool) {
-	if s.send(stepped); s.full {
+func (s *Stage) flush(when moment) {
+	if s.send(when); s.full {
 		s.full = false
 		s.awaitRoom()
 	}
@@ -187,7 +197,7 @@ func (s *Stage) Draining() bool { return s.p.draining.Load() }
 // whichever is shorter. If the run is drained or stopped, it returns
 // [ErrStopped] for the step to return, and the output counts as cut short.
 func (s *Stage) Sleep(d time.Duration) error {
-	s.flush(false)
+	s.flush(paused)
 	timer := time.NewTimer(min(d, s.p.settings.heartbeat))
 	defer timer.Stop()
 	select {

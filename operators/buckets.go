@@ -1,0 +1,107 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/stage"
+)
+
+// Buckets says which events make up each bar of a [Resample]. Make one with
+// [Every], [Daily], [Weekly], [Monthly], [ByCount], [ByThreshold] or [ByClock].
+type Buckets struct {
+	name    string
+	err     error
+	accepts scope
+	fits    func(event.Kind) error
+
+	// One of these three is set.
+	grid      func(origin *event.Index) (grid, error)
+	clock     func(*stage.Stage) lane
+	threshold float64
+	driver    *stage.Stream[float64] // of the threshold; nil to count events
+}
+
+const forGrids = forOrigin | forFill | forPartial | forStamp
+
+// Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
+// the [Origin] is 0 unless given. A width that is a duration needs a stream of
+// times. The row numbers of a positional stream count as ticks.
+func Every[S event.Span](width S) Buckets {
+	span := offset.Of(width)
+	return Buckets{
+		name:    call("Every", span.String()),
+		err:     errIf(width <= 0, errors.New("the width of a bar must be positive")),
+		accepts: forGrids,
+		fits:    func(kind event.Kind) error { return errIf(span.Duration, span.Fits(kind)) },
+		grid: func(origin *event.Index) (grid, error) {
+			g := evenGrid{width: span.N}
+			if origin != nil {
+				g.phase = floorMod(int64(*origin), g.width)
+			}
+			return g, nil
+		},
+	}
+}
+
+// Daily makes a bar of each calendar day in a zone, however many hours it has. A
+// day starts at midnight, or at the [Origin]'s time of day in that zone.
+func Daily(zone *time.Location) Buckets { return calendarBuckets("Daily", zone, 0, 1) }
+
+// Weekly is [Daily] for weeks, which start on Monday or on the [Origin]'s weekday.
+func Weekly(zone *time.Location) Buckets { return calendarBuckets("Weekly", zone, 0, 7) }
+
+// Monthly is [Daily] for months, which start on the first or on the [Origin]'s day.
+func Monthly(zone *time.Location) Buckets { return calendarBuckets("Monthly", zone, 1, 0) }
+
+func calendarBuckets(name string, zone *time.Location, months, days int) Buckets {
+	return Buckets{
+		name:    call(name, zone.String()),
+		err:     errIf(zone == nil, errors.New("the zone is nil: give time.UTC or one from time.LoadLocation")),
+		accepts: forGrids,
+		fits:    needsTimes,
+		grid:    func(origin *event.Index) (grid, error) { return newCalendar(zone, months, days, origin) },
+	}
+}
+
+// ByCount makes a bar of every n events, NaN or not, stamped with the index of
+// the last. An open bar holds the watermark back, unless [DropPartial] is given.
+func ByCount(n int) Buckets {
+	return Buckets{
+		name:      call("ByCount", strconv.Itoa(n)),
+		err:       errIf(n < 1, errors.New("a bar needs at least 1 event")),
+		accepts:   forPartial,
+		threshold: float64(n),
+	}
+}
+
+// ByThreshold is [ByCount] with a weight for each event, such as its volume, from
+// a driver in lockstep with the data. A bar ends with the event that brings the
+// total to the threshold, and the total restarts at 0. A NaN adds nothing, and a
+// negative weight subtracts: map signed volumes through [math.Abs].
+func ByThreshold(driver stage.Stream[float64], threshold float64) Buckets {
+	return Buckets{
+		name:      fmt.Sprintf("ByThreshold(%v)", threshold),
+		err:       errIf(!(threshold > 0) || math.IsInf(threshold, 0), errors.New("the threshold must be positive and finite")),
+		accepts:   forPartial,
+		threshold: threshold,
+		driver:    &driver,
+	}
+}
+
+// ByClock makes a bar of the events in (previous tick, tick] for each event of
+// another stream, such as a ticker, and stamps it with that tick. What follows
+// the last tick is dropped. Unless empty bars are filled, the bars end with the
+// first tick after the data.
+func ByClock[T any](ticks stage.Stream[T]) Buckets {
+	return Buckets{
+		name:    "ByClock",
+		accepts: forFill | forPartial,
+		clock:   func(s *stage.Stage) lane { return laneOf(stage.In(s, ticks)) },
+	}
+}

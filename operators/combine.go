@@ -1,0 +1,116 @@
+package operators
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/stage"
+)
+
+// CombineLatest2 aligns two streams on their index. For each distinct index it
+// emits one pair of the inputs' latest values, once both have moved past it.
+//
+//	index  1  2  3  4  5
+//	a      10 .  11 .  12
+//	b      .  5  .  6  7
+//	A         10 11 11 12
+//	B         5  5  6  7
+//
+// It starts when both inputs have a value, or at once with the option [OnAny].
+// NaN is a value like any other. Positional inputs pair by row, and must be
+// equally long.
+func CombineLatest2[A, B any](a stage.Stream[A], b stage.Stream[B], opts ...Option) stage.Stream[event.Pair[A, B]] {
+	o := configure(forCombine, opts)
+	c := &pairer[A, B]{hasA: o.onAny, hasB: o.onAny}
+	if o.onAny {
+		c.latest = event.Pair[A, B]{A: unseen[A](o), B: unseen[B](o)}
+	}
+	z := newZipper(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined}, a, b)
+	z.stage.Do(func(ctx context.Context) error {
+		if z.out.Info().Kind == event.Positional {
+			return z.step(ctx)
+		}
+		a, b := z.a.Take(), z.b.Take()
+		index, pairs := z.out.Reserve(bit(c.open) + a.Len() + b.Len())
+		n := c.align(index, pairs, a, b)
+		c.open = n > 0 && !z.stage.Passed(c.at)
+		z.out.Commit(n - bit(c.open))
+		return nil
+	}, nil)
+	return z.out.Stream()
+}
+
+// OnAny makes [CombineLatest2] and [CombineLatest] start with the first event of
+// any input, and give NaN for the inputs not yet seen. It needs values that have
+// a NaN: floats, or structs of them.
+func OnAny() Option { return flag("OnAny", forCombine, func(o *options) { o.onAny = true }) }
+
+func unseen[T any](o *options) T {
+	v, ok := nan.Value[T]()
+	if !ok {
+		o.refuse(fmt.Errorf("OnAny needs a NaN for an input not yet seen, but a %v has none", reflect.TypeFor[T]()))
+	}
+	return v
+}
+
+func describeCombined(out *stage.Info, in []stage.Info) error {
+	if out.Kind == event.Positional {
+		return firstLength(out, in)
+	}
+	err := allEvents(out, in)
+	out.Columns = nil
+	return err
+}
+
+// pairer holds the latest value of two inputs.
+type pairer[A, B any] struct {
+	latest     event.Pair[A, B]
+	hasA, hasB bool
+	at         event.Index // of the latest event
+	open       bool        // the pair there is not yet emitted
+}
+
+// align writes the open pair and one for each further index in a and b, and
+// returns how many that is.
+func (c *pairer[A, B]) align(index []event.Index, pairs []event.Pair[A, B], a event.Batch[A], b event.Batch[B]) (n int) {
+	if c.open {
+		index[0], pairs[0], n = c.at, c.latest, 1
+	}
+	for i, j := 0, 0; i < a.Len() || j < b.Len(); {
+		switch {
+		case i > 0 && j > 0 && i < a.Len() && j < b.Len():
+			i, j, n = alignBoth(index, pairs, a, b, i, j, n)
+			c.at, c.latest = index[n-1], pairs[n-1]
+			continue
+		case j == b.Len() || i < a.Len() && a.Index[i] <= b.Index[j]:
+			c.at, c.latest.A, c.hasA = a.Index[i], a.Values[i], true
+			i++
+		default:
+			c.at, c.latest.B, c.hasB = b.Index[j], b.Values[j], true
+			j++
+		}
+		if c.hasA && c.hasB {
+			n += bit(n == 0 || index[n-1] != c.at)
+			index[n-1], pairs[n-1] = c.at, c.latest
+		}
+	}
+	return n
+}
+
+// alignBoth goes on from a[i], b[j] and n pairs, all past their first, until a or
+// b runs out. Which comes next is a coin flip, so it does not branch on that. A
+// repeated index overwrites its pair.
+func alignBoth[A, B any](index []event.Index, pairs []event.Pair[A, B], a event.Batch[A], b event.Batch[B], i, j, n int) (int, int, int) {
+	at := index[n-1]
+	for uint(i) < uint(len(a.Index)) && uint(j) < uint(len(b.Index)) {
+		x, y := a.Index[i], b.Index[j]
+		i, j = i+bit(x <= y), j+bit(y <= x)
+		n += bit(min(x, y) != at)
+		at = min(x, y)
+		index[n-1], pairs[n-1] = at, event.Pair[A, B]{A: a.Values[i-1], B: b.Values[j-1]}
+	}
+	return i, j, n
+}

@@ -1,0 +1,21 @@
+// Package operators aligns and shapes streams. Each operator is one stage.
+//
+//   - One event at a time: [Map], [MapContext], [Keep], [Take], [Scan], [Dropna],
+//     [Select], [Column], [Delay].
+//   - Window functions: [Apply], [ApplyField], [ApplyColumns].
+//   - Streams on different clocks: [Merge], [Split], [CombineLatest2],
+//     [CombineLatest], [AsOf], [Filter].
+//   - Streams in lockstep: [Zip], [Where], and arithmetic, comparisons and logic
+//     such as [Sub], [GreaterThan] and [And].
+//   - Bars: [Resample], [ResampleForming].
+//   - Many keys in one stream: [KeyBy], [ApplyByKey], [ScanByKey], [ResampleByKey],
+//     [ResampleFormingByKey], [AsOfByKey], [Silence].
+//   - Stored data in a live run: [Replay], [HistoryThenLive].
+//
+// An output at index t depends only on events at or before t, and is the same,
+// bit for bit, whether they were stored or arrived live.
+//
+// Streams that are joined must belong to one pipeline and have one kind of
+// index. A bad parameter or bad wiring is an error from Run, which reports all
+// of them before it starts anything.
+package operators

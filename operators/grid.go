@@ -1,0 +1,126 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+)
+
+// grid cuts all indexes into buckets. Grids that print alike cut alike.
+type grid interface {
+	fmt.Stringer
+	// around returns the ends of the bucket [start, end) that holds an index.
+	around(at event.Index) (start, end bound)
+	// whole returns a number of buckets that surely fit in a distance.
+	whole(distance uint64) uint64
+}
+
+// bound is an end of a bucket. If it does not fit in an index, at is the nearest.
+type bound struct {
+	at   event.Index
+	fits bool
+}
+
+// evenGrid has its bounds at phase plus the multiples of width.
+type evenGrid struct{ width, phase int64 }
+
+func (g evenGrid) String() string { return fmt.Sprintf("every %d from %d", g.width, g.phase) }
+
+func (g evenGrid) whole(distance uint64) uint64 { return distance / uint64(g.width) }
+
+func (g evenGrid) around(at event.Index) (start, end bound) {
+	into := floorMod(int64(at), g.width) - g.phase
+	if into < 0 {
+		into += g.width
+	}
+	start.at, start.fits = offset.Add(at, -into)
+	end.at, end.fits = offset.Add(at, g.width-into)
+	return start, end
+}
+
+func floorMod(a, b int64) int64 {
+	if a %= b; a < 0 {
+		a += b
+	}
+	return a
+}
+
+// calendar has a bound wherever the clocks of a zone first read anchor plus a
+// whole number of periods. It holds such readings as times in UTC.
+type calendar struct {
+	zone         *time.Location
+	months, days int // of a period
+	anchor       time.Time
+}
+
+func newCalendar(zone *time.Location, months, days int, origin *event.Index) (grid, error) {
+	c := calendar{zone, months, days, time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC)} // a Monday
+	if origin == nil {
+		return c, nil
+	}
+	wall := c.reading(origin.Time())
+	c.anchor = c.anchor.Add(wall.Sub(wall.Truncate(24 * time.Hour)))
+	if months == 0 {
+		c.anchor = c.anchor.AddDate(0, 0, (int(wall.Weekday())+6)%days)
+	} else if c.anchor = c.anchor.AddDate(0, 0, wall.Day()-1); wall.Day() > 28 {
+		return nil, errors.New("not every month has the origin's day: choose one up to the 28th")
+	}
+	return c, nil
+}
+
+func (c calendar) String() string {
+	return fmt.Sprintf("every %d months and %d days in %v from %v", c.months, c.days, c.zone, c.anchor)
+}
+
+func (c calendar) whole(uint64) uint64 { return 0 }
+
+func (c calendar) around(at event.Index) (start, end bound) {
+	t := at.Time()
+	wall := c.reading(t)
+	n := (wall.Year()-c.anchor.Year())*12 + int(wall.Month()-c.anchor.Month())
+	if c.months == 0 {
+		n = int((wall.Unix() - c.anchor.Unix()) / int64(c.days*24*60*60))
+	}
+	for c.begins(n).After(t) {
+		n--
+	}
+	for !c.begins(n + 1).After(t) {
+		n++
+	}
+	return boundAt(c.begins(n), math.MinInt64), boundAt(c.begins(n+1), math.MaxInt64)
+}
+
+func boundAt(t time.Time, nearest event.Index) bound {
+	if at, err := event.FromTime(t); err == nil {
+		return bound{at, true}
+	}
+	return bound{nearest, false}
+}
+
+// reading returns what the zone's clocks show at t.
+func (c calendar) reading(t time.Time) time.Time {
+	_, ahead := t.In(c.zone).Zone()
+	return t.UTC().Add(time.Duration(ahead) * time.Second)
+}
+
+// begins returns the first moment at which the clocks have reached period n.
+// [time.Date] will not do: it may pick either side of a reading that is skipped
+// or repeated, as midnight is in some zones.
+func (c calendar) begins(n int) time.Time {
+	wall := c.anchor.AddDate(0, n*c.months, n*c.days)
+	for t := wall.Add(-26 * time.Hour); ; { // no zone is that far ahead
+		wait := wall.Sub(c.reading(t))
+		if wait <= 0 {
+			return t
+		}
+		_, change := t.In(c.zone).ZoneBounds()
+		if change.After(t) {
+			wait = min(wait, change.Sub(t))
+		}
+		t = t.Add(wait)
+	}
+}

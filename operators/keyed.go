@@ -1,0 +1,112 @@
+package operators
+
+import (
+	"context"
+	"errors"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+// KeyBy splits each value into a key, such as a symbol or a sensor's name, and
+// what is to be computed on. The ByKey operators then give each key what it would
+// get alone, in one stage and in index order. They all take the options [MaxKeys]
+// and [ExpireAfter].
+func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) stage.Stream[event.Keyed[K, V]] {
+	return mapped(s, stage.Spec{Name: "KeyBy", Err: errIf(split == nil, errNilFunc)}, func(v T) (keyed event.Keyed[K, V]) {
+		keyed.Key, keyed.Value = split(v)
+		return keyed
+	})
+}
+
+// ApplyByKey is [Apply] with a state for each key.
+func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
+	o := configure(forKeys, opts)
+	o.refuse(f.Check(event.Unknown))
+	describe := func(out *stage.Info, in []stage.Info) error {
+		out.MaxLen = in[0].MaxLen
+		return describeFunc(f)(out, in)
+	}
+	return scanKeys(s, o.name("ApplyByKey", f.String()), o, describe,
+		func(K) window.State[In, Out] {
+			state, _ := f.New() // the wiring has reported the error
+			return state
+		},
+		func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
+			return (*state).Step(e.Index, e.Value), true
+		})
+}
+
+// ScanByKey is [Scan] with a state for each key, which initial makes at the key's
+// first event. If initial is nil, states start as the zero value.
+func ScanByKey[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], initial func(K) S,
+	step func(state *S, e event.Event[A]) (B, bool), opts ...Option,
+) stage.Stream[event.Keyed[K, B]] {
+	o := configure(forKeys, opts)
+	o.refuse(errIf(step == nil, errNilFunc))
+	return scanKeys(s, o.name("ScanByKey"), o, func(*stage.Info, []stage.Info) error { return nil }, initial, step)
+}
+
+func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], name string, o *options,
+	describe func(*stage.Info, []stage.Info) error, initial func(K) S, step func(*S, event.Event[A]) (B, bool),
+) stage.Stream[event.Keyed[K, B]] {
+	spec := stage.Spec{Name: name, Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
+		return errors.Join(o.fits(out.Kind), describe(out, in))
+	}}
+	keys := newKeyTable[K, S](o)
+	return stage.Process(s, spec, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {
+		index, values := out.Reserve(in.Len())
+		n := 0
+		for i, v := range in.Values {
+			if interrupted(ctx, i) {
+				return stage.ErrStopped
+			}
+			at := in.Index[i]
+			keys.expire(at)
+			slot, fresh, err := keys.touch(v.Key, at)
+			if err != nil {
+				return atIndex(out.Info().Kind, at, err)
+			}
+			if fresh && initial != nil {
+				slot.state = initial(v.Key)
+			}
+			result, ok := step(&slot.state, event.Event[A]{Index: at, Value: v.Value})
+			index[n], values[n] = at, event.Keyed[K, B]{Key: v.Key, Value: result}
+			n += bit(ok)
+		}
+		keys.expire(in.Watermark)
+		out.Commit(n)
+		return nil
+	}, nil)
+}
+
+// AsOfByKey is [AsOf] between events of the same key. With [MaxAge], a key whose
+// right value is too old is forgotten.
+func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
+	o := configure(forAsOf|forKeys, opts)
+	keys, match := newKeyTable[K, event.Event[R]](o), matcher[L, R](o)
+	if o.maxAge != nil && (o.expiry == nil || o.maxAge.N < o.expiry.N) {
+		keys.expiry = o.maxAge
+	}
+	return lookUp(left, right, "AsOfByKey", o,
+		func(b event.Batch[event.Keyed[K, R]]) error {
+			for e := range b.All() {
+				keys.expire(e.Index)
+				slot, _, err := keys.touch(e.Value.Key, e.Index)
+				if err != nil {
+					return err
+				}
+				slot.state = event.Event[R]{Index: e.Index, Value: e.Value.Value}
+			}
+			return nil
+		},
+		func(e event.Event[event.Keyed[K, L]]) event.Keyed[K, Match[L, R]] {
+			keys.expire(e.Index)
+			var held *event.Event[R]
+			if slot := keys.slots[e.Value.Key]; slot != nil {
+				held = &slot.state
+			}
+			return event.Keyed[K, Match[L, R]]{Key: e.Value.Key, Value: match(event.Event[L]{Index: e.Index, Value: e.Value.Value}, held)}
+		})
+}

@@ -1,0 +1,102 @@
+package operators
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+)
+
+// Option configures an operator. One that the operator has no use for is a
+// wiring error.
+type Option struct {
+	name  string
+	scope scope
+	set   func(*options)
+	err   error
+}
+
+// scope is a set of groups of options.
+type scope uint16
+
+const (
+	forCombine scope = 1 << iota
+	forDropna
+	forWorkers
+	forAsOf
+	forKeys
+	forOrigin
+	forFill
+	forPartial
+	forStamp
+)
+
+type options struct {
+	onAny, allNaN, strict   bool
+	workers                 int
+	maxAge, expiry          *offset.Span
+	maxKeys                 int
+	origin                  *event.Index
+	fill                    fill
+	fillLimit               int
+	dropPartial, stampStart bool
+
+	given []string
+	err   error
+}
+
+// configure applies the options of an operator that accepts those in scope.
+func configure(accepts scope, opts []Option) *options {
+	o := &options{workers: 1, maxKeys: defaultMaxKeys, fillLimit: defaultFillLimit}
+	for _, opt := range opts {
+		switch {
+		case opt.set == nil:
+		case opt.scope&accepts == 0:
+			o.refuse(fmt.Errorf("the option %s does not apply to it", opt.name))
+		case opt.err != nil:
+			o.refuse(fmt.Errorf("%s: %w", opt.name, opt.err))
+		default:
+			opt.set(o)
+			o.given = append(o.given, opt.name)
+		}
+	}
+	return o
+}
+
+func (o *options) refuse(err error) { o.err = errors.Join(o.err, err) }
+
+// name writes an operator with its parameters and options.
+func (o *options) name(operator string, params ...string) string {
+	return call(operator, append(params, o.given...)...)
+}
+
+// fits reports why the options' spans cannot be measured on indexes of a kind.
+func (o *options) fits(kind event.Kind) error {
+	for _, span := range []*offset.Span{o.maxAge, o.expiry} {
+		if span != nil && span.Fits(kind) != nil {
+			return span.Fits(kind)
+		}
+	}
+	return nil
+}
+
+func flag(name string, scope scope, set func(*options)) Option {
+	return Option{name: name, scope: scope, set: set}
+}
+
+func count(name string, scope scope, n int, set func(*options)) Option {
+	o := flag(fmt.Sprintf("%s(%d)", name, n), scope, set)
+	if n < 1 {
+		o.err = errors.New("must be at least 1")
+	}
+	return o
+}
+
+func distance(name string, scope scope, span offset.Span, set func(*options)) Option {
+	o := flag(fmt.Sprintf("%s(%v)", name, span), scope, set)
+	if span.N < 0 {
+		o.err = errors.New("cannot be negative")
+	}
+	return o
+}

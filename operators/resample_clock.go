@@ -1,0 +1,38 @@
+package operators
+
+import (
+	"context"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/stage"
+)
+
+// cutByClock closes a bucket at each tick. The clock is the stage's first input,
+// so the stage ends with it.
+func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane, data *stage.Input[T], book *barBook[T, K, In, Out, E]) {
+	// addThrough takes the data that surely belongs to the next tick.
+	addThrough := func(at event.Index) error {
+		events := data.Peek()
+		events, _ = events.Cut(offset.Through(events.Index, at))
+		data.Skip(events.Len())
+		return book.add(events)
+	}
+	s.Do(func(ctx context.Context) error {
+		for _, tick := range clock.inHand() {
+			if err := addThrough(tick); err != nil || !data.Passed(tick) {
+				return err
+			}
+			book.closeAll(tick, tick)
+			clock.Skip(1)
+			if book.idle() && data.Done() && data.Peek().Watermark <= tick || ctx.Err() != nil {
+				book.out.SetWatermark(tick)
+				return stage.ErrStopped
+			}
+		}
+		if clock.Done() {
+			return nil
+		}
+		return addThrough(clock.Watermark())
+	}, nil)
+}

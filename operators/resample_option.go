@@ -1,0 +1,55 @@
+package operators
+
+import (
+	"fmt"
+
+	"github.com/braid/braid/event"
+)
+
+// fill says what an empty bucket gives.
+type fill uint8
+
+const (
+	fillNothing fill = iota
+	fillNaN
+	fillCarry
+	fillFlat
+)
+
+const defaultFillLimit = 1_000_000
+
+// Origin puts a boundary of [Every], [Daily], [Weekly] or [Monthly] at an index,
+// and starts the clocks of [Silence] there.
+func Origin(at event.Index) Option {
+	return flag(fmt.Sprintf("Origin(%d)", at), forOrigin, func(o *options) { o.origin = &at })
+}
+
+// FillNaN makes [Resample] emit NaN for each empty bucket, from the first event
+// up to the watermark. By default empty buckets are skipped.
+func FillNaN() Option { return flag("FillNaN", forFill, func(o *options) { o.fill = fillNaN }) }
+
+// FillCarry is [FillNaN], but repeats the last bar.
+func FillCarry() Option { return flag("FillCarry", forFill, func(o *options) { o.fill = fillCarry }) }
+
+// FillFlat is [FillNaN] for candles: every price of an empty bar is the previous
+// close, and its volume is 0.
+func FillFlat() Option { return flag("FillFlat", forFill, func(o *options) { o.fill = fillFlat }) }
+
+// FillLimit sets how many empty buckets of a width or a calendar may be filled in
+// a row. A longer gap, as one stray timestamp makes, fails the run as soon as it
+// is known. The default is 1,000,000.
+func FillLimit(buckets int) Option {
+	return count("FillLimit", forFill, buckets, func(o *options) { o.fillLimit = buckets })
+}
+
+// DropPartial makes [Resample] drop the bar that is still open at the end.
+func DropPartial() Option {
+	return flag("DropPartial", forPartial, func(o *options) { o.dropPartial = true })
+}
+
+// StampStart stamps bars of a width or a calendar at their start, for export to
+// tools that expect that. Such a bar holds the future, so joining it with
+// anything but bars of the same buckets and stamps is a wiring error.
+func StampStart() Option {
+	return flag("StampStart", forStamp, func(o *options) { o.stampStart = true })
+}

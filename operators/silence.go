@@ -1,0 +1,96 @@
+package operators
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/stage"
+)
+
+// Quiet reports that a key has fallen silent, or has returned.
+type Quiet struct {
+	Silent bool
+	// Since is the index of the key's last event before the silence.
+	Since event.Index
+}
+
+// Silence watches every key of a stream. When one has had no event for more than
+// a span, it emits once, at the index where that span ended, and once more at the
+// key's next event. The watermark drives it, so it needs no event to notice.
+//
+// The keys in expect are watched even if they never appear, counting from the
+// stream's first event or from the option [Origin]. Give that option to hear of a
+// feed that never starts. With [ExpireAfter], the return of a key that has been
+// forgotten is not reported.
+func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
+	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
+	o.refuse(errIf(after <= 0, errors.New("the span must be positive")))
+	w := &watch[K]{heard: newKeyTable[K, struct{}](o), silent: newKeyTable[K, struct{}](o), expect: slices.Clone(expect), from: math.MinInt64}
+	w.heard.expiry = &span
+	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Describe: func(out *stage.Info, _ []stage.Info) error {
+		out.Bars = ""
+		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind))
+	}}
+	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) (err error) {
+		if w.out = out; o.origin != nil {
+			err = w.start(*o.origin)
+		} else if in.Len() > 0 {
+			err = w.start(in.Index[0])
+		}
+		for i := 0; i < in.Len() && err == nil; i++ {
+			w.reach(in.Index[i])
+			err = w.hear(in.Values[i].Key, in.Index[i])
+		}
+		w.reach(in.Watermark)
+		return err
+	}, nil)
+}
+
+// watch holds each key in one of two tables.
+type watch[K comparable] struct {
+	out           *stage.Output[event.Keyed[K, Quiet]]
+	heard, silent *keyTable[K, struct{}]
+	expect        []K
+	started       bool
+	from          event.Index // no silence begins before it
+}
+
+func (w *watch[K]) start(at event.Index) (err error) {
+	if !w.started {
+		w.started, w.from = true, at
+		for i := 0; i < len(w.expect) && err == nil; i++ {
+			err = w.hear(w.expect[i], at)
+		}
+	}
+	return err
+}
+
+// reach reports the keys whose span ended before an index.
+func (w *watch[K]) reach(now event.Index) {
+	for s := w.heard.popExpired(now); s != nil; s = w.heard.popExpired(now) {
+		w.out.Emit(w.heard.deadline(s), event.Keyed[K, Quiet]{Key: s.key, Value: Quiet{true, s.last}})
+		w.silent.slots[s.key] = s
+		w.silent.link(s)
+	}
+	w.silent.expire(now)
+}
+
+func (w *watch[K]) hear(key K, at event.Index) error {
+	_, fresh, err := w.heard.touch(key, max(at, w.from))
+	if err == nil && fresh {
+		if s := w.silent.slots[key]; s != nil {
+			w.silent.remove(s)
+			w.out.Emit(at, event.Keyed[K, Quiet]{Key: key, Value: Quiet{false, s.last}})
+		} else if len(w.heard.slots)+len(w.silent.slots) > w.heard.limit {
+			err = errTooManyKeys(key, w.heard.limit)
+		}
+	}
+	if err != nil {
+		return atIndex(w.out.Info().Kind, at, err)
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package operators
+
+import (
+	"context"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// Zip pairs row i of a with row i of b, for streams in lockstep, such as two
+// functions of one feed. If their indexes or lengths differ, the run fails: use
+// [CombineLatest2] for streams on different clocks. After a drain, it ends at
+// the last row that both have.
+func Zip[A, B any](a stage.Stream[A], b stage.Stream[B]) stage.Stream[event.Pair[A, B]] {
+	z := newZipper(stage.Spec{Name: "Zip", Describe: firstLength}, a, b)
+	z.stage.Do(z.step, nil)
+	return z.out.Stream()
+}
+
+type zipper[A, B any] struct {
+	lockstep
+	a   *stage.Input[A]
+	b   *stage.Input[B]
+	out *stage.Output[event.Pair[A, B]]
+}
+
+func newZipper[A, B any](spec stage.Spec, a stage.Stream[A], b stage.Stream[B]) *zipper[A, B] {
+	z := &zipper[A, B]{lockstep: lockstep{stage: stage.New(spec)}}
+	z.a, z.b, z.out = inLockstep(&z.lockstep, a), inLockstep(&z.lockstep, b), stage.Out[event.Pair[A, B]](z.stage)
+	return z
+}
+
+func (z *zipper[A, B]) step(context.Context) error {
+	a, b := z.a.Peek().Values, z.b.Peek().Values
+	rows, err := z.take()
+	index, pairs := z.out.Reserve(len(rows))
+	for i := range pairs {
+		pairs[i] = event.Pair[A, B]{A: a[i], B: b[i]}
+	}
+	z.out.Commit(copy(index, rows))
+	return err
+}
