@@ -6,6 +6,29 @@
 // with operators.Apply. All three give the same bits. [Define] makes a Func of
 // your own.
 //
+// # The functions
+//
+//   - Sums and moments of a window: [RollingSum], [RollingMean], [RollingRms],
+//     [RollingVar], [RollingStd], [RollingZscore], [RollingSkew], [RollingKurt].
+//   - Its extrema: [RollingMinMax], [RollingMin], [RollingMax], [RollingRange],
+//     [RollingArgmin], [RollingArgmax].
+//   - Its order statistics: [RollingMedian], [RollingQuantile], [RollingIqr],
+//     [RollingRank], [RollingMad], [RollingMedianAD].
+//   - A window of pairs: [RollingCov], [RollingCorr], [RollingBeta], [RollingAlpha].
+//   - Your own statistic of a window: [RollingFunc], [RollingAggregate].
+//   - Everything so far: [ExpandingMean] and the other Expanding functions,
+//     [Drawdown], [MaxDrawdown].
+//   - With weights that decay: [EwMean] and the other Ew functions.
+//   - A fixed number of samples back: [Lag], [Diff], [Return], [LogReturn].
+//   - Cleaning: [Ffill], [FillNa], [Clip].
+//   - Bars: [OHLC], [OHLCV], [VWAP], [MergeBars], [First], [Last], [Count]. Any
+//     other function reduces a bar too; see [Reducer].
+//   - Several as one: [Chain] in series, [Table] side by side, and [Of] on a part
+//     of a value.
+//
+// The technical indicators are in package
+// [github.com/braid/braid/window/ta].
+//
 // # Window sizes
 //
 // The type of a Rolling function's size says what the window holds:
@@ -14,8 +37,10 @@
 //	RollingMean(5*time.Minute)    the samples in (t - 5m, t], on a stream of times
 //	RollingMean(event.Index(50))  the samples in (t - 50, t], on any index
 //
-// A size below 1 is an error. A window takes memory only as its samples arrive.
-// In the formulas, n is the number of samples in the window.
+// An int or int64 is always a count. A span holds the samples that have arrived
+// so far, so samples that share an index each get their own output. A size below
+// 1 is an error. A window takes memory only as its samples arrive. In the
+// formulas, n is the number of samples in the window.
 //
 // # NaN
 //
@@ -40,5 +65,13 @@
 //
 // Intermediate results are float64. So statistics built on squares need
 // deviations between about 1e-150 and 1e150, and skewness and kurtosis between
-// about 1e-75 and 1e75.
+// about 1e-75 and 1e75. The extrema and the order statistics of a window read -0
+// as 0.
+//
+// # Errors
+//
+// A constructor never fails or panics. It keeps a bad parameter in the Func, and
+// [Func.Check], [Func.Slice], [Func.New] or the pipeline's Run reports it.
+//
+// A Func is safe for concurrent use. A [State] or a [Reducer] is not.
 package window

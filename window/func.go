@@ -55,6 +55,7 @@ type Definition[In, Out any] struct {
 
 // Define makes a window function of your own.
 func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
+	d.Columns = slices.Clone(d.Columns)
 	return Func[In, Out]{d}
 }
 
@@ -112,42 +113,4 @@ func (s stepwise[In, Out]) Run(at []event.Index, in []In, out []Out) {
 		}
 		out[i] = s.Step(index, v)
 	}
-}
-
-// Slice runs the function over values and returns one output for each. A
-// function over a span needs indexes: use [Func.Into].
-func (f Func[In, Out]) Slice(values []In) ([]Out, error) {
-	out := make([]Out, len(values))
-	if err := f.Into(out, nil, values); err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
-// Into runs the function over values and writes the outputs to out, which must
-// be as long and must not overlap it. index is nil for positional samples.
-func (f Func[In, Out]) Into(out []Out, index []event.Index, values []In) error {
-	kind := event.Unknown
-	if index == nil && len(values) > 0 {
-		kind = event.Positional
-	}
-	if err := f.Check(kind); err != nil {
-		return err
-	}
-	if len(out) != len(values) {
-		return fmt.Errorf("%s: %d values but room for %d outputs", f, len(values), len(out))
-	}
-	if index != nil && len(index) != len(values) {
-		return fmt.Errorf("%s: %d values but %d indexes", f, len(values), len(index))
-	}
-	if len(out) > 0 && any(&out[0]) == any(&values[0]) {
-		return fmt.Errorf("%s: the output is the input slice: give it one of its own", f)
-	}
-	for i := 1; i < len(index); i++ {
-		if index[i] < index[i-1] {
-			return fmt.Errorf("%s: row %d: index steps back from %d to %d", f, i, index[i-1], index[i])
-		}
-	}
-	f.state().Run(index, values, out)
-	return nil
 }

@@ -32,6 +32,10 @@ var rollingWalks = sync.OnceValue(func() rollingWalk {
 	return w
 })
 
+func reportRolling(b *testing.B, events int) {
+	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/float64(events), "ns/event")
+}
+
 func benchRollingInto[In, Out any](b *testing.B, name string, f window.Func[In, Out], at []event.Index, in []In) {
 	b.Run(name, func(b *testing.B) {
 		out := make([]Out, len(in))
@@ -39,7 +43,7 @@ func benchRollingInto[In, Out any](b *testing.B, name string, f window.Func[In, 
 		for b.Loop() {
 			require.NoError(b, f.Into(out, at, in))
 		}
-		b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(in)), "ns/event")
+		reportRolling(b, len(in))
 	})
 }
 
@@ -53,6 +57,17 @@ func benchRolling[In, Out any](
 		benchRollingInto(b, "100", byCount(100), nil, in)
 		benchRollingInto(b, "100000", byCount(100_000), nil, in)
 		benchRollingInto(b, "span", bySpan(50_000), rollingWalks().at, in)
+		b.Run("batches", func(b *testing.B) {
+			state, err := byCount(100).New()
+			require.NoError(b, err)
+			out := make([]Out, 4096)
+			for b.Loop() {
+				for batch := range slices.Chunk(in, len(out)) {
+					state.Run(nil, batch, out[:len(batch)])
+				}
+			}
+			reportRolling(b, len(in))
+		})
 		b.Run("step", func(b *testing.B) {
 			state, err := byCount(20).New()
 			require.NoError(b, err)
@@ -61,7 +76,7 @@ func benchRolling[In, Out any](
 					state.Step(0, v)
 				}
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(in)), "ns/event")
+			reportRolling(b, len(in))
 		})
 	})
 }
@@ -94,6 +109,23 @@ func BenchmarkRolling(b *testing.B) {
 	benchRollingInto(b, "Quantile/100", window.RollingQuantile(100, 0.9), nil, x)
 	benchRollingInto(b, "Func/100", window.RollingFunc(100, slices.Max[[]float64]), nil, x)
 	benchRollingInto(b, "Aggregate/100", window.RollingAggregate(100, math.Abs, math.Max), nil, x)
+}
+
+// BenchmarkRollingMeanStates reports the memory of a million full windows.
+func BenchmarkRollingMeanStates(b *testing.B) {
+	f := window.RollingMean(20)
+	states := make([]window.State[float64, float64], 1_000_000)
+	for b.Loop() {
+		bytes := rollingAllocated(func() {
+			for i := range states {
+				states[i], _ = f.New()
+				for range 25 {
+					states[i].Step(0, 1)
+				}
+			}
+		})
+		b.ReportMetric(float64(bytes)/1e6, "MB")
+	}
 }
 
 func BenchmarkFill(b *testing.B) {
