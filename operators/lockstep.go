@@ -19,13 +19,13 @@ type lockstep struct {
 type lane struct {
 	untyped
 	inHand func() []event.Index
+	mark   func() event.Index // of what is not yet in hand
 }
 
 type untyped interface {
 	Info() stage.Info
 	Skip(n int)
 	Done() bool
-	Watermark() event.Index
 	Passed(at event.Index) bool
 }
 
@@ -37,7 +37,7 @@ func inLockstep[T any](l *lockstep, from stage.Stream[T]) *stage.Input[T] {
 }
 
 func laneOf[T any](in *stage.Input[T]) lane {
-	return lane{in, func() []event.Index { return in.Peek().Index }}
+	return lane{in, func() []event.Index { return in.Peek().Index }, func() event.Index { return in.Peek().Watermark }}
 }
 
 // take removes the rows that every input has in hand and returns their indexes.

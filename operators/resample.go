@@ -109,7 +109,7 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 	b := newBarBook(shape, f, o)
 
 	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Err: o.err}
-	if buckets.clock != nil {
+	if buckets.clock != nil && !shape.forming {
 		spec.Order = stage.WithFirst
 	}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {

@@ -9,7 +9,7 @@ import (
 )
 
 // cutByClock closes a bucket at each tick. The clock is the stage's first input,
-// so the stage ends with it.
+// and the stage ends with it; with forming bars, once the data has caught up.
 func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane, data *stage.Input[T], book *barBook[T, K, In, Out, E]) {
 	// addThrough takes the data that surely belongs to the next tick.
 	addThrough := func(at event.Index) error {
@@ -30,9 +30,11 @@ func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane,
 				return stage.ErrStopped
 			}
 		}
-		if clock.Done() {
-			return nil
+		err := addThrough(clock.mark())
+		if err == nil && clock.Done() && data.Passed(clock.mark()) {
+			book.out.SetWatermark(clock.mark())
+			return stage.ErrStopped
 		}
-		return addThrough(clock.Watermark())
+		return err
 	}, nil)
 }

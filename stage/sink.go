@@ -72,6 +72,10 @@ func (r *Reader[T]) Stop() { r.in.c.to.stop() }
 // stored data did.
 func (r *Reader[T]) Cut() bool { return r.in.c.ending == cutShort }
 
+// Draining reports whether [Pipeline.Drain] has been called. It is true before
+// any partial result that the drain flushes can arrive.
+func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
+
 // AwaitRun waits, after [io.EOF], until every other stage has ended or waits
 // likewise. It returns [ErrStopped] if the run was cancelled or failed. A sink
 // calls it before a step that cannot be undone, such as replacing a file.
