@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -103,6 +104,17 @@ type readFunc func([]byte) (int, error)
 
 func (f readFunc) Read(p []byte) (int, error) { return f(p) }
 
+// unzipper says what an early end of gzipped data means.
+type unzipper struct{ z *gzip.Reader }
+
+func (u unzipper) Read(p []byte) (int, error) {
+	n, err := u.z.Read(p)
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = fmt.Errorf("the gzipped data is cut off: %w", err)
+	}
+	return n, err
+}
+
 // decode calls each with a cursor over the text that raw holds.
 func decode(raw io.Reader, ready func() bool, each func(Cursor) error) error {
 	b := bufio.NewReaderSize(raw, chunkSize)
@@ -110,7 +122,7 @@ func decode(raw io.Reader, ready func() bool, each func(Cursor) error) error {
 	if err == nil && first[0] == 0x1f {
 		var z *gzip.Reader
 		if z, err = gzip.NewReader(b); err == nil {
-			b = bufio.NewReaderSize(z, chunkSize)
+			b = bufio.NewReaderSize(unzipper{z}, chunkSize)
 			first, err = b.Peek(1)
 		}
 	}
