@@ -1,0 +1,108 @@
+package websocket
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// Feed describes a server and its messages. URL and Decode are required.
+type Feed[T any] struct {
+	// URL starts with ws:// or wss://. Errors and stage names show only its
+	// host, since the rest may hold a secret.
+	URL string
+	// Header is sent with each handshake.
+	Header http.Header
+	// Client makes the handshake. Set it for TLS settings or a proxy. The
+	// default follows no redirect and gives a handshake 30 seconds.
+	Client *http.Client
+
+	// Subscribe returns the text messages to send on a new connection. It is
+	// called for each one, so it can sign them afresh or name a place to
+	// resume from. An error fails the run.
+	Subscribe func(context.Context) ([]string, error)
+	// Decode calls emit for each event in a text or binary message, which may
+	// be none, and may keep the message. It returns io.EOF to end the stream
+	// cleanly. Any other error fails the run.
+	Decode func(message []byte, emit func(event.Event[T])) error
+	// MaxMessage limits a message, in bytes. A larger one fails the run. The
+	// default is 16 MiB.
+	MaxMessage int64
+
+	// Ping is the pause between pings, and the time allowed for an answer. A
+	// connection that brings neither a pong nor a message in that time is
+	// lost. Time held back by the pipeline does not count. The default is 15
+	// seconds.
+	Ping time.Duration
+	// PingMessage, if set, is sent as text with each ping, for servers that
+	// want a heartbeat of their own.
+	PingMessage string
+
+	// OnOutage turns reconnection on. Events may be missing afterwards, so it
+	// is called when a connection is lost, after each failed attempt to
+	// replace it, and before the first message of the new one. It returns nil
+	// to go on, io.EOF to end the stream cleanly, or an error to fail the run.
+	//
+	// Without OnOutage, the server's normal closure ends the stream and any
+	// other loss fails the run.
+	OnOutage func(Outage) error
+	// MinBackoff is the wait before the first attempt. It doubles up to
+	// MaxBackoff, and starts again after a connection that lasted that long.
+	// Each wait is cut by up to half, at random. The defaults are 250
+	// milliseconds and 30 seconds.
+	MinBackoff, MaxBackoff time.Duration
+}
+
+// Outage is a time without a connection.
+type Outage struct {
+	// Since is when the loss was noticed.
+	Since time.Time
+	// Cause is why the connection was lost, or why the latest attempt failed.
+	Cause error
+	// CloseCode is the status with which the server closed the lost
+	// connection, such as 1000 for a normal closure, or 0 if it gave none.
+	CloseCode int
+	// Attempts counts the tries to reconnect so far.
+	Attempts int
+	// Restored says that the latest try succeeded and has subscribed.
+	Restored bool
+}
+
+const handshakeTimeout = 30 * time.Second
+
+// prepare checks f, fills in its defaults and returns the host.
+func (f *Feed[T]) prepare() (host string, err error) {
+	var errs []error
+	// The parser's own errors quote the URL.
+	if u, err := url.Parse(f.URL); err != nil || u.Scheme != "ws" && u.Scheme != "wss" || u.Hostname() == "" {
+		errs = append(errs, errors.New("the URL must have the form ws://host/path or wss://host/path"))
+	} else {
+		host = u.Host
+	}
+	if f.Decode == nil {
+		errs = append(errs, errors.New("the feed has no Decode function"))
+	}
+	if f.MaxMessage < 0 || f.Ping < 0 || f.MinBackoff < 0 || f.MaxBackoff < 0 {
+		errs = append(errs, errors.New("MaxMessage, Ping, MinBackoff and MaxBackoff must not be negative"))
+	}
+	f.MaxMessage = cmp.Or(f.MaxMessage, 16<<20)
+	f.Ping = cmp.Or(f.Ping, 15*time.Second)
+	f.MaxBackoff = cmp.Or(f.MaxBackoff, max(30*time.Second, f.MinBackoff))
+	f.MinBackoff = cmp.Or(f.MinBackoff, min(250*time.Millisecond, f.MaxBackoff))
+	if f.MinBackoff > f.MaxBackoff {
+		errs = append(errs, fmt.Errorf("MinBackoff %v is above MaxBackoff %v", f.MinBackoff, f.MaxBackoff))
+	}
+	if f.Client == nil {
+		f.Client = &http.Client{
+			Timeout:       handshakeTimeout,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		}
+	}
+	return host, errors.Join(errs...)
+}

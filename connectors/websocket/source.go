@@ -1,0 +1,149 @@
+package websocket
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	ws "github.com/coder/websocket"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
+)
+
+// Source emits the events of a feed. Its indexes are ticks unless the option
+// [source.Times] or [source.OnArrival] says otherwise. The feed's functions are
+// called one at a time, on the stage's goroutine.
+//
+// If the first connection cannot be made, the run fails. While the pipeline is
+// full the socket is not read; [source.DropOldest] keeps it flowing. On a drain
+// the source finishes the message in hand and closes the socket.
+func Source[T any](p *stage.Pipeline, feed Feed[T], opts ...source.Option) stage.Stream[T] {
+	host, err := feed.prepare()
+	config := stage.SourceConfig{
+		Name: "WebSocket(" + host + ")", Err: err, Kind: event.Ticks, Columns: []string{}, AcceptAfterDrain: true,
+	}
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&config)
+		}
+	}
+	return stage.Source(p, config, func(ctx context.Context, e *stage.Emitter[T]) error {
+		r := reader[T]{Feed: feed, emitter: e, backoff: feed.MinBackoff}
+		err := r.run(ctx)
+		// Only a bare io.EOF is the user's word that the stream is over. A
+		// broken socket or a truncated message may wrap one.
+		if _, lost := errors.AsType[lostError](err); err == io.EOF || lost && ctx.Err() != nil { //nolint:errorlint // see above
+			return nil
+		}
+		return err
+	})
+}
+
+// reader follows a feed across connections.
+type reader[T any] struct {
+	Feed[T]
+	emitter  *stage.Emitter[T]
+	messages int64
+	backoff  time.Duration
+}
+
+func (r *reader[T]) run(ctx context.Context) error {
+	c, err := r.connect(ctx)
+	for err == nil {
+		opened := time.Now()
+		err = r.receive(ctx, c)
+		lost, ok := errors.AsType[lostError](err)
+		status := ws.CloseStatus(err)
+		switch {
+		case !ok || ctx.Err() != nil:
+			return err
+		case r.OnOutage == nil && status == ws.StatusNormalClosure:
+			return nil
+		case r.OnOutage == nil:
+			return fmt.Errorf("the connection was lost (set OnOutage to reconnect): %w", err)
+		case time.Since(opened) >= r.MaxBackoff:
+			r.backoff = r.MinBackoff
+		}
+		c, err = r.reconnect(ctx, Outage{Since: time.Now(), Cause: lost.error, CloseCode: max(0, int(status))})
+	}
+	return err
+}
+
+// receive decodes messages until something fails or ctx ends, and closes c.
+func (r *reader[T]) receive(ctx context.Context, c *connection) error {
+	defer c.close()
+	var refusal error
+	emit := func(e event.Event[T]) {
+		if refusal == nil {
+			refusal = r.emitter.Emit(e.Index, e.Value)
+		}
+	}
+	for ctx.Err() == nil {
+		message, err := c.read()
+		if errors.Is(err, ws.ErrMessageTooBig) {
+			return fmt.Errorf("message %d is larger than MaxMessage, %d bytes", r.messages, r.MaxMessage)
+		} else if err != nil {
+			return lostError{err}
+		}
+		switch err := r.Decode(message, emit); {
+		case refusal != nil:
+			return refusal
+		case err == io.EOF: //nolint:errorlint // a wrapped one is a failure
+			return err
+		case err != nil:
+			return fmt.Errorf("decoding message %d: %w", r.messages, err)
+		}
+		r.messages++
+	}
+	return ctx.Err()
+}
+
+// reconnect tries until it has a connection, OnOutage gives up or ctx ends.
+func (r *reader[T]) reconnect(ctx context.Context, o Outage) (*connection, error) {
+	for {
+		if err := r.OnOutage(o); err != nil {
+			return nil, err
+		}
+		if !sleep(ctx, r.nextWait()) {
+			return nil, ctx.Err()
+		}
+		o.Attempts++
+		c, err := r.connect(ctx)
+		if err == nil {
+			return r.announce(c, o)
+		}
+		lost, ok := errors.AsType[lostError](err)
+		if !ok || ctx.Err() != nil {
+			return nil, err
+		}
+		o.Cause = lost.error
+	}
+}
+
+// announce reports that c ends the outage, and closes it unless the user goes
+// on.
+func (r *reader[T]) announce(c *connection, o Outage) (kept *connection, err error) {
+	defer func() {
+		if kept == nil {
+			c.close()
+		}
+	}()
+	o.Restored = true
+	if err := r.OnOutage(o); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// nextWait is partly random, so that clients dropped together do not return
+// together.
+func (r *reader[T]) nextWait() time.Duration {
+	wait := r.backoff
+	r.backoff += min(r.backoff, r.MaxBackoff-r.backoff)
+	return wait - rand.N(wait/2+1)
+}
