@@ -30,13 +30,12 @@ type Program struct {
 type Command struct {
 	Flags  *flag.FlagSet
 	Stdout io.Writer
-	// Plot is the path that the flag -plot gave, or empty.
-	Plot string
+	// Plot and Out are the paths that the flags -plot and -out gave, or empty.
+	Plot, Out string
 	// After, if set, is called after a clean run.
 	After func() error
 
 	inputs
-	out    string
 	graph  bool
 	stdin  io.Reader
 	screen *screen

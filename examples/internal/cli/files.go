@@ -51,16 +51,16 @@ func Records[T any](c *Command, p *stage.Pipeline, path string, decode func(*sou
 // first column is always "time".
 func Write[T any](c *Command, s stage.Stream[T], opts ...sink.FileOption) {
 	opts = append([]sink.FileOption{sink.IndexColumn("time")}, opts...)
-	if c.out != "" && c.follow {
+	if c.Out != "" && c.follow {
 		opts = append(opts, sink.Append())
 	}
 	switch {
-	case c.out == "":
+	case c.Out == "":
 		sink.CSVTo(s, c.Stdout, opts...)
-	case isJSON(c.out):
-		sink.JSONL(s, c.out, opts...)
+	case isJSON(c.Out):
+		sink.JSONL(s, c.Out, opts...)
 	default:
-		sink.CSV(s, c.out, opts...)
+		sink.CSV(s, c.Out, opts...)
 	}
 }
 
@@ -107,13 +107,13 @@ func (c *Command) optionsFor(path string) []source.FileOption {
 // checkPaths refuses a run that would share standard input or overwrite a file
 // that it reads.
 func (c *Command) checkPaths() error {
-	out, _ := os.Stat(c.out)
+	out, _ := os.Stat(c.Out)
 	for i, path := range c.paths {
 		if path == "-" && slices.Index(c.paths, path) < i {
 			return UsageError("only one file can be standard input")
 		}
 		if in, err := os.Stat(path); err == nil && out != nil && os.SameFile(in, out) {
-			return UsageError(fmt.Sprintf("-out %s is also an input", c.out))
+			return UsageError(fmt.Sprintf("-out %s is also an input", c.Out))
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *Command) addFlags() {
-	c.Flags.StringVar(&c.out, "out", "", "write to this `file` (.csv or .jsonl, with or without .gz), not to standard output")
+	c.Flags.StringVar(&c.Out, "out", "", "write to this `file` (.csv or .jsonl, with or without .gz), not to standard output")
 	c.Flags.StringVar(&c.Plot, "plot", "", "also draw the result in this `file` (.html or .svg)")
 	c.Flags.BoolVar(&c.graph, "graph", false, "print the pipeline as a Mermaid flowchart, and do not run it")
 	c.Flags.BoolVar(&c.jsonl, "jsonl", false, "read JSON Lines, whatever the files are called")
