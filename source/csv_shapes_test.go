@@ -76,6 +76,7 @@ func TestCSVIndexes(t *testing.T) {
 		"time not first":      reads("id,v,created_at\n7,1,2024-03-14\n", "v", "2024-03-14,1"),
 		"named":               reads("open_time,close_time,v\n2024-03-14,2024-03-15,1\n", "v", "2024-03-15,1", source.IndexColumn("close_time")),
 		"two named":           reads("h,d,v\n09:30,2024-03-14,1\n", "v", "2024-03-14T09:30:00Z,1", source.IndexColumn("d", "h")),
+		"date and hour":       reads("date,hour,v\n2024-03-14,9,1\n", "v", "2024-03-14T09:00:00Z,1", source.IndexColumn("date", "hour"), source.TimeLayout("2006-01-02 15")),
 		"compact dates":       reads("date,v\n20240314,1\n", "v", "2024-03-14,1"),
 		"ticks by option":     reads("date,v\n20240314,1\n", "v", "20240314,1", source.Ticks()),
 		"every digit":         reads("time,v\n1710408600123456789,1\n", "v", "2024-03-14T09:30:00.123456789Z,1"),
@@ -118,6 +119,10 @@ func TestCSVRefusals(t *testing.T) {
 		"duration on ticks":  reads("time,v\n1,1\n", "v", "needs a stream of times", source.Lateness(time.Hour)),
 		"jump":               reads("time,v\n1,1\n99,1\n", "v", "line 3: the index jumps", source.MaxJump(5)),
 		"sort with no index": reads("v\n1\n", "v", "source.Sort needs an index", source.Sort()),
+		"German thousands":   reads("date\tv\n14.03.2024\t1.234\n", "v", "source.Decimal"),
+		"date and hour":      reads("date,hour,v\n2024-03-14,9,1\n", "v", `"hour" may be the hour of "date"`),
+		"seconds from zero":  reads("time,v\n0.0,1\n0.5,2\n", "v", "source.EpochUnit", skip),
+		"JSON":               reads(`{"v":1}`, "v", "source.JSONL"),
 		"too wide":           reads(strings.Repeat("a,", 1<<16)+"v\n", "v", "limit of 65536 columns"),
 	})
 }

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strconv"
 	"time"
+
+	"github.com/braid/braid/internal/number"
 )
 
 // cellWriter appends v, which is addressable, as one cell.
@@ -25,7 +27,7 @@ func writerFor(t reflect.Type) cellWriter {
 		}
 	case zero.CanInt():
 		return func(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {
-			return strconv.AppendInt(dst, v.Int(), 10), nil
+			return number.AppendInt(dst, v.Int()), nil
 		}
 	case zero.CanUint():
 		return func(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/number"
 	"github.com/braid/braid/internal/stamp"
 )
 
@@ -89,7 +89,7 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 		if dst, leads = appendShort(dst, leads[0]), leads[1:]; e.kind == event.Times {
 			dst = appendShort(e.times.Append(appendShort(dst, format.quote), at), format.quote)
 		} else {
-			dst = strconv.AppendInt(dst, int64(at), 10)
+			dst = number.AppendInt(dst, int64(at))
 		}
 	}
 	if v, ok := any(value).(*float64); ok {

@@ -91,6 +91,17 @@ func shortest(v float64) (n uint64, places int) {
 	return n, places
 }
 
+// AppendInt is strconv.AppendInt in base ten, only faster.
+func AppendInt(dst []byte, n int64) []byte {
+	if n < 1e8 || n >= 1e16 {
+		return strconv.AppendInt(dst, n, 10)
+	}
+	high := Eight(uint32(n / 1e8))
+	leading := bits.TrailingZeros64(high^zeros) / 8
+	dst = binary.LittleEndian.AppendUint64(dst, high>>(8*leading))
+	return binary.LittleEndian.AppendUint64(dst[:len(dst)-leading], Eight(uint32(n%1e8)))
+}
+
 const zeros = 0x3030303030303030
 
 // Eight returns the eight digits of n, which is below 1e8, as text in

@@ -128,6 +128,14 @@ func TestAgreesWithStrconv(t *testing.T) {
 	}
 }
 
+func TestAppendInt(t *testing.T) {
+	for n := int64(1); n < math.MaxInt64/10; n *= 10 {
+		for _, v := range []int64{n - 1, n, n + 1, 7 * n / 3, -n} {
+			assert.Equal(t, "x"+strconv.FormatInt(v, 10), string(AppendInt([]byte("x"), v)))
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, s := range []string{"1234.5", "-0.000123456789012345678", "1.234,5", "($1,234.50)", "1e-7", "9007199254740993", "N/A"} {
 		f.Add(s)

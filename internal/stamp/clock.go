@@ -71,7 +71,8 @@ func (c *civil) zone(s string) error {
 	if c.zoneName != "" || s[0] != '+' && s[0] != '-' || digits == "" || len(digits) == 3 || len(digits) > 4 {
 		return errSyntax
 	}
-	hours, minutes, rest := value(digits), 0, s[1+len(digits):]
+	var minutes int
+	hours, rest := value(digits), s[1+len(digits):]
 	if len(digits) == 4 {
 		hours, minutes = hours/100, hours%100
 	} else {

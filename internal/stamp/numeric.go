@@ -122,6 +122,9 @@ func (p *Parser) epoch(s string) (event.Index, error) {
 func (p *Parser) ticks(s string) (event.Index, error) {
 	d, ok := number.Split(s)
 	n, fits := scale(d, 1)
+	if ok && !p.config.Ticks && !allZeros(d.Fraction) {
+		return 0, errFraction // such as seconds that began at 0.0
+	}
 	if !ok || !fits || !allZeros(d.Fraction) {
 		return 0, errNotTick
 	}

@@ -117,7 +117,7 @@ func TestRefusals(t *testing.T) {
 		"1.71045E+12":               "lost digits",
 		"1710451800|17104518000":    "source.EpochUnit",
 		"0|1710451800000":           "were ticks",
-		"1|1.5":                     "not a tick",
+		"1|1.5":                     "neither a whole tick",
 		"20240331|20240332":         "source.Ticks",
 		"20240314 0930|20240314 93": "source.TimeLayout",
 		"2024-03-14|1710451800":     "not a",

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -91,6 +92,8 @@ func (r *Reader) cellError(c *Column, text string, err error) error {
 	return fmt.Errorf("%s %s: %s %w", noun, quote(c.Name), quote(text), err)
 }
 
+var dottedDate = regexp.MustCompile(`^\s*\d\d?\.\d\d?\.\d\d`)
+
 // decimalMark settles the mark for s, a number such as 1.234 in column c, or
 // returns 0. The column's later cells count first, then the other columns.
 func (r *Reader) decimalMark(c *Column, s string) byte {
@@ -102,8 +105,8 @@ func (r *Reader) decimalMark(c *Column, s string) byte {
 	if point && separator == ',' {
 		return '.'
 	}
-	// Semicolons are what spreadsheets write where the mark is a comma.
-	usual := point && separator != ';'
+	// Where the mark is a comma, spreadsheets write semicolons and dotted dates.
+	usual := point && separator != ';' && !slices.ContainsFunc(r.row.cells, dottedDate.MatchString)
 	var points, commas, bare bool
 	for row := range r.opening(!usual) {
 		own, _ := r.format.cell(row, c)
@@ -140,7 +143,7 @@ func (r *Reader) Numeric() ([]Column, error) {
 	}
 	all := r.format.columns(&r.row)
 	columns := slices.DeleteFunc(slices.Clone(all), func(c Column) bool {
-		return c.Name == "" || slices.ContainsFunc(r.index.columns, func(i Column) bool { return r.same(i, c) })
+		return c.Name == "" || slices.ContainsFunc(r.index.columns, func(i Column) bool { return r.identify(i) == r.identify(c) })
 	})
 	numbers, texts := make([]bool, len(columns)), make([]bool, len(columns))
 	for row := range r.sample() {

@@ -5,16 +5,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/number"
 )
 
 // layout is the shape of one CSV file.
 type layout struct {
 	splitter *splitter
-	names    []string // nil if there is no header
+	names    []string         // nil if there is no header
+	places   map[string][]int // of each folded name
 	// width is the number of cells in a row. It differs from the number of
 	// names if only the header or only the rows end with a separator.
 	width      int
@@ -91,9 +90,10 @@ func (l *layout) widthError(r *row) error {
 
 func (f *csvFormat) cell(r *row, c *Column) (cell, error) {
 	if c.layout != f.layout {
-		if err := f.layout.find(c); err != nil {
-			return cell{}, err
-		}
+		c.absent, c.layout = f.layout.find(c), f.layout
+	}
+	if c.absent != nil {
+		return cell{}, c.absent
 	}
 	return cell{r.cells[c.at], c.at < len(r.quoted) && r.quoted[c.at]}, nil
 }
@@ -112,60 +112,6 @@ func (l *layout) columns() []Column {
 		}
 	}
 	return columns
-}
-
-// find looks a column up by its exact name, then by its name in any letter
-// case, then by its position.
-func (l *layout) find(c *Column) error {
-	for _, equal := range []func(a, b string) bool{func(a, b string) bool { return a == b }, sameName} {
-		var found []int
-		for i, name := range l.names[:min(l.width, len(l.names))] {
-			if equal(name, c.Name) {
-				found = append(found, i)
-			}
-		}
-		if len(found) > 1 && c.Name != "" {
-			return fmt.Errorf("columns %d and %d of the header are both named %s: ask for one by its number", found[0]+1, found[1]+1, quote(c.Name))
-		}
-		if len(found) > 0 {
-			c.at, c.layout = found[0], l
-			return nil
-		}
-	}
-	if n := position(c.Name); n > 0 && n <= l.width && !slices.ContainsFunc(l.names, number.Is) {
-		c.at, c.layout = n-1, l
-		return nil
-	}
-	if l.names == nil {
-		return fmt.Errorf("no column %s: found no header, so ask for a column by its number, from 1 to %d, or give the option source.HeaderLine", quote(c.Name), l.width)
-	}
-	hint := ""
-	if len(l.names) == 1 {
-		hint = "; if the separator is another, give the option source.Separator"
-	}
-	return fmt.Errorf("no column %s: the header on line %d has %s%s", quote(c.Name), l.headerLine, List(l.columns()), hint)
-}
-
-// position returns the column number that a name spells, or 0.
-func position(name string) int {
-	n, _ := strconv.Atoi(name)
-	return max(n, 0)
-}
-
-func sameName(a, b string) bool { return fold(a) == fold(b) }
-
-// fold reduces "Adj Close", "adj_close" and "<ADJCLOSE>" to one spelling.
-func fold(name string) string {
-	name = strings.TrimPrefix(strings.TrimSpace(name), "# ")
-	if len(name) > 2 && name[0] == '<' && name[len(name)-1] == '>' {
-		name = name[1 : len(name)-1]
-	}
-	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r == '_' || r == '\'' || r == '\ufeff' {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, name)
 }
 
 func blank(cells []string) bool {

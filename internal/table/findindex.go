@@ -87,7 +87,11 @@ func (r *Reader) findIndex() ([]Column, error) {
 			}
 		}
 		if len(found) > 1 && !agree(found) {
-			return nil, fmt.Errorf("%s could each be the time: name one with the option source.IndexColumn, or give source.NoIndex", listCandidates(found))
+			return nil, fmt.Errorf("the columns %s could each be the time: name one with the option source.IndexColumn, or give source.NoIndex", listCandidates(found))
+		}
+		if hour := slices.IndexFunc(all, isHour); hour >= 0 && dateOnly(found[0]) {
+			return nil, fmt.Errorf(`%s may be the hour of %s: name the date alone with the option source.IndexColumn, or both and a source.TimeLayout such as "2006-01-02 15"`,
+				quote(all[hour].Name), quote(found[0].Name))
 		}
 		return []Column{found[0].Column}, nil
 	}
@@ -113,11 +117,11 @@ func (r *Reader) candidates() []candidate {
 		}
 		all = append(all, candidate{Column: c, place: i, name: rankName(leaf)})
 	}
+	wanted := map[identity]bool{}
 	for _, name := range r.config.Want {
-		want := Column{Name: name}
-		_, _ = r.format.cell(&r.row, &want)
-		all = slices.DeleteFunc(all, func(c candidate) bool { return r.same(want, c.Column) })
+		wanted[r.identify(Column{Name: name})] = true
 	}
+	all = slices.DeleteFunc(all, func(c candidate) bool { return wanted[r.identify(c.Column)] })
 	for row := range r.sample() {
 		complete := true
 		for i := range all {
@@ -135,6 +139,10 @@ func (r *Reader) candidates() []candidate {
 		}
 	}
 	return all
+}
+
+func isHour(c candidate) bool {
+	return slices.Contains([]string{"hour", "hr", "stunde"}, fold(c.Name))
 }
 
 func dateOnly(c candidate) bool {

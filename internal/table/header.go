@@ -3,49 +3,12 @@ package table
 import (
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/stamp"
 )
 
 // maxExtraHeaders is how many rows of units and the like may follow a header.
 const maxExtraHeaders = 4
-
-// guess places the header and the first row among the opening records.
-type guess struct {
-	*opening
-	header  int  // -1 for none
-	first   int  // may be len(records)
-	settled bool // more lines would not change it
-}
-
-func (o *opening) guess(old *layout) guess {
-	g := guess{opening: o, header: -1, first: o.nextData(0)}
-	switch c := o.config; {
-	case len(o.records) == 0:
-		return g
-	case c.DataLine > 0:
-		g.first = 0
-		for g.first < len(o.records) && o.records[g.first].line < c.DataLine {
-			g.first++
-		}
-		if g.header = o.bestHeader(0, g.first, nil); c.HeaderLine > 0 {
-			g.header = 0
-		}
-	case c.HeaderLine < 0:
-		g.first = 0
-	case c.HeaderLine > 0:
-		g.header, g.first = 0, o.firstRow(0)
-		g.settled = o.nextData(1) < len(o.records)
-		return g
-	default:
-		g.search(old)
-		return g
-	}
-	g.settled = g.first < len(o.records)
-	return g
-}
 
 // search finds the header when no option gives it.
 func (g *guess) search(old *layout) {
@@ -205,71 +168,12 @@ func (o *opening) wantsNames() bool {
 }
 
 func (o *opening) hasWanted(r *record) bool {
-	return o.wantsNames() && !slices.ContainsFunc(o.config.Want, func(name string) bool {
-		return position(name) == 0 && !slices.ContainsFunc(r.cells, func(s string) bool { return sameName(s, name) })
-	})
-}
-
-// score ranks the guesses made with different separators.
-func (g guess) score() []int {
-	var wanted, headed, wide bool
-	fit := 0 // values less texts
-	data := g.nextData(g.first)
-	if g.header >= 0 {
-		header := &g.records[g.header]
-		wanted, wide = g.hasWanted(header), len(header.cells) > 1
-		if headed = wide; data < len(g.records) {
-			// Any title fits a table that the wrong separator leaves whole.
-			row := &g.records[data]
-			headed = header.heads(row) && (wide || len(row.cells) == 1 && row.classes[0] == stamp.Number)
-		} else {
-			fit = len(header.cells) - MaxColumns
-		}
+	if !o.wantsNames() {
+		return false
 	}
-	if data < len(g.records) {
-		row := &g.records[data]
-		wide = len(row.cells) > 1
-		for _, class := range row.classes {
-			fit += count(class > stamp.Text) - count(class == stamp.Text)
-		}
+	has := make(map[string]bool, len(r.cells))
+	for _, s := range r.cells {
+		has[fold(s)] = true
 	}
-	// On a tie, a comma is more likely to be a decimal mark.
-	return []int{count(wanted), count(headed), count(wide), fit, count(wide && g.splitter.separator != ',')}
-}
-
-// start returns a cursor in front of the first row.
-func (g guess) start() lines.Cursor {
-	if g.first < len(g.records) {
-		return g.records[g.first].before
-	}
-	return g.after
-}
-
-func (g guess) layout(old *layout) *layout {
-	l := &layout{splitter: g.splitter, firstLine: g.start().Line + 1}
-	var row *record
-	if g.first < len(g.records) {
-		row = &g.records[g.first]
-		l.width, l.firstLine = len(row.cells), row.line
-	}
-	if g.header >= 0 {
-		header := &g.records[g.header]
-		l.headerLine = header.line
-		for _, name := range header.cells {
-			l.names = append(l.names, strings.Clone(name))
-		}
-		if row == nil || !header.heads(row) {
-			l.width = len(l.names)
-		}
-	} else if old != nil && old.width == l.width {
-		l.names, l.headerLine = old.names, old.headerLine
-	}
-	return l
-}
-
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+	return !slices.ContainsFunc(o.config.Want, func(name string) bool { return !has[fold(name)] && position(name) == 0 })
 }

@@ -35,7 +35,7 @@ func (r *Reader) Index() (event.Index, error) {
 	}
 	if x.columns == nil {
 		if r.config.JSON && !r.config.NoIndex {
-			if at := slices.IndexFunc(r.row.keys, isTimeKey); at >= 0 && !r.wanted(Column{Name: r.row.keys[at]}) {
+			if at := slices.IndexFunc(r.row.keys, isTimeKey); at >= 0 && !slices.Contains(r.config.Want, r.row.keys[at]) {
 				return 0, fmt.Errorf("the field %s appears here, but the opening lines had no time: give the option source.Where, source.IndexColumn or source.NoIndex", quote(r.row.keys[at]))
 			}
 		}
@@ -72,7 +72,9 @@ func (r *Reader) Index() (event.Index, error) {
 
 const errNotDate = stamp.Doubt("is a number that could stand for a date in several ways: give the option source.TimeLayout, source.EpochUnit, source.SerialDates or source.Ticks")
 
-func isTimeKey(key string) bool { return key == "time" || key == "timestamp" }
+func isTimeKey(key string) bool {
+	return key == "time" || key == "timestamp" || key == "ts" || key == "date"
+}
 
 func (r *Reader) chooseIndex() error {
 	x := &r.index
@@ -98,17 +100,15 @@ func (r *Reader) chooseIndex() error {
 	return nil
 }
 
-// same reports whether two names lead to one column.
-func (r *Reader) same(a, b Column) bool {
-	if r.config.JSON {
-		return a.Name == b.Name
-	}
-	_, errA := r.format.cell(&r.row, &a)
-	_, errB := r.format.cell(&r.row, &b)
-	return errA == nil && errB == nil && a.at == b.at
+// identity is equal for two names that lead to one column.
+type identity struct {
+	name string
+	at   int
 }
 
-// wanted reports whether c is read as a value.
-func (r *Reader) wanted(c Column) bool {
-	return slices.ContainsFunc(r.config.Want, func(name string) bool { return r.same(Column{Name: name}, c) })
+func (r *Reader) identify(c Column) identity {
+	if !r.config.JSON && r.Has(&c) {
+		return identity{at: c.at + 1}
+	}
+	return identity{name: c.Name}
 }

@@ -12,6 +12,9 @@ import (
 // feeds have both "e" and "E".
 type jsonFormat struct{}
 
+// wideLine is the number of members from which a line counts as wide.
+const wideLine = 64
+
 func (*jsonFormat) start(*lines.Cursor) error { return nil }
 
 func (*jsonFormat) read(cur *lines.Cursor, r *row) error {
@@ -55,10 +58,15 @@ func (r *row) scan(line string) (scanner, bool) {
 }
 
 func (*jsonFormat) cell(r *row, c *Column) (cell, error) {
-	// As in encoding/json, the last of two equal keys wins.
-	for i := len(r.keys) - 1; i >= 0; i-- {
+	// As in encoding/json, the last of two equal keys wins. But a search for each
+	// key of a wide line would take too long, so there the last place comes first.
+	from := len(r.keys) - 1
+	if from > wideLine && c.at <= from && r.keys[c.at] == c.Name {
+		from = c.at
+	}
+	for i := from; i >= 0; i-- {
 		if value, ok := descend(r.keys[i], r.cells[i], c.Name); ok {
-			if value[0] == '"' {
+			if c.at = i; value[0] == '"' {
 				return cell{unquoteJSON(value), true}, nil
 			}
 			return cell{text: value}, nil

@@ -71,10 +71,10 @@ func (s *scanner) value() string {
 	c := s.peek()
 	start := s.at
 	var ok bool
-	switch {
-	case c == '"':
+	switch c {
+	case '"':
 		ok = s.str()
-	case c == '{' || c == '[':
+	case '{', '[':
 		ok = s.members(nil)
 	default:
 		ok = s.number() || s.word(start)

@@ -56,6 +56,7 @@ type Column struct {
 	Name   string
 	at     int
 	layout *layout
+	absent error // why that layout has no such column
 	times  *stamp.Parser
 }
 
@@ -210,7 +211,8 @@ func (r *Reader) sample() iter.Seq[*row] {
 
 // Explain adds to the error of a bad row the options that would get past it.
 func (r *Reader) Explain(err error) error {
-	if f, ok := r.format.(*csvFormat); ok && r.row.line <= f.layout.firstLine {
+	f, ok := r.format.(*csvFormat)
+	if ok && r.row.line <= f.layout.firstLine && !strings.Contains(err.Error(), "the option") {
 		return fmt.Errorf("%w; if the table begins elsewhere, give the option source.HeaderLine or source.DataLine", err)
 	}
 	return fmt.Errorf("%w; the option source.OnBadRow skips such rows", err)

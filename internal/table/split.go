@@ -54,7 +54,12 @@ func (s *splitter) next(cur *lines.Cursor, r *row) error {
 	}
 	cells := r.cells[:0]
 	for {
-		end := strings.Index(line, s.sep)
+		var end int
+		if len(s.sep) == 1 {
+			end = strings.IndexByte(line, s.sep[0])
+		} else {
+			end = strings.Index(line, s.sep)
+		}
 		if end < 0 {
 			r.cells = append(cells, line)
 			return nil

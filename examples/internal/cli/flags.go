@@ -124,7 +124,7 @@ var flagNames = strings.NewReplacer(
 	"source.Ticks", "-ticks", "source.Times", "-epoch ns", "source.IndexColumn", "-index", "source.NoIndex", "-no-index",
 	"source.Separator", "-separator", "source.Decimal", "-decimal", "source.Missing", "-missing",
 	"source.HeaderLine", "-header-line", "source.DataLine", "-data-line", "source.Where", "-where",
-	"source.OnBadRow", "-skip-bad", "source.Follow", "-follow",
+	"source.OnBadRow", "-skip-bad", "source.Follow", "-follow", "source.JSONL", "-jsonl",
 )
 
 // withFlags words an error with the flags in place of the options behind them.
