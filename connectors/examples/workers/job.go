@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/braid/braid/connectors/natsjs"
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+type trade struct {
+	Symbol      string
+	Price, Size float64
+}
+
+type bar = event.Keyed[string, event.Bar]
+
+// minuteBars is the computation. It is the same in one process and in many.
+func minuteBars(trades stage.Stream[trade]) stage.Stream[bar] {
+	bySymbol := operators.KeyBy(trades, func(t trade) (string, event.Pair[float64, float64]) {
+		return t.Symbol, event.Pair[float64, float64]{A: t.Price, B: t.Size}
+	})
+	return operators.ResampleByKey(bySymbol, operators.Every(time.Minute), window.OHLCV())
+}
+
+// job is what all the processes agree on.
+type job struct {
+	url, name           string
+	workers, partitions int
+}
+
+// connect returns a client that outlasts a minute without the server.
+func (j job) connect(waitForServer bool) (jetstream.JetStream, error) {
+	conn, err := nats.Connect(j.url, nats.RetryOnFailedConnect(waitForServer), nats.ReconnectWait(200*time.Millisecond), nats.MaxReconnects(300))
+	if err != nil {
+		return nil, err
+	}
+	return jetstream.New(conn)
+}
+
+func (j job) topics(js jetstream.JetStream) (natsjs.Topic[trade], natsjs.Topic[bar]) {
+	trades := natsjs.Topic[trade]{
+		JetStream: js, Subject: j.name + ".trades", Partitions: j.partitions,
+		Key: func(t trade) string { return t.Symbol },
+	}
+	bars := natsjs.Topic[bar]{
+		JetStream: js, Subject: j.name + ".bars", Partitions: j.partitions,
+		Key: func(b bar) string { return b.Key },
+	}
+	return trades, bars
+}
+
+// work is the whole of a worker, on its first start and on every later one.
+func (j job) work(ctx context.Context, worker int) error {
+	js, err := j.connect(true)
+	if err != nil {
+		return err
+	}
+	defer js.Conn().Close()
+	trades, bars := j.topics(js)
+
+	p := stage.NewPipeline()
+	mine := natsjs.Read(p, trades.Share(worker, j.workers))
+	natsjs.Write(minuteBars(mine), bars.Share(worker, j.workers), natsjs.Replay)
+	return p.Run(ctx)
+}

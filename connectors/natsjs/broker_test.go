@@ -1,0 +1,103 @@
+package natsjs_test
+
+import (
+	"context"
+	"maps"
+	"net"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// broker is a real server on loopback, with a stream that stores every subject
+// of the form t.NAME.N.
+type broker struct {
+	t      testing.TB
+	port   int
+	dir    string
+	server *server.Server
+	js     jetstream.JetStream
+	stream jetstream.Stream
+}
+
+func startServer(dir string, port int) (*server.Server, error) {
+	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: dir, NoSigs: true})
+	if err == nil {
+		s.Start()
+		if !s.ReadyForConnections(time.Minute) {
+			err = context.DeadlineExceeded
+		}
+	}
+	return s, err
+}
+
+func newBroker(t testing.TB, changes ...func(*jetstream.StreamConfig)) *broker {
+	b := &broker{t: t, port: server.RANDOM_PORT, dir: t.TempDir()}
+	b.start()
+	t.Cleanup(b.stop)
+	conn, err := nats.Connect(b.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(5*time.Millisecond), nats.ReconnectJitter(0, 0))
+	require.NoError(t, err)
+	t.Cleanup(conn.Close)
+	b.js, err = jetstream.New(conn)
+	require.NoError(t, err)
+	config := jetstream.StreamConfig{Name: "T", Subjects: []string{"t.*.*"}, Duplicates: 100 * time.Millisecond}
+	for _, change := range changes {
+		change(&config)
+	}
+	b.stream, err = b.js.CreateStream(t.Context(), config)
+	require.NoError(t, err)
+	return b
+}
+
+func (b *broker) start() {
+	var err error
+	b.server, err = startServer(b.dir, b.port)
+	require.NoError(b.t, err)
+	b.port = b.server.Addr().(*net.TCPAddr).Port
+}
+
+func (b *broker) stop() {
+	b.server.Shutdown()
+	b.server.WaitForShutdown()
+}
+
+func (b *broker) last(subject string) *jetstream.RawStreamMsg {
+	m, err := b.stream.GetLastMsgForSubject(b.t.Context(), subject)
+	require.NoError(b.t, err)
+	return m
+}
+
+// meddler decides what becomes of each asynchronous publish, numbered from 1.
+// It may call publish, and returns whether the sink hears the answer.
+type meddler struct {
+	jetstream.JetStream
+	calls  atomic.Int32
+	meddle func(n int, publish func()) (answer bool)
+}
+
+func (m *meddler) PublishMsgAsync(msg *nats.Msg, opts ...jetstream.PublishOpt) (jetstream.PubAckFuture, error) {
+	var ack jetstream.PubAckFuture
+	var err error
+	clone := &nats.Msg{Subject: msg.Subject, Header: maps.Clone(msg.Header), Data: slices.Clone(msg.Data)}
+	if m.meddle(int(m.calls.Add(1)), func() { ack, err = m.JetStream.PublishMsgAsync(clone, opts...) }) {
+		return ack, err
+	}
+	failed := make(failure, 1)
+	failed <- nats.ErrDisconnected
+	return failed, nil
+}
+
+type failure chan error
+
+func (failure) Ok() <-chan *jetstream.PubAck { return nil }
+func (f failure) Err() <-chan error          { return f }
+func (failure) Msg() *nats.Msg               { return nil }

@@ -1,0 +1,19 @@
+// Package natsjs carries streams between processes over NATS JetStream.
+//
+// A [Topic] is a stream of events on the broker, split by key into partitions,
+// one subject each. [Write] fills a topic and [Read] merges its partitions in
+// index order. With [Topic.Share], each of several workers reads and writes
+// only its own partitions. Watermarks and the end of the stream cross the
+// broker too, so an empty partition stalls nothing.
+//
+// # Exactly once
+//
+// A worker saves no state. When restarted it reads its input again, and its
+// sink passes over the results that the broker holds; see [Resume]. Each
+// message is stored only if the one before it is the last of its partition. So
+// a lost or repeated publish leaves no gap and no double, however late it
+// comes, and of two writers only one goes on.
+//
+// The connection, the JetStream stream and its retention are yours to set up.
+// While the client reconnects, sources and sinks wait.
+package natsjs

@@ -1,0 +1,50 @@
+package natsjs
+
+import (
+	"context"
+	"time"
+)
+
+// tick is the longest that an event waits in a busy sink, and that a failed
+// publish goes unseen in an idle one.
+func (w *writer[T]) tick() time.Duration { return min(w.Heartbeat, defaultHeartbeat) }
+
+// flush sends what is due, and reports whether something is left to send or to
+// settle.
+func (w *writer[T]) flush(ctx context.Context, idle bool) (unsettled bool, err error) {
+	now := time.Now()
+	err = w.each(func(o *outbox) (err error) {
+		switch age := now.Sub(o.sent); {
+		case len(o.body) > 0 && (idle || age >= w.tick()), o.news && age >= w.Heartbeat:
+			err = o.send(ctx)
+		case age >= w.tick():
+			err = o.settle(ctx)
+		}
+		unsettled = unsettled || o.news || o.flying != nil
+		return err
+	})
+	return unsettled, err
+}
+
+// finish sends everything and waits until it is stored.
+func (w *writer[T]) finish(ctx context.Context) error {
+	err := w.each(func(o *outbox) error {
+		if !o.news {
+			return nil
+		}
+		return o.send(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	return w.each(func(o *outbox) error { return o.settle(ctx) })
+}
+
+func (w *writer[T]) each(f func(*outbox) error) error {
+	for _, o := range w.outboxes {
+		if err := f(o); err != nil {
+			return o.blame(err)
+		}
+	}
+	return nil
+}

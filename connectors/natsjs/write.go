@@ -1,0 +1,125 @@
+package natsjs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// Write stores s in a topic, or in a share of it, after what it already holds.
+// It takes over from any earlier writer of those partitions, which fails with
+// [ErrReplaced]. When Run returns nil, the broker has acknowledged everything.
+//
+// Only the end of s ends the topic, for good. After a drain, an error or a
+// cancellation it stays open, and its readers wait for the next writer. With
+// [Live], a drain stores all that is in flight. Otherwise the sink stops at
+// once, since a drain flushes partial results and the next run makes them whole.
+func Write[T any](s stage.Stream[T], t Topic[T], resume Resume) {
+	checked, err := t.check()
+	if resume < Replay || resume > Live {
+		err = errors.Join(err, errors.New("resume must be Replay, WarmUp or Live"))
+	}
+	if t.Key == nil && len(checked.own) > 1 {
+		err = errors.Join(err, errors.New("writing to several partitions needs the topic's Key"))
+	}
+	w := &writer[T]{topic: checked, resume: resume}
+	stage.Sink(s, stage.Spec{Name: "WriteJetStream(" + t.Subject + ")", Err: err}, w.run)
+}
+
+var errEnded = errors.New("the topic has ended, and takes no more events")
+
+type writer[T any] struct {
+	*topic[T]
+	resume   Resume
+	kind     event.Kind
+	outboxes []*outbox
+	byNumber []*outbox // nil outside the share
+}
+
+func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	// A stream that was drained before it began may not know its kind.
+	if !in.Draining() {
+		if err := w.begin(ctx, in.Info()); err != nil {
+			return err
+		}
+	}
+	for unsettled := false; ; {
+		var b event.Batch[T]
+		var err error
+		if unsettled {
+			b, err = in.NextWithin(w.tick())
+		} else {
+			b, err = in.Next()
+		}
+		ended := errors.Is(err, io.EOF)
+		switch {
+		case err != nil && !ended:
+			return err
+		case in.Draining() && (ended || w.resume != Live):
+			return w.finish(ctx)
+		case w.outboxes == nil:
+			if err := w.begin(ctx, in.Info()); err != nil {
+				return err
+			}
+		}
+		if err := w.take(ctx, b, ended); err != nil {
+			return err
+		}
+		if ended {
+			return w.finish(ctx)
+		}
+		if unsettled, err = w.flush(ctx, in.Idle()); err != nil {
+			return err
+		}
+	}
+}
+
+func (w *writer[T]) take(ctx context.Context, b event.Batch[T], ended bool) error {
+	for i, at := range b.Index {
+		key := w.keyOf(&b.Values[i])
+		n := w.partitionOf(key)
+		o := w.byNumber[n]
+		if o == nil {
+			return fmt.Errorf("key %.80q belongs in partition %d, outside Share(%d, %d)", key, n, w.worker, w.workers)
+		}
+		if err := w.add(ctx, o, at, key, &b.Values[i]); err != nil {
+			return o.blame(fmt.Errorf("at index %s: %w", w.kind.Format(at), err))
+		}
+	}
+	return w.each(func(o *outbox) error { return o.advance(b.Watermark, ended) })
+}
+
+func (w *writer[T]) add(ctx context.Context, o *outbox, at event.Index, key string, v *T) error {
+	body, err := w.appendRecord(o.body, at, v)
+	if err != nil {
+		return fmt.Errorf("encoding: %w", err)
+	}
+	record := body[len(o.body):]
+	if o.backlog != nil {
+		o.body = body[:len(o.body)]
+		if held, err := o.repeats(at, key, record); held || err != nil {
+			return err
+		}
+	}
+	switch {
+	case o.ended:
+		return errEnded
+	case at < o.mark && w.resume == Live:
+		return fmt.Errorf("the topic's watermark is already %s", w.kind.Format(o.mark))
+	case at < o.mark:
+		return errDiffers
+	case len(record) > o.room:
+		return fmt.Errorf("the event takes %d bytes, and the broker's message limit leaves %d", len(record), o.room)
+	case len(body) > min(fullBody, o.room) && len(o.body) > 0:
+		if err := o.send(ctx); err != nil {
+			return err
+		}
+		body = append(o.body, record...)
+	}
+	o.body, o.count, o.mark, o.news = body, o.count+1, at, true
+	return nil
+}
