@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+// gauge is a measurement that has no peer.
+type gauge struct {
+	id, title, target string
+	measure           func() (figures, error)
+}
+
+type figures []figure
+
+type figure struct {
+	value float64
+	unit  string
+}
+
+func (f figures) String() string {
+	var parts []string
+	for _, x := range f {
+		parts = append(parts, fmt.Sprintf("%.3g %s", x.value, x.unit))
+	}
+	return strings.Join(parts, ", ")
+}
+
+var gauges = []gauge{
+	{"memory", "Peak memory of the main job, streamed", "within 1.2x, under 64 MiB", streamingMemory},
+	{"allocs", "Allocations in the main job, streamed", "under 1 per 1,000 events", allocations},
+	{"length", "Time per event at 10x the events", "within 1.3x", lengthScaling},
+	{"window", "Time per event at window 100,000 against 100", "within 3x; the median by log(window)", windowScaling},
+	{"counters", "Cost of the counters on the main job", "under 2%", counterCost},
+	{"delay", "Live delay through five stages and a join with a silent input", "median within 10x of five bare hops", liveDelay},
+	{"idle", "An idle live pipeline", "under 1% of a core", idleCost},
+	{"graphs", "Peak memory of large graphs", "modest", largeGraphs},
+	{"keys", "Peak memory of RollingMean(20) over 1 million keys", "under 1 GiB", millionKeys},
+}
