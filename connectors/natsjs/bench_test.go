@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -20,11 +21,10 @@ import (
 )
 
 // The bare client gets the same records, encoded by hand and packed into
-// messages of the same size. It has no limit of one in flight, no checksum and
-// no merge.
+// messages of the same size. It has no limit of one in flight and no checksum.
 const (
 	benchEvents = 1_000_000
-	benchBody   = 128 << 10
+	benchBody   = 512 << 10
 )
 
 var le = binary.LittleEndian
@@ -78,23 +78,51 @@ func writeBraid(b *testing.B, topic natsjs.Topic[tick], d event.Batch[tick]) {
 	require.NoError(b, p.Run(b.Context()))
 }
 
-func readBare(b *testing.B, stream jetstream.Stream, subject string) {
-	consumer, err := stream.OrderedConsumer(b.Context(), jetstream.OrderedConsumerConfig{FilterSubjects: []string{subject + ".*"}})
-	require.NoError(b, err)
-	messages, err := consumer.Messages(jetstream.PullMaxMessages(64))
-	require.NoError(b, err)
-	defer messages.Stop()
-	var batch event.Batch[tick]
-	for n := 0; n < benchEvents; n += batch.Len() {
-		m, err := messages.Next()
+// cursor is a partition, and the records in hand.
+type cursor struct {
+	messages jetstream.MessagesContext
+	body     []byte
+	ended    bool
+}
+
+func (c *cursor) fill(b *testing.B) (more bool) {
+	for len(c.body) == 0 && !c.ended {
+		m, err := c.messages.Next()
 		require.NoError(b, err)
-		batch.Index, batch.Values = batch.Index[:0], batch.Values[:0]
-		for body := m.Data(); len(body) > 0; body = body[12+le.Uint32(body[8:]):] {
-			end := 13 + int(body[12])
-			batch.Index = append(batch.Index, event.Index(le.Uint64(body)))
-			batch.Values = append(batch.Values, tick{Key: string(body[13:end]), Value: math.Float64frombits(le.Uint64(body[end:]))})
+		c.body, c.ended = m.Data(), m.Headers().Get("Braid-End") != ""
+	}
+	return len(c.body) > 0
+}
+
+// readBare merges the partitions into batches of events.
+func readBare(b *testing.B, stream jetstream.Stream, topic natsjs.Topic[tick]) {
+	var open []*cursor
+	for n := range topic.Partitions {
+		consumer, err := stream.OrderedConsumer(b.Context(), jetstream.OrderedConsumerConfig{FilterSubjects: []string{fmt.Sprint(topic.Subject, ".", n)}})
+		require.NoError(b, err)
+		c := new(cursor)
+		c.messages, err = consumer.Messages(jetstream.PullMaxMessages(32 / topic.Partitions))
+		require.NoError(b, err)
+		defer c.messages.Stop()
+		require.True(b, c.fill(b))
+		open = append(open, c)
+	}
+	index, values, n := make([]event.Index, 4096), make([]tick, 4096), 0
+	for ; len(open) > 0; n++ {
+		first, at := 0, event.Index(math.MaxInt64)
+		for i, c := range open {
+			if next := event.Index(le.Uint64(c.body)); next < at {
+				first, at = i, next
+			}
+		}
+		c := open[first]
+		end := 13 + int(c.body[12])
+		index[n%4096], values[n%4096] = at, tick{Key: string(c.body[13:end]), Value: math.Float64frombits(le.Uint64(c.body[end:]))}
+		if c.body = c.body[end+8:]; len(c.body) == 0 && !c.fill(b) {
+			open = slices.Delete(open, first, first+1)
 		}
 	}
+	require.Equal(b, benchEvents, n)
 }
 
 func readBraid(b *testing.B, topic natsjs.Topic[tick]) {
@@ -118,7 +146,7 @@ func BenchmarkJetStream(b *testing.B) {
 		topic := fresh()
 		writeBraid(b, topic, d)
 		versus.Run(b, fmt.Sprint("read/partitions=", partitions), benchEvents,
-			func(b *testing.B) { readBare(b, broker.stream, topic.Subject) },
+			func(b *testing.B) { readBare(b, broker.stream, topic) },
 			func(b *testing.B) { readBraid(b, topic) })
 		versus.Run(b, fmt.Sprint("write/partitions=", partitions), benchEvents,
 			func(b *testing.B) { writeBare(b, fresh(), d) },

@@ -24,7 +24,7 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 		return err
 	}
 	writer := rand.Text()
-	w.byNumber = make([]*outbox, w.Partitions)
+	w.rows = make([][]int, w.Partitions)
 	for _, n := range w.own {
 		p, err := w.open(ctx, n)
 		if err != nil {
@@ -40,7 +40,7 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 		if err != nil {
 			return p.blame(err)
 		}
-		w.byNumber[n], w.outboxes = o, append(w.outboxes, o)
+		w.outboxes = append(w.outboxes, o)
 	}
 	return nil
 }

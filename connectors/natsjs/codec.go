@@ -39,18 +39,13 @@ func newCoder[T any](c *Codec[T]) (coder[T], error) {
 	return coder[T]{encoding: l.String(), builtIn: l}, nil
 }
 
-func (c *coder[T]) encode(dst []byte, v *T) ([]byte, error) {
+// decoder returns a function for one goroutine.
+func (c *coder[T]) decoder() func([]byte, *T) error {
 	if c.custom == nil {
-		return c.builtIn.Append(dst, v), nil
+		return c.builtIn.Decoder()
 	}
-	data, err := c.custom.Encode(*v)
-	return append(dst, data...), err
-}
-
-func (c *coder[T]) decode(data []byte, v *T) (err error) {
-	if c.custom == nil {
-		return c.builtIn.Decode(data, v)
+	return func(data []byte, v *T) (err error) {
+		*v, err = c.custom.Decode(data)
+		return err
 	}
-	*v, err = c.custom.Decode(data)
-	return err
 }

@@ -20,9 +20,9 @@ func (p *partition) follow(ctx context.Context, from event.Index, prefetch int, 
 	}
 	f := feed{partition: p, prefetch: prefetch}
 	defer f.stop()
-	for more := true; ; {
+	for {
 		if previous.seq > 0 {
-			if more, err = visit(&previous); !more || err != nil {
+			if more, err := visit(&previous); !more || err != nil {
 				return err
 			}
 		}

@@ -15,8 +15,9 @@ import (
 // its partitions. The newer one goes on, so do not restart this one.
 var ErrReplaced = errors.New("another writer has taken over")
 
-// fullBody is the size at which a message is sent however busy the sink is.
-const fullBody = 128 << 10
+// fullBody is the size at which a message is sent however busy the sink is. Few
+// partitions have few messages in flight, so theirs are larger.
+func (t *topic[T]) fullBody() int { return min(max((2<<20)/t.Partitions, 32<<10), 512<<10) }
 
 // outbox writes one partition. One message is on its way while the next fills.
 // There are never two, since a message must name the sequence number that the
@@ -67,7 +68,7 @@ func (o *outbox) await(ctx context.Context) (stored bool) {
 	case ack := <-o.ack.Ok():
 		o.seq = ack.Sequence
 		return true
-	case <-o.ack.Err():
+	case <-o.ack.Err(): //nolint:errcheck // repair meets a lasting fault again
 	case <-time.After(requestTimeout):
 	case <-ctx.Done():
 	}

@@ -15,10 +15,11 @@ type partition struct {
 	js      jetstream.JetStream
 	stream  jetstream.Stream
 	subject string
+	number  int
 }
 
 func (t *topic[T]) open(ctx context.Context, n int) (*partition, error) {
-	p := &partition{js: t.JetStream, subject: t.subject(n)}
+	p := &partition{js: t.JetStream, subject: t.subject(n), number: n}
 	err := p.retry(ctx, func(ctx context.Context) error {
 		name, err := p.js.StreamNameBySubject(ctx, p.subject)
 		if err == nil {

@@ -39,13 +39,19 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 			return r.read(ctx, n, e)
 		}))
 	}
-	return stage.Map(operators.Merge(partitions...), stage.Spec{Name: name, Describe: r.describe},
-		func(_ context.Context, in event.Batch[event.Tagged[T]], out []T) error {
-			for i := range out {
-				out[i] = in.Values[i].Value
-			}
+	spec := stage.Spec{Name: name, Describe: r.describe}
+	if len(partitions) == 1 {
+		return stage.Map(partitions[0], spec, func(_ context.Context, in event.Batch[T], out []T) error {
+			copy(out, in.Values)
 			return nil
 		})
+	}
+	return stage.Map(operators.Merge(partitions...), spec, func(_ context.Context, in event.Batch[event.Tagged[T]], out []T) error {
+		for i := range out {
+			out[i] = in.Values[i].Value
+		}
+		return nil
+	})
 }
 
 type reader[T any] struct {
@@ -71,7 +77,7 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 	if err != nil {
 		return err
 	}
-	var b event.Batch[T]
+	u := unpacker[T]{decode: r.decoder()}
 	described := false
 	return p.follow(ctx, r.from, r.prefetch(), func(m *message) (bool, error) {
 		if !described {
@@ -85,10 +91,11 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 			}
 			described = true
 		}
-		if err := r.decodeFrom(&b, m, r.from); err != nil {
+		index, values, err := u.unpack(m, r.from)
+		if err != nil {
 			return false, err
 		}
-		if err := e.EmitBatch(b.Index, b.Values); err != nil {
+		if err := e.EmitBatch(index, values); err != nil {
 			return false, err
 		}
 		e.Advance(m.mark)
@@ -98,4 +105,4 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 
 // prefetch shares a budget among the partitions that is well below what a
 // server queues for one connection before it drops it as too slow.
-func (t *topic[T]) prefetch() int { return min(max((16<<20)/fullBody/len(t.own), 2), 64) }
+func (t *topic[T]) prefetch() int { return min(max((16<<20)/t.fullBody()/len(t.own), 2), 64) }

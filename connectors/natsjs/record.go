@@ -18,10 +18,16 @@ var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
 
-func (c *coder[T]) appendRecord(body []byte, at event.Index, v *T) ([]byte, error) {
+func (c *coder[T]) appendRecord(body []byte, at event.Index, v *T) (_ []byte, err error) {
 	body = le.AppendUint32(le.AppendUint64(body, uint64(at)), 0)
 	start := len(body)
-	body, err := c.encode(body, v)
+	if c.custom == nil {
+		body = c.builtIn.Append(body, v)
+	} else {
+		var data []byte
+		data, err = c.custom.Encode(*v)
+		body = append(body, data...)
+	}
 	le.PutUint32(body[start-4:], uint32(len(body)-start))
 	return body, err
 }
@@ -37,18 +43,28 @@ func countRecords(body []byte) (n int, whole bool) {
 	return n, len(body) == 0
 }
 
-// decodeFrom replaces b with the events of m at or after an index.
-func (c *coder[T]) decodeFrom(b *event.Batch[T], m *message, from event.Index) error {
-	b.Index, b.Values = slices.Grow(b.Index[:0], m.events), slices.Grow(b.Values[:0], m.events)
+// unpacker turns the messages of one partition into events.
+type unpacker[T any] struct {
+	decode func([]byte, *T) error
+	index  []event.Index
+	values []T
+}
+
+// unpack returns the events of m at or after an index, which are good until the
+// next call.
+func (u *unpacker[T]) unpack(m *message, from event.Index) ([]event.Index, []T, error) {
+	u.index, u.values = slices.Grow(u.index[:0], m.events), slices.Grow(u.values[:0], m.events)
+	index, values, n := u.index[:m.events], u.values[:m.events], 0
 	for i, body := 0, m.body; i < m.events; i++ {
 		at, end := event.Index(le.Uint64(body)), recordHead+int(le.Uint32(body[8:]))
-		if n := len(b.Index); at >= from {
-			b.Index, b.Values = append(b.Index, at), b.Values[:n+1]
-			if err := c.decode(body[recordHead:end:end], &b.Values[n]); err != nil {
-				return fmt.Errorf("decoding event %d of message %d: %w", i, m.seq, err)
+		if at >= from {
+			if err := u.decode(body[recordHead:end:end], &values[n]); err != nil {
+				return nil, nil, fmt.Errorf("decoding event %d of message %d: %w", i, m.seq, err)
 			}
+			index[n] = at
+			n++
 		}
 		body = body[end:]
 	}
-	return nil
+	return index[:n], values[:n], nil
 }

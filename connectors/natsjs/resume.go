@@ -81,14 +81,14 @@ func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) 
 	if o.count == 0 {
 		return &backlog{ties: ties}, nil
 	}
-	var b event.Batch[T]
+	u := unpacker[T]{decode: w.decoder()}
 	return &backlog{ties: ties}, o.follow(ctx, o.mark, w.prefetch(), func(m *message) (bool, error) {
 		if m.count > o.count {
 			return false, ErrReplaced
 		}
-		err := w.decodeFrom(&b, m, o.mark)
-		for i := range b.Values {
-			ties[w.keyOf(&b.Values[i])]++
+		_, values, err := u.unpack(m, o.mark)
+		for i := range values {
+			ties[w.keyOf(&values[i])]++
 		}
 		return m.count < o.count, err
 	})

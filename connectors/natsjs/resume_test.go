@@ -145,9 +145,20 @@ func TestADrainedWorkerStoresNoPartialBar(t *testing.T) {
 	requireHolds(t, out, wantCandles(t, events))
 }
 
-// After a later start the keys are first seen in another order, and so are the
-// bars of one index.
-func TestWarmUpResumesInsideAnIndex(t *testing.T) {
+func TestWarmUpResumesInsideAnIndexWhateverTheOrderOfItsKeys(t *testing.T) {
+	topic := newBroker(t).topic(1)
+	e := func(at event.Index, key string, v float64) event.Event[tick] {
+		return event.Event[tick]{Index: at, Value: tick{Key: key, Value: v}}
+	}
+	held := ticks{e(1, "a", 1), e(2, "a", 2), e(2, "b", 3)}
+	require.NoError(t, writeOpen(t, topic, held))
+	require.NoError(t, write(t, topic, ticks{
+		e(1, "cold", 0), e(2, "c", 4), e(2, "b", 3), e(2, "b", 5), e(2, "a", 2), e(3, "a", 6),
+	}, natsjs.WarmUp))
+	requireHolds(t, topic, append(held, e(2, "c", 4), e(2, "b", 5), e(3, "a", 6)))
+}
+
+func TestWarmUpResumesFromTheHorizon(t *testing.T) {
 	b, events := newBroker(t, smallMessages), someTicks(10_000)
 	in, out := b.topic(2), topicOf[event.Bar](b, "bars", 2)
 	require.NoError(t, write(t, in, events, natsjs.Replay))

@@ -99,13 +99,10 @@ func (t *topic[T]) keyOf(v *T) string {
 
 // partitionOf is part of the message format: 64-bit FNV-1a, with its halves
 // joined by exclusive or, modulo the number of partitions.
-func (t *topic[T]) partitionOf(key string) int {
-	if t.Key == nil {
-		return t.own[0]
-	}
+func partitionOf(key string, partitions int) int {
 	h := uint64(0xcbf29ce484222325)
 	for i := range len(key) {
 		h = (h ^ uint64(key[i])) * 0x100000001b3
 	}
-	return int(uint32(h^h>>32) % uint32(t.Partitions))
+	return int(uint32(h^h>>32) % uint32(partitions))
 }

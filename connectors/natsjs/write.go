@@ -3,7 +3,6 @@ package natsjs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/braid/braid/event"
@@ -37,7 +36,7 @@ type writer[T any] struct {
 	resume   Resume
 	kind     event.Kind
 	outboxes []*outbox
-	byNumber []*outbox // nil outside the share
+	rows     [][]int // of the batch in hand, by partition
 }
 
 func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
@@ -76,50 +75,4 @@ func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 			return err
 		}
 	}
-}
-
-func (w *writer[T]) take(ctx context.Context, b event.Batch[T], ended bool) error {
-	for i, at := range b.Index {
-		key := w.keyOf(&b.Values[i])
-		n := w.partitionOf(key)
-		o := w.byNumber[n]
-		if o == nil {
-			return fmt.Errorf("key %.80q belongs in partition %d, outside Share(%d, %d)", key, n, w.worker, w.workers)
-		}
-		if err := w.add(ctx, o, at, key, &b.Values[i]); err != nil {
-			return o.blame(fmt.Errorf("at index %s: %w", w.kind.Format(at), err))
-		}
-	}
-	return w.each(func(o *outbox) error { return o.advance(b.Watermark, ended) })
-}
-
-func (w *writer[T]) add(ctx context.Context, o *outbox, at event.Index, key string, v *T) error {
-	body, err := w.appendRecord(o.body, at, v)
-	if err != nil {
-		return fmt.Errorf("encoding: %w", err)
-	}
-	record := body[len(o.body):]
-	if o.backlog != nil {
-		o.body = body[:len(o.body)]
-		if held, err := o.repeats(at, key, record); held || err != nil {
-			return err
-		}
-	}
-	switch {
-	case o.ended:
-		return errEnded
-	case at < o.mark && w.resume == Live:
-		return fmt.Errorf("the topic's watermark is already %s", w.kind.Format(o.mark))
-	case at < o.mark:
-		return errDiffers
-	case len(record) > o.room:
-		return fmt.Errorf("the event takes %d bytes, and the broker's message limit leaves %d", len(record), o.room)
-	case len(body) > min(fullBody, o.room) && len(o.body) > 0:
-		if err := o.send(ctx); err != nil {
-			return err
-		}
-		body = append(o.body, record...)
-	}
-	o.body, o.count, o.mark, o.news = body, o.count+1, at, true
-	return nil
 }

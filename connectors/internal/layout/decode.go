@@ -2,6 +2,7 @@ package layout
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"reflect"
 	"time"
 	"unsafe"
@@ -10,7 +11,24 @@ import (
 // widths holds the fixed bytes of each form. The others start with a length.
 var widths = [...]int{bits8: 1, bits16: 2, bits32: 4, bits64: 8, signed: 8, unsigned: 8, boolean: 1, moment: 12, pointer: 1}
 
-func decode(data []byte, steps []step, base unsafe.Pointer) (rest []byte, ok bool) {
+// decoder remembers short strings, which are mostly keys that come again.
+type decoder struct {
+	seed   maphash.Seed
+	recent [1024]string
+}
+
+func (d *decoder) text(b []byte) string {
+	if len(b) > 64 {
+		return string(b)
+	}
+	known := &d.recent[maphash.Bytes(d.seed, b)%uint64(len(d.recent))]
+	if *known != string(b) {
+		*known = string(b)
+	}
+	return *known
+}
+
+func (d *decoder) decode(data []byte, steps []step, base unsafe.Pointer) (rest []byte, ok bool) {
 	for i := range steps {
 		s := &steps[i]
 		if len(data) < widths[s.form] {
@@ -40,14 +58,14 @@ func decode(data []byte, steps []step, base unsafe.Pointer) (rest []byte, ok boo
 		case text:
 			var n int
 			n, data, ok = length(data)
-			*(*string)(p), data = string(data[:n]), data[n:]
+			*(*string)(p), data = d.text(data[:n]), data[n:]
 		case list:
-			data, ok = decodeList(data, s, reflect.NewAt(s.typ, p).Elem())
+			data, ok = d.list(data, s, reflect.NewAt(s.typ, p).Elem())
 		case pointer:
 			if *(*unsafe.Pointer)(p), ok = nil, b[0] == 0; b[0] == 1 {
 				v := reflect.New(s.typ.Elem()).UnsafePointer()
 				*(*unsafe.Pointer)(p) = v
-				data, ok = decode(data, s.elem, v)
+				data, ok = d.decode(data, s.elem, v)
 			}
 		}
 		if !ok {
@@ -66,15 +84,15 @@ func length(data []byte) (n int, rest []byte, ok bool) {
 	return int(count), data[size:], true
 }
 
-// decodeList gives v new elements, since a reader may keep the old ones.
-func decodeList(data []byte, s *step, v reflect.Value) ([]byte, bool) {
+// list gives v new elements, since a reader may keep the old ones.
+func (d *decoder) list(data []byte, s *step, v reflect.Value) ([]byte, bool) {
 	n, data, ok := length(data)
 	v.SetZero()
 	v.Grow(n)
 	v.SetLen(n)
 	v.SetCap(n)
 	for j, size := 0, s.typ.Elem().Size(); ok && j < n; j++ {
-		data, ok = decode(data, s.elem, unsafe.Add(v.UnsafePointer(), uintptr(j)*size))
+		data, ok = d.decode(data, s.elem, unsafe.Add(v.UnsafePointer(), uintptr(j)*size))
 	}
 	return data, ok
 }

@@ -5,6 +5,7 @@ package layout
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -61,12 +62,16 @@ func (l *Layout[T]) String() string { return l.name }
 // Append appends the encoding of *v.
 func (l *Layout[T]) Append(dst []byte, v *T) []byte { return encode(dst, l.steps, unsafe.Pointer(v)) }
 
-// Decode sets *v from the whole of data, and keeps no part of data.
-func (l *Layout[T]) Decode(data []byte, v *T) error {
-	if rest, ok := decode(data, l.steps, unsafe.Pointer(v)); !ok || len(rest) > 0 {
-		return errors.New("the bytes are not a value of type " + reflect.TypeFor[T]().String())
+// Decoder returns a function that sets *v from the whole of data, and keeps no
+// part of data. It is for one goroutine.
+func (l *Layout[T]) Decoder() func(data []byte, v *T) error {
+	d, steps := &decoder{seed: maphash.MakeSeed()}, l.steps
+	return func(data []byte, v *T) error {
+		if rest, ok := d.decode(data, steps, unsafe.Pointer(v)); !ok || len(rest) > 0 {
+			return errors.New("the bytes are not a value of type " + reflect.TypeFor[T]().String())
+		}
+		return nil
 	}
-	return nil
 }
 
 func plan(t reflect.Type, offset uintptr, within []reflect.Type) (steps []step, name string, err error) {

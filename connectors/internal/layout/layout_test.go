@@ -2,6 +2,8 @@ package layout_test
 
 import (
 	"math"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,17 +50,27 @@ func TestRoundTripLeavesEarlierValuesAlone(t *testing.T) {
 	var got []everything
 	want := []everything{full, other, {}}
 	for _, w := range want {
-		require.NoError(t, l.Decode(l.Append(nil, &w), &v))
+		require.NoError(t, l.Decoder()(l.Append(nil, &w), &v))
 		got = append(got, v)
 	}
 	assert.Equal(t, want, got)
+}
+
+func TestMoreStringsThanAreRemembered(t *testing.T) {
+	l := of[string](t)
+	decode := l.Decoder()
+	for i := range 20_000 {
+		want, got := strings.Repeat(strconv.Itoa(i%5000), 1+i%25), ""
+		require.NoError(t, decode(l.Append(nil, &want), &got))
+		require.Equal(t, want, got)
+	}
 }
 
 func TestFloatsKeepTheirBits(t *testing.T) {
 	l := of[float64](t)
 	for _, bits := range []uint64{1 << 63, 0x7ff8000000000123, 0xfff0000000000000, 1} {
 		var got float64
-		require.NoError(t, l.Decode(l.Append(nil, new(math.Float64frombits(bits))), &got))
+		require.NoError(t, l.Decoder()(l.Append(nil, new(math.Float64frombits(bits))), &got))
 		assert.Equal(t, bits, math.Float64bits(got))
 	}
 }
@@ -81,12 +93,12 @@ func TestDamagedBytesAreRefused(t *testing.T) {
 	l := of[everything](t)
 	data := l.Append(nil, &full)
 	for n := range data {
-		assert.Error(t, l.Decode(data[:n], new(everything)), "%d bytes", n)
+		assert.Error(t, l.Decoder()(data[:n], new(everything)), "%d bytes", n)
 	}
-	assert.Error(t, l.Decode(append(data, 0), new(everything)))
-	assert.Error(t, of[bool](t).Decode([]byte{2}, new(bool)))
-	assert.Error(t, of[*bool](t).Decode([]byte{2}, new(*bool)))
-	assert.Error(t, of[[]int](t).Decode([]byte("\xff\xff\xff\xff\xff\xff\x7f"), new([]int)))
+	assert.Error(t, l.Decoder()(append(data, 0), new(everything)))
+	assert.Error(t, of[bool](t).Decoder()([]byte{2}, new(bool)))
+	assert.Error(t, of[*bool](t).Decoder()([]byte{2}, new(*bool)))
+	assert.Error(t, of[[]int](t).Decoder()([]byte("\xff\xff\xff\xff\xff\xff\x7f"), new([]int)))
 }
 
 func refusal[T any]() error {
