@@ -3,6 +3,7 @@ package ta_test
 import (
 	"fmt"
 
+	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/ta"
 )
 
@@ -122,4 +123,9 @@ func ExampleBOP() {
 	out, err := ta.BOP().Slice(bars)
 	fmt.Printf("%.2f %v\n", out, err)
 	// Output: [0.33 0.67 -0.33 0.50 -0.50] <nil>
+}
+
+func ExampleClose() {
+	fmt.Println(window.Of(ta.EMA(3), ta.Close).Slice(bars))
+	// Output: [NaN NaN 12 13.5 13.75] <nil>
 }
