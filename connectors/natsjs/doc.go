@@ -12,7 +12,7 @@
 // sink passes over the results that the broker holds; see [Resume]. Each
 // message is stored only if the one before it is the last of its partition. So
 // a lost or repeated publish leaves no gap and no double, however late it
-// comes, and of two writers only one goes on.
+// comes, and a new writer shuts the old one out.
 //
 // The connection, the JetStream stream and its retention are yours to set up.
 // While the client reconnects, sources and sinks wait.

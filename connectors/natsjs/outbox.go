@@ -12,7 +12,8 @@ import (
 )
 
 // ErrReplaced fails a run whose sink finds that a newer writer has taken one of
-// its partitions. The newer one goes on, so do not restart this one.
+// its partitions. Restarting it would stop the newer one in turn. Two writers
+// that start at the same moment may both fail with it.
 var ErrReplaced = errors.New("another writer has taken over")
 
 // fullBody is the size at which a message is sent however busy the sink is. Few
