@@ -73,7 +73,8 @@ func IdleTimeout(d time.Duration) Option {
 
 // MaxJump treats an index more than span ahead of the highest so far as it does
 // a late one, so that one wild clock cannot make all other events late. On a
-// live feed of times, the time spent waiting for the event is added to span.
+// live feed of times, the highest index is taken to move on with the clock, so a
+// silence or a hold-up is no jump.
 func MaxJump[S event.Span](span S) Option {
 	return func(c *stage.SourceConfig) {
 		if c.MaxJump = event.Index(span); span == 0 {

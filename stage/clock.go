@@ -11,8 +11,9 @@ import (
 // monotonic time since, so that it never steps.
 type clock struct {
 	start  time.Time
-	period time.Duration
-	idlers []func() // called at each beat
+	period time.Duration // beats fall on its multiples
+	poll   time.Duration // and are never further apart than this
+	idlers []func()      // called at each beat
 
 	// mu is the lock of every source that stamps on arrival, so that no stamp can
 	// overtake an event that was stamped before it.
@@ -42,7 +43,9 @@ func (c *clock) spread() {
 
 func (c *clock) beats() bool { return len(c.idlers)+len(c.stampers) > 0 }
 
-func (c *clock) untilBeat() time.Duration { return c.period - time.Duration(c.now())%c.period }
+func (c *clock) untilBeat() time.Duration {
+	return min(c.period-time.Duration(c.now())%c.period, c.poll)
+}
 
 func (c *clock) beat() {
 	c.mu.Lock()

@@ -17,7 +17,7 @@ func (n *node) beginWait(l *link) {
 	defer n.p.waits.Unlock()
 	n.waitsOn.Store(l)
 
-	var smallest *link
+	var smallest, starved *link // a full edge, and the empty one that a join waits on
 	var size, queued int
 	at := n
 	for range n.p.nodes {
@@ -34,8 +34,13 @@ func (n *node) beginWait(l *link) {
 		if !blocked {
 			return
 		}
+		if at == l.to && len(at.inputs) > 1 {
+			starved = l
+		}
 		if at = l.across(at); at == n {
-			smallest.grow(queued)
+			if starved != nil { // or else it is one edge, seen empty and then full
+				smallest.grow(queued, starved)
+			}
 			return
 		}
 	}
@@ -62,13 +67,14 @@ func (l *link) across(n *node) *node {
 }
 
 // grow makes room on an edge that holds queued events, or fails the run.
-func (l *link) grow(queued int) {
+func (l *link) grow(queued int, starved *link) {
 	if limit := l.to.p.settings.limit; queued < limit {
 		l.resize(queued + min(queued, limit-queued))
 		return
 	}
-	l.to.fail(fmt.Errorf("the edge from %s to input %d holds %d events and must hold more to avoid a deadlock: "+
-		"bring the stage's inputs closer together, or raise stage.QueueLimit", l.from.node.label(), l.input, queued))
+	starved.to.fail(fmt.Errorf("while it waits for input %d, the edge from %s to input %d of %s holds %d events, "+
+		"and must hold more to avoid a deadlock: bring its inputs closer together, or raise stage.QueueLimit",
+		starved.input, l.from.node.label(), l.input, l.to.label(), queued))
 }
 
 // markLoops finds the links that lie on a loop when direction is ignored. Only

@@ -13,14 +13,16 @@
 //     where batches were cut.
 //   - A watermark W promises that no later event has an index below W. It passes
 //     through stages that drop events.
-//   - A slow reader slows its sources. A stream that nobody reads is discarded.
+//   - A slow reader slows its sources. A stream that nobody reads is discarded,
+//     though the stage that makes it runs for as long as its inputs do.
 //   - No graph deadlocks. When stages wait for each other in a loop, the
 //     smallest full edge on the loop grows, up to [QueueLimit]. This covers waits
 //     inside the pipeline: feed or read each channel of your own from its own
 //     goroutine.
 //   - The end of the input and [Pipeline.Drain] flush partial results.
 //     Cancellation and errors do not.
-//   - When all readers of a stage have finished early, it stops too.
+//   - When all readers of a stage have finished early, it stops too. When all
+//     sinks have, so does every live source.
 //
 // # Shapes
 //

@@ -171,12 +171,15 @@ func (l *link) awaitRoom() {
 	writer := l.from.node
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for l.full() && !writer.stopped.Load() {
+	for l.full() && !writer.unblocked.Load() {
+		taken, capacity := l.taken, l.capacity
 		l.mu.Unlock()
 		writer.touch()
 		writer.beginWait(l)
 		l.mu.Lock()
-		if l.full() && !writer.stopped.Load() {
+		// If there was room meanwhile, another goroutine of the writer has used it,
+		// and the search for a loop may have missed this wait: begin it anew.
+		if l.full() && !writer.unblocked.Load() && l.taken == taken && l.capacity == capacity {
 			l.room.Wait()
 		}
 		writer.waitsOn.Store(nil)

@@ -30,6 +30,7 @@ type Emitter[T any] struct {
 
 	seen  bool
 	high  event.Index
+	lead  event.Index // the furthest that an index has been ahead of the elapsed time
 	mark  event.Index
 	held  queue.Timeline[T] // events ahead of the watermark
 	ready event.Batch[T]    // events about to be sent
@@ -79,6 +80,7 @@ func (e *Emitter[T]) settle() error {
 func (e *Emitter[T]) fail(err error) error {
 	e.failed = err
 	e.node.interrupt(err)
+	e.node.unblock()
 	return err
 }
 
@@ -228,6 +230,9 @@ func (e *Emitter[T]) publish() (full bool) {
 		e.shed(e.ready)
 	} else {
 		full = e.send(e.ready)
+	}
+	if cap(e.ready.Index) > 2*e.out.batch {
+		e.ready = event.Batch[T]{} // a burst is over
 	}
 	e.ready.Index, e.ready.Values = e.ready.Index[:0], e.ready.Values[:0]
 	return full

@@ -92,6 +92,9 @@ func (s *stall) sentence(root Stats) string {
 		return text
 	}
 	silent := fmt.Sprintf("silent for %v%s", stuck, place(root))
+	if root.Late > 0 {
+		silent += fmt.Sprintf(" (late events: %d)", root.Late)
+	}
 	switch {
 	case s.join != nil:
 		return fmt.Sprintf("%s waits for input %d (%s), %s", s.join.to.title(), s.join.input, s.root.title(), silent)

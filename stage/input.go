@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"errors"
 	"math"
 
 	"github.com/braid/braid/event"
@@ -18,6 +19,11 @@ type Input[T any] struct {
 // In adds an input to s. Inputs are numbered from 0.
 func In[T any](s *Stage, from Stream[T]) *Input[T] {
 	in := &Input[T]{edge: newEdge(from, &s.node)}
+	if s.wired {
+		s.refuse(errors.New("it was given an input after Stage.Do"))
+	} else if p := in.edge.from.node.p; p != nil && len(s.ins) == 0 {
+		p.expect(&s.node)
+	}
 	in.c = cursor{link: &in.edge.link, stage: s, mark: nothing, read: in.read}
 	s.ins = append(s.ins, &in.c)
 	return in

@@ -2,9 +2,6 @@ package stage
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -22,6 +19,9 @@ type node struct {
 	prepare func() // runs before any stage starts
 	run     func(context.Context) error
 
+	wired       bool         // its wiring is finished
+	readEarly   bool         // an output was read before that
+	live        bool         // it is a source whose data does not exist yet
 	provisional bool         // an input has yet to learn its kind or columns
 	sheds       bool         // it is, or reads from, a source that drops load
 	wanted      bool         // it leads to a sink
@@ -32,22 +32,12 @@ type node struct {
 	onDrain   context.CancelCauseFunc // a source's
 	cut       bool                    // a drain ended it before its data did
 	stopped   atomic.Bool
-	retire    sync.Once
+	unblocked atomic.Bool // it waits for room no more
+	retired   atomic.Bool
 	closeOnce sync.Once
 
 	gauges
 }
-
-// failure is an error that names its stage.
-type failure struct {
-	stage string
-	cause error
-}
-
-func (f *failure) Error() string { return f.stage + ": " + f.cause.Error() }
-func (f *failure) Unwrap() error { return f.cause }
-
-func (n *node) wrap(err error) error { return &failure{n.label(), err} }
 
 // label tells the stage from all others in its pipeline.
 func (n *node) label() string {
@@ -62,6 +52,8 @@ func (n *node) label() string {
 
 // main is the stage's goroutine.
 func (n *node) main() (err error) {
+	defer n.p.alive.done()
+	defer n.retire()
 	defer func() {
 		if err = n.p.halted(); err == nil {
 			how := ended
@@ -73,9 +65,7 @@ func (n *node) main() (err error) {
 		n.stop()
 		n.finished.Store(true)
 		n.touch()
-		n.close(err)
-		n.retire.Do(n.p.busy.done)
-		n.p.alive.done()
+		n.guard(func() error { n.close(err); return nil })
 	}()
 	if n.p.halted() == nil {
 		n.guard(func() error { return n.run(n.ctx) })
@@ -83,31 +73,22 @@ func (n *node) main() (err error) {
 	return nil
 }
 
-// guard calls f, and fails the run if f fails, panics or exits its goroutine.
-// What a stage returns after it was told to stop is only an echo of that.
-func (n *node) guard(f func() error) {
-	returned := false
-	defer func() {
-		if returned {
-			return
+// retire records that the stage needs nothing more of the others. With the last
+// sink go the live sources that lead to none, or the run would never end.
+func (n *node) retire() {
+	if n.retired.Swap(true) {
+		return
+	}
+	n.p.busy.done()
+	if len(n.outputs) > 0 || n.p.sinks.Add(-1) > 0 {
+		return
+	}
+	for _, other := range n.p.nodes {
+		if other.live {
+			other.stop()
 		}
-		switch v := recover().(type) {
-		case nil:
-			n.fail(errors.New("a function of the stage called runtime.Goexit"))
-		case error:
-			n.fail(fmt.Errorf("panic: %w\n\n%s", v, debug.Stack()))
-		default:
-			n.fail(fmt.Errorf("panic: %v\n\n%s", v, debug.Stack()))
-		}
-	}()
-	err := f()
-	returned = true
-	if err != nil && !errors.Is(err, ErrStopped) && n.p.halted() == nil && n.ctx.Err() == nil {
-		n.fail(err)
 	}
 }
-
-func (n *node) fail(err error) { n.p.cancel(n.wrap(err)) }
 
 // stop wakes the stage from any wait and leaves its inputs, which stops in turn
 // every stage that has then lost its last reader.
@@ -116,13 +97,19 @@ func (n *node) stop() {
 		return
 	}
 	n.cancel()
-	n.eachOutlink((*link).wakeWriter)
+	n.unblock()
 	for _, l := range n.inputs {
 		l.leave()
 		if n.wanted && l.from.node.readers.Add(-1) == 0 {
 			l.from.node.stop()
 		}
 	}
+}
+
+// unblock ends the stage's waits for room, now and from now on.
+func (n *node) unblock() {
+	n.unblocked.Store(true)
+	n.eachOutlink((*link).wakeWriter)
 }
 
 // interrupt ends the context of a source's function.

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/offset"
@@ -51,6 +50,9 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 	// A late event counts too, so that a feed which resumes with a delay catches
 	// up with the watermark that moved on without it.
 	if !wild && (!e.seen || at > e.high) {
+		if lead := offset.Clamp(at, -e.elapsed()); !e.seen || lead > e.lead {
+			e.lead = lead
+		}
 		e.seen, e.high, e.waited = true, at, 0
 	}
 	if wild || at < e.mark {
@@ -73,17 +75,20 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 	return false, nil
 }
 
-// wild reports whether at jumps too far ahead. On a live feed of times, the time
-// spent waiting for the event is no part of the jump.
+// wild reports whether at jumps too far ahead. On a live feed of times, the
+// sender's clock runs on while it is silent or held back, which is no jump.
 func (e *Emitter[T]) wild(at event.Index) bool {
-	if e.config.MaxJump == 0 || !e.seen {
-		return false
+	jump := int64(e.config.MaxJump)
+	return jump > 0 && e.seen && at > offset.Clamp(offset.Clamp(e.lead, e.elapsed()), jump)
+}
+
+// elapsed returns the time since the start of the run where a jump bound moves
+// with it, and otherwise 0.
+func (e *Emitter[T]) elapsed() int64 {
+	if c := &e.config; c.MaxJump == 0 || c.Stored || c.Kind != event.Times {
+		return 0
 	}
-	bound := offset.Clamp(e.high, int64(e.config.MaxJump))
-	if !e.config.Stored && e.config.Kind == event.Times {
-		bound = offset.Clamp(bound, int64(e.waited))
-	}
-	return at > bound
+	return int64(e.node.p.clock.elapsed())
 }
 
 func (e *Emitter[T]) release(at event.Index, v T) {
@@ -94,59 +99,5 @@ func (e *Emitter[T]) release(at event.Index, v T) {
 func (e *Emitter[T]) raise(mark event.Index) {
 	for e.mark = max(e.mark, mark); e.held.Due(e.mark); {
 		e.release(e.held.Pop())
-	}
-}
-
-// patience measures the time a source spends waiting on its producer. Time
-// inside Emit, where the pipeline holds the producer back, does not count.
-type patience struct {
-	timed  bool
-	inside int           // calls of Emit under way
-	left   time.Duration // when the last of them returned
-	waited time.Duration // since the highest index, up to left
-}
-
-func (e *Emitter[T]) enter() {
-	if !e.timed {
-		return
-	}
-	if e.inside == 0 {
-		e.waited += e.node.p.clock.elapsed() - e.left
-	}
-	e.inside++
-}
-
-func (e *Emitter[T]) leave() {
-	if e.timed {
-		e.mu.Lock()
-		e.inside--
-		e.left = e.node.p.clock.elapsed()
-		e.mu.Unlock()
-	}
-}
-
-// joinClock subscribes the source to the heartbeats that it needs.
-func (e *Emitter[T]) joinClock(c *clock) {
-	timeout := e.config.IdleTimeout
-	e.timed = timeout > 0 || e.config.MaxJump > 0 && !e.config.Stored
-	advance := func(mark event.Index) {
-		if e.settled && !e.closed {
-			e.raise(mark)
-			e.publish()
-		}
-	}
-	if e.config.OnArrival {
-		e.mu = &c.mu
-		c.stampers = append(c.stampers, advance)
-	}
-	if timeout > 0 {
-		c.period = min(c.period, max(timeout, time.Millisecond))
-		c.idlers = append(c.idlers, func() {
-			e.mu.Lock()
-			defer e.mu.Unlock()
-			if silence := c.elapsed() - e.left; e.seen && e.inside == 0 && silence >= timeout {
-				advance(offset.Clamp(e.high, int64(e.waited+silence)-int64(e.config.Lateness)))
-			}
-		})
 	}
 }

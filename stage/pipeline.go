@@ -14,7 +14,8 @@ import (
 
 // ErrStopped says that a stage is to end before its input does. An [Emitter]
 // returns it once the run is drained or over, or nobody reads on. A function of
-// yours returns it to finish its stage early, with no error from Run.
+// yours returns it to finish its stage early, with no error from Run, unless it
+// is joined with another error or comes from one of [Workers].
 var ErrStopped = errors.New("the stage has stopped")
 
 // Pipeline is a graph of stages. Wire it from one goroutine, then run it once.
@@ -25,6 +26,7 @@ type Pipeline struct {
 
 	mu      sync.Mutex // guards the fields below
 	nodes   []*node    // writers before their readers
+	begun   []*node    // those that were given an input, wired or not
 	named   map[string]int
 	pools   map[reflect.Type]any
 	errs    []error
@@ -32,10 +34,13 @@ type Pipeline struct {
 	drain   chan struct{} // closed by Drain; made by Run
 
 	draining atomic.Bool
-	waits    sync.Mutex // held while a stage looks for a loop of waits
+	failed   atomic.Bool
+	sinks    atomic.Int64 // those that have not retired
+	waits    sync.Mutex   // held while a stage looks for a loop of waits
 
 	// Set before the stages start.
 	caller context.Context // the context whose end cancels the run
+	asker  context.Context // the context whose end drains it
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	busy   countdown // stages that may still fail the run before it commits
@@ -70,12 +75,16 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	if len(p.nodes) == 0 {
 		return p.halted()
 	}
+	p.heed()
 	var stages errgroup.Group
 	for _, n := range p.nodes {
 		stages.Go(n.main)
 	}
-	p.supervise(ctx)
-	return stages.Wait()
+	p.supervise()
+	if err := stages.Wait(); err != nil || !p.failed.Load() {
+		return err
+	}
+	return p.halted() // the stage that failed exited its goroutine, or failed in closing
 }
 
 // Drain stops the sources and lets everything in flight reach the sinks, as if
@@ -89,6 +98,14 @@ func (p *Pipeline) Drain() {
 	}
 }
 
+// heed drains the run if its context has asked for that. A source calls it as it
+// ends, since its producer may have seen the context end before anyone else.
+func (p *Pipeline) heed() {
+	if p.asker.Err() != nil {
+		p.Drain()
+	}
+}
+
 // start checks the wiring and readies every stage.
 func (p *Pipeline) start(ctx context.Context) error {
 	p.mu.Lock()
@@ -99,9 +116,9 @@ func (p *Pipeline) start(ctx context.Context) error {
 	p.started = true
 	err := p.check()
 	if err == nil {
-		p.caller = ctx
+		p.caller, p.asker = ctx, context.Background()
 		if p.settings.grace > 0 {
-			p.caller = context.WithoutCancel(ctx)
+			p.caller, p.asker = context.WithoutCancel(ctx), ctx
 		}
 		p.ctx, p.cancel = context.WithCancelCause(p.caller)
 		p.drain = make(chan struct{})
@@ -114,17 +131,21 @@ func (p *Pipeline) start(ctx context.Context) error {
 		p.plan()
 	}
 	p.mu.Unlock()
-	if err != nil {
-		for _, n := range p.nodes {
-			n.close(err)
+	if err == nil {
+		return nil
+	}
+	errs := []error{err}
+	for _, n := range p.nodes {
+		if fault := try(func() error { n.close(err); return nil }); fault != nil {
+			errs = append(errs, n.wrap(fault))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
 // supervise passes cancellation, drains and heartbeats on to the stages, until
 // all have ended.
-func (p *Pipeline) supervise(caller context.Context) {
+func (p *Pipeline) supervise() {
 	var beat, overdue <-chan time.Time
 	var beats *time.Timer
 	if p.clock.beats() {
@@ -132,11 +153,7 @@ func (p *Pipeline) supervise(caller context.Context) {
 		defer beats.Stop()
 		beat = beats.C
 	}
-	var asked <-chan struct{}
-	if p.settings.grace > 0 {
-		asked = caller.Done()
-	}
-	halt, drain := p.ctx.Done(), p.drain
+	halt, drain, asked := p.ctx.Done(), p.drain, p.asker.Done()
 	for {
 		select {
 		case <-p.alive.zero:

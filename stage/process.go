@@ -31,7 +31,8 @@ func Process[A, B any](from Stream[A], spec Spec,
 
 // Map makes a stage that gives one output for each input, at the same index,
 // without copying the indexes. It calls f for each batch that has events, and f
-// sets every element of out.
+// sets every element of out without reading it: it holds values that were sent
+// before. If f returns an error, none of out is sent.
 func Map[A, B any](from Stream[A], spec Spec, f func(ctx context.Context, in event.Batch[A], out []B) error) Stream[B] {
 	s := New(oneToOne(spec, f == nil))
 	in, out := In(s, from), Out[B](s)

@@ -76,6 +76,7 @@ func (e *Emitter[T]) startPump() (stop func()) {
 	})
 	return func() {
 		close(over)
+		e.node.unblock()
 		pump.Wait()
 	}
 }

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,6 +17,7 @@ func Sink[T any](from Stream[T], spec Spec, run func(ctx context.Context, in *Re
 	if run == nil {
 		spec.Err = errors.Join(spec.Err, errNilFunc)
 	}
+	spec.Name = cmp.Or(spec.Name, "Sink")
 	s := New(spec)
 	r := &Reader[T]{In(s, from)}
 	s.run = func(ctx context.Context) error {
@@ -82,7 +84,7 @@ func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
 func (r *Reader[T]) AwaitRun() error {
 	n := r.in.c.to
 	r.in.c.leave()
-	n.retire.Do(n.p.busy.done)
+	n.retire()
 	n.awaitsRun.Store(true)
 	select {
 	case <-n.p.busy.zero:

@@ -12,6 +12,7 @@ import (
 // gauges are what a stage shows of itself to other goroutines.
 type gauges struct {
 	waitsOn       atomic.Pointer[link]
+	calling       atomic.Pointer[time.Duration] // when the oldest unfinished call of a worker began
 	awaitsRun     atomic.Bool
 	finished      atomic.Bool
 	moved         atomic.Int64 // when it last got on, on the pipeline's clock
@@ -111,6 +112,9 @@ func (n *node) stats() (Stats, *link) {
 	}
 	s.For = max(0, n.p.clock.elapsed()-time.Duration(n.moved.Load()))
 	l := n.waitsOn.Load()
+	if began := n.calling.Load(); began != nil && !n.finished.Load() && (l == nil || l.to == n) {
+		s.For, l = n.p.clock.elapsed()-*began, nil
+	}
 	switch {
 	case n.finished.Load() || n.awaitsRun.Load():
 		s.State, l = Finished, nil

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,14 +78,14 @@ func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e 
 		c.Kind = event.Times
 	}
 	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.Buffer == 0
-	n := &node{sheds: c.Buffer > 0}
+	n := &node{sheds: c.Buffer > 0, live: !c.Stored, wired: true}
 	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), gate: make(chan struct{}, 1), mark: nothing}
 	if c.Start != nil {
-		e.high, e.seen = *c.Start, true
+		e.high, e.lead, e.seen = *c.Start, *c.Start, true
 	}
-	n.spec = Spec{Name: c.Name, Err: errors.Join(c.Err, c.check(), e.setLate())}
+	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate())}
 	if run == nil {
-		n.spec.Err = errors.Join(n.spec.Err, errNilFunc)
+		n.refuse(errNilFunc)
 	}
 	if c.Buffer > 0 {
 		e.jams = make(chan struct{}, 1)
@@ -102,13 +103,15 @@ func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e 
 	}
 	n.run = func(context.Context) error {
 		defer e.startPump()()
-		return e.finish(ctx, run(ctx, e))
+		return e.finish(run(ctx, e))
 	}
 	p.add(n)
 	return Stream[T]{out: e.out}
 }
 
-func (c *SourceConfig) info() Info { return Info{Kind: c.Kind, Columns: c.Columns, MaxLen: c.Len} }
+func (c *SourceConfig) info() Info {
+	return Info{Kind: c.Kind, Columns: c.Columns, MaxLen: max(c.Len, 0)}
+}
 
 // check reports settings that are wrong, or do not suit each other or the kind.
 func (c *SourceConfig) check() error {
@@ -144,20 +147,23 @@ func (e *Emitter[T]) setLate() error {
 
 // finish closes the emitter after the source's function has returned err, and
 // returns the stage's result.
-func (e *Emitter[T]) finish(ctx context.Context, err error) error {
+func (e *Emitter[T]) finish(err error) error {
+	p := e.node.p
+	p.heed()
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true
-	if errors.Is(err, ErrStopped) || ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	interrupted := p.draining.Load() || e.failed != nil
+	if only(err, ErrStopped) || interrupted && only(err, ErrStopped, context.Canceled, p.asker.Err()) {
 		err = nil
 	}
-	if err == nil {
-		err = e.failed
+	if e.failed != nil && !errors.Is(err, e.failed) {
+		err = errors.Join(e.failed, err)
 	}
-	if err != nil || e.node.p.halted() != nil {
+	if err != nil || p.halted() != nil {
 		return err
 	}
-	if e.node.cut = e.config.Stored && e.node.p.draining.Load(); !e.node.cut && e.held.Len() > 0 {
+	if e.node.cut = e.config.Stored && p.draining.Load(); !e.node.cut && e.held.Len() > 0 {
 		e.raise(e.high)
 	}
 	e.publish()

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -26,6 +27,7 @@ type Stage struct {
 // New begins a stage. It joins the pipeline of its inputs.
 func New(spec Spec) *Stage {
 	s := &Stage{final: nothing}
+	spec.Name = cmp.Or(spec.Name, "Stage")
 	s.spec = spec
 	return s
 }
@@ -40,7 +42,7 @@ func New(spec Spec) *Stage {
 // unless the run was cancelled or failed.
 func (s *Stage) Do(step, end func(context.Context) error) {
 	if step == nil {
-		s.spec.Err = errors.Join(s.spec.Err, errNilFunc)
+		s.refuse(errNilFunc)
 	}
 	s.run = func(ctx context.Context) error {
 		if err := s.begin(); err != nil {

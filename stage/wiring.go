@@ -40,18 +40,39 @@ func (p *Pipeline) add(n *node) {
 	}
 }
 
+// refuse records a fault of the stage's wiring.
+func (n *node) refuse(err error) { n.spec.Err = errors.Join(n.spec.Err, err) }
+
+// expect notes that n was given an input of p, so that Run can tell if its
+// wiring was never finished.
+func (p *Pipeline) expect(n *node) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.started {
+		p.begun = append(p.begun, n)
+	}
+}
+
 // join adds a stage to the pipeline of its inputs.
 func (n *node) join() {
+	if n.wired {
+		n.refuse(errors.New("Stage.Do was called twice"))
+		return
+	}
+	if n.wired = true; n.readEarly {
+		n.refuse(errors.New("its output was read before Stage.Do was called"))
+	}
 	var p *Pipeline
 	for i, l := range n.inputs {
 		switch from := l.from.node.p; {
 		case from == nil:
-			n.spec.Err = errors.Join(n.spec.Err, fmt.Errorf("input %d is not a stream of any pipeline: it is the zero Stream, or was made from no inputs", i))
+			l.from.node.readEarly = true
+			n.refuse(fmt.Errorf("input %d is not a stream of any pipeline: it is the zero Stream, or was made from no inputs", i))
 		case p == nil:
 			p = from
 		case from != p:
 			err := fmt.Errorf("input %d belongs to another pipeline than the inputs before it", i)
-			n.spec.Err = errors.Join(n.spec.Err, err)
+			n.refuse(err)
 			from.mu.Lock()
 			from.errs = append(from.errs, n.wrap(err))
 			from.mu.Unlock()
@@ -63,10 +84,15 @@ func (n *node) join() {
 // check returns every fault of the wiring.
 func (p *Pipeline) check() error {
 	errs := p.errs
+	for _, n := range p.begun {
+		if !n.wired {
+			errs = append(errs, n.wrap(errors.New("it has an input, but Stage.Do was never called")))
+		}
+	}
 	for _, n := range p.nodes {
 		err := n.spec.Err
 		if err == nil {
-			err = n.describe()
+			err = try(n.describe)
 		}
 		if err != nil {
 			errs = append(errs, n.wrap(err))
@@ -86,7 +112,7 @@ func (p *Pipeline) plan() {
 	s.limit = cmp.Or(s.limit, defaultLimit)
 	s.capacity = min(cmp.Or(s.capacity, batchesPerEdge*s.batch), s.limit)
 	s.heartbeat = cmp.Or(s.heartbeat, defaultHeartbeat)
-	p.clock.period = s.heartbeat
+	p.clock.period, p.clock.poll = s.heartbeat, s.heartbeat
 
 	for _, n := range p.nodes {
 		n.ctx, n.cancel = context.WithCancel(p.ctx)
@@ -105,6 +131,9 @@ func (p *Pipeline) plan() {
 		}
 	}
 	for _, n := range slices.Backward(p.nodes) {
+		if len(n.outputs) == 0 {
+			p.sinks.Add(1)
+		}
 		n.wanted = len(n.outputs) == 0 || n.readers.Load() > 0
 		for _, l := range n.inputs {
 			if n.wanted {

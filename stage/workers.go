@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/queue"
@@ -13,8 +14,8 @@ import (
 
 // Workers makes a stage that gives one output for each input, with a function
 // that may block. Up to n calls run at once. Results keep their order, and each
-// is sent as soon as those before it are done. An error from f fails the run
-// and names the event's index.
+// is sent as soon as those before it are done. Any error from f, even
+// [ErrStopped], fails the run and names the event's index.
 func Workers[A, B any](from Stream[A], spec Spec, n int, f func(context.Context, event.Event[A]) (B, error)) Stream[B] {
 	if n < 1 {
 		spec.Err = errors.Join(spec.Err, fmt.Errorf("%d workers: there must be at least 1", n))
@@ -61,6 +62,7 @@ type crew[A, B any] struct {
 type job[B any] struct {
 	at    [1]event.Index
 	value [1]B
+	began time.Duration
 	done  bool
 }
 
@@ -70,7 +72,7 @@ func (c *crew[A, B]) dispatch(ctx context.Context, b event.Batch[A]) error {
 		if !acquire(ctx, c.lead) || !acquire(ctx, c.hands) {
 			return ErrStopped
 		}
-		j := &job[B]{at: [1]event.Index{e.Index}}
+		j := &job[B]{at: [1]event.Index{e.Index}, began: c.stage.p.clock.elapsed()}
 		c.update(func() { c.jobs.Push(j) })
 		call := func() { c.stage.guard(func() error { return c.call(ctx, e, j) }) }
 		if cap(c.hands) == 1 {
@@ -120,8 +122,11 @@ func (c *crew[A, B]) update(change func()) {
 		<-c.lead
 	}
 	if c.jobs.Len() == 0 {
+		c.stage.calling.Store(nil)
 		c.out.advance(c.mark)
 	} else {
-		c.out.advance((*c.jobs.At(0)).at[0])
+		oldest := *c.jobs.At(0)
+		c.stage.calling.Store(&oldest.began)
+		c.out.advance(oldest.at[0])
 	}
 }

@@ -1,6 +1,9 @@
 // Package queue holds two queues whose memory follows what is in them.
 package queue
 
+// keep is the room, in items, below which a queue does not shrink.
+const keep = 1024
+
 // FIFO is a first-in, first-out queue. The zero value is empty.
 type FIFO[T any] struct {
 	ring    []T // its length is zero or a power of two
@@ -29,7 +32,7 @@ func (q *FIFO[T]) Pop() T {
 	v, *q.At(0) = *q.At(0), v
 	q.head++
 	q.n--
-	if len(q.ring) > 1024 && q.n < len(q.ring)/8 {
+	if len(q.ring) > keep && q.n < len(q.ring)/8 {
 		q.resize(len(q.ring) / 2)
 	}
 	return v

@@ -53,6 +53,8 @@ func (t *Timeline[T]) Pop() (event.Index, T) {
 	}
 	h[i] = last
 	clear(h[n:])
-	t.heap = h[:n]
+	if t.heap = h[:n]; cap(h) > keep && n < cap(h)/8 {
+		t.heap = append(make([]entry[T], 0, cap(h)/2), t.heap...)
+	}
 	return first.at, first.value
 }

@@ -1,0 +1,71 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime/debug"
+	"slices"
+)
+
+// failure is an error that names its stage.
+type failure struct {
+	stage string
+	cause error
+}
+
+func (f *failure) Error() string { return f.stage + ": " + f.cause.Error() }
+func (f *failure) Unwrap() error { return f.cause }
+
+func (n *node) wrap(err error) error { return &failure{n.label(), err} }
+
+func (n *node) fail(err error) {
+	n.p.cancel(n.wrap(err))
+	n.p.failed.Store(true)
+}
+
+// guard calls f, and fails the run if f fails, panics or exits its goroutine.
+// What a stage returns after it was told to stop is only an echo of that.
+func (n *node) guard(f func() error) {
+	fault := errGoexit
+	defer func() {
+		if fault != nil {
+			n.fail(fault)
+		}
+	}()
+	fault = try(func() error {
+		if err := f(); !only(err, ErrStopped) && n.p.halted() == nil && n.ctx.Err() == nil {
+			return err
+		}
+		return nil
+	})
+}
+
+var errGoexit = errors.New("a function of the stage called runtime.Goexit")
+
+// try calls f, and turns a panic into an error with its stack.
+func try(f func() error) (err error) {
+	defer func() {
+		switch v := recover().(type) {
+		case nil:
+		case error:
+			err = fmt.Errorf("panic: %w\n\n%s", v, debug.Stack())
+		default:
+			err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
+		}
+	}()
+	return f()
+}
+
+var joinType = reflect.TypeOf(errors.Join(ErrStopped))
+
+// only reports whether err is one of the targets and nothing besides. What
+// [errors.Join] put together are separate errors, so one must not hide another.
+func only(err error, targets ...error) bool {
+	for e := err; e != nil; e = errors.Unwrap(e) {
+		if joined, ok := e.(interface{ Unwrap() []error }); ok && reflect.TypeOf(e) == joinType {
+			return !slices.ContainsFunc(joined.Unwrap(), func(part error) bool { return !only(part, targets...) })
+		}
+	}
+	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
+}
