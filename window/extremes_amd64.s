@@ -37,6 +37,7 @@ TEXT ·extremesSSE2(SB), NOSPLIT, $0-40
 	MOVAPD   X0, X7
 
 eight:
+	PREFETCHT0 2048(SI) // the next bars lie there, often not yet in the cache
 	TAKE(0(SI), X0, X4)
 	TAKE(16(SI), X1, X5)
 	TAKE(32(SI), X2, X6)
