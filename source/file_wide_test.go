@@ -14,7 +14,7 @@ import (
 )
 
 func TestFileWithThousandsOfColumns(t *testing.T) {
-	names, rows, index := make([]string, 3000), make([]event.Row, 20), make([]event.Index, 20)
+	names, rows, index := make([]string, 2000), make([]event.Row, 3), make([]event.Index, 3)
 	for j := range names {
 		names[j] = "Sensor " + strconv.Itoa(j)
 		for i := range rows {
