@@ -40,10 +40,10 @@ type outbox struct {
 
 // send starts the body and the state on their way.
 func (o *outbox) send(ctx context.Context) error {
+	o.sum = crc32.Update(o.sum, castagnoli, o.body)
 	if err := o.settle(ctx); err != nil {
 		return err
 	}
-	o.sum = crc32.Update(o.sum, castagnoli, o.body)
 	o.flying = &nats.Msg{Subject: o.subject, Header: o.header(), Data: o.body}
 	o.ack, _ = o.js.PublishMsgAsync(o.flying, jetstream.WithExpectLastSequencePerSubject(o.seq), jetstream.WithRetryAttempts(0)) // settle repairs a failure
 	o.body, o.spare, o.news, o.sent = o.spare[:0], o.body, false, time.Now()

@@ -47,7 +47,7 @@ func (t *topic[T]) checkFirst(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m, err := p.last(ctx)
+	m, err := p.firstFrom(ctx, 1)
 	if err == nil && m.seq > 0 {
 		_, err = t.shapeOf(&m)
 	}
@@ -79,6 +79,12 @@ func (p *partition) last(ctx context.Context) (message, error) {
 	})
 }
 
+func (p *partition) firstFrom(ctx context.Context, seq uint64) (message, error) {
+	return p.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return p.stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(p.subject))
+	})
+}
+
 // lastBelow finds, by bisection, the last message whose watermark is below an
 // index. Every event at or after that index is in a later one.
 func (p *partition) lastBelow(ctx context.Context, at event.Index) (message, error) {
@@ -92,9 +98,7 @@ func (p *partition) lastBelow(ctx context.Context, at event.Index) (message, err
 	}
 	for low, high := uint64(1), last.seq; low < high; {
 		middle := low + (high-low)/2
-		m, err := p.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-			return p.stream.GetMsg(ctx, middle, jetstream.WithGetMsgSubject(p.subject))
-		})
+		m, err := p.firstFrom(ctx, middle)
 		switch {
 		case err != nil:
 			return found, err

@@ -2,7 +2,6 @@ package layout
 
 import (
 	"encoding/binary"
-	"hash/maphash"
 	"reflect"
 	"time"
 	"unsafe"
@@ -12,16 +11,19 @@ import (
 var widths = [...]int{bits8: 1, bits16: 2, bits32: 4, bits64: 8, signed: 8, unsigned: 8, boolean: 1, moment: 12, pointer: 1}
 
 // decoder remembers short strings, which are mostly keys that come again.
-type decoder struct {
-	seed   maphash.Seed
-	recent [1024]string
-}
+type decoder struct{ recent [1 << 10]string }
 
 func (d *decoder) text(b []byte) string {
-	if len(b) > 64 {
+	var sample uint64 // a collision costs only an allocation
+	switch n := len(b); {
+	case n == 0 || n > 64:
 		return string(b)
+	case n < 4:
+		sample = uint64(b[0]) | uint64(b[n/2])<<8 | uint64(b[n-1])<<16
+	default:
+		sample = uint64(le.Uint32(b))<<32 ^ uint64(le.Uint32(b[n/2-2:]))<<13 ^ uint64(le.Uint32(b[n-4:]))
 	}
-	known := &d.recent[maphash.Bytes(d.seed, b)%uint64(len(d.recent))]
+	known := &d.recent[(sample^sample>>29)*0x9e3779b97f4a7c15>>54]
 	if *known != string(b) {
 		*known = string(b)
 	}

@@ -5,7 +5,6 @@ package layout
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -65,7 +64,7 @@ func (l *Layout[T]) Append(dst []byte, v *T) []byte { return encode(dst, l.steps
 // Decoder returns a function that sets *v from the whole of data, and keeps no
 // part of data. It is for one goroutine.
 func (l *Layout[T]) Decoder() func(data []byte, v *T) error {
-	d, steps := &decoder{seed: maphash.MakeSeed()}, l.steps
+	d, steps := new(decoder), l.steps
 	return func(data []byte, v *T) error {
 		if rest, ok := d.decode(data, steps, unsafe.Pointer(v)); !ok || len(rest) > 0 {
 			return errors.New("the bytes are not a value of type " + reflect.TypeFor[T]().String())
