@@ -142,7 +142,7 @@ func (e *Emitter[T]) Lend(index []event.Index, values []T) error {
 }
 
 func (e *Emitter[T]) emitAll(index []event.Index, values []T, private bool) error {
-	for done := 0; done < len(values); {
+	for done := 0; done < max(len(values), len(index)); {
 		n, err := e.emitRun(index, values, done, private)
 		if n == 0 && err == nil {
 			var at event.Index

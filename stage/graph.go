@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Mermaid draws the pipeline as a Mermaid flowchart: stages with their names
@@ -13,48 +14,41 @@ func (p *Pipeline) Mermaid() string {
 	return p.draw(notation{
 		head: "flowchart TD\n", edge: "  s%d -->|\"%s\"| s%d\n",
 		stage: "  s%d[\"%s\"]\n", border: "  s%d([\"%s\"])\n",
-		escape: func(r rune) string {
-			// Labels are HTML and Markdown, so anything else goes by its number.
-			if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" (),./-=", r) {
-				return string(r)
-			}
-			return fmt.Sprintf("#%d;", r)
+		escape: func(text string) string {
+			return markup.ReplaceAllStringFunc(text, func(found string) string {
+				r, size := utf8.DecodeLastRuneInString(found)
+				return fmt.Sprintf("%s#%d;", found[:len(found)-size], r)
+			})
 		},
 	})
 }
+
+// markup matches what Mermaid could read as HTML, Markdown or a statement. The
+// last character of each match goes by its number.
+var markup = regexp.MustCompile(`^\PL|[^\pL\d (),./=-]|(?i)www\.|direction `)
 
 // DOT draws the same in the language of Graphviz.
 func (p *Pipeline) DOT() string {
 	return p.draw(notation{
 		head: "digraph pipeline {\n", tail: "}\n", edge: "  s%[1]d -> s%[3]d [label=\"%[2]s\"];\n",
 		stage: "  s%d [shape=box, label=\"%s\"];\n", border: "  s%d [shape=box, style=rounded, label=\"%s\"];\n",
-		escape: func(r rune) string {
-			switch r {
-			case '"', '\\':
-				return `\` + string(r)
-			case '&':
-				return "&amp;"
-			}
-			return string(r)
-		},
+		escape: strings.NewReplacer(`"`, `\"`, `\`, `\\`, "&", "&amp;").Replace,
 	})
 }
 
 // notation holds the formats of one graph language. A border is a source or sink.
 type notation struct {
 	head, stage, border, edge, tail string
-	escape                          func(rune) string
+	escape                          func(string) string
 }
 
 func (g notation) text(s string) string {
-	var b strings.Builder
-	for _, r := range s {
+	return g.escape(strings.Map(func(r rune) rune {
 		if !unicode.IsGraphic(r) {
-			r = ' '
+			return ' '
 		}
-		b.WriteString(g.escape(r))
-	}
-	return b.String()
+		return r
+	}, s))
 }
 
 // qualifier matches the import path and package before a type's name.

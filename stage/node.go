@@ -39,7 +39,8 @@ type node struct {
 	gauges
 }
 
-// label tells the stage from all others in its pipeline.
+// label is the stage with the user's name for it, or else a number that tells it
+// from its twins.
 func (n *node) label() string {
 	if name := n.name.Load(); name != nil {
 		return n.spec.Name + " " + strconv.Quote(*name)
