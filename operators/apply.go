@@ -38,9 +38,14 @@ func describeFunc[In, Out any](f window.Func[In, Out]) func(*stage.Info, []stage
 func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Func[In, Out]) stage.Stream[event.Pair[T, Out]] {
 	state, err := f.New()
 	spec := stage.Spec{
-		Name:     call("ApplyField", f.String()),
-		Err:      errors.Join(err, errIf(field == nil, errNilFunc)),
-		Describe: func(out *stage.Info, _ []stage.Info) error { return f.Check(out.Kind) },
+		Name: call("ApplyField", f.String()),
+		Err:  errors.Join(err, errIf(field == nil, errNilFunc)),
+		Describe: func(out *stage.Info, _ []stage.Info) error {
+			if reflect.TypeFor[T]() != reflect.TypeFor[event.Row]() { // two rows cannot share one list of names
+				out.Columns = f.Columns()
+			}
+			return f.Check(out.Kind)
+		},
 	}
 	var fields []In
 	var results []Out

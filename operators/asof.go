@@ -35,7 +35,7 @@ func AsOf[L, R any](left stage.Stream[L], right stage.Stream[R], opts ...Option)
 	var latest event.Event[R]
 	match := matcher[L, R](o)
 	return lookUp(left, right, "AsOf", o,
-		func(b event.Batch[R]) error {
+		func(_ event.Kind, b event.Batch[R]) error {
 			latest, held = b.At(b.Len()-1), &latest
 			return nil
 		},
@@ -70,7 +70,7 @@ func matcher[L, R any](o *options) func(event.Event[L], *event.Event[R]) Match[L
 // lookUp makes a stage that gives store the right events that a left event may
 // see, and then emits its answer.
 func lookUp[L, R, Out any](left stage.Stream[L], right stage.Stream[R], name string, o *options,
-	store func(event.Batch[R]) error, answer func(event.Event[L]) Out,
+	store func(event.Kind, event.Batch[R]) error, answer func(event.Event[L]) Out,
 ) stage.Stream[Out] {
 	s := stage.New(stage.Spec{Name: o.name(name), Err: o.err, Order: stage.WithFirst,
 		Describe: func(out *stage.Info, in []stage.Info) error {
@@ -90,7 +90,7 @@ func lookUp[L, R, Out any](left stage.Stream[L], right stage.Stream[R], name str
 			if stored == from {
 				return nil
 			}
-			return store(event.Batch[R]{Index: r.Index[from:stored], Values: r.Values[from:stored]})
+			return store(out.Info().Kind, event.Batch[R]{Index: r.Index[from:stored], Values: r.Values[from:stored]})
 		}
 		index, values := out.Reserve(l.Len())
 		n := 0

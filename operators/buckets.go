@@ -27,7 +27,7 @@ type Buckets struct {
 	driver    *stage.Stream[float64] // of the threshold; nil to count events
 }
 
-const forGrids = forOrigin | forFill | forPartial | forStamp
+const forGrids = forOrigin | forFill | forPartial | forStamp | forEnd | forLimit
 
 // Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
 // the [Origin] is 0 unless given. A width that is a duration needs a stream of

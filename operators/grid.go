@@ -72,11 +72,16 @@ func newCalendar(zone *time.Location, months, days int, origin *event.Index) (gr
 	return c, nil
 }
 
+// String gives the zone's offset too, since fixed zones may share a name.
 func (c calendar) String() string {
-	return fmt.Sprintf("every %d months and %d days in %v from %v", c.months, c.days, c.zone, c.anchor)
+	return fmt.Sprintf("every %d months and %d days in %v from %v at %v", c.months, c.days, c.zone, c.anchor, c.begins(0))
 }
 
-func (c calendar) whole(uint64) uint64 { return 0 }
+// whole allows for a day that a zone lived twice, and for the changes of its clocks.
+func (c calendar) whole(distance uint64) uint64 {
+	const day, slack = uint64(24 * time.Hour), 3
+	return (max(distance/day, slack) - slack) / uint64(31*c.months+c.days+1)
+}
 
 func (c calendar) around(at event.Index) (start, end bound) {
 	t := at.Time()

@@ -3,7 +3,6 @@ package operators
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync/atomic"
 
 	"github.com/braid/braid/event"
@@ -18,7 +17,8 @@ type Seam struct {
 }
 
 // Live reports whether an index lies after the history. Ask it downstream, with
-// the index of an event or a bar, before acting on the world.
+// the index of an event or a bar, before acting on the world. The history's last
+// index is not live, even if the live feed added events there.
 func (s *Seam) Live(at event.Index) bool {
 	end := s.end.Load()
 	return end != nil && at > *end
@@ -38,7 +38,7 @@ func (s *Seam) Overlap() int64 { return s.overlap.Load() }
 // last index are left out. At that index, as many are left out as the history
 // had there. If the live feed begins at that very index, it may have missed some
 // of them: then the longest run that ends the history and begins the live feed
-// is left out, and same tells whether two values are one event.
+// is left out, and same tells whether two values are one event, as by their IDs.
 func HistoryThenLive[T any](history, live stage.Stream[T], same func(a, b T) bool) (stage.Stream[T], *Seam) {
 	s := stage.New(stage.Spec{Name: "HistoryThenLive", Err: errIf(same == nil, errNilFunc), Order: stage.InTurn,
 		Describe: func(out *stage.Info, in []stage.Info) error {
@@ -100,12 +100,33 @@ func (j *splice[T]) remember(b event.Batch[T]) {
 // join emits the new ones among the live events at the history's last index.
 func (j *splice[T]) join() {
 	n := min(len(j.stored), len(j.doubt))
-	for !j.early && !slices.EqualFunc(j.stored[len(j.stored)-n:], j.doubt[:n], j.same) {
-		n--
+	if !j.early {
+		n = sharedRun(j.stored[len(j.stored)-n:], j.doubt[:n], j.same)
 	}
 	j.seam.overlap.Add(int64(n))
 	for _, v := range j.doubt[n:] {
 		j.out.Emit(j.end, v)
 	}
 	j.stored, j.doubt, j.joined = nil, nil, true
+}
+
+// sharedRun returns the length of the longest run that ends a and begins b, which
+// are equally long. It is the search of Knuth, Morris and Pratt.
+func sharedRun[T any](a, b []T, same func(a, b T) bool) (n int) {
+	shorter := make([]int, len(b)+1) // the longest other run that begins and ends b[:i]
+	extend := func(n int, v T) int {
+		for ; !same(v, b[n]); n = shorter[n] {
+			if n == 0 {
+				return 0
+			}
+		}
+		return n + 1
+	}
+	for i := 1; i < len(b); i++ {
+		shorter[i+1] = extend(shorter[i], b[i])
+	}
+	for _, v := range a {
+		n = extend(n, v)
+	}
+	return n
 }

@@ -81,8 +81,8 @@ func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], name
 	}, nil)
 }
 
-// AsOfByKey is [AsOf] between events of the same key. With [MaxAge], a key whose
-// right value is too old is forgotten.
+// AsOfByKey is [AsOf] between events of the same key. It holds the keys of right,
+// and with [MaxAge] or [ExpireAfter] forgets one whose right value is too old.
 func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
 	o := configure(forAsOf|forKeys, opts)
 	keys, match := newKeyTable[K, event.Event[R]](o), matcher[L, R](o)
@@ -90,12 +90,12 @@ func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], rig
 		keys.expiry = o.maxAge
 	}
 	return lookUp(left, right, "AsOfByKey", o,
-		func(b event.Batch[event.Keyed[K, R]]) error {
+		func(kind event.Kind, b event.Batch[event.Keyed[K, R]]) error {
 			for e := range b.All() {
 				keys.expire(e.Index)
 				slot, _, err := keys.touch(e.Value.Key, e.Index)
 				if err != nil {
-					return err
+					return atIndex(kind, e.Index, err)
 				}
 				slot.state = event.Event[R]{Index: e.Index, Value: e.Value.Value}
 			}

@@ -30,17 +30,20 @@ const (
 	forFill
 	forPartial
 	forStamp
+	forEnd
+	forLimit
 )
 
 type options struct {
-	onAny, allNaN, strict   bool
-	workers                 int
-	maxAge, expiry          *offset.Span
-	maxKeys                 int
-	origin                  *event.Index
-	fill                    fill
-	fillLimit               int
-	dropPartial, stampStart bool
+	onAny, allNaN, strict    bool
+	workers                  int
+	maxAge, expiry           *offset.Span
+	maxKeys                  int
+	origin                   *event.Index
+	originIsTime, includeEnd bool
+	fill                     fill
+	fillLimit                int
+	dropPartial, stampStart  bool
 
 	given []string
 	err   error
@@ -71,8 +74,11 @@ func (o *options) name(operator string, params ...string) string {
 	return call(operator, append(params, o.given...)...)
 }
 
-// fits reports why the options' spans cannot be measured on indexes of a kind.
+// fits reports why the options' spans or origin do not suit indexes of a kind.
 func (o *options) fits(kind event.Kind) error {
+	if o.originIsTime && needsTimes(kind) != nil {
+		return fmt.Errorf("its origin is a time, so %w", needsTimes(kind))
+	}
 	for _, span := range []*offset.Span{o.maxAge, o.expiry} {
 		if span != nil && span.Fits(kind) != nil {
 			return span.Fits(kind)

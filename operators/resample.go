@@ -2,6 +2,7 @@ package operators
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/stage"
@@ -27,7 +28,7 @@ import (
 // [window.MergeBars] gives what the ticks would have.
 //
 // It takes the options [Origin], [FillNaN], [FillCarry], [FillFlat], [FillLimit],
-// [DropPartial] and [StampStart], as far as they suit the buckets.
+// [DropPartial], [IncludeEnd] and [StampStart], as far as they suit the buckets.
 func Resample[In, Out any](s stage.Stream[In], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[Out] {
 	return resample(s, buckets, f, opts, barShape[In, struct{}, In, Out, Out]{
 		name: "Resample", firstKey: oneKey[In],
@@ -120,7 +121,11 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 		if shape.forming {
 			out.Bars = data.Bars
 		}
-		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, []stage.Info{data}))
+		err := errors.Join(o.fits(out.Kind), describeFunc(f)(out, []stage.Info{data}))
+		if err != nil && data.Kind == event.Positional { // then say so, and not that it has ticks
+			return errors.Join(o.fits(data.Kind), f.Check(data.Kind))
+		}
+		return err
 	}
 	s := stage.New(spec)
 	b.out = stage.Out[E](s)
@@ -146,6 +151,10 @@ func describeBars(out *stage.Info, data stage.Info, buckets Buckets, g grid, o *
 		out.Kind = event.Ticks
 	}
 	switch out.StartStamped = o.stampStart; {
+	case data.StartStamped: // its bars may reach beyond these
+		out.Bars = fmt.Sprintf("%v of %s", g, data.Bars)
+	case g != nil && o.includeEnd:
+		out.Bars = g.String() + " with the end"
 	case g != nil:
 		out.Bars = g.String()
 	case buckets.clock != nil:

@@ -18,8 +18,15 @@ func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane,
 		data.Skip(events.Len())
 		return book.add(events)
 	}
+	// promise gives the watermark: no finished bar comes before the next tick.
+	promise := func(tick event.Index) {
+		if !book.forming {
+			book.out.SetWatermark(tick)
+		}
+	}
 	s.Do(func(ctx context.Context) error {
 		for _, tick := range clock.inHand() {
+			promise(tick)
 			if err := addThrough(tick); err != nil || !data.Passed(tick) {
 				return err
 			}
@@ -30,6 +37,7 @@ func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane,
 				return stage.ErrStopped
 			}
 		}
+		promise(clock.mark())
 		err := addThrough(clock.mark())
 		if err == nil && clock.Done() && data.Passed(clock.mark()) {
 			book.out.SetWatermark(clock.mark())

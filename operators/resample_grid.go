@@ -35,7 +35,7 @@ func cutByGrid[T any, K comparable, In, Out, E any](s *stage.Stage, g grid, in *
 
 func (c *gridCutter[T, K, In, Out, E]) step(ctx context.Context) error {
 	if info := c.in.Info(); !c.begun {
-		c.begun, c.shift = true, int64(bit(info.Bars != "" && !info.StartStamped))
+		c.begun, c.shift = true, int64(bit(c.book.includeEnd || info.Bars != "" && !info.StartStamped))
 		c.moveTo(math.MinInt64)
 	}
 	events := c.in.Take()
@@ -80,11 +80,14 @@ func (c *gridCutter[T, K, In, Out, E]) reach(ctx context.Context, at event.Index
 // checkGap counts an empty bucket, and refuses a gap up to an index that is too
 // long to fill.
 func (c *gridCutter[T, K, In, Out, E]) checkGap(ctx context.Context, at event.Index) error {
-	c.empties++
 	until := at
 	if keys := c.book.keys; keys.expiry != nil {
+		if keys.deadline(keys.tail) < c.last {
+			return nil // no key lives to the end of this bucket
+		}
 		until = max(min(at, keys.deadline(keys.tail)), c.last+1)
 	}
+	c.empties++
 	limit := uint64(c.book.fillLimit)
 	if ahead := c.grid.whole(offset.Between(c.last+1, until)); c.empties > limit || ahead > limit-c.empties {
 		return fmt.Errorf("the gap before index %s has more than %d empty bars: check the indexes and the width, or raise operators.FillLimit",

@@ -2,6 +2,7 @@ package operators
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/braid/braid/event"
 )
@@ -18,10 +19,33 @@ const (
 
 const defaultFillLimit = 1_000_000
 
-// Origin puts a boundary of [Every], [Daily], [Weekly] or [Monthly] at an index,
-// and starts the clocks of [Silence] there.
-func Origin(at event.Index) Option {
-	return flag(fmt.Sprintf("Origin(%d)", at), forOrigin, func(o *options) { o.origin = &at })
+// Origin puts a boundary of [Every], [Daily], [Weekly] or [Monthly] at an index or
+// a time, and starts the clocks of [Silence] there.
+func Origin[I int | int64 | event.Index | time.Time](at I) Option {
+	var index event.Index
+	var err error
+	text, isTime := fmt.Sprint(at), false
+	switch v := any(at).(type) {
+	case int:
+		index = event.Index(v)
+	case int64:
+		index = event.Index(v)
+	case event.Index:
+		index = v
+	case time.Time:
+		index, err = event.FromTime(v)
+		text, isTime = v.Format(time.RFC3339Nano), true
+	}
+	opt := flag(call("Origin", text), forOrigin, func(o *options) { o.origin, o.originIsTime = &index, isTime })
+	opt.err = err
+	return opt
+}
+
+// IncludeEnd makes the buckets of a width or a calendar (start, end], as they are
+// for bars that [Resample] made. Give it for other bars that are stamped at their
+// close, such as those read from a file.
+func IncludeEnd() Option {
+	return flag("IncludeEnd", forEnd, func(o *options) { o.includeEnd = true })
 }
 
 // FillNaN makes [Resample] emit NaN for each empty bucket, from the first event
@@ -39,7 +63,7 @@ func FillFlat() Option { return flag("FillFlat", forFill, func(o *options) { o.f
 // a row. A longer gap, as one stray timestamp makes, fails the run as soon as it
 // is known. The default is 1,000,000.
 func FillLimit(buckets int) Option {
-	return count("FillLimit", forFill, buckets, func(o *options) { o.fillLimit = buckets })
+	return count("FillLimit", forLimit, buckets, func(o *options) { o.fillLimit = buckets })
 }
 
 // DropPartial makes [Resample] drop the bar that is still open at the end.
@@ -49,7 +73,7 @@ func DropPartial() Option {
 
 // StampStart stamps bars of a width or a calendar at their start, for export to
 // tools that expect that. Such a bar holds the future, so joining it with
-// anything but bars of the same buckets and stamps is a wiring error.
+// anything but bars that were cut and stamped the same way is a wiring error.
 func StampStart() Option {
 	return flag("StampStart", forStamp, func(o *options) { o.stampStart = true })
 }

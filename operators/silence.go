@@ -14,7 +14,8 @@ import (
 // Quiet reports that a key has fallen silent, or has returned.
 type Quiet struct {
 	Silent bool
-	// Since is the index of the key's last event before the silence.
+	// Since is the index of the key's last event before the silence or, if it
+	// had none, the index from which it was expected.
 	Since event.Index
 }
 
@@ -32,7 +33,9 @@ func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]
 	w := &watch[K]{heard: newKeyTable[K, struct{}](o), silent: newKeyTable[K, struct{}](o), expect: slices.Clone(expect), from: math.MinInt64}
 	w.heard.expiry = &span
 	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Describe: func(out *stage.Info, _ []stage.Info) error {
-		out.Bars = ""
+		if !out.StartStamped {
+			out.Bars = ""
+		}
 		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind))
 	}}
 	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) (err error) {
