@@ -1,0 +1,64 @@
+package main
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// session runs the program with a Ctrl-C at each of the given moments.
+func session(t *testing.T, length time.Duration, presses ...time.Duration) (text string, took time.Duration, err error) {
+	synctest.Test(t, func(*testing.T) {
+		interrupts := make(chan os.Signal, len(presses))
+		for _, at := range presses {
+			time.AfterFunc(at, func() { interrupts <- os.Interrupt })
+		}
+		var stdout strings.Builder
+		began := time.Now()
+		err = run(&stdout, length, false, interrupts)
+		text, took = stdout.String(), time.Since(began)
+	})
+	return text, took, err
+}
+
+func TestBandsGoOnWhileAFeedIsSilent(t *testing.T) {
+	text, _, err := session(t, 15*time.Second)
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s):06\.000  the slow feed is silent\n.*spread between.*:11\.000  the slow feed is back\n`, text)
+	assert.NotContains(t, text, "fast feed")
+	assert.Equal(t, 2, strings.Count(text, "saved the bar"))
+
+	bands := regexp.MustCompile(`spread between .*`).FindAllString(text, -1)
+	assert.Greater(t, len(bands), 10)
+	assert.Len(t, slices.Compact(slices.Clone(bands)), len(bands), "bands are printed only as they change")
+}
+
+func TestOneCtrlCDrains(t *testing.T) {
+	text, took, err := session(t, 0, 3*time.Second)
+	require.NoError(t, err)
+	assert.Regexp(t, `(?s)draining.*:10\.000  saved the bar`, text)
+	assert.Equal(t, 3*time.Second+saveTime, took)
+}
+
+func TestASecondCtrlCCancels(t *testing.T) {
+	text, took, err := session(t, 0, 3*time.Second, 4*time.Second)
+	assert.ErrorIs(t, err, errAbandoned)
+	assert.NotContains(t, text, "saved")
+	assert.Equal(t, 4*time.Second, took)
+}
+
+func TestGraph(t *testing.T) {
+	var stdout strings.Builder
+	require.NoError(t, run(&stdout, 0, true, nil))
+	assert.Regexp(t, `(?s)^flowchart.*RollingMinMax`, stdout.String())
+}

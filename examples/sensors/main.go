@@ -1,0 +1,94 @@
+// Sensors watches 5,000 simulated thermometers for an hour. It alerts when one
+// strays from its own ten-minute median or falls silent, and when that is over.
+//
+//	go run ./examples/sensors
+//	go run ./examples/sensors -speed 120
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"os"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
+	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+const (
+	tolerance = 3.0 // degrees
+	patience  = 3 * time.Minute
+)
+
+type (
+	reading = event.Keyed[string, float64]
+	alert   = event.Keyed[string, string]
+)
+
+func main() {
+	speed := flag.Float64("speed", 0, "play the hour this many times faster than life; 0 does not wait at all")
+	graph := flag.Bool("graph", false, "print the pipeline as a Mermaid flowchart, and do not run it")
+	if flag.Parse(); flag.NArg() > 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := run(context.Background(), os.Stdout, *speed, *graph); err != nil {
+		log.New(os.Stderr, "sensors: ", 0).Fatal(err)
+	}
+}
+
+func run(ctx context.Context, stdout io.Writer, speed float64, graph bool) error {
+	p, names := stage.NewPipeline(), sensorNames()
+	readings := source.Seq(p, simulate(names), source.Times()).Named("sensors")
+	if speed != 0 {
+		readings = operators.Replay(readings, speed)
+	}
+	sink.Func(operators.Merge(strays(readings), silences(readings, names)), func(e event.Event[event.Tagged[alert]]) error {
+		_, err := fmt.Fprintln(stdout, e.Index.Time().Format(time.TimeOnly), e.Value.Value.Key, e.Value.Value.Value)
+		return err
+	})
+	if graph {
+		_, err := io.WriteString(stdout, p.Mermaid())
+		return err
+	}
+	if err := p.Run(ctx); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(stdout, "checked %d readings of %d sensors\n", readings.Stats().Out, len(names))
+	return err
+}
+
+// strays alerts when a sensor leaves its median, and when it is near it again.
+func strays(readings stage.Stream[reading]) stage.Stream[alert] {
+	both := operators.ApplyByKey(readings, window.Table(
+		window.Named("now", window.Last[float64]()),
+		window.Named("median", window.RollingMedian(10*time.Minute, window.MinSamples(5)))))
+	return operators.ScanByKey(both, nil, func(astray *bool, e event.Event[event.Row]) (string, bool) {
+		now, median := e.Value[0], e.Value[1]
+		if math.IsNaN(median) || *astray == (math.Abs(now-median) > tolerance) {
+			return "", false
+		}
+		if *astray = !*astray; *astray {
+			return fmt.Sprintf("strays: it reads %.1f, and its median is %.1f", now, median), true
+		}
+		return "is near its median again", true
+	})
+}
+
+// silences is told all names, so it also finds a sensor that never reports.
+func silences(readings stage.Stream[reading], names []string) stage.Stream[alert] {
+	return operators.Map(operators.Silence(readings, patience, names), func(v event.Keyed[string, operators.Quiet]) alert {
+		if v.Value.Silent {
+			return alert{Key: v.Key, Value: "has been silent since " + v.Value.Since.Time().Format(time.TimeOnly)}
+		}
+		return alert{Key: v.Key, Value: "is back"}
+	})
+}

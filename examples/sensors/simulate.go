@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"iter"
+	"math/rand/v2"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+const (
+	sensorCount = 5000
+	period      = time.Minute // between two readings of a sensor
+)
+
+// A fault shifts a sensor's readings for some minutes, or with no shift stops them.
+type fault struct {
+	from, until time.Duration
+	shift       float64
+}
+
+var faults = map[int]fault{
+	13:   {0, time.Hour, 0},
+	404:  {20 * time.Minute, 30 * time.Minute, 0},
+	1234: {15 * time.Minute, 18 * time.Minute, 8},
+	3141: {40 * time.Minute, 41 * time.Minute, -12},
+	4999: {50 * time.Minute, time.Hour, 0},
+}
+
+func sensorNames() []string {
+	names := make([]string, sensorCount)
+	for i := range names {
+		names[i] = fmt.Sprintf("sensor-%04d", i)
+	}
+	return names
+}
+
+// simulate gives an hour in which the sensors report in turn. Each has a level of
+// its own, so no one threshold would serve them all.
+func simulate(names []string) iter.Seq[event.Event[reading]] {
+	return func(yield func(event.Event[reading]) bool) {
+		r := rand.New(rand.NewPCG(1, 0))
+		start := time.Date(2024, 3, 14, 9, 0, 0, 0, time.UTC)
+		for n, at := 0, time.Duration(0); at < time.Hour; n, at = n+1, at+period/sensorCount {
+			i := n % sensorCount
+			degrees := float64(i%60) + at.Hours() + r.Float64()
+			if f := faults[i]; f.from <= at && at < f.until {
+				if degrees += f.shift; f.shift == 0 {
+					continue
+				}
+			}
+			if !yield(event.Event[reading]{Index: event.Index(start.Add(at).UnixNano()), Value: reading{Key: names[i], Value: degrees}}) {
+				return
+			}
+		}
+	}
+}
