@@ -98,8 +98,10 @@ func TestSeqEndsWithTheError(t *testing.T) {
 			events := sink.Seq(wire(p))
 			result := runBehind(ctx, p)
 			_, errs := ranged(events)
-			<-result
 			require.Len(t, errs, 1)
+			if err := <-result; err != nil {
+				assert.Equal(t, err.Error(), errs[0].Error())
+			}
 			assert.ErrorContains(t, errs[0], want)
 		})
 	}
@@ -111,7 +113,8 @@ func TestSeqBreakStopsTheSource(t *testing.T) {
 			p := stage.NewPipeline()
 			seq := sink.Seq(paced(p, thenSilence, make([]time.Duration, events)...))
 			result := runBehind(t.Context(), p)
-			for range seq {
+			for _, err := range seq {
+				assert.NoError(t, err)
 				synctest.Wait()
 				break
 			}

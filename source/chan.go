@@ -13,7 +13,9 @@ import (
 // what the channel has buffered, and stops receiving.
 //
 // Feed each channel from a goroutine of its own, and have that goroutine watch a
-// context: nobody receives after Run has returned.
+// context: nobody receives after Run has returned. If it closes the channel on
+// cancellation, that must be Run's own context. A parent ends a moment earlier,
+// and in that moment the close is a clean end.
 func Chan[T any](p *stage.Pipeline, ch <-chan event.Event[T], opts ...Option) stage.Stream[T] {
 	c := configure(stage.SourceConfig{Name: "Chan", Kind: event.Ticks}, opts)
 	return receive(p, c, ch, func(e event.Event[T]) (event.Index, T) { return e.Index, e.Value })

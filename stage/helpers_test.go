@@ -134,22 +134,16 @@ func total(s ints) ints {
 	})
 }
 
-// launch runs p in the background until it comes to rest, and returns the
+// start runs p in the background until it comes to rest, and returns the
 // function that waits for the result.
-func launch(ctx context.Context, t *testing.T, p *stage.Pipeline) (wait func() error) {
+func start(t *testing.T, p *stage.Pipeline) (wait func() error) {
 	result := make(chan error, 1)
-	ctx, cancel := context.WithCancel(ctx)
-	go func() { result <- p.Run(ctx) }()
+	go func() { result <- p.Run(t.Context()) }()
 	wait = sync.OnceValue(func() error { return <-result })
-	t.Cleanup(func() {
-		cancel()
-		_ = wait()
-	})
+	t.Cleanup(func() { _ = wait() })
 	synctest.Wait()
 	return wait
 }
-
-func start(t *testing.T, p *stage.Pipeline) (wait func() error) { return launch(t.Context(), t, p) }
 
 // runBriefly runs p, and cancels it after a simulated day.
 func runBriefly(t *testing.T, p *stage.Pipeline) error {
