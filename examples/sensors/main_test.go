@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,9 +15,9 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func output(t *testing.T, speed float64, graph bool) string {
+func output(t *testing.T, graph bool) string {
 	var stdout strings.Builder
-	require.NoError(t, run(t.Context(), &stdout, speed, graph))
+	require.NoError(t, run(t.Context(), &stdout, 0, graph))
 	return stdout.String()
 }
 
@@ -33,15 +34,19 @@ checked 299920 readings of 5000 sensors
 `
 
 func TestEveryFaultAndNothingElseIsReported(t *testing.T) {
-	for speed, seconds := range map[float64]float64{0: 0, 3600: 1} {
-		synctest.Test(t, func(t *testing.T) {
-			began := time.Now()
-			assert.Equal(t, wanted, regexp.MustCompile(`: it reads .*`).ReplaceAllString(output(t, speed, false), ""))
-			assert.InDelta(t, seconds, time.Since(began).Seconds(), 0.01)
-		})
-	}
+	assert.Equal(t, wanted, regexp.MustCompile(`: it reads .*`).ReplaceAllString(output(t, false), ""))
+}
+
+func TestAReplayTakesItsTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), 310*time.Millisecond) // a little over three minutes
+		defer cancel()
+		var stdout strings.Builder
+		require.ErrorIs(t, run(ctx, &stdout, 700, false), context.DeadlineExceeded)
+		assert.Equal(t, strings.SplitAfter(wanted, "\n")[0], stdout.String())
+	})
 }
 
 func TestGraph(t *testing.T) {
-	assert.Regexp(t, `(?s)^flowchart.*Silence`, output(t, 0, true))
+	assert.Regexp(t, `(?s)^flowchart.*Silence`, output(t, true))
 }
