@@ -17,10 +17,22 @@ import (
 func Apply[In, Out any](s stage.Stream[In], f window.Func[In, Out]) stage.Stream[Out] {
 	state, err := f.New()
 	spec := stage.Spec{Name: call("Apply", f.String()), Err: err, Describe: describeFunc(f)}
-	return stage.Map(s, spec, func(_ context.Context, in event.Batch[In], out []Out) error {
-		state.Run(in.Index, in.Values, out)
-		return nil
+	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[In], out []Out) error {
+		return runAll(ctx, state, in.Index, in.Values, out)
 	})
+}
+
+// runAll runs a function a piece at a time, so that a slow one does not keep a
+// cancelled run waiting for the whole batch.
+func runAll[In, Out any](ctx context.Context, state window.State[In, Out], index []event.Index, in []In, out []Out) error {
+	for from := 0; from < len(in); from += piece {
+		if from > 0 && ctx.Err() != nil {
+			return stage.ErrStopped
+		}
+		to := min(from+piece, len(in))
+		state.Run(index[from:to], in[from:to], out[from:to])
+	}
+	return nil
 }
 
 // describeFunc checks f against the first input, and names the columns it gives.
@@ -40,10 +52,8 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 	spec := stage.Spec{
 		Name: call("ApplyField", f.String()),
 		Err:  errors.Join(err, errIf(field == nil, errNilFunc)),
-		Describe: func(out *stage.Info, _ []stage.Info) error {
-			if reflect.TypeFor[T]() != reflect.TypeFor[event.Row]() { // two rows cannot share one list of names
-				out.Columns = f.Columns()
-			}
+		Describe: func(out *stage.Info, in []stage.Info) error {
+			out.Columns = pairedColumns[T, Out](in[0].Columns, f.Columns())
 			return f.Check(out.Kind)
 		},
 	}
@@ -57,7 +67,9 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 			}
 			fields[i] = field(v)
 		}
-		state.Run(in.Index, fields, results)
+		if err := runAll(ctx, state, in.Index, fields, results); err != nil {
+			return err
+		}
 		for i, v := range in.Values {
 			out[i] = event.Pair[T, Out]{A: v, B: results[i]}
 		}
@@ -73,7 +85,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 	var column, results []float64
 	var rows slab
 	seen := 0
-	return stage.Map(s, spec, func(_ context.Context, in event.Batch[event.Row], out []event.Row) error {
+	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[event.Row], out []event.Row) error {
 		for seen == 0 && len(states) < len(in.Values[0]) {
 			state, _ := f.New() // spec.Err has reported the error
 			states = append(states, state)
@@ -90,7 +102,9 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 			for i, row := range in.Values {
 				column[i] = row[c]
 			}
-			state.Run(in.Index, column, results)
+			if err := runAll(ctx, state, in.Index, column, results); err != nil {
+				return err
+			}
 			for i, x := range results {
 				out[i][c] = x
 			}

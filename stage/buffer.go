@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"math/bits"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -16,7 +17,11 @@ type column[T any] struct {
 	pool    *pool[T]
 }
 
-type pool[T any] struct{ free sync.Pool }
+// pool holds free columns by capacity, which is a power of two. So a column is
+// about as large as its use, and is never thrown away for being too small.
+type pool[T any] struct{ free [bits.UintSize]sync.Pool }
+
+func sizeClass(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 
 // poolOf returns the pipeline's pool for T. The caller holds p.mu.
 func poolOf[T any](p *Pipeline) *pool[T] {
@@ -34,16 +39,26 @@ func poolOf[T any](p *Pipeline) *pool[T] {
 
 // get returns an empty column with room for n, held by the caller.
 func (p *pool[T]) get(n int) *column[T] {
-	c, ok := p.free.Get().(*column[T])
+	class := sizeClass(n)
+	c, ok := p.free[class].Get().(*column[T])
 	if !ok {
-		c = &column[T]{pool: p}
-	}
-	if cap(c.data) < n {
-		c.data = make([]T, 0, n+n/4)
+		c = &column[T]{data: make([]T, 0, 1<<class), pool: p}
 	}
 	c.data = c.data[:0]
 	c.holders.Store(1)
 	return c
+}
+
+// grown returns c, or a copy in its place, with room for n more. The caller is
+// its only holder.
+func (c *column[T]) grown(n int) *column[T] {
+	if n <= cap(c.data)-len(c.data) {
+		return c
+	}
+	larger := c.pool.get(len(c.data) + n)
+	larger.data = append(larger.data, c.data...)
+	c.release()
+	return larger
 }
 
 func (c *column[T]) hold() {
@@ -54,7 +69,7 @@ func (c *column[T]) hold() {
 
 func (c *column[T]) release() {
 	if c != nil && c.holders.Add(-1) == 0 {
-		c.pool.free.Put(c)
+		c.pool.free[sizeClass(cap(c.data))].Put(c)
 	}
 }
 
@@ -79,8 +94,12 @@ func (p *parcel[T]) release() {
 	*p = parcel[T]{}
 }
 
+// grow makes room for n more events in a parcel that owns its columns.
+func (p *parcel[T]) grow(n int) { p.index, p.values = p.index.grown(n), p.values.grown(n) }
+
 // extend appends b to a parcel that owns its columns.
 func (p *parcel[T]) extend(b event.Batch[T]) {
+	p.grow(b.Len())
 	p.index.data = append(p.index.data, b.Index...)
 	p.values.data = append(p.values.data, b.Values...)
 	p.Batch = event.Batch[T]{Index: p.index.data, Values: p.values.data, Watermark: b.Watermark}

@@ -23,7 +23,7 @@ const (
 
 	// By default an edge holds batchesPerEdge batches of maxBatch events. In a
 	// large graph batches shrink, so that all edges hold about eventBudget.
-	maxBatch       = 4096
+	maxBatch       = 8192
 	minBatch       = 64
 	batchesPerEdge = 4
 	eventBudget    = 1 << 21
@@ -37,8 +37,8 @@ func positive[N int | time.Duration](name string, n N, set func(*settings)) Opti
 }
 
 // BatchSize sets how many events a stage gathers, when it has that many at
-// hand, before it sends them. The default is 4,096, and less in a graph of more
-// than 128 edges. Results never depend on it.
+// hand, before it sends them. The default is 8,192, and less in a graph of more
+// than 64 edges. Results never depend on it.
 func BatchSize(events int) Option {
 	return positive("BatchSize", events, func(s *settings) { s.batch = min(events, defaultLimit) })
 }

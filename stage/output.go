@@ -2,7 +2,6 @@ package stage
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/braid/braid/event"
 )
@@ -14,6 +13,7 @@ type Output[T any] struct {
 	stage   *Stage
 	out     *outlet[T]
 	pending parcel[T]
+	usual   int // the size of the last batch, as a guess at the next
 	mark    event.Index
 	marked  bool
 }
@@ -39,8 +39,8 @@ func (o *Output[T]) Info() Info { return o.out.info() }
 // Emit adds an event. It blocks when a full batch meets a full edge.
 func (o *Output[T]) Emit(at event.Index, v T) {
 	p := &o.pending
-	if p.index == nil {
-		*p = o.out.fresh(1)
+	if p.index == nil || len(p.index.data) == cap(p.index.data) {
+		o.makeRoom(1)
 	}
 	p.index.data, p.values.data = append(p.index.data, at), append(p.values.data, v)
 	if len(p.index.data) >= o.out.batch {
@@ -54,13 +54,17 @@ func (o *Output[T]) Reserve(n int) ([]event.Index, []T) {
 	if n == 0 {
 		return nil, nil
 	}
+	o.makeRoom(n)
 	p := &o.pending
-	if p.index == nil {
-		*p = o.out.fresh(n)
-	}
-	p.index.data, p.values.data = slices.Grow(p.index.data, n), slices.Grow(p.values.data, n)
 	at := len(p.index.data)
 	return p.index.data[at : at+n], p.values.data[at : at+n]
+}
+
+func (o *Output[T]) makeRoom(n int) {
+	if o.pending.index == nil {
+		o.pending = o.out.fresh(max(n, o.usual))
+	}
+	o.pending.grow(n)
 }
 
 // Commit emits the first n events of the room that was last reserved.
@@ -91,7 +95,7 @@ func (o *Output[T]) flush(mark event.Index, when moment) (full bool) {
 	p := &o.pending
 	defer p.release()
 	if p.index != nil {
-		p.Index, p.Values = p.index.data, p.values.data
+		p.Index, p.Values, o.usual = p.index.data, p.values.data, len(p.index.data)
 	}
 	kind := o.out.info().Kind
 	if kind == event.Positional {

@@ -89,14 +89,14 @@ func (d *data) saveArrays() (err error) {
 	return err
 }
 
-// saveCSV writes the two feeds as an exchange would: epoch milliseconds, and
-// prices of four decimals.
+// saveCSV writes the two feeds with prices of four decimals. The indexes stay
+// whole numbers, which polars writes much faster than times.
 func (d *data) saveCSV() (err error) {
 	for i, f := range d.two {
 		err = errors.Join(err, save(d.path(fmt.Sprintf("two%d.csv", i)), func(w *bufio.Writer) error {
 			_, err := w.WriteString("time,price\n")
 			for j := 0; j < len(f.index) && err == nil; j++ {
-				line := append(strconv.AppendInt(w.AvailableBuffer(), 1_700_000_000_000+int64(f.index[j]), 10), ',')
+				line := append(strconv.AppendInt(w.AvailableBuffer(), int64(f.index[j]), 10), ',')
 				_, err = w.Write(append(strconv.AppendFloat(line, math.Round(f.values[j]*1e4)/1e4, 'f', -1, 64), '\n'))
 			}
 			return err

@@ -47,6 +47,7 @@ func streamed(n int) error {
 // peakMiB returns the most memory that the process held from the system while f
 // ran, sampled every millisecond.
 func peakMiB(f func() error) (peak float64, err error) {
+	runtime.GC() // the pools of an earlier run last for two collections
 	debug.FreeOSMemory()
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	ctx, stop := context.WithCancel(context.Background())

@@ -50,8 +50,8 @@ func windowScaling() (all figures, err error) {
 
 // counterCost sets what the counters do for the main job against that job. They
 // cannot be switched off, and their cost is far below the noise between two runs.
-// So it counts the batches that cross an edge, and times twice the clock readings
-// and atomic writes that each one causes.
+// So it counts the batches that cross an edge, and times the clock readings and
+// atomic writes of each as if both its writer and its reader had to wait.
 func counterCost() (figures, error) {
 	d := newData(4e6, "")
 	best, err := race(5, &goSide{runner: collected(mainJob, float)(d)})
@@ -67,7 +67,7 @@ func counterCost() (figures, error) {
 		return nil, err
 	}
 
-	const clockReadings, atomicWrites = 2 * 4, 2 * 10
+	const clockReadings, atomicWrites = 4, 6
 	var gauge atomic.Int64
 	start := time.Now()
 	for range hops.Load() {

@@ -110,12 +110,12 @@ func into[In, Out any](f window.Func[In, Out], input func(*data) []In, row func(
 func csvJob(d *data) runner {
 	return func() (func() []float64, error) {
 		p := stage.NewPipeline()
-		both := operators.CombineLatest2(source.CSV(p, d.path("two0.csv"), "price"), source.CSV(p, d.path("two1.csv"), "price"))
+		both := operators.CombineLatest2(source.CSV(p, d.path("two0.csv"), "price", source.Ticks()), source.CSV(p, d.path("two1.csv"), "price", source.Ticks()))
 		sink.CSV(operators.Apply(both, window.RollingCorr(windowSize)), d.path("braid.csv"))
 		return func() (answer []float64) {
 			p := stage.NewPipeline()
-			sink.Func(source.CSV(p, d.path("braid.csv"), "value"), func(e event.Event[float64]) error {
-				answer = append(answer, float64(e.Index/1e6), e.Value)
+			sink.Func(source.CSV(p, d.path("braid.csv"), "value", source.Ticks()), func(e event.Event[float64]) error {
+				answer = append(answer, float64(e.Index), e.Value)
 				return nil
 			})
 			if p.Run(context.Background()) != nil {

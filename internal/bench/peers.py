@@ -35,6 +35,11 @@ two_tagged, many_tagged = tagged(two), tagged(feeds("many"))
 x, y = one["price"].to_numpy().copy(), other["price"].to_numpy().copy()
 
 
+def collect(query):
+    """For the joins, this engine is faster than the default one or eager calls."""
+    return query.collect(engine="streaming")
+
+
 def align(a, b):
     none, t = pl.lit(None, pl.Float64), pl.col("time")
     return (
@@ -57,15 +62,15 @@ def ohlc():
 
 
 def csv():
-    result = correlate(pl.read_csv("two0.csv"), pl.read_csv("two1.csv")).collect()
-    result.with_columns(pl.col("time").cast(pl.Datetime("ms", "UTC"))).write_csv("polars.csv")
+    result = collect(correlate(pl.scan_csv("two0.csv"), pl.scan_csv("two1.csv")))
+    result.write_csv("polars.csv")
     return result
 
 
 JOBS = {
-    "main": lambda: correlate(*two).collect(),
-    "combine": lambda: align(*two).collect(),
-    "merge2": lambda: two_tagged[0].merge_sorted(two_tagged[1], "time"),
+    "main": lambda: collect(correlate(*two)),
+    "combine": lambda: collect(align(*two)),
+    "merge2": lambda: collect(two_tagged[0].lazy().merge_sorted(two_tagged[1].lazy(), "time")),
     "merge64": lambda: pl.concat(many_tagged).sort("time", maintain_order=True),
     "ohlc": ohlc,
     "csv": csv,

@@ -4,6 +4,7 @@ package offset
 import (
 	"fmt"
 	"math"
+	"sort"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -75,17 +76,19 @@ func Through(sorted []event.Index, limit event.Index) int {
 	if n := len(sorted); n == 0 || sorted[n-1] <= limit {
 		return n
 	}
-	// Gallop first: the answer is usually near the front, in cached memory.
-	lo, hi := 0, 1
-	for hi < len(sorted) && sorted[hi-1] <= limit {
-		lo, hi = hi, 4*hi
-	}
-	for hi = min(hi, len(sorted)); lo < hi; {
-		if mid := int(uint(lo+hi) >> 1); sorted[mid] <= limit {
-			lo = mid + 1
-		} else {
-			hi = mid
+	// The answer is usually near the front. Striding there by cache lines lets the
+	// loads overlap, where each probe of a binary search would wait for the last.
+	const stride, near = 8, 512
+	n := 0
+	for n+stride < len(sorted) && sorted[n+stride-1] <= limit {
+		if n += stride; n == near {
+			return sort.Search(len(sorted), func(i int) bool { return sorted[i] > limit })
 		}
 	}
-	return lo
+	for _, at := range sorted[n:min(n+stride, len(sorted))] {
+		if at <= limit {
+			n++
+		}
+	}
+	return n
 }
