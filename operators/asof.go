@@ -16,6 +16,7 @@ type Match[L, R any] struct {
 	Right R
 	Found bool
 	// Age is how far the right event lies behind the left one, if one was found.
+	// On a stream of times, it converts to a [time.Duration].
 	Age event.Index
 }
 
@@ -74,7 +75,7 @@ func lookUp[L, R, Out any](left stage.Stream[L], right stage.Stream[R], name str
 ) stage.Stream[Out] {
 	s := stage.New(stage.Spec{Name: o.name(name), Err: o.err, Order: stage.WithFirst,
 		Describe: func(out *stage.Info, in []stage.Info) error {
-			out.MaxLen = in[0].MaxLen
+			out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
 			return o.fits(out.Kind)
 		}})
 	leftIn, rightIn, out := stage.In(s, left), stage.In(s, right), stage.Out[Out](s)

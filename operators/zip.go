@@ -25,6 +25,12 @@ type zipper[A, B any] struct {
 }
 
 func newZipper[A, B any](spec stage.Spec, a stage.Stream[A], b stage.Stream[B]) *zipper[A, B] {
+	describe := spec.Describe
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
+		err := describe(out, in)
+		out.Columns = pairedColumns[A, B](in[0].Columns, in[1].Columns)
+		return err
+	}
 	z := &zipper[A, B]{lockstep: lockstep{stage: stage.New(spec)}}
 	z.a, z.b, z.out = inLockstep(&z.lockstep, a), inLockstep(&z.lockstep, b), stage.Out[event.Pair[A, B]](z.stage)
 	return z
