@@ -79,7 +79,7 @@ func writeBraid[T any](path string, index []event.Index, values []T, columns ...
 	return func(b *testing.B) {
 		_ = os.Remove(path)
 		p := stage.NewPipeline()
-		parquet.Write(source.Indexed(p, values, index, source.Times()), path, "time", columns...)
+		parquet.Write(source.Indexed(p, values, index, source.Times()), path, parquet.Columns(columns...))
 		require.NoError(b, p.Run(b.Context()))
 	}
 }

@@ -61,7 +61,7 @@ func ExampleWrite() {
 
 	p := stage.NewPipeline()
 	prices := parquet.ReadColumn(p, parquet.File{Path: "testdata/pandas_ms.parquet", Index: "time"}, "price")
-	parquet.Write(prices, path, "time", "last")
+	parquet.Write(prices, path, parquet.Columns("last"))
 	run(p)
 
 	p = stage.NewPipeline()

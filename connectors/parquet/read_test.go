@@ -190,7 +190,7 @@ func TestProgressAndEarlyEnd(t *testing.T) {
 	const n = 600_000
 	file := parquet.File{Path: filepath.Join(t.TempDir(), "long.parquet")}
 	p := stage.NewPipeline()
-	parquet.Write(source.Slice(p, make([]float64, n)), file.Path, "")
+	parquet.Write(source.Slice(p, make([]float64, n)), file.Path)
 	require.NoError(t, p.Run(t.Context()))
 	info, err := os.Stat(file.Path)
 	require.NoError(t, err)

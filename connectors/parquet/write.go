@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strconv"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -27,17 +26,17 @@ const (
 // Write writes s to a file, and replaces what was at path only once the whole
 // run has ended cleanly or been drained.
 //
-// The first column, named index, holds times as nanosecond timestamps in UTC,
-// and ticks or row numbers as integers. An empty name leaves it out.
+// The first column is the index: "time", as nanosecond timestamps in UTC, or
+// "tick". A positional stream has none. [IndexColumn] and [NoIndex] change that.
 //
 // T is an [event.Row], a struct as in the package overview, or what one field
-// of such a struct may be, which is written as the column "value". Columns, if
-// given, rename all of these. Rows with no names get c0, c1 and so on. NaN is
+// of such a struct may be, which is written as the column "value". [Columns]
+// renames all of these. Rows with no names get c0, c1 and so on. NaN is
 // written as NaN, not as a null.
-func Write[T any](s stage.Stream[T], path, index string, columns ...string) {
-	w := &writer[T]{index: index, names: slices.Clone(columns)}
-	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")"}
-	if _, w.isRow = any(*new(T)).(event.Row); !w.isRow {
+func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
+	w := new(writer[T])
+	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Err: w.configure(opts)}
+	if _, w.isRow = any(*new(T)).(event.Row); !w.isRow && spec.Err == nil {
 		if w.fields, spec.Err = fieldsOf(reflect.TypeFor[T]()); spec.Err == nil {
 			spec.Err = w.name()
 		}
@@ -53,8 +52,7 @@ func Write[T any](s stage.Stream[T], path, index string, columns ...string) {
 }
 
 type writer[T any] struct {
-	index  string
-	names  []string
+	naming
 	isRow  bool
 	fields []field
 
@@ -77,7 +75,7 @@ func (w *writer[T]) name() error {
 			f.name = w.names[i]
 		}
 		if taken[f.name] {
-			return fmt.Errorf("the column name %q is empty or used twice", f.name)
+			return fmt.Errorf("the column name %q is empty or used twice: see parquet.Columns and parquet.IndexColumn", f.name)
 		}
 		taken[f.name] = true
 	}
@@ -118,6 +116,7 @@ func (w *writer[T]) copy(out io.Writer, in *stage.Reader[T]) error {
 // begin settles the columns. Rows with no names take their number from the
 // first of them.
 func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
+	w.nameIndex(info.Kind)
 	if w.isRow {
 		names := w.names
 		if len(names) == 0 {
@@ -129,9 +128,9 @@ func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
 			}
 		}
 		w.fields = rowFields(names)
-		if err := w.name(); err != nil {
-			return err
-		}
+	}
+	if err := w.name(); err != nil {
+		return err
 	}
 	if w.index != "" {
 		w.columns = append(w.columns, newIndexWriter(w.index, info.Kind))

@@ -28,7 +28,11 @@ func tempFile(t testing.TB) string { return filepath.Join(t.TempDir(), "out.parq
 
 func writeSlice[T any](t *testing.T, values []T, index string, columns ...string) (string, error) {
 	path, p := tempFile(t), stage.NewPipeline()
-	parquet.Write(source.Slice(p, values), path, index, columns...)
+	opts := []parquet.WriteOption{parquet.Columns(columns...)}
+	if index != "" {
+		opts = append(opts, parquet.IndexColumn(index))
+	}
+	parquet.Write(source.Slice(p, values), path, opts...)
 	return path, p.Run(t.Context())
 }
 
@@ -47,7 +51,7 @@ func describe(t *testing.T, path string) (columns string, groups int) {
 func TestStructsRoundTrip(t *testing.T) {
 	index, rows := table(20_000)
 	path, p := tempFile(t), stage.NewPipeline(stage.BatchSize(777))
-	parquet.Write(source.Indexed(p, rows, index, source.Times()), path, "at")
+	parquet.Write(source.Indexed(p, rows, index, source.Times()), path, parquet.IndexColumn("at"))
 	require.NoError(t, p.Run(t.Context()))
 
 	got, err := readStructs[trade](t, parquet.File{Path: path, Index: "at"})
@@ -110,7 +114,7 @@ func TestRowsRoundTripAcrossRowGroups(t *testing.T) {
 		index[i], rows[i] = event.Index(i/3), event.Row{float64(i), math.Sqrt(float64(i)), -float64(i)}
 	}
 	path, p := tempFile(t), stage.NewPipeline()
-	parquet.Write(source.Indexed(p, rows, index, source.Columns("z", "y", "x")), path, "tick")
+	parquet.Write(source.Indexed(p, rows, index, source.Columns("z", "y", "x")), path)
 	require.NoError(t, p.Run(t.Context()))
 	columns, groups := describe(t, path)
 	assert.Equal(t, "tick:INT(64,true) z:DOUBLE y:DOUBLE x:DOUBLE", columns)
@@ -170,7 +174,7 @@ func TestWriteRefusals(t *testing.T) {
 
 	to := func(path string) error {
 		p := stage.NewPipeline()
-		parquet.Write(source.Slice(p, []float64{1}), path, "")
+		parquet.Write(source.Slice(p, []float64{1}), path)
 		return p.Run(t.Context())
 	}
 	assert.ErrorIs(t, to(filepath.Join(t.TempDir(), "missing", "a.parquet")), fs.ErrNotExist)
@@ -186,7 +190,7 @@ func TestTargetIsReplacedOnlyOnACleanEnd(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			p := stage.NewPipeline()
-			parquet.Write(source.Slice(p, make([]float64, 50_000)), path, "")
+			parquet.Write(source.Slice(p, make([]float64, 50_000)), path)
 			sink.Discard(source.Push(p, func(context.Context, func(event.Index, int) error) error {
 				synctest.Wait() // the file is complete, but this branch still runs
 				if errors.Is(want, context.Canceled) {
@@ -219,7 +223,7 @@ func TestRewritingAFileKeepsItsModeAndLinks(t *testing.T) {
 	require.NoError(t, os.Symlink(path, link))
 
 	p := stage.NewPipeline()
-	parquet.Write(parquet.ReadColumn(p, parquet.File{Path: link}, "value"), link, "", "renamed")
+	parquet.Write(parquet.ReadColumn(p, parquet.File{Path: link}, "value"), link, parquet.Columns("renamed"))
 	require.NoError(t, p.Run(t.Context()))
 	got, err := readColumn(t, parquet.File{Path: path}, "renamed")
 	require.NoError(t, err)
@@ -227,4 +231,29 @@ func TestRewritingAFileKeepsItsModeAndLinks(t *testing.T) {
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o660), info.Mode())
+}
+
+func TestTheIndexIsNamedAsInACSVFile(t *testing.T) {
+	write := func(opts ...parquet.WriteOption) (string, error) {
+		path, p := tempFile(t), stage.NewPipeline()
+		parquet.Write(source.Indexed(p, []float64{1}, []event.Index{2}, source.Times()), path, opts...)
+		if err := p.Run(t.Context()); err != nil {
+			return "", err
+		}
+		columns, _ := describe(t, path)
+		return columns, nil
+	}
+	columns, err := write()
+	require.NoError(t, err)
+	assert.Regexp(t, `^time:TIMESTAMP.* value:DOUBLE$`, columns)
+	columns, err = write(parquet.NoIndex(), parquet.Columns("time"))
+	require.NoError(t, err)
+	assert.Equal(t, "time:DOUBLE", columns)
+
+	_, err = write(parquet.Columns("time"))
+	require.ErrorContains(t, err, `"time" is empty or used twice`)
+	_, err = write(parquet.IndexColumn(""))
+	require.ErrorContains(t, err, "the name is empty")
+	_, err = write(parquet.IndexColumn("at"), parquet.NoIndex())
+	require.ErrorContains(t, err, "give only one")
 }
