@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
@@ -31,6 +32,7 @@ func ExamplePlot() {
 	sink.Plot(p, path, "Prices",
 		sink.Panel("Trades",
 			sink.Line("price", trades),
+			sink.Points("above 11", operators.Keep(trades, func(v float64) bool { return v > 11 })),
 			sink.Band("range", bars, func(b event.Bar) (low, high float64) { return b.Low, b.High })),
 		sink.Panel("Bars", sink.Candles("10 ticks", bars)))
 

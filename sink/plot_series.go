@@ -20,8 +20,8 @@ type PlotPanel struct {
 // such as a price and a correlation, read better in a panel each.
 func Panel(title string, series ...PlotSeries) PlotPanel { return PlotPanel{title, series} }
 
-// PlotSeries is a stream and the way to draw it. Make it with [Line], [Band] or
-// [Candles]. Its name goes in the legend, unless it is empty.
+// PlotSeries is a stream and the way to draw it. Make it with [Line], [Points],
+// [Band] or [Candles]. Its name goes in the legend, unless it is empty.
 type PlotSeries struct {
 	name string
 	// wire adds the sink that reads the stream into a new shape.
@@ -34,6 +34,16 @@ func Line(name string, s stage.Stream[float64]) PlotSeries {
 	return plotSeries(name, s, nil, func(l *plot.Line, _ stage.Info, b event.Batch[float64]) {
 		for i, v := range b.Values {
 			l.Add(b.Index[i], v)
+		}
+	})
+}
+
+// Points marks the values of s with dots and does not join them, as suits alerts
+// or orders. NaN and the infinities are left out.
+func Points(name string, s stage.Stream[float64]) PlotSeries {
+	return plotSeries(name, s, nil, func(p *plot.Points, _ stage.Info, b event.Batch[float64]) {
+		for e := range b.All() {
+			p.Add(e.Index, e.Value)
 		}
 	})
 }

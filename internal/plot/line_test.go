@@ -120,3 +120,18 @@ func TestBand(t *testing.T) {
 	}
 	assert.Equal(t, [][]float64{{4, 6, 2, 1}, {5, 0}}, got)
 }
+
+func TestPointsAreMarkedAndNeverJoined(t *testing.T) {
+	var points Points
+	for i := range 2 * fewPoints {
+		points.Add(event.Index(i), float64(i%7))
+	}
+	points.Add(2*fewPoints, math.NaN())
+	p := render(t, event.Ticks, &points)
+	assert.Empty(t, p.strokes(t, "line"))
+	dots := p.strokes(t, "dots")
+	require.Len(t, dots, 2*fewPoints)
+	for i, dot := range dots {
+		assert.InDelta(t, i%7, p.valueAt(t, dot[0].y), 0.03)
+	}
+}

@@ -1,6 +1,6 @@
 package plot
 
-// Shape is a [*Line], a [*Band] or [*Candles].
+// Shape is a [*Line], [*Points], a [*Band] or [*Candles].
 type Shape interface {
 	// extent returns the indexes seen and the values to show.
 	extent() (interval, bounds)
