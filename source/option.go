@@ -88,7 +88,7 @@ func MaxJump[S event.Span](span S) Option {
 // [IdleTimeout] also covers a feed that never speaks, and [MaxJump] its first
 // event.
 func ExpectFrom(start event.Index) Option {
-	return func(c *stage.SourceConfig) { c.Start = &start }
+	return func(c *stage.SourceConfig) { c.ExpectFrom = &start }
 }
 
 // DropLate drops late events. [stage.Stats] counts them.
@@ -99,7 +99,7 @@ func DropLate() Option {
 // OnLate counts late events and gives each to f, on the producer's goroutine.
 // T must be the source's value type.
 func OnLate[T any](f func(event.Event[T])) Option {
-	return func(c *stage.SourceConfig) { c.Late = stage.DivertLate(f) }
+	return func(c *stage.SourceConfig) { c.Late = stage.OnLate(f) }
 }
 
 // OnArrival ignores the events' own indexes and stamps them with the pipeline's
@@ -115,7 +115,7 @@ func OnArrival() Option {
 // batch each, so that what gets through is fresh.
 func DropOldest(n int) Option {
 	return func(c *stage.SourceConfig) {
-		if c.Buffer = n; n == 0 {
+		if c.DropOldest = n; n == 0 {
 			refuse(c, "source.DropOldest(0): must be positive")
 		}
 	}

@@ -36,7 +36,7 @@ type Emitter[T any] struct {
 	ready event.Batch[T]    // events about to be sent
 
 	patience
-	shedding[T]
+	backlog shedding[T]
 }
 
 // Describe gives the kind and column names that a source learnt from its data.
@@ -175,7 +175,7 @@ func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private
 	if len(index) != len(values) && (index != nil || c.Kind != event.Positional && !c.OnArrival) {
 		return 0, e.fail(fmt.Errorf("%d values but %d indexes", len(values), len(index)))
 	}
-	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.Buffer > 0 {
+	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 {
 		return 0, nil
 	}
 	n := min(len(values)-start, e.out.batch)
@@ -226,7 +226,7 @@ func (e *Emitter[T]) CountDropped(n int) { e.node.dropped.Add(int64(n)) }
 // producer must now wait for room. The caller holds e.mu.
 func (e *Emitter[T]) publish() (full bool) {
 	e.ready.Watermark = e.mark
-	if e.config.Buffer > 0 {
+	if e.config.DropOldest > 0 {
 		e.shed(e.ready)
 	} else {
 		full = e.send(e.ready)

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/braid/braid/event"
@@ -40,8 +41,11 @@ func (in *Input[T]) Peek() event.Batch[T] {
 	return event.Batch[T]{Index: in.c.index, Values: in.held.Values[in.held.Len()-len(in.c.index):], Watermark: in.c.mark}
 }
 
-// Skip removes the first n events in hand.
+// Skip removes the first n events in hand. It panics if there are fewer.
 func (in *Input[T]) Skip(n int) {
+	if n > len(in.c.index) {
+		panic(fmt.Sprintf("Skip(%d) on input %d, which has %d events in hand", n, in.c.input, len(in.c.index)))
+	}
 	if n > 0 {
 		in.c.index = in.c.index[n:]
 		in.c.stage.took = true

@@ -18,45 +18,45 @@ type shedding[T any] struct {
 // shed sends b, or keeps its events while the pipeline is full. The caller
 // holds e.mu.
 func (e *Emitter[T]) shed(b event.Batch[T]) {
-	if !e.jammed {
-		if e.jammed = e.send(b); e.jammed {
-			e.jams <- struct{}{}
+	if !e.backlog.jammed {
+		if e.backlog.jammed = e.send(b); e.backlog.jammed {
+			e.backlog.jams <- struct{}{}
 		}
 		return
 	}
 	for ev := range b.All() {
-		if e.waiting.Len() == e.config.Buffer {
-			e.waiting.Pop()
+		if e.backlog.waiting.Len() == e.config.DropOldest {
+			e.backlog.waiting.Pop()
 			e.node.dropped.Add(1)
 		}
-		e.waiting.Push(ev)
+		e.backlog.waiting.Push(ev)
 	}
-	if e.waiting.Len() > 0 {
-		b.Watermark = e.waiting.At(0).Index
+	if e.backlog.waiting.Len() > 0 {
+		b.Watermark = e.backlog.waiting.At(0).Index
 	}
 	e.send(event.Batch[T]{Watermark: b.Watermark})
 }
 
 // unshed sends the events that were waiting. The caller holds e.mu.
 func (e *Emitter[T]) unshed() {
-	if !e.jammed {
+	if !e.backlog.jammed {
 		return
 	}
-	for e.waiting.Len() > 0 {
-		ev := e.waiting.Pop()
+	for e.backlog.waiting.Len() > 0 {
+		ev := e.backlog.waiting.Pop()
 		e.release(ev.Index, ev.Value)
 	}
 	if e.closed {
-		e.config.Buffer = 0
+		e.config.DropOldest = 0
 	}
-	e.jammed = false
+	e.backlog.jammed = false
 	e.publish()
 }
 
 // startPump starts the pump, if the source has one, and returns the function
 // that ends it.
 func (e *Emitter[T]) startPump() (stop func()) {
-	if e.jams == nil {
+	if e.backlog.jams == nil {
 		return func() {}
 	}
 	var pump sync.WaitGroup
@@ -64,7 +64,7 @@ func (e *Emitter[T]) startPump() (stop func()) {
 	pump.Go(func() {
 		for {
 			select {
-			case <-e.jams:
+			case <-e.backlog.jams:
 			case <-over:
 				return
 			}

@@ -28,7 +28,7 @@ type SourceConfig struct {
 	// Len is the number of events, if it is known.
 	Len int
 	// Stored says that the data exists already, so that a drain cuts it short.
-	// OnArrival, IdleTimeout and Buffer make a source live whatever this says.
+	// OnArrival, IdleTimeout and DropOldest make a source live whatever this says.
 	Stored bool
 	// AcceptAfterDrain keeps the emitter open after a drain, for a source that
 	// watches its context and then passes on what it has already received.
@@ -43,15 +43,15 @@ type SourceConfig struct {
 	// IdleTimeout, if positive, is the silence after which the watermark moves
 	// with the clock.
 	IdleTimeout time.Duration
-	// Start, if set, counts as the highest index until there is an event.
-	Start *event.Index
+	// ExpectFrom, if set, counts as the highest index until there is an event.
+	ExpectFrom *event.Index
 	// Late says what becomes of an event that is late or jumps too far.
 	Late LatePolicy
 	// OnArrival replaces each index with the pipeline's time.
 	OnArrival bool
-	// Buffer, if positive, keeps the producer from blocking: that many events may
-	// wait for room, and beyond that the oldest is dropped.
-	Buffer int
+	// DropOldest, if positive, keeps the producer from blocking: that many events
+	// may wait for room, and beyond that the oldest is dropped.
+	DropOldest int
 }
 
 // LatePolicy says what becomes of a late event. The zero value fails the run.
@@ -63,9 +63,9 @@ type LatePolicy struct {
 // DropLate returns the policy that drops late events and counts them.
 func DropLate() LatePolicy { return LatePolicy{drop: true} }
 
-// DivertLate returns the policy that counts late events and gives them to f, on
+// OnLate returns the policy that counts late events and gives them to f, on
 // the goroutine that emitted them.
-func DivertLate[T any](f func(event.Event[T])) LatePolicy { return LatePolicy{true, f} }
+func OnLate[T any](f func(event.Event[T])) LatePolicy { return LatePolicy{true, f} }
 
 // Source makes a stage that brings events into p. It calls run once, and the
 // stream ends when run returns.
@@ -77,18 +77,18 @@ func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e 
 	if c.OnArrival {
 		c.Kind = event.Times
 	}
-	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.Buffer == 0
-	n := &node{sheds: c.Buffer > 0, live: !c.Stored, wired: true}
+	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.DropOldest == 0
+	n := &node{sheds: c.DropOldest > 0, live: !c.Stored, wired: true}
 	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), gate: make(chan struct{}, 1), mark: nothing}
-	if c.Start != nil {
-		e.high, e.lead, e.seen = *c.Start, *c.Start, true
+	if c.ExpectFrom != nil {
+		e.high, e.lead, e.seen = *c.ExpectFrom, *c.ExpectFrom, true
 	}
 	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate())}
 	if run == nil {
 		n.refuse(errNilFunc)
 	}
-	if c.Buffer > 0 {
-		e.jams = make(chan struct{}, 1)
+	if c.DropOldest > 0 {
+		e.backlog.jams = make(chan struct{}, 1)
 	}
 	_, rows := any(*new(T)).(event.Row)
 	e.settled = c.Kind != event.Unknown && (!rows || c.Columns != nil)
@@ -117,7 +117,7 @@ func (c *SourceConfig) info() Info {
 func (c *SourceConfig) check() error {
 	bySender := c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0
 	switch {
-	case c.Lateness < 0 || c.MaxJump < 0 || c.IdleTimeout < 0 || c.Buffer < 0:
+	case c.Lateness < 0 || c.MaxJump < 0 || c.IdleTimeout < 0 || c.DropOldest < 0:
 		return errors.New("a lateness, jump bound, idle timeout or buffer cannot be negative")
 	case bySender && c.OnArrival:
 		return errors.New("events stamped on arrival are never out of order: leave out the lateness, jump bound and idle timeout")

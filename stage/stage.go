@@ -104,7 +104,7 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 		case s.exhausted():
 			return nil
 		case c == nil && !s.took:
-			return errors.New("its step took nothing, though no input can bring more until it does")
+			return errors.New("its step took nothing, though no input can bring more until it does: Take or Skip the events of every input")
 		case c == nil:
 		case c.ending == cutShort:
 			s.cut = true

@@ -158,3 +158,11 @@ func TestAwaitRunWaitsForTheOtherStages(t *testing.T) {
 		})
 	}
 }
+
+func TestSkippingMoreThanIsInHandSaysSo(t *testing.T) {
+	p := small()
+	s := stage.New(stage.Spec{Name: "Mine"})
+	in := stage.In(s, counting(p, long))
+	s.Do(func(context.Context) error { in.Skip(3); return nil }, nil)
+	assert.ErrorContains(t, p.Run(t.Context()), "Skip(3) on input 0, which has 0 events in hand")
+}

@@ -34,7 +34,8 @@ func (s Stream[T]) ReadBy(name string) Stream[T] {
 // Info is what is known of a stream besides its type.
 type Info struct {
 	Kind event.Kind
-	// Columns names the columns of a stream of rows, if they have names.
+	// Columns names the columns of a stream of rows, if they have names. Where a
+	// value holds rows, as a pair may, the names hold for each of them.
 	Columns []string
 	// MaxLen, if positive, is a bound on the number of events that is usually
 	// close, so that a collector can allocate once.

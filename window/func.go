@@ -79,7 +79,8 @@ func (f Func[In, Out]) Check(k event.Kind) error {
 	case d.New == nil:
 		return errors.New("the window function is empty: make one with a constructor such as window.RollingMean")
 	case d.Index != event.Unknown && k == event.Positional:
-		return fmt.Errorf("%s needs an index, but the samples are positional", d.Name)
+		return fmt.Errorf("%s needs an index, but the samples are positional: give its size as a number of samples, "+
+			"or give the samples indexes, with Func.Into or a source such as source.Timed", d.Name)
 	case d.Index == event.Times && k == event.Ticks:
 		return fmt.Errorf("%s needs times, but the indexes are ticks: give the span as an event.Index, or the source the option source.Times", d.Name)
 	}

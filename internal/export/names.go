@@ -36,7 +36,7 @@ func (e *Encoder[T]) names(first reflect.Value, known []string) ([]string, error
 	}
 	if e.Columns != nil {
 		if len(e.Columns) != len(names) && (first.IsValid() || !e.hasRows()) {
-			return nil, fmt.Errorf("sink.Columns gives %d names, but the values have %d columns", len(e.Columns), len(names))
+			return nil, fmt.Errorf("sink.Columns gives %d names, but the values have %d columns; the index is named by sink.IndexColumn", len(e.Columns), len(names))
 		}
 		return e.Columns, nil
 	}
