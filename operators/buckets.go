@@ -32,6 +32,9 @@ const forGrids = forOrigin | forFill | forPartial | forStamp | forEnd | forLimit
 // Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
 // the [Origin] is 0 unless given. A width that is a duration needs a stream of
 // times. The row numbers of a positional stream count as ticks.
+//
+// A plain number counts the index's own units, so on a stream of times Every(60)
+// is 60 nanoseconds. For a number of events, see [ByCount].
 func Every[S event.Span](width S) Buckets {
 	span := offset.Of(width)
 	return Buckets{

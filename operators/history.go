@@ -19,6 +19,9 @@ type Seam struct {
 // Live reports whether an index lies after the history. Ask it downstream, with
 // the index of an event or a bar, before acting on the world. The history's last
 // index is not live, even if the live feed added events there.
+//
+// The open bar that a drain flushes is live too. Give [Resample] the option
+// [DropPartial] so as not to act on it at shutdown.
 func (s *Seam) Live(at event.Index) bool {
 	end := s.end.Load()
 	return end != nil && at > *end
