@@ -111,6 +111,15 @@ func TestUnreadStreams(t *testing.T) {
 		sink.Discard(operators.Take(s, long))
 		assert.NoError(t, runBriefly(t, p))
 	})
+	bubble(t, "that finish early stop what only they read", func(t *testing.T) {
+		p := small()
+		s, _ := endless(p)
+		calls := 0
+		operators.Take(s, 1)
+		operators.Take(operators.Map(s, func(int) int { calls++; return 0 }), long)
+		assert.NoError(t, runBriefly(t, p))
+		assert.GreaterOrEqual(t, calls, long)
+	})
 	bubble(t, "of a live source end with the last sink", func(t *testing.T) {
 		p := small()
 		source.Ticker(p, time.Hour)

@@ -25,7 +25,7 @@ type node struct {
 	provisional bool         // an input has yet to learn its kind or columns
 	sheds       bool         // it is, or reads from, a source that drops load
 	wanted      bool         // it leads to a sink
-	readers     atomic.Int64 // wanted readers that have not finished
+	readers     atomic.Int64 // those that sustain it and have not finished
 
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -101,7 +101,7 @@ func (n *node) stop() {
 	n.unblock()
 	for _, l := range n.inputs {
 		l.leave()
-		if n.wanted && l.from.node.readers.Add(-1) == 0 {
+		if l.sustains() && l.from.node.readers.Add(-1) == 0 {
 			l.from.node.stop()
 		}
 	}

@@ -134,15 +134,20 @@ func (p *Pipeline) plan() {
 		if len(n.outputs) == 0 {
 			p.sinks.Add(1)
 		}
-		n.wanted = len(n.outputs) == 0 || n.readers.Load() > 0
-		for _, l := range n.inputs {
-			if n.wanted {
-				l.from.node.readers.Add(1)
+		n.wanted = len(n.outputs) == 0
+		n.eachOutlink(func(l *link) { n.wanted = n.wanted || l.to.wanted })
+		n.eachOutlink(func(l *link) {
+			if l.sustains() {
+				n.readers.Add(1)
 			}
-		}
+		})
 	}
 	markLoops(p.nodes)
 }
+
+// sustains reports whether the reader keeps the writer running. One that leads to
+// no sink does so only if no other reader leads to one.
+func (l *link) sustains() bool { return l.to.wanted || !l.from.node.wanted }
 
 // usualCapacity is small below a source that sheds load, where a deep queue
 // would only hold the stale events that the source was asked to drop.
