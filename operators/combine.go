@@ -81,7 +81,7 @@ func (c *pairer[A, B]) align(index []event.Index, pairs []event.Pair[A, B], a ev
 	}
 	for i, j := 0, 0; i < a.Len() || j < b.Len(); {
 		switch {
-		case i > 0 && j > 0 && i < a.Len() && j < b.Len():
+		case i > 0 && j > 0 && i+1 < a.Len() && j+1 < b.Len():
 			i, j, n = alignBoth(index, pairs, a, b, i, j, n)
 			c.at, c.latest = index[n-1], pairs[n-1]
 			continue
@@ -101,16 +101,25 @@ func (c *pairer[A, B]) align(index []event.Index, pairs []event.Pair[A, B], a ev
 }
 
 // alignBoth goes on from a[i], b[j] and n pairs, all past their first, until a or
-// b runs out. Which comes next is a coin flip, so it does not branch on that. A
-// repeated index overwrites its pair.
+// b is at its last. Which comes next is a coin flip, so it does not branch on that,
+// and loads both successors before it knows which it needs. A repeated index
+// overwrites its pair.
 func alignBoth[A, B any](index []event.Index, pairs []event.Pair[A, B], a event.Batch[A], b event.Batch[B], i, j, n int) (int, int, int) {
-	at := index[n-1]
-	for uint(i) < uint(len(a.Index)) && uint(j) < uint(len(b.Index)) {
-		x, y := a.Index[i], b.Index[j]
-		i, j = i+bit(x <= y), j+bit(y <= x)
-		n += bit(min(x, y) != at)
-		at = min(x, y)
-		index[n-1], pairs[n-1] = at, event.Pair[A, B]{A: a.Values[i-1], B: b.Values[j-1]}
+	ai, bi := a.Index, b.Index
+	av, bv, pairs := a.Values[:len(ai)], b.Values[:len(bi)], pairs[:len(index)]
+	n--
+	at, x, y := index[n], ai[i], bi[j]
+	for uint(i+1) < uint(len(ai)) && uint(j+1) < uint(len(bi)) {
+		afterX, afterY, lowest := ai[i+1], bi[j+1], min(x, y)
+		first, second := x <= y, y <= x
+		i, j, n, at = i+bit(first), j+bit(second), n+bit(lowest != at), lowest
+		if first {
+			x = afterX
+		}
+		if second {
+			y = afterY
+		}
+		index[n], pairs[n] = at, event.Pair[A, B]{A: av[i-1], B: bv[j-1]}
 	}
-	return i, j, n
+	return i, j, n + 1
 }
