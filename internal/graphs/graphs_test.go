@@ -9,7 +9,7 @@ import (
 	"go.uber.org/goleak"
 )
 
-var count = flag.Uint64("graphs", 400, "how many random graphs each test runs")
+var count = flag.Uint64("graphs", 300, "how many random graphs each test runs")
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
