@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -54,7 +55,7 @@ func (r *Reader[T]) Next() (event.Batch[T], error) {
 
 // NextWithin is Next, but returns an empty batch rather than wait longer than d.
 func (r *Reader[T]) NextWithin(d time.Duration) (event.Batch[T], error) {
-	if r.Idle() {
+	if r.empty() {
 		defer time.AfterFunc(d, r.in.edge.nudge).Stop()
 	}
 	return r.Next()
@@ -63,6 +64,13 @@ func (r *Reader[T]) NextWithin(d time.Duration) (event.Batch[T], error) {
 // Idle reports whether Next would have to wait, which is the moment to flush a
 // buffer.
 func (r *Reader[T]) Idle() bool {
+	if r.empty() {
+		runtime.Gosched() // a writer that this sink has just woken may only lack a core
+	}
+	return r.empty()
+}
+
+func (r *Reader[T]) empty() bool {
 	return len(r.in.c.index) == 0 && len(r.in.edge.next) == 0 && !r.in.c.hasEnded()
 }
 

@@ -23,8 +23,8 @@ import (
 // The bare client gets the same records, encoded by hand and packed into
 // messages of the same size. It has no limit of one in flight and no checksum.
 const (
-	benchEvents = 1_000_000
-	benchBody   = 512 << 10
+	benchEvents = 4_000_000
+	benchBody   = 1000 << 10
 )
 
 var le = binary.LittleEndian

@@ -18,14 +18,14 @@ var ErrReplaced = errors.New("another writer has taken over")
 
 // fullBody is the size at which a message is sent however busy the sink is. Few
 // partitions have few messages in flight, so theirs are larger.
-func (t *topic[T]) fullBody() int { return min(max((2<<20)/t.Partitions, 32<<10), 512<<10) }
+func (t *topic[T]) fullBody() int { return min(max((4<<20)/t.Partitions, 32<<10), 1000<<10) }
 
 // outbox writes one partition. One message is on its way while the next fills.
 // There are never two, since a message must name the sequence number that the
 // broker gave the one before.
 type outbox struct {
 	*partition
-	state   // with the events of body, but for the sum
+	state   // with the events of body
 	body    []byte
 	news    bool // the state has changed since the last message
 	room    int  // the largest body that the broker takes
@@ -38,9 +38,14 @@ type outbox struct {
 	spare  []byte
 }
 
+// extend replaces the body with a longer one, and sums what is new while it is
+// still in the cache.
+func (o *outbox) extend(body []byte) {
+	o.body, o.sum = body, crc32.Update(o.sum, castagnoli, body[len(o.body):])
+}
+
 // send starts the body and the state on their way.
 func (o *outbox) send(ctx context.Context) error {
-	o.sum = crc32.Update(o.sum, castagnoli, o.body)
 	if err := o.settle(ctx); err != nil {
 		return err
 	}

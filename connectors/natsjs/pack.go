@@ -59,7 +59,7 @@ func (w *writer[T]) pack(ctx context.Context, o *outbox, b event.Batch[T], rows 
 			return done, w.refusal(o, at, len(body)-start)
 		}
 		if len(body) > full && start > 0 {
-			o.body = body[:start]
+			o.extend(body[:start])
 			if err := o.send(ctx); err != nil {
 				return done, err
 			}
@@ -67,7 +67,7 @@ func (w *writer[T]) pack(ctx context.Context, o *outbox, b event.Batch[T], rows 
 		}
 		o.count, o.mark, o.news = o.count+1, at, true
 	}
-	o.body = body
+	o.extend(body)
 	return len(rows), nil
 }
 

@@ -91,11 +91,7 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 			}
 			described = true
 		}
-		index, values, err := u.unpack(m, r.from)
-		if err != nil {
-			return false, err
-		}
-		if err := e.EmitBatch(index, values); err != nil {
+		if err := u.unpack(m, r.from, e.EmitBatch); err != nil {
 			return false, err
 		}
 		e.Advance(m.mark)

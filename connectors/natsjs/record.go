@@ -50,21 +50,28 @@ type unpacker[T any] struct {
 	values []T
 }
 
-// unpack returns the events of m at or after an index, which are good until the
-// next call.
-func (u *unpacker[T]) unpack(m *message, from event.Index) ([]event.Index, []T, error) {
-	u.index, u.values = slices.Grow(u.index[:0], m.events), slices.Grow(u.values[:0], m.events)
-	index, values, n := u.index[:m.events], u.values[:m.events], 0
+// unpack gives visit the events of m at or after an index, in pieces that stay in
+// the cache and are good until it returns.
+func (u *unpacker[T]) unpack(m *message, from event.Index, visit func([]event.Index, []T) error) error {
+	const piece = 4096
+	size := min(m.events, piece)
+	u.index, u.values = slices.Grow(u.index[:0], size), slices.Grow(u.values[:0], size)
+	index, values, n := u.index[:size], u.values[:size], 0
 	for i, body := 0, m.body; i < m.events; i++ {
 		at, end := event.Index(le.Uint64(body)), recordHead+int(le.Uint32(body[8:]))
 		if at >= from {
 			if err := u.decode(body[recordHead:end:end], &values[n]); err != nil {
-				return nil, nil, fmt.Errorf("decoding event %d of message %d: %w", i, m.seq, err)
+				return fmt.Errorf("decoding event %d of message %d: %w", i, m.seq, err)
 			}
 			index[n] = at
 			n++
 		}
-		body = body[end:]
+		if body = body[end:]; n == size || len(body) == 0 {
+			if err := visit(index[:n], values[:n]); err != nil {
+				return err
+			}
+			n = 0
+		}
 	}
-	return index[:n], values[:n], nil
+	return nil
 }

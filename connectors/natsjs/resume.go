@@ -86,11 +86,12 @@ func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) 
 		if m.count > o.count {
 			return false, ErrReplaced
 		}
-		_, values, err := u.unpack(m, o.mark)
-		for i := range values {
-			ties[w.keyOf(&values[i])]++
-		}
-		return m.count < o.count, err
+		return m.count < o.count, u.unpack(m, o.mark, func(_ []event.Index, values []T) error {
+			for i := range values {
+				ties[w.keyOf(&values[i])]++
+			}
+			return nil
+		})
 	})
 }
 
