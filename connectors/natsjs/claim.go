@@ -24,7 +24,7 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 		return err
 	}
 	writer := rand.Text()
-	w.rows = make([][]int, w.Partitions)
+	w.byPartition = make([]*outbox, w.Partitions)
 	for _, n := range w.own {
 		p, err := w.open(ctx, n)
 		if err != nil {
@@ -40,7 +40,7 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 		if err != nil {
 			return p.blame(err)
 		}
-		w.outboxes = append(w.outboxes, o)
+		w.outboxes, w.byPartition[n] = append(w.outboxes, o), o
 	}
 	return nil
 }
@@ -67,6 +67,7 @@ func (w *writer[T]) claim(ctx context.Context, p *partition, shape, writer strin
 		limit = min(limit, most)
 	}
 	o.room = limit - len(shape) - otherHeaders
+	o.full = min(w.fullBody(), o.room)
 	if o.ended {
 		return o, nil
 	}

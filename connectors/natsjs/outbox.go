@@ -9,6 +9,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/braid/braid/event"
 )
 
 // ErrReplaced fails a run whose sink finds that a newer writer has taken one of
@@ -27,8 +29,10 @@ type outbox struct {
 	*partition
 	state   // with the events of body
 	body    []byte
+	inSum   int  // how much of it the sum covers
 	news    bool // the state has changed since the last message
 	room    int  // the largest body that the broker takes
+	full    int  // the size at which a body is sent
 	backlog *backlog
 
 	seq    uint64 // of the last message known to be stored
@@ -38,20 +42,25 @@ type outbox struct {
 	spare  []byte
 }
 
-// extend replaces the body with a longer one, and sums what is new while it is
-// still in the cache.
-func (o *outbox) extend(body []byte) {
-	o.body, o.sum = body, crc32.Update(o.sum, castagnoli, body[len(o.body):])
+// add replaces the body with one that has another event.
+func (o *outbox) add(body []byte, at event.Index) {
+	o.body, o.count, o.mark, o.news = body, o.count+1, at, true
+}
+
+// sumUp brings the sum up to date, which is cheapest while the bytes are cached.
+func (o *outbox) sumUp() {
+	o.sum, o.inSum = crc32.Update(o.sum, castagnoli, o.body[o.inSum:]), len(o.body)
 }
 
 // send starts the body and the state on their way.
 func (o *outbox) send(ctx context.Context) error {
+	o.sumUp()
 	if err := o.settle(ctx); err != nil {
 		return err
 	}
 	o.flying = &nats.Msg{Subject: o.subject, Header: o.header(), Data: o.body}
 	o.ack, _ = o.js.PublishMsgAsync(o.flying, jetstream.WithExpectLastSequencePerSubject(o.seq), jetstream.WithRetryAttempts(0)) // settle repairs a failure
-	o.body, o.spare, o.news, o.sent = o.spare[:0], o.body, false, time.Now()
+	o.body, o.spare, o.inSum, o.news, o.sent = o.spare[:0], o.body, 0, false, time.Now()
 	return nil
 }
 

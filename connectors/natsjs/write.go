@@ -33,10 +33,10 @@ var errEnded = errors.New("the topic has ended, and takes no more events")
 
 type writer[T any] struct {
 	*topic[T]
-	resume   Resume
-	kind     event.Kind
-	outboxes []*outbox
-	rows     [][]int // of the batch in hand, by partition
+	resume      Resume
+	kind        event.Kind
+	outboxes    []*outbox
+	byPartition []*outbox // nil outside the share
 }
 
 func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
