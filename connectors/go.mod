@@ -7,7 +7,7 @@ require (
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
 	github.com/parquet-go/parquet-go v0.32.1
-	github.com/braid/braid v0.0.0
+	github.com/braid/braid v0.0.0-20261225212803-0f2ba58a402d
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0
@@ -35,4 +35,6 @@ require (
 	google.golang.org/protobuf v1.36.12 // indirect
 )
 
+// This applies only inside the repository. Importers get at least the commit
+// required above, so raise it when a connector needs a newer core.
 replace github.com/braid/braid => ../
