@@ -16,8 +16,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// session runs the program with a Ctrl-C at each of the given moments.
-func session(t *testing.T, length time.Duration, presses ...time.Duration) (text string, took time.Duration, err error) {
+// play runs the program with a Ctrl-C at each of the given moments.
+func play(t *testing.T, length time.Duration, presses ...time.Duration) (text string, took time.Duration, err error) {
 	synctest.Test(t, func(*testing.T) {
 		interrupts := make(chan os.Signal, len(presses))
 		for _, at := range presses {
@@ -32,7 +32,7 @@ func session(t *testing.T, length time.Duration, presses ...time.Duration) (text
 }
 
 func TestBandsGoOnWhileAFeedIsSilent(t *testing.T) {
-	text, _, err := session(t, 15*time.Second)
+	text, _, err := play(t, 15*time.Second)
 	require.NoError(t, err)
 	assert.Regexp(t, `(?s):06\.000  the slow feed is silent\n.*spread between.*:11\.000  the slow feed is back\n`, text)
 	assert.NotContains(t, text, "fast feed")
@@ -44,14 +44,14 @@ func TestBandsGoOnWhileAFeedIsSilent(t *testing.T) {
 }
 
 func TestOneCtrlCDrains(t *testing.T) {
-	text, took, err := session(t, 0, 3*time.Second)
+	text, took, err := play(t, 0, 3*time.Second)
 	require.NoError(t, err)
 	assert.Regexp(t, `(?s)draining.*:10\.000  saved the bar`, text)
 	assert.Equal(t, 3*time.Second+saveTime, took)
 }
 
 func TestASecondCtrlCCancels(t *testing.T) {
-	text, took, err := session(t, 0, 3*time.Second, 4*time.Second)
+	text, took, err := play(t, 0, 3*time.Second, 4*time.Second)
 	assert.ErrorIs(t, err, errAbandoned)
 	assert.NotContains(t, text, "saved")
 	assert.Equal(t, 4*time.Second, took)
