@@ -78,10 +78,6 @@ func (r *Reader[T]) empty() bool {
 // returns [ErrStopped].
 func (r *Reader[T]) Stop() { r.in.c.to.stop() }
 
-// Cut reports, after [io.EOF], whether a drain ended the stream before its
-// stored data did.
-func (r *Reader[T]) Cut() bool { return r.in.c.ending == cutShort }
-
 // Draining reports whether [Pipeline.Drain] has been called. It is true before
 // any partial result that the drain flushes can arrive.
 func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
