@@ -4,5 +4,5 @@
 //
 // To add a function, give it an entry and rewrite the page:
 //
-//	go test ./internal/catalogue -update
+//	go test ./internal/harness/catalogue -update
 package catalogue

@@ -2,7 +2,7 @@
 // and failing sinks, panics, drains and cancellations, at several GOMAXPROCS. It
 // stops at the first hang, leak or wrong row, and prints its seed.
 //
-//	go run -race ./internal/soak
+//	go run -race ./internal/harness/soak
 package main
 
 import (
@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/braid/braid/internal/graphs"
+	"github.com/braid/braid/internal/harness/graphs"
 )
 
 func main() {

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	root    = os.DirFS("../..")
+	root    = os.DirFS("../../..")
 	goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```")
 	anyCode = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
 	link    = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)

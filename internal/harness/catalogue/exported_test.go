@@ -22,7 +22,7 @@ import (
 func constructors(t *testing.T) map[string][]string {
 	found := map[string][]string{}
 	returnsFunc := regexp.MustCompile(`^(window\.)?Func\[`)
-	for prefix, pattern := range map[string]string{"": "../../window/*.go", "ta.": "../../window/ta/*.go"} {
+	for prefix, pattern := range map[string]string{"": "../../../window/*.go", "ta.": "../../../window/ta/*.go"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range paths {

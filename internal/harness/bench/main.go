@@ -1,7 +1,7 @@
 // Bench runs braid and its peers on the same data, in turn, checks that their
 // answers agree, and prints the tables of docs/performance.md.
 //
-//	go run ./internal/bench -python path/to/python
+//	go run ./internal/harness/bench -python path/to/python
 //
 // That Python needs polars, bottleneck and TA-Lib.
 package main

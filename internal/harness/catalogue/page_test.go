@@ -15,8 +15,8 @@ import (
 var update = flag.Bool("update", false, "rewrite the tables in docs/functions.md")
 
 const (
-	pagePath = "../../docs/functions.md"
-	marker   = "<!-- The rest is written by: go test ./internal/catalogue -update -->\n"
+	pagePath = "../../../docs/functions.md"
+	marker   = "<!-- The rest is written by: go test ./internal/harness/catalogue -update -->\n"
 )
 
 func TestPageMatchesTable(t *testing.T) {
@@ -29,7 +29,7 @@ func TestPageMatchesTable(t *testing.T) {
 		require.NoError(t, os.WriteFile(pagePath, []byte(introduction+marker+want), 0o644))
 		return
 	}
-	assert.Equal(t, want, tables, "run: go test ./internal/catalogue -update")
+	assert.Equal(t, want, tables, "run: go test ./internal/harness/catalogue -update")
 }
 
 func render(parameters map[string][]string) string {
