@@ -12,7 +12,7 @@ import (
 	"github.com/braid/braid/event"
 )
 
-// The headers of a message, which docs/connectors.md describes.
+// The headers of a message, which docs/jetstream.md describes.
 const (
 	version = "1"
 
