@@ -1,0 +1,142 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// CountDistinct is the number of different samples so far that are not NaN. It
+// is exact, so it holds one of each. A bar of only NaN counts 0.
+func CountDistinct[T comparable]() Func[T, float64] {
+	return defineTally[T, float64, distinctTally[T]]("CountDistinct()")
+}
+
+// holdsNaN reports whether there is a NaN in v: no other value differs from itself.
+func holdsNaN[T comparable](v T) bool { return v != v }
+
+type distinctTally[T comparable] struct{ seen map[T]bool }
+
+func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
+	if holdsNaN(v) {
+		return math.NaN()
+	}
+	if s.seen == nil {
+		s.seen = map[T]bool{}
+	}
+	s.seen[v] = true
+	return s.Result()
+}
+
+func (s *distinctTally[T]) Add(_ []event.Index, in []T) {
+	for _, v := range in {
+		s.Step(0, v)
+	}
+}
+
+func (s *distinctTally[T]) Result() float64 { return float64(len(s.seen)) }
+func (s *distinctTally[T]) Reset()          { s.seen = nil }
+
+// Frequency is a value with the number of times that it has come.
+type Frequency[T any] struct {
+	Value T
+	Count int64
+}
+
+// MostFrequent gives the n commonest samples so far, or all if there are fewer,
+// with the commonest first. Of two that are as common, the one that appeared
+// first leads. A NaN is not counted, and gives nil.
+//
+// It is exact, so it holds one of each different sample. Each output is a new
+// slice, and a sample costs O(n).
+func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
+	d := Definition[T, []Frequency[T]]{
+		Name:    fmt.Sprintf("MostFrequent(%d)", n),
+		New:     func() Stepper[T, []Frequency[T]] { return &frequencyTally[T]{most: n} },
+		Reducer: func() Reducer[T, []Frequency[T]] { return &frequencyTally[T]{most: n} },
+	}
+	if n < 1 {
+		d.Err = errors.New("the number of values must be at least 1")
+	}
+	return Define(d)
+}
+
+type frequencyTally[T comparable] struct {
+	most    int            `checkpoint:"-"`
+	counts  []Frequency[T] // in order of first appearance
+	places  map[T]int      // of each value in counts
+	leaders []int          // the places of the commonest, best first
+}
+
+func (s *frequencyTally[T]) Step(_ event.Index, v T) []Frequency[T] {
+	if holdsNaN(v) {
+		return nil
+	}
+	s.promote(s.count(v))
+	return s.Result()
+}
+
+func (s *frequencyTally[T]) Add(_ []event.Index, in []T) {
+	for _, v := range in {
+		if !holdsNaN(v) {
+			s.promote(s.count(v))
+		}
+	}
+}
+
+// count counts v, and returns its place.
+func (s *frequencyTally[T]) count(v T) int {
+	place, known := s.places[v]
+	if !known {
+		if s.places == nil {
+			s.places = map[T]int{}
+		}
+		place = len(s.counts)
+		s.places[v] = place
+		s.counts = append(s.counts, Frequency[T]{Value: v})
+	}
+	s.counts[place].Count++
+	return place
+}
+
+// promote moves a value up the leaders after its count has risen. No other
+// count has changed, so the others keep their order.
+func (s *frequencyTally[T]) promote(place int) {
+	rank := len(s.leaders) - 1
+	if rank+1 == s.most && s.ahead(s.leaders[rank], place) {
+		return
+	}
+	for rank >= 0 && s.leaders[rank] != place {
+		rank--
+	}
+	if rank < 0 {
+		if len(s.leaders) < s.most {
+			s.leaders = append(s.leaders, place)
+		}
+		rank = len(s.leaders) - 1
+	}
+	for ; rank > 0 && s.ahead(place, s.leaders[rank-1]); rank-- {
+		s.leaders[rank] = s.leaders[rank-1]
+	}
+	s.leaders[rank] = place
+}
+
+// ahead reports whether the value at place a ranks before the one at b.
+func (s *frequencyTally[T]) ahead(a, b int) bool {
+	return s.counts[a].Count > s.counts[b].Count || s.counts[a].Count == s.counts[b].Count && a < b
+}
+
+func (s *frequencyTally[T]) Result() []Frequency[T] {
+	if len(s.leaders) == 0 {
+		return nil
+	}
+	top := make([]Frequency[T], len(s.leaders))
+	for rank, place := range s.leaders {
+		top[rank] = s.counts[place]
+	}
+	return top
+}
+
+func (s *frequencyTally[T]) Reset() { *s = frequencyTally[T]{most: s.most} }
