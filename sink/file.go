@@ -38,20 +38,16 @@ func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 		case t.appends:
 			return w.appendTo(t.path)
 		}
-		return atomicfile.Write(t.path, func(file io.Writer) (err error) {
-			if t.gzips() {
-				z := gzip.NewWriter(file)
-				if err = w.copyTo(z); err == nil {
-					err = z.Close()
-				}
-			} else {
-				err = w.copyTo(file)
+		return atomicfile.WriteIf(t.path, func(file io.Writer) error {
+			if !t.gzips() {
+				return w.copyTo(file)
 			}
-			if err != nil {
+			z := gzip.NewWriter(file)
+			if err := w.copyTo(z); err != nil {
 				return err
 			}
-			return in.AwaitRun()
-		})
+			return z.Close()
+		}, in.AwaitRun)
 	})
 }
 

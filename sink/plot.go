@@ -100,14 +100,18 @@ func (f *plotFile) checkFolder() error {
 	return err
 }
 
-func (f *plotFile) seriesEnded() error {
+// seriesEnded lets the last series draw the figure. The file is ready before
+// awaitRun is called, so that a failure keeps every other sink from committing.
+func (f *plotFile) seriesEnded(awaitRun func() error) error {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.running--; f.running > 0 {
+	f.running--
+	last := f.running == 0
+	f.mu.Unlock()
+	if !last {
 		return nil
 	}
-	return atomicfile.Write(f.path, func(w io.Writer) error {
+	return atomicfile.WriteIf(f.path, func(w io.Writer) error {
 		_, err := w.Write(f.render(f.figure))
 		return err
-	})
+	}, awaitRun)
 }

@@ -98,10 +98,7 @@ func plotSeries[T, S any, Shape interface {
 				}
 				add(shape, in.Info(), b)
 			}
-			if err := in.AwaitRun(); err != nil {
-				return err
-			}
-			return file.seriesEnded()
+			return file.seriesEnded(in.AwaitRun)
 		})
 		return shape
 	}}

@@ -12,6 +12,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/atomicfile"
 	"github.com/braid/braid/stage"
 )
 
@@ -41,13 +42,11 @@ func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
 			spec.Err = w.name()
 		}
 	}
+	if path == "" {
+		spec.Err = errors.Join(spec.Err, errors.New("the path is empty"))
+	}
 	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
-		return replaceFile(path, func(out io.Writer) error {
-			if err := w.copy(out, in); err != nil {
-				return err
-			}
-			return in.AwaitRun()
-		})
+		return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in) }, in.AwaitRun)
 	})
 }
 

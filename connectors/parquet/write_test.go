@@ -178,7 +178,8 @@ func TestWriteRefusals(t *testing.T) {
 		return p.Run(t.Context())
 	}
 	assert.ErrorIs(t, to(filepath.Join(t.TempDir(), "missing", "a.parquet")), fs.ErrNotExist)
-	assert.ErrorContains(t, to(t.TempDir()), "not a regular file")
+	assert.ErrorContains(t, to(t.TempDir()), "is a directory")
+	assert.ErrorContains(t, to(""), "the path is empty")
 }
 
 func TestTargetIsReplacedOnlyOnACleanEnd(t *testing.T) {
@@ -231,6 +232,19 @@ func TestRewritingAFileKeepsItsModeAndLinks(t *testing.T) {
 	info, err := os.Stat(path)
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o660), info.Mode())
+}
+
+func TestALinkToNoFileYetStaysALink(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links differ on Windows")
+	}
+	path, link := tempFile(t), tempFile(t)
+	require.NoError(t, os.Symlink(path, link))
+	p := stage.NewPipeline()
+	parquet.Write(source.Slice(p, []float64{1}), link)
+	require.NoError(t, p.Run(t.Context()))
+	columns, _ := describe(t, path)
+	assert.Equal(t, "value:DOUBLE", columns)
 }
 
 func TestTheIndexIsNamedAsInACSVFile(t *testing.T) {

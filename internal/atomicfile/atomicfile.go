@@ -4,22 +4,27 @@ package atomicfile
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Write calls write with a temporary file beside path, and renames that file
 // to path only if write returns nil. Otherwise path is untouched and the
-// temporary file is removed.
+// temporary file is removed. The file and its folder are synced.
 //
 // An existing file keeps its mode, and a symbolic link keeps pointing to the
 // file that is replaced. A device or pipe cannot be replaced, so it is written
 // directly. The writer is not buffered.
 func Write(path string, write func(io.Writer) error) error {
+	return WriteIf(path, write, func() error { return nil })
+}
+
+// WriteIf is [Write] for one of several files that stand or fall together. Once
+// the new file is whole, synced and closed, so that only the rename is left to
+// fail, it calls agreed, and gives the file up if that returns an error.
+func WriteIf(path string, write func(io.Writer) error, agreed func() error) error {
 	old, err := os.Stat(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -42,36 +47,43 @@ func Write(path string, write func(io.Writer) error) error {
 			return err
 		}
 	}
-	return replace(path, target, old, write)
+	dir, _ := filepath.Split(target)
+	temp := dir + ".braid-" + rand.Text()[:12] + ".tmp"
+	defer func() { _ = os.Remove(temp) }() // gone already after the rename
+	if err := prepare(temp, path, old, write); err != nil {
+		return rename(err, temp, path)
+	}
+	if err := agreed(); err != nil {
+		return err
+	}
+	if err := os.Rename(temp, target); err != nil {
+		return err
+	}
+	return SyncFolder(dir)
 }
 
-func replace(path, target string, old fs.FileInfo, write func(io.Writer) error) error {
+// prepare fills the file temp, which is to become path. old describes the file
+// that is there, or is nil.
+func prepare(temp, path string, old fs.FileInfo, write func(io.Writer) error) error {
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	dir, _ := filepath.Split(target)
-	temp := dir + ".braid-" + rand.Text()[:12] + ".tmp"
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return rename(err, temp, path)
+		return err
 	}
-	defer func() { _ = os.Remove(temp) }() // gone already after the rename
-
-	err = writeAndClose(f, func(io.Writer) error {
-		if err := write(named{f, path}); err != nil || old == nil {
+	return writeAndClose(f, func(io.Writer) error {
+		if err := write(named{f, path}); err != nil {
 			return err
 		}
-		// The umask may have narrowed the mode. Some file systems have no
-		// modes, which is no reason to lose the output.
-		_ = f.Chmod(mode)
-		// Without this, a power cut could lose both the old and the new file.
-		return f.Sync()
+		if old != nil {
+			// The umask may have narrowed the mode. Some file systems have no
+			// modes, which is no reason to lose the output.
+			_ = f.Chmod(mode)
+		}
+		return Sync(f)
 	})
-	if err != nil {
-		return rename(err, temp, path)
-	}
-	return os.Rename(temp, target)
 }
 
 func writeAndClose(f *os.File, write func(io.Writer) error) (err error) {
@@ -100,31 +112,4 @@ func rename(err error, from, to string) error {
 		pathErr.Path = to
 	}
 	return err
-}
-
-// resolve follows symbolic links in the last element of path. Unlike
-// filepath.EvalSymlinks, it accepts a link to a file that does not exist yet.
-func resolve(path string) (string, error) {
-	for range 255 {
-		info, err := os.Lstat(path)
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 || isDescriptor(path) {
-			return path, nil
-		}
-		link, err := os.Readlink(path)
-		if err != nil {
-			return "", err
-		}
-		if !filepath.IsAbs(link) {
-			dir, _ := filepath.Split(path) // not cleaned: dir may hold links too
-			link = dir + link
-		}
-		path = link
-	}
-	return "", fmt.Errorf("%s: too many symbolic links", path)
-}
-
-// isDescriptor reports whether path stands for a file that is already open, as
-// /dev/stdout does. Whoever opened it would not see a replacement.
-func isDescriptor(path string) bool {
-	return strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
 }

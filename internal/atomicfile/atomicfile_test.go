@@ -110,3 +110,42 @@ func TestWritesStraightToAnOpenFile(t *testing.T) {
 	require.NoError(t, f.Close())
 	requireFiles(t, dir, map[string]string{"log": "first second"})
 }
+
+func TestSyncsTheFileBeforeItAsksAndTheFolderAfterTheRename(t *testing.T) {
+	needUnix(t)
+	path := filepath.Join(t.TempDir(), "new")
+	var steps []string
+	note := func(step string) {
+		_, err := os.Stat(path)
+		steps = append(steps, fmt.Sprint(step, " ", err == nil))
+	}
+	defer func(was func(*os.File) error) { syncFile = was }(syncFile)
+	syncFile = func(f *os.File) error {
+		info, err := f.Stat()
+		note(map[bool]string{false: "file", true: "folder"}[info.IsDir()])
+		return err
+	}
+	require.NoError(t, WriteIf(path, text("x"), func() error { note("ask"); return nil }))
+	require.Equal(t, []string{"file false", "ask false", "folder true"}, steps)
+
+	full := errors.New("the disk is full")
+	syncFile = func(*os.File) error { return full }
+	require.ErrorIs(t, WriteIf(path, text("y"), func() error { panic("asked, though not ready") }), full)
+	requireFiles(t, filepath.Dir(path), map[string]string{"new": "x"})
+}
+
+func TestTargetIsTheSameForEverySpelling(t *testing.T) {
+	needUnix(t)
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	require.NoError(t, os.MkdirAll(dir+"/a/b", 0o700))
+	require.NoError(t, os.Symlink("a/b", dir+"/short"))
+	require.NoError(t, os.Symlink("../out", dir+"/a/b/link"))
+	t.Chdir(dir + "/short")
+	for _, path := range []string{dir + "/a/out", "../out", "link", dir + "/short/../out", dir + "/a/./b/link"} {
+		require.Equal(t, dir+"/a/out", Target(path), path)
+	}
+	for _, path := range []string{"", os.DevNull, "/dev/stdout", "/dev/fd/1"} {
+		require.Empty(t, Target(path), path)
+	}
+}
