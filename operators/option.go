@@ -18,7 +18,7 @@ type Option struct {
 }
 
 // scope is a set of groups of options.
-type scope uint16
+type scope uint64
 
 const (
 	forCombine scope = 1 << iota
