@@ -15,7 +15,7 @@ import (
 // positional stream has none. The value gives the other columns:
 //
 //   - A number, bool, string, time.Time or [encoding.TextMarshaler] is the column
-//     "value". A nil pointer and the zero time are empty.
+//     "value", as is the text of an error. Nil and the zero time are empty.
 //   - An [event.Row] has the names of its stream, or else c0, c1 and so on.
 //   - A struct has a column for each exported field, named in lower case or by a
 //     tag such as `csv:"bid"`; `csv:"-"` skips it. Nested structs and arrays are

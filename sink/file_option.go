@@ -35,6 +35,15 @@ func NoIndex() FileOption { return FileOption{func(t *target) { t.names.NoIndex 
 // file that has a header must have the one that the sink would write.
 func Append() FileOption { return FileOption{func(t *target) { t.appends = true }} }
 
+// StandardJSON makes a JSON Lines sink write each value exactly as
+// [encoding/json.Marshal] does for a pointer to it: nested, with Go's field names,
+// omitempty and MarshalJSON methods, and with NaN as an error.
+//
+// The index, if it is written, goes in front of an object's own members. Beside
+// an index, a value that is no object has the key "value". With one name in
+// [Columns], every value stands whole under that key.
+func StandardJSON() FileOption { return FileOption{func(t *target) { t.names.Standard = true }} }
+
 // target is where lines go, with the sink's options applied.
 type target struct {
 	path    string

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -109,6 +110,9 @@ func newValueReader(file *pq.File, column *pq.Column, f field) (columnReader, er
 		r = bind(b, numbers(t), float32(math.NaN()), func(v float64) (float32, error) { return float32(v), nil })
 	case reflect.String:
 		r = bind(b, texts(t), "", nil)
+	case reflect.Interface:
+		b.nullErr = nil
+		r = bind(b, texts(t), nil, func(text string) (error, error) { return errors.New(text), nil })
 	case reflect.Struct:
 		r = bind(b, times(t), time.Time{}, nil)
 	case reflect.Bool:

@@ -3,12 +3,14 @@ package parquet
 import (
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/flat"
 )
 
 // columnWriter moves one field of records into one column of a file.
@@ -32,11 +34,30 @@ func newValueWriter(f field) columnWriter {
 		return encoder(f, pq.Leaf(pq.BooleanType), booleanValues, nil)
 	case reflect.String:
 		return encoder(f, pq.Encoded(pq.String(), &pq.RLEDictionary), stringValues, checkString)
+	case reflect.Interface:
+		return newErrorWriter(f)
 	case reflect.Struct:
 		return encoder(f, timestampNode, timeValues, checkTime)
 	default:
 		return integerWriters[f.typ.Kind()](f)
 	}
+}
+
+// newErrorWriter writes errors as their texts. A text may quote any bytes, so
+// those that are not UTF-8 are replaced, and do not fail the run.
+func newErrorWriter(f field) columnWriter {
+	w := newValueWriter(field{name: f.name, typ: reflect.TypeFor[string](), nullable: true})
+	encodeTexts, texts := w.encode, make([]*string, stepRows)
+	w.encode = func(dst []pq.Value, src records, column int) (int, error) {
+		clear(texts)
+		for i := range dst {
+			if text, ok := flat.ErrorText(*cell[error](src, i, f.offset)); ok {
+				texts[i] = new(strings.ToValidUTF8(text, "\ufffd"))
+			}
+		}
+		return encodeTexts(dst, recordsOf(texts, 1), column)
+	}
+	return w
 }
 
 func newIndexWriter(name string, kind event.Kind) columnWriter {

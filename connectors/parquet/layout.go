@@ -3,15 +3,15 @@ package parquet
 import (
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 	"unsafe"
+
+	"github.com/braid/braid/internal/flat"
 )
 
 // field is the place of one column's value within a Go value.
 type field struct {
 	name     string
-	parents  string       // the names of the structs around it, each followed by _
 	typ      reflect.Type // without the pointer
 	nullable bool         // the field is a pointer
 	offset   uintptr
@@ -20,64 +20,51 @@ type field struct {
 var (
 	timeType  = reflect.TypeFor[time.Time]()
 	floatType = reflect.TypeFor[float64]()
+	errorType = reflect.TypeFor[error]()
 )
 
-// fieldsOf lists the columns of t. Nested structs are flattened, and fields
-// that would share a name get those of their parents in front.
+// fieldsOf lists the columns of t, named as in a CSV file. Only structs held by
+// value are flattened, so every field lies at a fixed offset.
 func fieldsOf(t reflect.Type) ([]field, error) {
-	fields, err := appendFields(nil, field{name: "value", typ: t}, true)
+	parts, err := flat.Fields(t, "parquet", func(t reflect.Type) bool { return t.Kind() != reflect.Struct || t == timeType })
 	if err != nil {
 		return nil, err
 	}
-	if len(fields) == 0 {
+	if len(parts) == 0 {
 		return nil, fmt.Errorf("type %v has no exported fields", t)
 	}
-	count := map[string]int{}
-	for _, f := range fields {
-		count[f.name]++
+	var names, parents []string
+	for _, part := range parts {
+		names, parents = append(names, part.Name), append(parents, part.Parents)
 	}
-	for i, f := range fields {
-		if count[f.name] > 1 {
-			fields[i].name = f.parents + f.name
+	flat.Qualify(names, parents)
+	fields := make([]field, len(parts))
+	for i, part := range parts {
+		f := field{name: names[i], typ: part.Type, offset: offsetOf(t, part.Path)}
+		if f.typ.Kind() == reflect.Pointer {
+			f.typ, f.nullable = f.typ.Elem(), true
 		}
+		if !f.fitsAColumn() {
+			return nil, fmt.Errorf("no column holds %q, of type %v: use numbers, bools, strings, times, "+
+				"pointers to those, errors, or structs of them; the tag `parquet:\"-\"` skips a field", f.name, part.Type)
+		}
+		fields[i] = f
 	}
 	return fields, nil
 }
 
-func appendFields(fields []field, f field, unnamed bool) ([]field, error) {
-	if f.typ.Kind() == reflect.Pointer {
-		f.typ, f.nullable = f.typ.Elem(), true
+func offsetOf(t reflect.Type, path []int) (offset uintptr) {
+	for _, i := range path {
+		offset += t.Field(i).Offset
+		t = t.Field(i).Type
 	}
-	switch kind := f.typ.Kind(); {
-	case f.typ == timeType, kind == reflect.String, kind >= reflect.Bool && kind <= reflect.Float64 && kind != reflect.Uintptr:
-		return append(fields, f), nil
-	case kind != reflect.Struct || f.nullable:
-		return nil, fmt.Errorf("no column holds %q, of type %v: use numbers, bools, strings, times, "+
-			"pointers to those, or structs of them; the tag `parquet:\"-\"` skips a field", f.name, f.goType())
-	}
-	if !unnamed {
-		f.parents += f.name + "_"
-	}
-	before := len(fields)
-	for member := range f.typ.Fields() {
-		tag := member.Tag.Get("parquet")
-		if tag == "-" || !member.IsExported() && (!member.Anonymous || member.Type.Kind() != reflect.Struct) {
-			continue
-		}
-		name, _, _ := strings.Cut(tag, ",")
-		if name == "" {
-			name = strings.ToLower(member.Name)
-		}
-		var err error
-		fields, err = appendFields(fields, field{name, f.parents, member.Type, false, f.offset + member.Offset}, member.Anonymous)
-		if err != nil {
-			return nil, err
-		}
-	}
-	if len(fields) == before && !unnamed && f.typ.Size() > 0 {
-		return nil, fmt.Errorf("no column holds %q: type %v has no exported fields", f.name, f.typ)
-	}
-	return fields, nil
+	return offset
+}
+
+func (f field) fitsAColumn() bool {
+	kind := f.typ.Kind()
+	number := kind >= reflect.Int && kind <= reflect.Float64 && kind != reflect.Uintptr
+	return number || kind == reflect.Bool || kind == reflect.String || f.typ == timeType || f.typ == errorType && !f.nullable
 }
 
 func (f field) goType() reflect.Type {

@@ -271,3 +271,15 @@ func TestTheIndexIsNamedAsInACSVFile(t *testing.T) {
 	_, err = write(parquet.IndexColumn("at"), parquet.NoIndex())
 	require.ErrorContains(t, err, "give only one")
 }
+
+func TestErrorsAreWrittenAsTheirText(t *testing.T) {
+	type failed struct {
+		URL string
+		Err error
+	}
+	path, err := writeSlice(t, []failed{{"a", fs.ErrClosed}, {"b", nil}, {"c", errors.New("bad \xff")}, {"d", (*fs.PathError)(nil)}}, "")
+	require.NoError(t, err)
+	got, err := readStructs[failed](t, parquet.File{Path: path})
+	require.NoError(t, err)
+	assert.Equal(t, []failed{{"a", errors.New("file already closed")}, {"b", nil}, {"c", errors.New("bad \ufffd")}, {"d", nil}}, got.Values())
+}

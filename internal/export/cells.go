@@ -2,11 +2,11 @@ package export
 
 import (
 	"encoding"
-	"encoding/json"
 	"reflect"
 	"strconv"
 	"time"
 
+	"github.com/braid/braid/internal/flat"
 	"github.com/braid/braid/internal/number"
 )
 
@@ -39,6 +39,8 @@ func writerFor(t reflect.Type) cellWriter {
 		}
 	case t.Kind() == reflect.String:
 		return func(f *Format, dst []byte, v reflect.Value) ([]byte, error) { return f.text(dst, v.String()), nil }
+	case isError(t):
+		return writeError
 	}
 	return nil
 }
@@ -69,7 +71,33 @@ func writeMarshaled(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
 	return f.text(dst, string(text)), err
 }
 
-func writeJSON(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {
-	text, err := json.Marshal(v.Addr().Interface())
-	return append(dst, text...), err
+// isError reports a type that is written as an error's text. A struct with
+// fields to show is not one, even if it has the method: its fields are columns.
+func isError(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return t.Kind() == reflect.Interface && t.Implements(errorType)
+	}
+	for _, f := range reflect.VisibleFields(t) {
+		if f.IsExported() {
+			return false
+		}
+	}
+	return t.Size() > 0 && reflect.PointerTo(t).Implements(errorType)
+}
+
+func writeError(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
+	text, ok := errorText(v)
+	if !ok {
+		return append(dst, f.null...), nil
+	}
+	return f.text(dst, text), nil
+}
+
+// errorText reports false if v holds no error.
+func errorText(v reflect.Value) (string, bool) {
+	if v.Kind() == reflect.Struct {
+		v = v.Addr()
+	}
+	err, _ := v.Interface().(error)
+	return flat.ErrorText(err)
 }

@@ -1,20 +1,24 @@
 package export
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/number"
 	"github.com/braid/braid/internal/stamp"
 )
 
-// Options override the names that an [Encoder] would choose.
+// Options override the names and the spelling that an [Encoder] would choose.
 type Options struct {
 	Index   string
 	NoIndex bool
 	Columns []string
+	// Standard leaves the whole value to encoding/json.
+	Standard bool
 }
 
 // Encoder writes events of one type, one on each line.
@@ -23,19 +27,26 @@ type Encoder[T any] struct {
 	format *Format
 	fields []field
 
-	kind    event.Kind
-	indexed bool
-	leads   []string // what stands in front of each cell
-	times   stamp.Formatter
+	kind      event.Kind
+	indexed   bool
+	indexName string
+	indexKey  []byte   // the name as encoding/json writes it
+	leads     []string // what stands in front of each cell
+	times     stamp.Formatter
 }
 
 // NewEncoder fails if no line can hold a T.
 func NewEncoder[T any](format *Format, o Options) (*Encoder[T], error) {
-	fl := flattener{format: format}
-	if err := fl.add(field{name: "value"}, reflect.TypeFor[T](), true); err != nil {
-		return nil, err
+	e := &Encoder[T]{Options: o, format: format}
+	if o.Standard {
+		if !format.json {
+			return nil, errors.New("sink.StandardJSON is for JSON Lines")
+		}
+		return e, nil
 	}
-	return &Encoder[T]{Options: o, format: format, fields: fl.fields}, nil
+	var err error
+	e.fields, err = fieldsOf(reflect.TypeFor[T](), format)
+	return e, err
 }
 
 // Begin settles the columns, and returns their names. first holds the first
@@ -55,7 +66,10 @@ func (e *Encoder[T]) Begin(kind event.Kind, rowNames []string, first []T) ([]str
 	} else if index == "" && kind != event.Positional {
 		index = "time"
 	}
-	if e.kind, e.indexed = kind, index != "" && !e.NoIndex; e.indexed {
+	e.kind, e.indexed = kind, index != "" && !e.NoIndex
+	if e.indexed {
+		e.indexName = index
+		e.indexKey, _ = json.Marshal(index) // a string cannot fail
 		names = append([]string{index}, names...)
 	}
 	if len(names) == 0 && len(first) > 0 {
@@ -86,11 +100,15 @@ func (e *Encoder[T]) Header(names []string) (line []byte) {
 func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err error) {
 	format, leads, start := e.format, e.leads, len(dst)
 	if e.indexed {
-		if dst, leads = appendShort(dst, leads[0]), leads[1:]; e.kind == event.Times {
+		dst, leads = appendShort(dst, leads[0]), leads[1:]
+		if e.kind == event.Times {
 			dst = appendShort(e.times.Append(appendShort(dst, format.quote), at), format.quote)
 		} else {
 			dst = number.AppendInt(dst, int64(at))
 		}
+	}
+	if e.Standard {
+		return e.appendStandard(dst, leads[0], value)
 	}
 	if v, ok := any(value).(*float64); ok {
 		return appendShort(format.float(appendShort(dst, leads[0]), *v, 64), format.end), nil
@@ -113,11 +131,13 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 		if v := f.in(whole); !v.IsValid() {
 			dst = append(dst, format.null...)
 		} else if dst, err = f.write(format, dst, v); err != nil {
-			return nil, fmt.Errorf("column %q: %w", f.name, err)
+			return nil, fmt.Errorf("column %q: %w", f.Name, err)
 		}
 	}
-	if len(dst) == start {
-		dst = append(dst, `""`...) // readers skip an empty line
+	if len(dst)-start == len(e.leads)-1 {
+		// The line is only separators, and readers skip such a row. A pair of
+		// quotes in the first cell, and in no other, tells them that it is data.
+		dst = slices.Insert(dst, start, '"', '"')
 	}
 	return appendShort(dst, format.end), nil
 }

@@ -5,17 +5,22 @@ import (
 	"fmt"
 	"reflect"
 	"strconv"
+
+	"github.com/braid/braid/internal/flat"
 )
 
 // names returns the names of the value's columns, and fixes the width of its
 // rows by the first value, which is invalid if there is none. known names the
 // cells of a row, if the stream has names.
 func (e *Encoder[T]) names(first reflect.Value, known []string) ([]string, error) {
+	if e.Standard {
+		return e.standardNames()
+	}
 	var names, parents []string
 	for i := range e.fields {
 		f := &e.fields[i]
 		if !f.row {
-			names, parents = append(names, f.name), append(parents, f.parents)
+			names, parents = append(names, f.Name), append(parents, f.Parents)
 			continue
 		}
 		if f.width = len(f.rowIn(first)); !first.IsValid() {
@@ -24,11 +29,11 @@ func (e *Encoder[T]) names(first reflect.Value, known []string) ([]string, error
 			}
 		}
 		for j := range f.width {
-			name, parent := "c"+strconv.Itoa(j), f.parents+f.name+"_"
+			name, parent := "c"+strconv.Itoa(j), f.Parents+f.Name+"_"
 			if len(known) == f.width {
 				name = known[j]
 			}
-			if len(f.path) == 0 {
+			if len(f.Path) == 0 {
 				parent = ""
 			}
 			names, parents = append(names, name), append(parents, parent)
@@ -40,15 +45,7 @@ func (e *Encoder[T]) names(first reflect.Value, known []string) ([]string, error
 		}
 		return e.Columns, nil
 	}
-	count := map[string]int{}
-	for _, name := range names {
-		count[name]++
-	}
-	for i, name := range names {
-		if count[name] > 1 {
-			names[i] = parents[i] + name
-		}
-	}
+	flat.Qualify(names, parents)
 	return names, nil
 }
 
@@ -63,8 +60,8 @@ func (e *Encoder[T]) hasRows() bool {
 
 // checkNames reports a header that could not be read back.
 func checkNames(names []string, indexed bool) error {
-	if len(names) > maxCells {
-		return fmt.Errorf("%d columns are more than the limit of %d", len(names), maxCells)
+	if len(names) > flat.MaxColumns {
+		return fmt.Errorf("%d columns are more than the limit of %d", len(names), flat.MaxColumns)
 	}
 	seen := map[string]bool{}
 	for _, name := range names {
@@ -72,11 +69,15 @@ func checkNames(names []string, indexed bool) error {
 		case name == "":
 			return errors.New("a column has no name: name them with sink.Columns")
 		case seen[name] && indexed && name == names[0]:
-			return fmt.Errorf("the index and a column are both named %q: give the option sink.IndexColumn, sink.NoIndex or sink.Columns", name)
+			return indexClash(name)
 		case seen[name]:
 			return fmt.Errorf("two columns are named %q: rename them with sink.Columns", name)
 		}
 		seen[name] = true
 	}
 	return nil
+}
+
+func indexClash(name string) error {
+	return fmt.Errorf("the index and a column are both named %q: give the option sink.IndexColumn, sink.NoIndex or sink.Columns", name)
 }

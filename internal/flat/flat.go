@@ -1,4 +1,5 @@
-// Package flat lays the numbers in a value out as named columns.
+// Package flat lays a value out as named columns: its numbers for a table of
+// features, with [Of], or its fields for a file, with [Fields].
 package flat
 
 import (
