@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/slab"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -83,7 +84,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 	spec := stage.Spec{Name: call("ApplyColumns", f.String()), Err: f.Check(event.Unknown), Describe: describeFunc(f)}
 	var states []window.State[float64, float64]
 	var column, results []float64
-	var rows slab
+	var rows slab.Rows
 	seen := 0
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[event.Row], out []event.Row) error {
 		for seen == 0 && len(states) < len(in.Values[0]) {
@@ -94,7 +95,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 			if len(row) != len(states) {
 				return fmt.Errorf("row %d has %d columns, but the rows before it have %d", seen+i, len(row), len(states))
 			}
-			out[i] = rows.row(len(states))
+			out[i] = rows.Next(len(states))
 		}
 		seen += in.Len()
 		column, results = resized(column, in.Len()), resized(results, in.Len())

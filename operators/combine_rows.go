@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/slab"
 	"github.com/braid/braid/stage"
 )
 
@@ -30,7 +31,7 @@ func CombineLatest(streams []stage.Stream[float64], opts ...Option) stage.Stream
 type combiner struct {
 	*merger[float64]
 	out    *stage.Output[event.Row]
-	rows   slab
+	rows   slab.Rows
 	latest event.Row
 	seen   []bool
 	unseen int
@@ -72,7 +73,7 @@ func (c *combiner) finishRow(positional bool) error {
 		short := slices.IndexFunc(c.ins, func(in *stage.Input[float64]) bool { return in.Done() && in.Peek().Watermark <= c.at })
 		return unpaired(c.stage, event.Positional, fmt.Errorf("row %d: input %d has ended", c.at, short))
 	case c.unseen == 0:
-		row := c.rows.row(len(c.latest))
+		row := c.rows.Next(len(c.latest))
 		copy(row, c.latest)
 		c.out.Emit(c.at, row)
 	}

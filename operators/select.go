@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/slab"
 	"github.com/braid/braid/stage"
 )
 
@@ -15,9 +16,9 @@ import (
 // from 0, and one that a row does not have fails the run.
 func Select(s stage.Stream[event.Row], columns ...int) stage.Stream[event.Row] {
 	columns = slices.Clone(columns)
-	var rows slab
+	var rows slab.Rows
 	return picked(s, "Select", columns, func(row event.Row) event.Row {
-		out := rows.row(len(columns))
+		out := rows.Next(len(columns))
 		for i, c := range columns {
 			out[i] = row[c]
 		}
@@ -65,18 +66,4 @@ func picked[T any](s stage.Stream[event.Row], name string, columns []int, pick f
 		seen += in.Len()
 		return nil
 	})
-}
-
-// slab cuts rows from larger allocations. It never reuses one, so a row that a
-// user keeps stays valid.
-type slab struct{ free []float64 }
-
-func (s *slab) row(width int) event.Row {
-	const size = 4096
-	if len(s.free) < width {
-		s.free = make([]float64, max(width, size))
-	}
-	row := s.free[:width:width]
-	s.free = s.free[width:]
-	return row
 }
