@@ -2,23 +2,12 @@ package operators
 
 import (
 	"context"
+	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/internal/offset"
 	"github.com/braid/braid/stage"
 )
-
-// Match is a left value with the right value that held at its index.
-type Match[L, R any] struct {
-	Left L
-	// Right is NaN if nothing was found, or the zero value if an R has no NaN.
-	Right R
-	Found bool
-	// Age is how far the right event lies behind the left one, if one was found.
-	// On a stream of times, it converts to a [time.Duration].
-	Age event.Index
-}
 
 // AsOf emits one [Match] for each left event, with the latest right value at or
 // before its index, and ends with left.
@@ -29,83 +18,97 @@ type Match[L, R any] struct {
 //	out    a-    b11 c11
 //
 // A match is emitted once right has moved past its index. It takes the options
-// [StrictlyBefore] and [MaxAge].
+// [StrictlyBefore], [MaxAge], [Initial] and [NotPastEnd].
 func AsOf[L, R any](left stage.Stream[L], right stage.Stream[R], opts ...Option) stage.Stream[Match[L, R]] {
 	o := configure(forAsOf, opts)
+	latest := &latestRight[L, R]{rule: newMatcher[L, R](o)}
+	spec := stage.Spec{Name: o.name("AsOf")}
+	return lookUp(left, right, spec, o, latest.join)
+}
+
+// latestRight is the state of [AsOf]: the last right event of the earlier steps.
+type latestRight[L, R any] struct {
+	rule  matcher[L, R] `checkpoint:"-"`
+	event event.Event[R]
+	found bool
+}
+
+func (s *latestRight[L, R]) join(in lookup[L, R], out []Match[L, R]) error {
 	var held *event.Event[R]
-	var latest event.Event[R]
-	match := matcher[L, R](o)
-	return lookUp(left, right, "AsOf", o,
-		func(_ event.Kind, b event.Batch[R]) error {
-			latest, held = b.At(b.Len()-1), &latest
-			return nil
-		},
-		func(e event.Event[L]) Match[L, R] { return match(e, held) })
-}
-
-// StrictlyBefore makes [AsOf] and [AsOfByKey] pass over right events at the left
-// event's own index.
-func StrictlyBefore() Option {
-	return flag("StrictlyBefore", forAsOf, func(o *options) { o.strict = true })
-}
-
-// MaxAge makes [AsOf] and [AsOfByKey] find nothing when the latest right event is
-// more than a span old.
-func MaxAge[S event.Span](age S) Option {
-	span := offset.Of(age)
-	return distance("MaxAge", forAsOf, span, func(o *options) { o.maxAge = &span })
-}
-
-// matcher returns the function that joins a left event with a right one, or nil.
-func matcher[L, R any](o *options) func(event.Event[L], *event.Event[R]) Match[L, R] {
-	none, _ := nan.Value[R]()
-	return func(left event.Event[L], right *event.Event[R]) Match[L, R] {
-		if right == nil || o.maxAge != nil && offset.Between(right.Index, left.Index) > uint64(o.maxAge.N) {
-			return Match[L, R]{Left: left.Value, Right: none}
-		}
-		age := min(offset.Between(right.Index, left.Index), 1<<63-1)
-		return Match[L, R]{left.Value, right.Value, true, event.Index(age)}
+	if s.found {
+		held = &s.event
 	}
+	// The first left events see no right event of this step, and the rest all do.
+	n := 0
+	for ; n < len(out) && in.seen[n] == 0; n++ {
+		out[n] = s.rule.match(in.left.At(n), held, in.end)
+	}
+	_, rest := in.left.Cut(n)
+	s.rule.matchAll(out[n:], rest, in.right, in.seen[n:])
+	if last := in.right.Len() - 1; last >= 0 {
+		s.event, s.found = in.right.At(last), true
+	}
+	return nil
 }
 
-// lookUp makes a stage that gives store the right events that a left event may
-// see, and then emits its answer.
-func lookUp[L, R, Out any](left stage.Stream[L], right stage.Stream[R], name string, o *options,
-	store func(event.Kind, event.Batch[R]) error, answer func(event.Event[L]) Out,
+// lookup is one step's work for an as-of join.
+type lookup[L, R any] struct {
+	kind  event.Kind
+	left  event.Batch[L] // to be answered
+	right event.Batch[R] // to be remembered
+	seen  []int32        // how many of right each left event may see
+	end   event.Index    // left events after this index find nothing
+}
+
+// lookUp makes the stage of an as-of join, whose join sets one output for each
+// left event.
+func lookUp[L, R, Out any](leftStream stage.Stream[L], rightStream stage.Stream[R], spec stage.Spec, o *options,
+	join func(in lookup[L, R], out []Out) error,
 ) stage.Stream[Out] {
-	s := stage.New(stage.Spec{Name: o.name(name), Err: o.err, Order: stage.WithFirst,
-		Describe: func(out *stage.Info, in []stage.Info) error {
-			out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
-			return o.fits(out.Kind)
-		}})
-	leftIn, rightIn, out := stage.In(s, left), stage.In(s, right), stage.Out[Out](s)
-	visible := func(right, left event.Index) bool { return right < left || right == left && !o.strict }
+	spec.Err, spec.Order = o.err, stage.WithFirst
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
+		out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
+		return o.fits(out.Kind)
+	}
+	s := stage.New(spec)
+	left, right, out := stage.In(s, leftStream), stage.In(s, rightStream), stage.Out[Out](s)
+
+	// A left event is settled once no right event that it may see can follow.
+	settled, visible := offset.Below, offset.Through
+	if o.strict {
+		settled, visible = offset.Through, offset.Below
+	}
+	var seen []int32
 	s.Do(func(context.Context) error {
-		l, r, ended := leftIn.Peek(), rightIn.Peek(), rightIn.Done()
-		stored := 0
-		catchUp := func(at event.Index) error {
-			from := stored
-			for stored < r.Len() && visible(r.Index[stored], at) {
-				stored++
-			}
-			if stored == from {
-				return nil
-			}
-			return store(out.Info().Kind, event.Batch[R]{Index: r.Index[from:stored], Values: r.Values[from:stored]})
+		in := lookup[L, R]{kind: out.Info().Kind, left: left.Peek(), right: right.Peek(), end: math.MaxInt64}
+		if !right.Done() {
+			in.left, _ = in.left.Cut(settled(in.left.Index, in.right.Watermark))
+		} else if o.notPastEnd {
+			in.end = lastCovered(in.kind, in.right.Watermark)
 		}
-		index, values := out.Reserve(l.Len())
-		n := 0
-		for ; n < l.Len() && (ended || !visible(r.Watermark, l.Index[n])); n++ {
-			if err := catchUp(l.Index[n]); err != nil {
-				return err
-			}
-			index[n], values[n] = l.Index[n], answer(l.At(n))
+		left.Skip(in.left.Len())
+		next := follow(left, out)
+		in.right, _ = in.right.Cut(visible(in.right.Index, next))
+		right.Skip(in.right.Len())
+
+		seen = resized(seen, in.left.Len())
+		countBefore(seen, in.left.Index, in.right.Index, !o.strict)
+		in.seen = seen
+		index, values := out.Reserve(in.left.Len())
+		if err := join(in, values); err != nil {
+			return err
 		}
-		out.Commit(n)
-		leftIn.Skip(n)
-		err := catchUp(follow(leftIn, out))
-		rightIn.Skip(stored)
-		return err
+		out.Commit(copy(index, in.left.Index))
+		return nil
 	}, nil)
 	return out.Stream()
+}
+
+// lastCovered returns the last index that a stream speaks for, given the watermark
+// at which it ended. That of a positional stream is its number of rows.
+func lastCovered(kind event.Kind, mark event.Index) event.Index {
+	if kind == event.Positional {
+		return max(mark, 0) - 1
+	}
+	return mark
 }

@@ -80,33 +80,3 @@ func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], name
 		return nil
 	}, nil)
 }
-
-// AsOfByKey is [AsOf] between events of the same key. It holds the keys of right,
-// and with [MaxAge] or [ExpireAfter] forgets one whose right value is too old.
-func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
-	o := configure(forAsOf|forKeys, opts)
-	keys, match := newKeyTable[K, event.Event[R]](o), matcher[L, R](o)
-	if o.maxAge != nil && (o.expiry == nil || o.maxAge.N < o.expiry.N) {
-		keys.expiry = o.maxAge
-	}
-	return lookUp(left, right, "AsOfByKey", o,
-		func(kind event.Kind, b event.Batch[event.Keyed[K, R]]) error {
-			for e := range b.All() {
-				keys.expire(e.Index)
-				slot, _, err := keys.touch(e.Value.Key, e.Index)
-				if err != nil {
-					return atIndex(kind, e.Index, err)
-				}
-				slot.state = event.Event[R]{Index: e.Index, Value: e.Value.Value}
-			}
-			return nil
-		},
-		func(e event.Event[event.Keyed[K, L]]) event.Keyed[K, Match[L, R]] {
-			keys.expire(e.Index)
-			var held *event.Event[R]
-			if slot := keys.slots[e.Value.Key]; slot != nil {
-				held = &slot.state
-			}
-			return event.Keyed[K, Match[L, R]]{Key: e.Value.Key, Value: match(event.Event[L]{Index: e.Index, Value: e.Value.Value}, held)}
-		})
-}

@@ -32,6 +32,7 @@ const (
 	forStamp
 	forEnd
 	forLimit
+	forLoop
 )
 
 type options struct {
@@ -44,6 +45,10 @@ type options struct {
 	fill                     fill
 	fillLimit                int
 	dropPartial, stampStart  bool
+
+	initial    any // the value given to Initial, as a pointer
+	notPastEnd bool
+	loopLimit  int
 
 	given []string
 	err   error
