@@ -2,6 +2,8 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -16,17 +18,25 @@ type AroonLines struct {
 //	Down = 100 · (n − bars since the lowest low) / n
 //	Up   = 100 · (n − bars since the highest high) / n
 func Aroon(period int) window.Func[event.Bar, AroonLines] {
-	low, high := rollingOf(window.RollingArgmin, period+1), rollingOf(window.RollingArgmax, period+1)
-	return defineOnBars(withPeriod("Aroon", period, 1), period, readsHL, func() formula[*event.Bar, AroonLines] {
+	low, high := define.Rolling(window.RollingArgmin, period+1), define.Rolling(window.RollingArgmax, period+1)
+	return onBars(define.WithPeriod("Aroon", period, 1), period, define.HL, func() formula.Formula[event.Bar, AroonLines] {
 		return &aroon{low(), high(), float64(period)}
 	})
 }
 
 type aroon struct {
-	low, high rolling
-	period    float64
+	low, high formula.Rolling
+	period    float64 `checkpoint:"-"`
 }
 
-func (s *aroon) next(b *event.Bar) AroonLines {
-	return AroonLines{100 * s.low.next(b.Low) / s.period, 100 * s.high.next(b.High) / s.period}
+func (s *aroon) Run(_ []event.Index, in []event.Bar, out []AroonLines) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	highs, lows := highsAndLows(in, scratch)
+	down, up := scratch.Column(), scratch.Column()
+	s.low.Run(lows, down)
+	s.high.Run(highs, up)
+	for i := range out {
+		out[i] = AroonLines{100 * down[i] / s.period, 100 * up[i] / s.period}
+	}
 }

@@ -3,6 +3,10 @@ package ta
 import (
 	"math"
 
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/slide"
 	"github.com/braid/braid/window"
 )
 
@@ -11,43 +15,58 @@ import (
 //
 //	EMA = EMA′ + 2/(n+1) · (x − EMA′)
 func EMA(period int) window.Func[float64, float64] {
-	return defineOnPrices(withPeriod("EMA", period, 1), period-1, func() formula[float64, float64] {
-		s := exponential(period)
-		return &s
+	return onPrices(define.WithPeriod("EMA", period, 1), period-1, func() priceFormula {
+		return &ema{formula.Exponential(period)}
 	})
 }
+
+type ema struct{ average formula.Smoother }
+
+func (s *ema) Run(_ []event.Index, in, out []float64) { s.average.Run(in, out) }
 
 // DEMA is the double exponential moving average.
 //
 //	DEMA = 2·EMA(x) − EMA(EMA(x))
 func DEMA(period int) window.Func[float64, float64] {
-	return defineOnPrices(withPeriod("DEMA", period, 1), 2*(period-1), func() formula[float64, float64] {
-		return &dema{exponential(period), exponential(period)}
+	return onPrices(define.WithPeriod("DEMA", period, 1), 2*(period-1), func() priceFormula {
+		return &dema{formula.Exponential(period), formula.Exponential(period)}
 	})
 }
 
-type dema struct{ once, twice smoother }
+type dema struct{ once, twice formula.Smoother }
 
-func (s *dema) next(x float64) float64 {
-	once := s.once.next(x)
-	return once + (once - s.twice.next(once))
+func (s *dema) Run(_ []event.Index, in, out []float64) {
+	once, twice := s.once, s.twice
+	for i, x := range in {
+		var a, b float64
+		once, a = once.Next(x)
+		twice, b = twice.Next(a)
+		out[i] = a + (a - b)
+	}
+	s.once, s.twice = once, twice
 }
 
 // TEMA is the triple exponential moving average.
 //
 //	TEMA = 3·EMA(x) − 3·EMA(EMA(x)) + EMA(EMA(EMA(x)))
 func TEMA(period int) window.Func[float64, float64] {
-	return defineOnPrices(withPeriod("TEMA", period, 1), 3*(period-1), func() formula[float64, float64] {
-		return &tema{exponential(period), exponential(period), exponential(period)}
+	return onPrices(define.WithPeriod("TEMA", period, 1), 3*(period-1), func() priceFormula {
+		return &tema{formula.Exponential(period), formula.Exponential(period), formula.Exponential(period)}
 	})
 }
 
-type tema struct{ once, twice, thrice smoother }
+type tema struct{ once, twice, thrice formula.Smoother }
 
-func (s *tema) next(x float64) float64 {
-	once := s.once.next(x)
-	twice := s.twice.next(once)
-	return float64(3*(once-twice)) + s.thrice.next(twice)
+func (s *tema) Run(_ []event.Index, in, out []float64) {
+	once, twice, thrice := s.once, s.twice, s.thrice
+	for i, x := range in {
+		var a, b, c float64
+		once, a = once.Next(x)
+		twice, b = twice.Next(a)
+		thrice, c = thrice.Next(b)
+		out[i] = float64(3*(a-b)) + c
+	}
+	s.once, s.twice, s.thrice = once, twice, thrice
 }
 
 // WMA is the weighted moving average. The window's oldest sample has weight 1
@@ -55,24 +74,14 @@ func (s *tema) next(x float64) float64 {
 //
 //	WMA = Σ i·x[i] / Σ i
 func WMA(period int) window.Func[float64, float64] {
-	sums := window.RollingAggregate(period, func(x float64) ramp { return ramp{1, x, x} }, ramp.then)
-	return defineOnPrices(withPeriod("WMA", period, 1), period-1, func() formula[float64, float64] {
-		return wma{start(sums)}
-	})
-}
-
-// ramp sums a run of samples, plainly and with the weights 1 to n.
-type ramp struct{ n, plain, weighted float64 }
-
-func (r ramp) then(next ramp) ramp {
-	return ramp{r.n + next.n, r.plain + next.plain, r.weighted + next.weighted + float64(r.n*next.plain)}
-}
-
-type wma struct{ sums window.State[float64, ramp] }
-
-func (s wma) next(x float64) float64 {
-	r := s.sums.Step(0, x)
-	return r.weighted / (r.n * (r.n + 1) / 2)
+	means := slide.Aggregate(slide.Shape{Count: max(period, 1), Min: period}, slide.Weighted{})
+	c := define.WithPeriod("WMA", period, 1)
+	d := window.Definition[float64, float64]{Name: c.Name, Err: c.Err}
+	if c.Err == nil {
+		d.Warmup = period - 1
+		d.New = func() window.Stepper[float64, float64] { return means() }
+	}
+	return window.Define(d)
 }
 
 // TRIMA is the triangular moving average: a mean of means, whose weights rise
@@ -80,16 +89,22 @@ func (s wma) next(x float64) float64 {
 //
 //	TRIMA = mean(mean(x, ⌈n/2⌉), ⌊n/2⌋ + 1)
 func TRIMA(period int) window.Func[float64, float64] {
-	inner := rollingOf(window.RollingMean, (period+1)/2)
-	outer := rollingOf(window.RollingMean, period/2+1)
-	return defineOnPrices(withPeriod("TRIMA", period, 1), period-1, func() formula[float64, float64] {
+	inner := define.Rolling(window.RollingMean, (period+1)/2)
+	outer := define.Rolling(window.RollingMean, period/2+1)
+	return onPrices(define.WithPeriod("TRIMA", period, 1), period-1, func() priceFormula {
 		return &trima{inner(), outer()}
 	})
 }
 
-type trima struct{ inner, outer rolling }
+type trima struct{ inner, outer formula.Rolling }
 
-func (s *trima) next(x float64) float64 { return s.outer.next(s.inner.next(x)) }
+func (s *trima) Run(_ []event.Index, in, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	means := scratch.Column()
+	s.inner.Run(in, means)
+	s.outer.Run(means, out)
+}
 
 // KAMA is Kaufman's adaptive moving average, which follows a trending price
 // closely and a wandering one slowly. It starts from the n-th sample. A price
@@ -98,32 +113,44 @@ func (s *trima) next(x float64) float64 { return s.outer.next(s.inner.next(x)) }
 //	efficiency = |x − x[t−n]| / Σ|x − x′|
 //	KAMA       = KAMA′ + (2/31 + efficiency·(2/3 − 2/31))² · (x − KAMA′)
 func KAMA(period int) window.Func[float64, float64] {
-	net, path := window.Diff(period), rollingOf(window.RollingSum, period)
-	return defineOnPrices(withPeriod("KAMA", period, 1), period, func() formula[float64, float64] {
-		return &kama{net: start(net), path: path(), last: noPrevious(), wait: period}
+	path := define.Rolling(window.RollingSum, period)
+	return onPrices(define.WithPeriod("KAMA", period, 1), period, func() priceFormula {
+		return &kama{past: formula.NewLag(period), path: path(), last: math.NaN(), wait: period}
 	})
 }
 
 type kama struct {
-	net   window.State[float64, float64]
-	path  rolling
-	last  previous
-	wait  int
-	value float64
+	past        formula.Lag
+	path        formula.Rolling
+	last, value float64
+	wait        int
 }
 
-func (s *kama) next(x float64) float64 {
-	net, path := math.Abs(s.net.Step(0, x)), s.path.next(math.Abs(x-s.last.swap(x)))
-	if s.wait > 0 {
-		s.wait, s.value = s.wait-1, x
-		return x
+func (s *kama) Run(_ []event.Index, in, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	steps, path, past := scratch.Column(), scratch.Column(), scratch.Column()
+	last := s.last
+	for i, x := range in {
+		steps[i], last = math.Abs(x-last), x
 	}
-	efficiency := 1.0
-	if net < path {
-		efficiency = net / path
+	s.path.Run(steps, path)
+	s.past.Run(in, past)
+
+	value, wait := s.value, s.wait
+	for i, x := range in {
+		if wait > 0 {
+			wait, value = wait-1, x
+			continue
+		}
+		efficiency := 1.0
+		if net := math.Abs(x - past[i]); net < path[i] {
+			efficiency = net / path[i]
+		}
+		const fast, slow = 2.0 / 3, 2.0 / 31
+		speed := slow + float64(efficiency*(fast-slow))
+		value += float64(speed * speed * (x - value))
+		out[i] = value
 	}
-	const fast, slow = 2.0 / 3, 2.0 / 31
-	speed := slow + float64(efficiency*(fast-slow))
-	s.value += float64(speed * speed * (x - s.value))
-	return s.value
+	s.last, s.value, s.wait = last, value, wait
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -24,39 +26,68 @@ func PlusDI(period int) window.Func[event.Bar, float64] { return defineDI("PlusD
 func MinusDI(period int) window.Func[event.Bar, float64] { return defineDI("MinusDI", period, -1) }
 
 func defineDI(name string, period int, sign float64) window.Func[event.Bar, float64] {
-	return defineOnBars(withPeriod(name, period, 2), period, readsHLC, func() formula[*event.Bar, float64] {
-		return &di{sign, newMovement(), trueRange{noPrevious()}, newShare(period)}
+	return onBars(define.WithPeriod(name, period, 2), period, define.HLC, func() barFormula {
+		return &di{sign, newMovement(), newTrueRange(), formula.NewShare(period, false)}
 	})
 }
 
 type di struct {
-	sign      float64
+	sign      float64 `checkpoint:"-"`
 	movement  movement
 	trueRange trueRange
-	share     share
+	share     formula.Share
 }
 
-func (s *di) next(b *event.Bar) float64 {
-	whole := s.trueRange.next(b)
-	if math.IsNaN(whole) {
-		whole = 0
+func (s *di) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	ranges := scratch.Column()
+	s.trueRange.Run(nil, in, ranges)
+	s.movement.run(in, out)
+	for i, moved := range out {
+		out[i] = formula.Gain(s.sign * moved)
+		if math.IsNaN(ranges[i]) {
+			ranges[i] = 0
+		}
 	}
-	return s.share.next(max(s.sign*s.movement.next(b), 0), whole)
+	s.share.Run(out, ranges, out)
 }
 
-// movement gives +DM less −DM, of which at most one is not 0.
-type movement struct{ high, low previous }
+// movement holds the high and the low of the previous bar.
+type movement struct{ high, low float64 }
 
-func newMovement() movement { return movement{noPrevious(), noPrevious()} }
+func newMovement() movement { return movement{math.NaN(), math.NaN()} }
 
-func (m *movement) next(b *event.Bar) float64 {
-	switch up, down := b.High-m.high.swap(b.High), m.low.swap(b.Low)-b.Low; {
-	case up > 0 && up > down:
-		return up
-	case down > 0 && down > up:
-		return -down
+// run gives each bar's +DM less its −DM, of which at most one is not 0.
+func (m *movement) run(in []event.Bar, out []float64) {
+	high, low := m.high, m.low
+	out = out[:len(in)]
+	for i := range in {
+		b := &in[i]
+		out[i] = netMovement(b.High-high, low-b.Low)
+		high, low = b.High, b.Low
 	}
-	return 0
+	m.high, m.low = high, low
+}
+
+// netMovement returns +DM less −DM, given how far the high rose and the low
+// fell. It chooses among bits, since a branch on a price cannot be predicted.
+func netMovement(up, down float64) float64 {
+	rise, fall := math.Float64bits(up), math.Float64bits(-down)
+	if !(up > 0) {
+		rise = 0
+	}
+	if !(down > 0) {
+		fall = 0
+	}
+	var net uint64
+	if up > down {
+		net = rise
+	}
+	if down > up {
+		net = fall
+	}
+	return math.Float64frombits(net)
 }
 
 // DX is the directional movement index, from 0 to 100. It is NaN until there
@@ -65,19 +96,28 @@ func (m *movement) next(b *event.Bar) float64 {
 //
 //	DX = 100 · |+DI − −DI| / (+DI + −DI)
 func DX(period int) window.Func[event.Bar, float64] {
-	return defineOnBars(withPeriod("DX", period, 2), period, readsHL, func() formula[*event.Bar, float64] {
-		return &dx{newMovement(), newShare(period)}
+	return onBars(define.WithPeriod("DX", period, 2), period, define.HL, func() barFormula {
+		return &dx{newMovement(), formula.NewShare(period, true)}
 	})
 }
 
 type dx struct {
 	movement movement
-	net      share
+	net      formula.Share
 }
 
-func (s *dx) next(b *event.Bar) float64 {
-	moved := s.movement.next(b)
-	return min(math.Abs(s.net.next(moved, math.Abs(moved))), 100)
+func (s *dx) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	sizes := scratch.Column()
+	s.movement.run(in, out)
+	for i, moved := range out {
+		sizes[i] = math.Abs(moved)
+	}
+	s.net.Run(out, sizes, out)
+	for i, net := range out {
+		out[i] = math.Abs(net)
+	}
 }
 
 // ADX is the average directional movement index, from 0 to 100. It is NaN while
@@ -85,49 +125,58 @@ func (s *dx) next(b *event.Bar) float64 {
 //
 //	ADX = Wilder(DX)
 func ADX(period int) window.Func[event.Bar, float64] {
-	return defineOnBars(withPeriod("ADX", period, 2), 2*period-1, readsHL, func() formula[*event.Bar, float64] {
+	return onBars(define.WithPeriod("ADX", period, 2), 2*period-1, define.HL, func() barFormula {
 		return newADX(period)
 	})
 }
 
 type adx struct {
 	dx      dx
-	average smoother
+	average formula.Smoother
 	wait    int
 }
 
 func newADX(period int) *adx {
-	return &adx{dx{newMovement(), newShare(period)}, wilder(period), period}
+	return &adx{dx{newMovement(), formula.NewShare(period, true)}, formula.Wilder(period), period}
 }
 
-func (s *adx) next(b *event.Bar) float64 {
-	index := s.dx.next(b)
-	if s.wait > 0 {
-		s.wait--
-		return math.NaN()
+func (s *adx) Run(_ []event.Index, in []event.Bar, out []float64) {
+	s.dx.Run(nil, in, out)
+	for ; len(out) > 0 && !s.average.Started(); out = out[1:] {
+		switch {
+		case s.wait > 0:
+			s.wait--
+			out[0] = math.NaN()
+		case math.IsNaN(out[0]):
+			s.average, _ = s.average.Next(0)
+		default:
+			s.average, out[0] = s.average.Next(out[0])
+		}
 	}
-	if math.IsNaN(index) && s.average.seen < s.average.seed {
-		s.average.next(0)
-	}
-	return s.average.next(index)
+	s.average.Run(out, out)
 }
 
 // ADXR is the average directional movement rating.
 //
 //	ADXR = (ADX + ADX[t−(n−1)]) / 2
 func ADXR(period int) window.Func[event.Bar, float64] {
-	lag := window.Lag(period - 1)
-	return defineOnBars(withPeriod("ADXR", period, 2), 3*period-2, readsHL, func() formula[*event.Bar, float64] {
-		return &adxr{*newADX(period), start(lag)}
+	return onBars(define.WithPeriod("ADXR", period, 2), 3*period-2, define.HL, func() barFormula {
+		return &adxr{*newADX(period), formula.NewLag(period - 1)}
 	})
 }
 
 type adxr struct {
-	adx adx
-	lag window.State[float64, float64]
+	adx  adx
+	past formula.Lag
 }
 
-func (s *adxr) next(b *event.Bar) float64 {
-	now := s.adx.next(b)
-	return (now + s.lag.Step(0, now)) / 2
+func (s *adxr) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	past := scratch.Column()
+	s.adx.Run(nil, in, out)
+	s.past.Run(out, past)
+	for i, now := range out {
+		out[i] = (now + past[i]) / 2
+	}
 }

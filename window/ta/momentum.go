@@ -3,6 +3,9 @@ package ta
 import (
 	"math"
 
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -13,19 +16,26 @@ import (
 //
 // Wilder's average is an [EMA] with the factor 1/n in place of 2/(n+1).
 func RSI(period int) window.Func[float64, float64] {
-	return defineOnPrices(withPeriod("RSI", period, 2), period, func() formula[float64, float64] {
-		return &rsi{noPrevious(), newShare(period)}
-	})
+	return onPrices(define.WithPeriod("RSI", period, 2), period, func() priceFormula { return newRSI(period) })
 }
 
 type rsi struct {
-	last  previous
-	gains share
+	last  float64
+	gains formula.Share
 }
 
-func (s *rsi) next(x float64) float64 {
-	change := x - s.last.swap(x)
-	return min(s.gains.next(max(change, 0), math.Abs(change)), 100)
+func newRSI(period int) *rsi { return &rsi{math.NaN(), formula.NewShare(period, true)} }
+
+func (s *rsi) Run(_ []event.Index, in, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	moves, last := scratch.Column(), s.last
+	for i, x := range in {
+		out[i], moves[i] = formula.Gain(x-last), math.Abs(x-last)
+		last = x
+	}
+	s.last = last
+	s.gains.Run(out, moves, out)
 }
 
 // TRIX is the percentage change of a triply smoothed price. A change from 0 is
@@ -34,20 +44,25 @@ func (s *rsi) next(x float64) float64 {
 //	s    = EMA(EMA(EMA(x)))
 //	TRIX = 100 · (s − s′) / s′
 func TRIX(period int) window.Func[float64, float64] {
-	return defineOnPrices(withPeriod("TRIX", period, 1), 3*(period-1)+1, func() formula[float64, float64] {
-		return &trix{exponential(period), exponential(period), exponential(period), noPrevious()}
+	return onPrices(define.WithPeriod("TRIX", period, 1), 3*(period-1)+1, func() priceFormula {
+		return &trix{formula.Exponential(period), formula.Exponential(period), formula.Exponential(period), math.NaN()}
 	})
 }
 
 type trix struct {
-	once, twice, thrice smoother
-	last                previous
+	once, twice, thrice formula.Smoother
+	last                float64
 }
 
-func (s *trix) next(x float64) float64 {
-	now := s.thrice.next(s.twice.next(s.once.next(x)))
-	before := s.last.swap(now)
-	return percent(now-before, before)
+func (s *trix) Run(_ []event.Index, in, out []float64) {
+	once, twice, thrice, last := s.once, s.twice, s.thrice, s.last
+	for i, x := range in {
+		once, x = once.Next(x)
+		twice, x = twice.Next(x)
+		thrice, x = thrice.Next(x)
+		out[i], last = formula.Percent(x-last, last), x
+	}
+	s.once, s.twice, s.thrice, s.last = once, twice, thrice, last
 }
 
 // MACDLines is the output of [MACD].
@@ -63,29 +78,30 @@ type MACDLines struct {
 //	Signal    = EMA(Line, signal)
 //	Histogram = Line − Signal
 func MACD(fast, slow, signal int) window.Func[float64, MACDLines] {
-	c := named("MACD", fast, slow, signal).fastAndSlow(fast, slow).period("signal period", signal, 1)
-	return defineOnPrices(c, slow+signal-2, func() formula[float64, MACDLines] {
-		return &macd{exponential(fast), exponential(slow), exponential(signal), slow - fast}
+	c := define.Named("MACD", fast, slow, signal).FastAndSlow(fast, slow).Period("signal period", signal, 1)
+	return onPrices(c, slow+signal-2, func() formula.Formula[float64, MACDLines] {
+		return &macd{formula.Exponential(fast), formula.Exponential(slow), formula.Exponential(signal), slow - fast}
 	})
 }
 
-func (c call) fastAndSlow(fast, slow int) call {
-	return c.period("fast period", fast, 1).period("slow period", slow, 1).
-		require(fast <= slow, "the fast period must not be longer than the slow one")
-}
-
 type macd struct {
-	fast, slow, signal smoother
+	fast, slow, signal formula.Smoother
 	skip               int
 }
 
-func (s *macd) next(x float64) MACDLines {
-	slow := s.slow.next(x)
-	if s.skip > 0 {
+func (s *macd) Run(_ []event.Index, in []float64, out []MACDLines) {
+	for ; s.skip > 0 && len(in) > 0; in, out = in[1:], out[1:] {
+		s.slow, _ = s.slow.Next(in[0])
 		s.skip--
-		return MACDLines{}
 	}
-	line := s.fast.next(x) - slow
-	signal := s.signal.next(line)
-	return MACDLines{line, signal, line - signal}
+	fast, slow, signal := s.fast, s.slow, s.signal
+	for i, x := range in {
+		var a, b, smoothed float64
+		fast, a = fast.Next(x)
+		slow, b = slow.Next(x)
+		line := a - b
+		signal, smoothed = signal.Next(line)
+		out[i] = MACDLines{line, smoothed, line - smoothed}
+	}
+	s.fast, s.slow, s.signal = fast, slow, signal
 }

@@ -1,7 +1,11 @@
 package ta
 
 import (
+	"math"
+
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -11,17 +15,26 @@ import (
 //	p   = (high + low + close) / 3
 //	CCI = (p − mean(p)) / (0.015 · mean(|p − mean(p)|))
 func CCI(period int) window.Func[event.Bar, float64] {
-	mean, deviation := rollingOf(window.RollingMean, period), rollingOf(window.RollingMad, period)
-	return defineOnBars(withPeriod("CCI", period, 2), period-1, readsHLC, func() formula[*event.Bar, float64] {
+	mean, deviation := define.Rolling(window.RollingMean, period), define.Rolling(window.RollingMad, period)
+	return onBars(define.WithPeriod("CCI", period, 2), period-1, define.HLC, func() barFormula {
 		return &cci{mean(), deviation()}
 	})
 }
 
-type cci struct{ mean, deviation rolling }
+type cci struct{ mean, deviation formula.Rolling }
 
-func (s *cci) next(b *event.Bar) float64 {
-	p := typicalPrice(b)
-	return ratio(p-s.mean.next(p), 0.015*s.deviation.next(p))
+func (s *cci) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	prices, mean, deviation := scratch.Column(), scratch.Column(), scratch.Column()
+	for i := range in {
+		prices[i] = typicalPrice(&in[i])
+	}
+	s.mean.Run(prices, mean)
+	s.deviation.Run(prices, deviation)
+	for i, p := range prices {
+		out[i] = formula.Ratio(p-mean[i], 0.015*deviation[i])
+	}
 }
 
 // UltimateOscillator is Williams' blend of buying pressure over three periods,
@@ -31,46 +44,70 @@ func (s *cci) next(b *event.Bar) float64 {
 //	pressure(n) = Σ(close − min(low, close′)) / ΣTrueRange
 //	oscillator  = 100 · (4·pressure(short) + 2·pressure(medium) + pressure(long)) / 7
 func UltimateOscillator(short, medium, long int) window.Func[event.Bar, float64] {
-	c := named("UltimateOscillator", short, medium, long).
-		period("short period", short, 1).period("medium period", medium, 1).period("long period", long, 1).
-		require(short <= medium && medium <= long, "the periods must go from the shortest to the longest")
+	c := define.Named("UltimateOscillator", short, medium, long).
+		Period("short period", short, 1).Period("medium period", medium, 1).Period("long period", long, 1).
+		Require(short <= medium && medium <= long, "the periods must go from the shortest to the longest")
 	a, b, d := sumRatioOf(short), sumRatioOf(medium), sumRatioOf(long)
-	return defineOnBars(c, long, readsHLC, func() formula[*event.Bar, float64] {
-		return &ultimate{noPrevious(), a(), b(), d()}
-	})
+	return onBars(c, long, define.HLC, func() barFormula { return &ultimate{math.NaN(), a(), b(), d()} })
 }
 
 type ultimate struct {
-	closed              previous
+	closed              float64
 	short, medium, long sumRatio
 }
 
-func (s *ultimate) next(b *event.Bar) float64 {
-	closed := s.closed.swap(b.Close)
-	low := min(b.Low, closed)
-	bought, whole := b.Close-low, max(b.High, closed)-low
-	return (float64(4*s.short.next(bought, whole)) + float64(2*s.medium.next(bought, whole)) + s.long.next(bought, whole)) / 7
+func (s *ultimate) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	bought, ranges, closed := scratch.Column(), scratch.Column(), s.closed
+	for i := range in {
+		b := &in[i]
+		low := min(b.Low, closed)
+		bought[i], ranges[i] = b.Close-low, max(b.High, closed)-low
+		closed = b.Close
+	}
+	s.closed = closed
+	short, medium, long := scratch.Column(), scratch.Column(), scratch.Column()
+	s.short.run(bought, ranges, short, scratch)
+	s.medium.run(bought, ranges, medium, scratch)
+	s.long.run(bought, ranges, long, scratch)
+	for i := range out {
+		out[i] = (float64(4*short[i]) + float64(2*medium[i]) + long[i]) / 7
+	}
 }
 
 // sumRatio is the ratio of two rolling sums, in percent.
-type sumRatio struct{ part, whole rolling }
+type sumRatio struct{ part, whole formula.Rolling }
 
 func sumRatioOf(period int) func() sumRatio {
-	sum := rollingOf(window.RollingSum, period)
+	sum := define.Rolling(window.RollingSum, period)
 	return func() sumRatio { return sumRatio{sum(), sum()} }
 }
 
-func (s *sumRatio) next(part, whole float64) float64 {
-	return percent(s.part.next(part), s.whole.next(whole))
+func (s *sumRatio) run(parts, wholes, out []float64, scratch *formula.Scratch) {
+	sums := scratch.Column()
+	s.part.Run(parts, out)
+	s.whole.Run(wholes, sums)
+	for i, whole := range sums {
+		out[i] = formula.Percent(out[i], whole)
+	}
 }
 
 // BOP is the balance of power, from −1 to 1. It is NaN for a bar with no range.
 //
 //	BOP = (close − open) / (high − low)
 func BOP() window.Func[event.Bar, float64] {
-	return defineOnBars(named("BOP"), 0, readsOHLC, func() formula[*event.Bar, float64] { return bop{} })
+	return onBars(define.Named("BOP"), 0, define.OHLC, func() barFormula { return new(bop) })
 }
 
 type bop struct{}
 
-func (bop) next(b *event.Bar) float64 { return ratio(b.Close-b.Open, max(b.High-b.Low, 0)) }
+func (*bop) Run(_ []event.Index, in []event.Bar, out []float64) {
+	for i := range in {
+		b := &in[i]
+		out[i] = math.NaN()
+		if b.High > b.Low {
+			out[i] = (b.Close - b.Open) / (b.High - b.Low)
+		}
+	}
+}

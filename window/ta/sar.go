@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/window"
 )
 
@@ -18,21 +19,27 @@ import (
 // stop, the trend turns and the stop jumps to the extreme. The first trend is
 // down if the second bar has a −DM (see [MinusDI]), and up otherwise.
 func SAR(acceleration, maximum float64) window.Func[event.Bar, float64] {
-	c := named("SAR", acceleration, maximum).
-		require(acceleration > 0, "the acceleration must be above 0").
-		require(maximum >= acceleration && !math.IsInf(maximum, 0), "the maximum must be finite and not below the acceleration")
-	return defineOnBars(c, 1, readsHL, func() formula[*event.Bar, float64] {
+	c := define.Named("SAR", acceleration, maximum).
+		Require(acceleration > 0, "the acceleration must be above 0").
+		Require(maximum >= acceleration && !math.IsInf(maximum, 0), "the maximum must be finite and not below the acceleration")
+	return onBars(c, 1, define.HL, func() barFormula {
 		return &sar{acceleration: acceleration, maximum: maximum, factor: acceleration}
 	})
 }
 
 // sar holds its prices negated in a falling trend, which makes that a rising one.
 type sar struct {
-	acceleration, maximum float64
+	acceleration, maximum float64 `checkpoint:"-"`
 	factor, stop, extreme float64
 	high, low             float64 // of the previous bar
 	sign                  float64 // 1 or −1; 0 before the second bar
 	started               bool
+}
+
+func (s *sar) Run(_ []event.Index, in []event.Bar, out []float64) {
+	for i := range in {
+		out[i] = s.next(&in[i])
+	}
 }
 
 func (s *sar) next(b *event.Bar) float64 {
@@ -43,7 +50,7 @@ func (s *sar) next(b *event.Bar) float64 {
 		return math.NaN()
 	case s.sign == 0:
 		s.sign, s.stop = 1, s.low
-		if first := (movement{previous{s.high}, previous{s.low}}); first.next(b) < 0 {
+		if netMovement(high-s.high, s.low-low) < 0 {
 			s.sign, s.stop, high, low = -1, -s.high, -low, -high
 		}
 		s.extreme, s.high, s.low = high, high, low

@@ -2,6 +2,8 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -18,23 +20,32 @@ type StochasticLines struct {
 //	K = mean(100 · (close − lowest low) / (highest high − lowest low), smoothK)
 //	D = mean(K, smoothD)
 func Stochastic(period, smoothK, smoothD int) window.Func[event.Bar, StochasticLines] {
-	c := named("Stochastic", period, smoothK, smoothD).
-		period("period", period, 1).period("period of K", smoothK, 1).period("period of D", smoothD, 1)
-	span, k, d := channelOf(period), rollingOf(window.RollingMean, smoothK), rollingOf(window.RollingMean, smoothD)
-	return defineOnBars(c, period+smoothK+smoothD-3, readsHLC, func() formula[*event.Bar, StochasticLines] {
+	c := define.Named("Stochastic", period, smoothK, smoothD).
+		Period("period", period, 1).Period("period of K", smoothK, 1).Period("period of D", smoothD, 1)
+	span, k, d := channelOf(period), define.Rolling(window.RollingMean, smoothK), define.Rolling(window.RollingMean, smoothD)
+	return onBars(c, period+smoothK+smoothD-3, define.HLC, func() formula.Formula[event.Bar, StochasticLines] {
 		return &stochastic{span(), k(), d()}
 	})
 }
 
 type stochastic struct {
 	channel channel
-	k, d    rolling
+	k, d    formula.Rolling
 }
 
-func (s *stochastic) next(b *event.Bar) StochasticLines {
-	high, low := s.channel.next(b.High, b.Low)
-	k := s.k.next(percent(b.Close-low, high-low))
-	return StochasticLines{k, s.d.next(k)}
+func (s *stochastic) Run(_ []event.Index, in []event.Bar, out []StochasticLines) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	highest, lowest := s.channel.ofBars(in, scratch)
+	raw, k, d := scratch.Column(), scratch.Column(), scratch.Column()
+	for i := range in {
+		raw[i] = formula.Percent(in[i].Close-lowest[i], highest[i]-lowest[i])
+	}
+	s.k.Run(raw, k)
+	s.d.Run(k, d)
+	for i := range out {
+		out[i] = StochasticLines{k[i], d[i]}
+	}
 }
 
 // StochRSI is the fast stochastic oscillator of the [RSI]. The first two periods
@@ -43,25 +54,33 @@ func (s *stochastic) next(b *event.Bar) StochasticLines {
 //	K = 100 · (RSI − lowest RSI) / (highest RSI − lowest RSI)
 //	D = mean(K, smoothD)
 func StochRSI(rsiPeriod, period, smoothD int) window.Func[float64, StochasticLines] {
-	c := named("StochRSI", rsiPeriod, period, smoothD).
-		period("period of the RSI", rsiPeriod, 2).period("period", period, 2).period("period of D", smoothD, 1)
-	span, d := channelOf(period), rollingOf(window.RollingMean, smoothD)
-	return defineOnPrices(c, rsiPeriod+period+smoothD-2, func() formula[float64, StochasticLines] {
-		return &stochRSI{rsi{noPrevious(), newShare(rsiPeriod)}, span(), d()}
+	c := define.Named("StochRSI", rsiPeriod, period, smoothD).
+		Period("period of the RSI", rsiPeriod, 2).Period("period", period, 2).Period("period of D", smoothD, 1)
+	span, d := channelOf(period), define.Rolling(window.RollingMean, smoothD)
+	return onPrices(c, rsiPeriod+period+smoothD-2, func() formula.Formula[float64, StochasticLines] {
+		return &stochRSI{*newRSI(rsiPeriod), span(), d()}
 	})
 }
 
 type stochRSI struct {
 	rsi     rsi
 	channel channel
-	d       rolling
+	d       formula.Rolling
 }
 
-func (s *stochRSI) next(x float64) StochasticLines {
-	strength := s.rsi.next(x)
-	high, low := s.channel.next(strength, strength)
-	k := percent(strength-low, high-low)
-	return StochasticLines{k, s.d.next(k)}
+func (s *stochRSI) Run(_ []event.Index, in []float64, out []StochasticLines) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	strengths, k, d := scratch.Column(), scratch.Column(), scratch.Column()
+	s.rsi.Run(nil, in, strengths)
+	highest, lowest := s.channel.run(strengths, strengths, scratch)
+	for i, strength := range strengths {
+		k[i] = formula.Percent(strength-lowest[i], highest[i]-lowest[i])
+	}
+	s.d.Run(k, d)
+	for i := range out {
+		out[i] = StochasticLines{k[i], d[i]}
+	}
 }
 
 // WilliamsR is Williams' %R, from −100 to 0. It is NaN if the last n bars have
@@ -70,26 +89,38 @@ func (s *stochRSI) next(x float64) StochasticLines {
 //	%R = 100 · (close − highest high) / (highest high − lowest low)
 func WilliamsR(period int) window.Func[event.Bar, float64] {
 	span := channelOf(period)
-	return defineOnBars(withPeriod("WilliamsR", period, 1), period-1, readsHLC, func() formula[*event.Bar, float64] {
+	return onBars(define.WithPeriod("WilliamsR", period, 1), period-1, define.HLC, func() barFormula {
 		return &williamsR{span()}
 	})
 }
 
 type williamsR struct{ channel channel }
 
-func (s *williamsR) next(b *event.Bar) float64 {
-	high, low := s.channel.next(b.High, b.Low)
-	return percent(b.Close-high, high-low)
+func (s *williamsR) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	highest, lowest := s.channel.ofBars(in, scratch)
+	for i := range in {
+		out[i] = formula.Percent(in[i].Close-highest[i], highest[i]-lowest[i])
+	}
 }
 
 // channel is the highest high and the lowest low of a window.
-type channel struct{ high, low rolling }
+type channel struct{ high, low formula.Rolling }
 
 func channelOf(period int) func() channel {
-	high, low := rollingOf(window.RollingMax, period), rollingOf(window.RollingMin, period)
+	high, low := define.Rolling(window.RollingMax, period), define.Rolling(window.RollingMin, period)
 	return func() channel { return channel{high(), low()} }
 }
 
-func (c *channel) next(high, low float64) (highest, lowest float64) {
-	return c.high.next(high), c.low.next(low)
+func (c *channel) run(highs, lows []float64, scratch *formula.Scratch) (highest, lowest []float64) {
+	highest, lowest = scratch.Column(), scratch.Column()
+	c.high.Run(highs, highest)
+	c.low.Run(lows, lowest)
+	return highest, lowest
+}
+
+func (c *channel) ofBars(in []event.Bar, scratch *formula.Scratch) (highest, lowest []float64) {
+	highs, lows := highsAndLows(in, scratch)
+	return c.run(highs, lows, scratch)
 }

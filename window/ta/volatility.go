@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -20,64 +22,94 @@ type BollingerLines struct {
 //	Upper  = Middle + above·σ
 //	Lower  = Middle − below·σ
 func Bollinger(period int, above, below float64) window.Func[float64, BollingerLines] {
-	c := named("Bollinger", period, above, below).period("period", period, 2).
-		require(min(above, below) >= 0 && !math.IsInf(max(above, below), 0), "the widths must be finite and not negative")
-	mean, std := rollingOf(window.RollingMean, period), rollingOf(window.RollingStd, period)
+	c := define.Named("Bollinger", period, above, below).Period("period", period, 2).
+		Require(min(above, below) >= 0 && !math.IsInf(max(above, below), 0), "the widths must be finite and not negative")
+	mean, std := define.Rolling(window.RollingMean, period), define.Rolling(window.RollingStd, period)
 	population := math.Sqrt(float64(period-1) / float64(period))
-	return defineOnPrices(c, period-1, func() formula[float64, BollingerLines] {
+	return onPrices(c, period-1, func() formula.Formula[float64, BollingerLines] {
 		return &bollinger{mean(), std(), above * population, below * population}
 	})
 }
 
 type bollinger struct {
-	mean, std    rolling
-	above, below float64 // in sample standard deviations
+	mean, std    formula.Rolling
+	above, below float64 `checkpoint:"-"` // in sample standard deviations
 }
 
-func (s *bollinger) next(x float64) BollingerLines {
-	mean, std := s.mean.next(x), s.std.next(x)
-	return BollingerLines{mean + float64(s.above*std), mean, mean - float64(s.below*std)}
+func (s *bollinger) Run(_ []event.Index, in []float64, out []BollingerLines) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	means, std := scratch.Column(), scratch.Column()
+	s.mean.Run(in, means)
+	s.std.Run(in, std)
+	for i, mean := range means {
+		out[i] = BollingerLines{mean + float64(s.above*std[i]), mean, mean - float64(s.below*std[i])}
+	}
 }
 
 // TrueRange is a bar's range, stretched to take in the previous close.
 //
 //	TrueRange = max(high, close′) − min(low, close′)
 func TrueRange() window.Func[event.Bar, float64] {
-	return defineOnBars(named("TrueRange"), 1, readsHLC, func() formula[*event.Bar, float64] { return &trueRange{noPrevious()} })
+	return onBars(define.Named("TrueRange"), 1, define.HLC, func() barFormula { return new(newTrueRange()) })
 }
 
-type trueRange struct{ closed previous }
+// trueRange holds the close of the previous bar.
+type trueRange struct{ closed float64 }
 
-func (s *trueRange) next(b *event.Bar) float64 {
-	closed := s.closed.swap(b.Close)
-	return max(b.High, closed) - min(b.Low, closed)
+func newTrueRange() trueRange { return trueRange{math.NaN()} }
+
+// next returns the state after b, and the true range of b.
+func (s trueRange) next(b *event.Bar) (trueRange, float64) {
+	return trueRange{b.Close}, max(b.High, s.closed) - min(b.Low, s.closed)
+}
+
+func (s *trueRange) Run(_ []event.Index, in []event.Bar, out []float64) {
+	state := *s
+	for i := range in {
+		state, out[i] = state.next(&in[i])
+	}
+	*s = state
 }
 
 // ATR is the average true range, by Wilder's average as in [RSI].
 //
 //	ATR = Wilder(TrueRange)
 func ATR(period int) window.Func[event.Bar, float64] {
-	return defineOnBars(withPeriod("ATR", period, 1), period, readsHLC, func() formula[*event.Bar, float64] {
-		return &atr{trueRange{noPrevious()}, wilder(period)}
-	})
+	return onBars(define.WithPeriod("ATR", period, 1), period, define.HLC, func() barFormula { return newATR(period) })
 }
 
 type atr struct {
 	trueRange trueRange
-	average   smoother
+	average   formula.Smoother
 }
 
-func (s *atr) next(b *event.Bar) float64 { return s.average.next(s.trueRange.next(b)) }
+func newATR(period int) *atr { return &atr{newTrueRange(), formula.Wilder(period)} }
+
+func (s *atr) Run(_ []event.Index, in []event.Bar, out []float64) {
+	ranges, average := s.trueRange, s.average
+	for i := range in {
+		var x float64
+		ranges, x = ranges.next(&in[i])
+		average, out[i] = average.Next(x)
+	}
+	s.trueRange, s.average = ranges, average
+}
 
 // NATR is the [ATR] as a percentage of the close. It is NaN at a close of 0.
 //
 //	NATR = 100 · ATR / close
 func NATR(period int) window.Func[event.Bar, float64] {
-	return defineOnBars(withPeriod("NATR", period, 1), period, readsHLC, func() formula[*event.Bar, float64] {
-		return &natr{atr{trueRange{noPrevious()}, wilder(period)}}
+	return onBars(define.WithPeriod("NATR", period, 1), period, define.HLC, func() barFormula {
+		return &natr{*newATR(period)}
 	})
 }
 
 type natr struct{ atr atr }
 
-func (s *natr) next(b *event.Bar) float64 { return percent(s.atr.next(b), b.Close) }
+func (s *natr) Run(_ []event.Index, in []event.Bar, out []float64) {
+	s.atr.Run(nil, in, out)
+	for i := range in {
+		out[i] = formula.Percent(out[i], in[i].Close)
+	}
+}

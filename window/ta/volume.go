@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
 )
 
@@ -11,21 +13,20 @@ import (
 //
 //	OBV = OBV′ + sign(close − close′) · volume
 func OBV() window.Func[event.Bar, float64] {
-	return defineOnBars(named("OBV"), 0, readsCV, func() formula[*event.Bar, float64] { return &obv{closed: noPrevious()} })
+	return onBars(define.Named("OBV"), 0, define.CV, func() barFormula { return &obv{closed: math.NaN()} })
 }
 
-type obv struct {
-	closed previous
-	total  float64
-}
+type obv struct{ closed, total float64 }
 
-func (s *obv) next(b *event.Bar) float64 {
-	if closed := s.closed.swap(b.Close); b.Close < closed {
-		s.total -= b.Volume
-	} else if b.Close != closed {
-		s.total += b.Volume
+func (s *obv) Run(_ []event.Index, in []event.Bar, out []float64) {
+	closed, total := s.closed, s.total
+	for i := range in {
+		b := &in[i]
+		added := formula.Choose(b.Close < closed, -b.Volume, b.Volume)
+		total += formula.Choose(b.Close == closed, 0, added)
+		out[i], closed = total, b.Close
 	}
-	return s.total
+	s.closed, s.total = closed, total
 }
 
 // AD is Chaikin's accumulation/distribution line. A bar with no range adds
@@ -33,16 +34,25 @@ func (s *obv) next(b *event.Bar) float64 {
 //
 //	AD = AD′ + volume · ((close − low) − (high − close)) / (high − low)
 func AD() window.Func[event.Bar, float64] {
-	return defineOnBars(named("AD"), 0, readsHLCV, func() formula[*event.Bar, float64] { return new(ad) })
+	return onBars(define.Named("AD"), 0, define.HLCV, func() barFormula { return new(ad) })
 }
 
 type ad struct{ total float64 }
 
-func (s *ad) next(b *event.Bar) float64 {
+func (s ad) with(b *event.Bar) ad {
 	if b.High > b.Low {
 		s.total += float64(((b.Close - b.Low) - (b.High - b.Close)) / (b.High - b.Low) * b.Volume)
 	}
-	return s.total
+	return s
+}
+
+func (s *ad) Run(_ []event.Index, in []event.Bar, out []float64) {
+	line := *s
+	for i := range in {
+		line = line.with(&in[i])
+		out[i] = line.total
+	}
+	*s = line
 }
 
 // ADOSC is Chaikin's oscillator, usually ADOSC(3, 10). Unlike [EMA], its
@@ -50,21 +60,27 @@ func (s *ad) next(b *event.Bar) float64 {
 //
 //	ADOSC = EMA(AD, fast) − EMA(AD, slow)
 func ADOSC(fast, slow int) window.Func[event.Bar, float64] {
-	return defineOnBars(named("ADOSC", fast, slow).fastAndSlow(fast, slow), slow-1, readsHLCV, func() formula[*event.Bar, float64] {
-		s := &adosc{fast: exponential(fast), slow: exponential(slow)}
-		s.fast.seed, s.slow.seed = 1, 1
-		return s
+	c := define.Named("ADOSC", fast, slow).FastAndSlow(fast, slow)
+	return onBars(c, slow-1, define.HLCV, func() barFormula {
+		return &adosc{fast: formula.NewSmoother(2/float64(fast+1), 1), slow: formula.NewSmoother(2/float64(slow+1), 1)}
 	})
 }
 
 type adosc struct {
 	ad         ad
-	fast, slow smoother
+	fast, slow formula.Smoother
 }
 
-func (s *adosc) next(b *event.Bar) float64 {
-	line := s.ad.next(b)
-	return s.fast.next(line) - s.slow.next(line)
+func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) {
+	line, fast, slow := s.ad, s.fast, s.slow
+	for i := range in {
+		var a, b float64
+		line = line.with(&in[i])
+		fast, a = fast.Next(line.total)
+		slow, b = slow.Next(line.total)
+		out[i] = a - b
+	}
+	s.ad, s.fast, s.slow = line, fast, slow
 }
 
 // MFI is the money flow index, from 0 to 100. It is NaN if none of the last n
@@ -74,25 +90,29 @@ func (s *adosc) next(b *event.Bar) float64 {
 //	MFI = 100 · Σ(p·volume where p > p′) / Σ(p·volume where p ≠ p′)
 func MFI(period int) window.Func[event.Bar, float64] {
 	flows := sumRatioOf(period)
-	return defineOnBars(withPeriod("MFI", period, 1), period, readsHLCV, func() formula[*event.Bar, float64] {
-		return &mfi{noPrevious(), flows()}
+	return onBars(define.WithPeriod("MFI", period, 1), period, define.HLCV, func() barFormula {
+		return &mfi{math.NaN(), flows()}
 	})
 }
 
 type mfi struct {
-	last  previous
+	last  float64
 	flows sumRatio
 }
 
-func (s *mfi) next(b *event.Bar) float64 {
-	p := typicalPrice(b)
-	switch last, flow := s.last.swap(p), float64(p*b.Volume); {
-	case p > last:
-		return s.flows.next(flow, flow)
-	case p < last:
-		return s.flows.next(0, flow)
-	case p == last:
-		return s.flows.next(0, 0)
+func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	rising, moving, last := scratch.Column(), scratch.Column(), s.last
+	for i := range in {
+		p := typicalPrice(&in[i])
+		flow := p * in[i].Volume
+		rising[i], moving[i] = formula.Choose(p > last, flow, 0), formula.Choose(p == last, 0, flow)
+		if math.IsNaN(p) || math.IsNaN(last) {
+			rising[i], moving[i] = math.NaN(), math.NaN()
+		}
+		last = p
 	}
-	return s.flows.next(math.NaN(), math.NaN())
+	s.last = last
+	s.flows.run(rising, moving, out, scratch)
 }

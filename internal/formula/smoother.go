@@ -1,0 +1,98 @@
+package formula
+
+import "math"
+
+// Smoother is an exponential average that starts from the plain mean of its
+// first samples. It gives NaN until it has them and skips NaN, so one smoother
+// can feed the next.
+//
+// It is a value of four fields, the most that the compiler keeps in registers.
+type Smoother struct {
+	alpha float64 `checkpoint:"-"`
+	value float64
+	seen  float64 // the samples in the starting mean
+	wait  int     // the samples that it lacks; below 0 if α is 1
+}
+
+// NewSmoother returns the smoother with the factor alpha, which starts from the
+// mean of seed samples.
+func NewSmoother(alpha float64, seed int) Smoother {
+	if alpha == 1 {
+		seed = -1
+	}
+	return Smoother{alpha: alpha, wait: seed}
+}
+
+// Exponential is the smoother of an EMA, with α = 2/(n+1).
+func Exponential(period int) Smoother { return NewSmoother(2/float64(period+1), period) }
+
+// Wilder is Wilder's smoother, with α = 1/n.
+func Wilder(period int) Smoother { return NewSmoother(1/float64(period), period) }
+
+// Started reports whether the smoother has the samples that it starts from.
+func (s Smoother) Started() bool { return s.wait <= 0 }
+
+// Next returns the smoother after the sample x, and its output. It is just
+// short enough to be inlined, on which every caller's speed depends.
+func (s Smoother) Next(x float64) (Smoother, float64) {
+	if x == x { // not NaN
+		if s.wait == 0 {
+			s.value += float64(s.alpha * (x - s.value))
+			x = s.value
+		} else if s.wait > 0 {
+			s.wait--
+			s.seen++
+			s.value += (x - s.value) / s.seen
+			x = s.value
+			if s.wait > 0 {
+				x = notANumber
+			}
+		}
+	}
+	return s, x
+}
+
+// Run gives the output for each sample. out may be in.
+func (s *Smoother) Run(in, out []float64) {
+	average := *s
+	out = out[:len(in)]
+	for i, x := range in {
+		average, out[i] = average.Next(x)
+	}
+	*s = average
+}
+
+// Share is the ratio of two of Wilder's averages, in percent.
+type Share struct {
+	part, whole Smoother
+	percent     float64
+	bounded     bool `checkpoint:"-"`
+}
+
+// NewShare returns the share over a period. If no part is larger than its whole,
+// bounded keeps rounding from taking the share beyond ±100.
+func NewShare(period int, bounded bool) Share {
+	return Share{Wilder(period), Wilder(period), notANumber, bounded}
+}
+
+// Run gives the share after each part and whole. out may be either of them.
+func (s *Share) Run(parts, wholes, out []float64) {
+	part, whole, percent := s.part, s.whole, s.percent
+	wholes, out = wholes[:len(parts)], out[:len(parts)]
+	for i, x := range parts {
+		// Zeros shrink both averages alike. Not dividing again keeps the ratio
+		// exactly still, even after both have underflowed.
+		still := (math.Float64bits(x)|math.Float64bits(wholes[i]))<<1 == 0 && whole.Started()
+		var p, w float64
+		part, p = part.Next(x)
+		whole, w = whole.Next(wholes[i])
+		if !still {
+			percent = Percent(p, w)
+			if math.Abs(percent) > 100 && s.bounded {
+				percent = math.Copysign(100, percent)
+			}
+		}
+		out[i] = percent
+	}
+	s.part, s.whole, s.percent = part, whole, percent
+}
