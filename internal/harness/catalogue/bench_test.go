@@ -21,7 +21,7 @@ func benchmarkAll(b *testing.B, choose func(jobs) func()) {
 	in := walk(seeded(13), 1000*perBar)
 	for _, e := range entries() {
 		b.Run(e.name, func(b *testing.B) {
-			job := choose(e.subjects[0].jobs(b, in))
+			job := choose(e.subjects[0].(tested).jobs(b, in))
 			b.ReportAllocs()
 			for b.Loop() {
 				job()

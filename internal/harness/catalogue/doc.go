@@ -1,8 +1,9 @@
-// Package catalogue is all tests. One table lists every function of the window
-// and ta packages. From it, each function is held to the laws that they all
-// share, is benchmarked, and gets its row in docs/functions.md.
+// Package catalogue holds one table that lists every function of package window
+// and its families. From it, each function is held to the laws that they all
+// share, is raced against its peers by ../bench, has its saved state checked
+// against testdata, and gets its row in docs/functions.md.
 //
-// To add a function, give it an entry and rewrite the page:
+// To add a function, give it an entry, and rewrite the page:
 //
 //	go test ./internal/harness/catalogue -update
 package catalogue

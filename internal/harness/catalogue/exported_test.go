@@ -22,7 +22,7 @@ import (
 func constructors(t *testing.T) map[string][]string {
 	found := map[string][]string{}
 	returnsFunc := regexp.MustCompile(`^(window\.)?Func\[`)
-	for prefix, pattern := range map[string]string{"": "../../../window/*.go", "ta.": "../../../window/ta/*.go"} {
+	for _, pattern := range []string{"../../../window/*.go", "../../../window/*/*.go"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range paths {
@@ -31,6 +31,7 @@ func constructors(t *testing.T) map[string][]string {
 			}
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 			require.NoError(t, err)
+			prefix := strings.TrimPrefix(file.Name.Name+".", "window.")
 			for _, decl := range file.Decls {
 				f, ok := decl.(*ast.FuncDecl)
 				if ok && f.Recv == nil && f.Name.IsExported() && f.Type.Results != nil &&
@@ -62,7 +63,7 @@ func TestTableListsEveryFunction(t *testing.T) {
 		require.NotEmpty(t, e.subjects, e.name)
 		if e.name != "Of" { // which keeps the name of its function
 			for _, s := range e.subjects {
-				assert.True(t, strings.HasPrefix(s.String(), strings.TrimPrefix(e.name, "ta.")+"("), "%s is listed under %s", s, e.name)
+				assert.True(t, strings.HasPrefix(s.String(), e.name[strings.Index(e.name, ".")+1:]+"("), "%s is listed under %s", s, e.name)
 			}
 		}
 	}

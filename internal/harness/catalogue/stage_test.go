@@ -40,7 +40,7 @@ func (s typed[In, Out]) stage(t *testing.T, in feed, rng *rand.Rand) []event.Row
 		require.NoError(t, p.Run(t.Context()))
 	})
 	require.True(t, slices.Equal(in.index(), out.Index()), "a stage keeps the indexes")
-	return s.rows(t, out.Values())
+	return s.rows(out.Values())
 }
 
 func TestFeatureNamesBecomeTheHeader(t *testing.T) {

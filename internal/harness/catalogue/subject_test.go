@@ -9,21 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
 	"github.com/braid/braid/window"
 )
 
-type pair = event.Pair[float64, float64]
-
-// subject is a function with its parameters, and with its types hidden: it
-// takes what it needs from a feed of bars, and its outputs come back as rows.
-type subject interface {
-	String() string
-	Warmup() int
-	Check(event.Kind) error
-	// fields lists the fields of a bar that it reads, by their initials.
-	fields() string
-	takesBars() bool
+// tested is a subject with the ways in which the laws run it.
+type tested interface {
+	subject
 	slice(t *testing.T, in feed) []event.Row
 	steps(t *testing.T, in feed) []event.Row
 	runs(t *testing.T, in feed, rng *rand.Rand) []event.Row
@@ -32,32 +23,6 @@ type subject interface {
 	reduce(t *testing.T, rng *rand.Rand, bars ...feed) []event.Row
 	// jobs returns each way to run it over the feed, for the benchmarks.
 	jobs(b *testing.B, in feed) jobs
-}
-
-// one, two and candle make subjects of functions of a number, a pair and a bar.
-func one[Out any](f window.Func[float64, Out]) subject {
-	return typed[float64, Out]{f, "c", func(b event.Bar) float64 { return b.Close }}
-}
-
-func two[Out any](f window.Func[pair, Out]) subject {
-	return typed[pair, Out]{f, "cv", func(b event.Bar) pair { return pair{A: b.Close, B: b.Volume} }}
-}
-
-func candle[Out any](reads string, f window.Func[event.Bar, Out]) subject {
-	return typed[event.Bar, Out]{f, reads, func(b event.Bar) event.Bar { return b }}
-}
-
-type typed[In, Out any] struct {
-	window.Func[In, Out]
-	reads string
-	pick  func(event.Bar) In
-}
-
-func (s typed[In, Out]) fields() string { return s.reads }
-
-func (s typed[In, Out]) takesBars() bool {
-	_, ok := any(s.pick).(func(event.Bar) event.Bar)
-	return ok
 }
 
 func (s typed[In, Out]) inputs(in feed) []In {
@@ -76,12 +41,10 @@ func (s typed[In, Out]) index(in feed) []event.Index {
 	return in.index()
 }
 
-func (s typed[In, Out]) rows(t *testing.T, out []Out) []event.Row {
-	layout, err := flat.Of[Out]("out", s.Columns())
-	require.NoError(t, err)
-	rows := make([]event.Row, len(out))
+func (s typed[In, Out]) rows(out []Out) []event.Row {
+	appendRow, rows := s.appender(), make([]event.Row, len(out))
 	for i := range out {
-		rows[i] = layout.Append(nil, &out[i])
+		rows[i] = appendRow(nil, &out[i])
 	}
 	return rows
 }
@@ -99,7 +62,7 @@ func (s typed[In, Out]) slice(t *testing.T, in feed) []event.Row {
 		err = s.Into(out, index, s.inputs(in))
 	}
 	require.NoError(t, err)
-	return s.rows(t, out)
+	return s.rows(out)
 }
 
 // steps also feeds a second state in between, which must share nothing.
@@ -110,7 +73,7 @@ func (s typed[In, Out]) steps(t *testing.T, in feed) []event.Row {
 		out[i] = state.Step(e.Index, s.pick(e.Value))
 		other.Step(e.Index, s.pick(in[len(in)-1-i].Value))
 	}
-	return s.rows(t, out)
+	return s.rows(out)
 }
 
 // runs mixes Step and Run on one state.
@@ -123,7 +86,7 @@ func (s typed[In, Out]) runs(t *testing.T, in feed, rng *rand.Rand) []event.Row 
 			state.Run(index[from:to], values[from:to], out[from:to])
 		}
 	}
-	return s.rows(t, out)
+	return s.rows(out)
 }
 
 func (s typed[In, Out]) reduce(t *testing.T, rng *rand.Rand, bars ...feed) []event.Row {
@@ -139,7 +102,7 @@ func (s typed[In, Out]) reduce(t *testing.T, rng *rand.Rand, bars ...feed) []eve
 		out = append(out, r.Result())
 		r.Reset()
 	}
-	return s.rows(t, out)
+	return s.rows(out)
 }
 
 // seesNaN reports whether a field that s reads is NaN in b.

@@ -21,7 +21,7 @@ type group struct {
 
 // entry describes one exported function.
 type entry struct {
-	name    string // with "ta." before an indicator's
+	name    string // after that of its package, unless that is window
 	formula string
 	policy  policy // ignore, if empty
 	// warmup is a Go expression in the function's parameters, for its default
@@ -32,6 +32,7 @@ type entry struct {
 	// subjects are the function with various parameters. The warm-up above is
 	// checked on the first.
 	subjects []subject
+	race     race
 }
 
 // peers holds a function's names in other libraries.
