@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,8 +12,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func BenchmarkJobs(b *testing.B) {
-	d := newData(4_000_000, b.TempDir())
-	require.NoError(b, d.saveCSV())
+	d := newData(2_000_000, b.TempDir())
 	measure := func(id string, prepare func(*data) runner) {
 		b.Run(id, func(b *testing.B) {
 			s := &goSide{runner: prepare(d)}
@@ -25,9 +25,10 @@ func BenchmarkJobs(b *testing.B) {
 			b.ReportMetric(best/float64(d.events), "ns/event")
 		})
 	}
-	for _, j := range jobs {
-		if measure(j.id, j.braid); j.inGo != nil {
-			measure(j.id+"-unbatched", j.inGo)
+	for _, j := range allJobs() {
+		measure(j.id, j.braid)
+		if j.inGo != nil {
+			measure(j.id+"-baseline", j.inGo)
 		}
 	}
 }
@@ -46,7 +47,7 @@ func BenchmarkGauges(b *testing.B) {
 
 func TestTheBaselinesDoTheSameWork(t *testing.T) {
 	d := newData(100_000, t.TempDir())
-	for _, j := range jobs {
+	for _, j := range floors {
 		if j.inGo != nil {
 			_, err := compare(j, d, nil, 1)
 			require.NoError(t, err, j.id)
@@ -56,11 +57,28 @@ func TestTheBaselinesDoTheSameWork(t *testing.T) {
 
 func TestAnswersThatDisagreeAreCaught(t *testing.T) {
 	nan := math.NaN()
-	largest, err := difference([]float64{nan, 1, 2}, []float64{nan, 1.25, 2}, 0.5)
+	largest, err := difference([]float64{nan, 1, 2}, []float64{nan, 1.25, 2}, 0.5, false)
 	require.NoError(t, err)
 	require.Equal(t, 0.25, largest)
 	for _, theirs := range [][]float64{{nan, 1}, {0, 1, 2}, {nan, nan, 2}, {nan, 1, 3}} {
-		_, err := difference([]float64{nan, 1, 2}, theirs, 0.5)
+		_, err := difference([]float64{nan, 1, 2}, theirs, 0.5, false)
 		require.Error(t, err, theirs)
 	}
+}
+
+func TestTheReportJudgesEveryMust(t *testing.T) {
+	summary := func(speedUps ...float64) string {
+		var text strings.Builder
+		r := &report{out: &text}
+		for _, x := range speedUps {
+			r.add(result{job: job{id: "function/F", title: "F", must: rowMust, inMean: true}, ours: 1, theirs: x})
+		}
+		r.add(result{job: job{id: "floor/G", title: "G"}, ours: 1, theirs: 100})
+		r.summarize()
+		return text.String()
+	}
+	require.Contains(t, summary(1, 4), "The geometric mean is 2.00x")
+	require.Contains(t, summary(1, 4), "Every must of these rows is met")
+	require.Contains(t, summary(1, 2), "- the geometric mean: 1.41x")
+	require.Contains(t, summary(0.25, 100), "- F: 0.25x, where it must be 0.5x")
 }

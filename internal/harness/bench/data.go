@@ -10,8 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
+	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
@@ -20,6 +23,9 @@ const (
 	windowSize = 100
 	barWidth   = 50_000 // about 100 events
 	manyInputs = 64
+	manyKeys   = 1000
+
+	leastEvents = 50_000 // longer than every warm-up
 )
 
 // feed is a random walk at random index steps of 1 to 999.
@@ -43,6 +49,21 @@ func (f feed) source(p *stage.Pipeline) stage.Stream[float64] {
 	return source.Indexed(p, f.values, f.index)
 }
 
+// newBars returns bars whose price wanders around 100, and stays above 0.
+func newBars(n int) []event.Bar {
+	r := rand.New(rand.NewPCG(0, 0))
+	bars, price := make([]event.Bar, n), 100.0
+	for i := range bars {
+		open := price
+		price += 0.1*r.NormFloat64() + 1e-4*(100-price)
+		bars[i] = event.Bar{
+			Open: open, High: max(open, price) + 0.1*r.Float64(), Low: min(open, price) - 0.1*r.Float64(),
+			Close: price, Volume: 0.5 + r.Float64(),
+		}
+	}
+	return bars
+}
+
 // data holds the same number of events in each shape that a job needs.
 type data struct {
 	events int
@@ -52,10 +73,12 @@ type data struct {
 	pairs  []event.Pair[float64, float64]
 	two    []feed
 	many   []feed
+	bars   func() []event.Bar
 }
 
 func newData(events int, dir string) *data {
 	d := &data{events: events, dir: dir, one: newFeed(1, events), other: newFeed(2, events)}
+	d.bars = sync.OnceValue(func() []event.Bar { return newBars(events) })
 	d.pairs = make([]event.Pair[float64, float64], events)
 	for i := range d.pairs {
 		d.pairs[i] = event.Pair[float64, float64]{A: d.one.values[i], B: d.other.values[i]}
@@ -77,8 +100,11 @@ func newData(events int, dir string) *data {
 
 func (d *data) path(name string) string { return filepath.Join(d.dir, name) }
 
-// saveArrays writes each feed for the peers: its indexes, then its values.
-func (d *data) saveArrays() (err error) {
+// saveArrays writes the bars for the peers, and each feed: its indexes, then its values.
+func (d *data) saveArrays() error {
+	err := save(d.path("bars.bin"), func(w *bufio.Writer) error {
+		return binary.Write(w, binary.LittleEndian, nan.Floats(d.bars(), nan.Width[event.Bar]()))
+	})
 	for name, feeds := range map[string][]feed{"one": {d.one, d.other}, "two": d.two, "many": d.many} {
 		for i, f := range feeds {
 			err = errors.Join(err, save(d.path(fmt.Sprintf("%s%d.bin", name, i)), func(w *bufio.Writer) error {
@@ -103,6 +129,20 @@ func (d *data) saveCSV() (err error) {
 		}))
 	}
 	return err
+}
+
+// saveTimed writes one feed with its indexes as times, to the millisecond. line is
+// the format of a time and a price.
+func (d *data) saveTimed(name, header, line string) error {
+	start := time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)
+	return save(d.path(name), func(w *bufio.Writer) error {
+		_, err := w.WriteString(header)
+		for i := 0; i < d.events && err == nil; i++ {
+			at := start.Add(time.Duration(d.one.index[i]) * time.Millisecond)
+			_, err = fmt.Fprintf(w, line+"\n", at.Format("2006-01-02T15:04:05.000Z"), d.one.values[i])
+		}
+		return err
+	})
 }
 
 func save(path string, write func(*bufio.Writer) error) error {

@@ -35,5 +35,8 @@ var gauges = []gauge{
 	{"delay", "Live delay through five stages and a join with a silent input", "median within 10x of five bare hops", liveDelay},
 	{"idle", "An idle live pipeline", "under 1% of a core", idleCost},
 	{"graphs", "Peak memory of large graphs", "modest", largeGraphs},
-	{"keys", "Peak memory of RollingMean(20) over 1 million keys", "under 1 GiB", millionKeys},
+	{"keys", "Peak memory of RollingMean(20) over 1 million keys", "at most 450 MiB; the aim is 300", millionKeys},
 }
+
+// limits holds the most that the first figure of a gauge may be, by its id.
+var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450}

@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/harness/catalogue"
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
@@ -15,44 +18,57 @@ import (
 // result laid end to end.
 type runner func() (answer func() []float64, err error)
 
-// job is one row of the table.
+// job is one row of a table.
 type job struct {
-	id, title, peer string
-	must, aim       float64 // speed-ups over the peer
-	tolerance       float64 // between the two answers
-	braid           func(*data) runner
-	inGo            func(*data) runner // the peer, if peers.py does not hold it
+	id, title string
+	must, aim float64 // speed-ups over the peer
+	inMean    bool    // whether it counts in the library's geometric mean
+	tolerance float64 // between the answers
+	braid     func(*data) runner
+
+	// The peer is one of these three.
+	rivals   []catalogue.Rival  // of which the fastest counts
+	inGo     func(*data) runner // a baseline
+	screamer float64            // its published time
+	peer     string             // its name, unless the rivals tell
+
+	n, from int // the window, and the first row compared
+}
+
+func (j job) isFunction() bool { return strings.HasPrefix(j.id, "function/") }
+
+// The targets of any one function or operator.
+const (
+	rowMust = 0.5
+	rowAim  = 1
+)
+
+func python(timed string) []catalogue.Rival { return []catalogue.Rival{{Timed: timed}} }
+
+func allJobs() []job { return slices.Concat(floors, operatorJobs, functionJobs()) }
+
+// functionJobs races every function of the catalogue.
+func functionJobs() (jobs []job) {
+	for _, r := range catalogue.Races() {
+		j := job{
+			id: "function/" + r.Name, title: r.Name, must: rowMust, aim: rowAim, inMean: true,
+			tolerance: r.Tolerance, rivals: r.Rivals, n: r.N, from: r.From,
+			braid: func(d *data) runner {
+				prepared := r.Prepare(d.one.index, d.bars())
+				answer := func() []float64 { return prepared.Answer(r.From) }
+				return func() (func() []float64, error) { return answer, prepared.Run() }
+			},
+		}
+		if len(r.Rivals) == 0 {
+			j.screamer, j.peer, j.inMean = r.Screamer.Nanoseconds, "screamer, scaled", false
+			j.must, j.aim = r.Screamer.Must, r.Screamer.Aim
+		}
+		jobs = append(jobs, j)
+	}
+	return jobs
 }
 
 type pair = event.Pair[float64, float64]
-
-var jobs = []job{
-	{id: "main", title: "CombineLatest of 2, then RollingCorr (the main job)", peer: "polars", must: 4, aim: 10, tolerance: 1e-3,
-		braid: collected(mainJob, float)},
-	{id: "combine", title: "CombineLatest of 2", peer: "polars", must: 2.5, aim: 5,
-		braid: collected(combined, func(v pair) []float64 { return []float64{v.A, v.B} })},
-	{id: "merge2", title: "Merge of 2", peer: "polars", must: 2, aim: 4,
-		braid: collected(func(p *stage.Pipeline, d *data) stage.Stream[event.Tagged[float64]] { return merged(p, d.two) }, tagged)},
-	{id: "merge64", title: "Merge of 64", peer: "polars", must: 0.7, aim: 1.5,
-		braid: collected(func(p *stage.Pipeline, d *data) stage.Stream[event.Tagged[float64]] { return merged(p, d.many) }, tagged)},
-	{id: "ohlc", title: "Resample to OHLC, 100 events a bar", peer: "polars", must: 1, aim: 2,
-		braid: collected(func(p *stage.Pipeline, d *data) stage.Stream[event.Bar] {
-			return operators.Resample(d.one.source(p), operators.Every(barWidth), window.OHLC())
-		}, func(b event.Bar) []float64 { return []float64{b.Open, b.High, b.Low, b.Close} })},
-	{id: "discard", title: "RollingMean into a discarding sink", peer: "one event per send", must: 20, aim: 60,
-		braid: batchedMean, inGo: unbatchedMean},
-	{id: "keyed", title: "RollingMean(20) over 1,000 keys", peer: "one event per send", must: 4,
-		braid: batchedKeyedMean, inGo: unbatchedKeyedMean},
-	{id: "csv", title: "Two CSV files, align, correlate, CSV out", peer: "polars", must: 1, aim: 2, tolerance: 1e-3, braid: csvJob},
-
-	{id: "minmax", title: "RollingMinMax", peer: "TA-Lib", must: 1.5, aim: 3,
-		braid: into(window.RollingMinMax(windowSize, window.Strict()), walk, func(v window.MinMax) []float64 { return []float64{v.Min, v.Max} })},
-	{id: "corr", title: "RollingCorr", peer: "TA-Lib", must: 0.9, aim: 1.5, tolerance: 1e-3,
-		braid: into(window.RollingCorr(windowSize), func(d *data) []pair { return d.pairs }, float)},
-	{id: "mean", title: "RollingMean", peer: "bottleneck", must: 0.6, aim: 1, tolerance: 1e-8, braid: into(window.RollingMean(windowSize), walk, float)},
-	{id: "std", title: "RollingStd", peer: "bottleneck", must: 0.5, aim: 1, tolerance: 1e-6, braid: into(window.RollingStd(windowSize), walk, float)},
-	{id: "median", title: "RollingMedian", peer: "bottleneck", must: 1, aim: 2, tolerance: 1e-12, braid: into(window.RollingMedian(windowSize), walk, float)},
-}
 
 func walk(d *data) []float64 { return d.one.values }
 
@@ -108,6 +124,9 @@ func into[In, Out any](f window.Func[In, Out], input func(*data) []In, row func(
 }
 
 func csvJob(d *data) runner {
+	if err := d.saveCSV(); err != nil {
+		return failing(err)
+	}
 	return func() (func() []float64, error) {
 		p := stage.NewPipeline()
 		both := operators.CombineLatest2(source.CSV(p, d.path("two0.csv"), "price", source.Ticks()), source.CSV(p, d.path("two1.csv"), "price", source.Ticks()))
@@ -125,3 +144,8 @@ func csvJob(d *data) runner {
 		}, p.Run(context.Background())
 	}
 }
+
+// failing is the runner of a job that could not be prepared.
+func failing(err error) runner { return func() (func() []float64, error) { return nil, err } }
+
+func candle(b event.Bar) []float64 { return []float64{b.Open, b.High, b.Low, b.Close} }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	_ "embed"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +13,8 @@ import (
 	"os/exec"
 	"strconv"
 	"time"
+
+	"github.com/braid/braid/internal/harness/catalogue"
 )
 
 //go:embed peers.py
@@ -26,7 +30,7 @@ type peers struct {
 }
 
 func startPeers(python string, d *data) (*peers, error) {
-	p := &peers{data: d, process: exec.Command(python, "-c", script, d.dir, strconv.Itoa(windowSize), strconv.Itoa(barWidth))}
+	p := &peers{data: d, process: exec.Command(python, "-c", script, d.dir, strconv.Itoa(windowSize), strconv.Itoa(barWidth), strconv.Itoa(manyKeys))}
 	p.process.Stderr = os.Stderr
 	requests, errIn := p.process.StdinPipe()
 	replies, errOut := p.process.StdoutPipe()
@@ -47,14 +51,27 @@ func startPeers(python string, d *data) (*peers, error) {
 
 func (p *peers) close() error { return errors.Join(p.requests.Close(), p.process.Wait()) }
 
-func (p *peers) ask(command, job string) (string, error) {
-	if _, err := fmt.Fprintln(p.requests, command, job); err != nil {
-		return "", err
+// request is a line for peers.py.
+type request struct {
+	Run  string `json:"run,omitempty"`
+	Save string `json:"save,omitempty"`
+	N    int    `json:"n"`
+	From int    `json:"from"`
+}
+
+// ask returns the seconds that a request took.
+func (p *peers) ask(r request) (float64, error) {
+	if err := json.NewEncoder(p.requests).Encode(r); err != nil {
+		return 0, err
 	}
 	if !p.replies.Scan() {
-		return "", errors.New("the peers' process has ended")
+		return 0, errors.New("the peers' process has ended")
 	}
-	return p.replies.Text(), nil
+	seconds, err := strconv.ParseFloat(p.replies.Text(), 64)
+	if err != nil {
+		return 0, fmt.Errorf("%s%s: %s", r.Run, r.Save, p.replies.Text())
+	}
+	return seconds, nil
 }
 
 // side is one party to a job.
@@ -65,20 +82,17 @@ type side interface {
 
 type peerSide struct {
 	*peers
-	job string
+	rival   catalogue.Rival
+	n, from int
 }
 
 func (s peerSide) run() (time.Duration, error) {
-	seconds, err := s.ask("run", s.job)
-	if err != nil {
-		return 0, err
-	}
-	x, err := strconv.ParseFloat(seconds, 64)
-	return time.Duration(x * float64(time.Second)), err
+	seconds, err := s.ask(request{Run: s.rival.Timed, N: s.n})
+	return time.Duration(seconds * float64(time.Second)), err
 }
 
 func (s peerSide) answer() ([]float64, error) {
-	if _, err := s.ask("save", s.job); err != nil {
+	if _, err := s.ask(request{Save: cmp.Or(s.rival.Adjust, "r"), N: s.n, From: s.from}); err != nil {
 		return nil, err
 	}
 	raw, err := os.ReadFile(s.data.path("answer.bin"))

@@ -1,10 +1,13 @@
 """The peers' side of the comparison.
 
-Reads a command a line. "run JOB" does the job and prints its seconds.
-"save JOB" writes the rows of its last result to answer.bin, as float64.
+Reads a JSON request a line, and answers with the seconds it took or an error.
+"run" is an expression to evaluate. "save" is one that is made from its result r,
+and whose rows go to answer.bin as float64, from the row "from" on.
 """
 
+import functools
 import glob
+import json
 import os
 import sys
 import time
@@ -15,7 +18,7 @@ import polars as pl
 import talib
 
 os.chdir(sys.argv[1])
-WINDOW, BAR = int(sys.argv[2]), int(sys.argv[3])
+WINDOW, BAR, KEYS = map(int, sys.argv[2:])
 
 
 def feeds(name):
@@ -33,6 +36,23 @@ one, other = feeds("one")
 two = list(feeds("two"))
 two_tagged, many_tagged = tagged(two), tagged(feeds("many"))
 x, y = one["price"].to_numpy().copy(), other["price"].to_numpy().copy()
+o, h, l, c, v = (column.copy() for column in np.fromfile("bars.bin", "<f8").reshape(-1, 5).T)
+growth, gappy = c / o, np.where(v < 0.55, np.nan, c)
+bars = pl.DataFrame(dict(o=o, h=h, l=l, c=c, v=v, growth=growth)).with_columns(gappy=pl.Series(gappy, nan_to_null=True))
+both = one.with_columns(other=other["price"], gappy=pl.Series(gappy))
+
+
+def with_keys(frame):
+    """Gives the rows the keys that readings() gives them in Go."""
+    number = pl.int_range(pl.len(), dtype=pl.Int64) * 2654435761 % KEYS
+    return frame.with_columns(key="sensor-" + number.cast(pl.String)).rechunk()
+
+
+keyed = functools.cache(lambda: with_keys(one))
+two_keyed = functools.cache(lambda: [with_keys(f) for f in two])
+key_number = pl.col("key").str.strip_prefix("sensor-").cast(pl.Int64)
+price = pl.col("price")
+candle = dict(open=price.first(), high=price.max(), low=price.min(), close=price.last())
 
 
 def collect(query):
@@ -55,10 +75,8 @@ def correlate(a, b):
     return align(a, b).select("time", value=pl.rolling_corr("a", "b", window_size=WINDOW))
 
 
-def ohlc():
-    p = pl.col("price")
-    bars = one.lazy().group_by_dynamic("time", every=f"{BAR}i", label="right")
-    return bars.agg(open=p.first(), high=p.max(), low=p.min(), close=p.last()).collect()
+def ohlc(frame, every, **how):
+    return frame.lazy().group_by_dynamic("time", every=f"{every}i", label="right", **how).agg(**candle).collect()
 
 
 def csv():
@@ -67,33 +85,25 @@ def csv():
     return result
 
 
-JOBS = {
-    "main": lambda: collect(correlate(*two)),
-    "combine": lambda: collect(align(*two)),
-    "merge2": lambda: collect(two_tagged[0].lazy().merge_sorted(two_tagged[1].lazy(), "time")),
-    "merge64": lambda: pl.concat(many_tagged).sort("time", maintain_order=True),
-    "ohlc": ohlc,
-    "csv": csv,
-    "minmax": lambda: talib.MINMAX(x, WINDOW),
-    "corr": lambda: talib.CORREL(x, y, WINDOW),
-    "mean": lambda: bn.move_mean(x, WINDOW),
-    "std": lambda: bn.move_std(x, WINDOW, ddof=1),
-    "median": lambda: bn.move_median(x, WINDOW),
-}
+def rows(result):
+    if isinstance(result, (pl.DataFrame, pl.Series)):
+        return result.cast(pl.Float64).to_numpy()
+    return np.column_stack(result) if isinstance(result, tuple) else result
+
 
 print(f"polars {pl.__version__}, bottleneck {bn.__version__}, TA-Lib {talib.__version__}", flush=True)
-result = None
 for line in sys.stdin:
-    command, job = line.split()
-    if command == "run":
-        result = None
+    request = json.loads(line)
+    n = request["n"]
+    try:
+        code = compile(request.get("run") or request["save"], "request", "eval")
+        if "run" in request:
+            r = None
         start = time.perf_counter()
-        result = JOBS[job]()
-        print(time.perf_counter() - start, flush=True)
-        continue
-    if isinstance(result, pl.DataFrame):
-        result = result.cast(pl.Float64).to_numpy()
-    elif isinstance(result, tuple):
-        result = np.column_stack(result)
-    np.ascontiguousarray(result, "<f8").tofile("answer.bin")
-    print("saved", flush=True)
+        r = eval(code)
+        seconds = time.perf_counter() - start
+        if "save" in request:
+            np.ascontiguousarray(rows(r)[request["from"] :], "<f8").tofile("answer.bin")
+        print(seconds, flush=True)
+    except Exception as error:
+        print(repr(error), flush=True)

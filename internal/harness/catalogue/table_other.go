@@ -43,13 +43,13 @@ var singleSamples = group{"Single samples", "The warm-up of a function that prop
 		name: "Ffill", formula: "the latest x that is not NaN",
 		warmup: "0", policy: aware, peers: peers{"Ffill", "ffill()", ""},
 		subjects: list(one(window.Ffill())),
-		race:     sizeless(picking("c", gappy, window.Ffill()), `bn.push(gappy)`, `bars["gappy"].fill_nan(None).forward_fill()`),
+		race:     sizeless(picking("c", gappy, window.Ffill()), `bn.push(gappy)`, `bars["gappy"].forward_fill()`),
 	},
 	{
 		name: "FillNa", formula: "x, or v for NaN",
 		warmup: "0", policy: aware, peers: peers{"FillNa", "fillna()", ""},
 		subjects: list(one(window.FillNa(-1))),
-		race:     sizeless(picking("c", gappy, window.FillNa(-1)), `bars["gappy"].fill_nan(-1).fill_null(-1)`),
+		race:     sizeless(picking("c", gappy, window.FillNa(-1)), `bars["gappy"].fill_null(-1)`),
 	},
 }}
 
