@@ -16,7 +16,6 @@ type columnReader interface {
 	// read fills the field in every record, or returns how many it filled
 	// before an error.
 	read(dst records) (int, error)
-	close()
 }
 
 // converter is the columnReader from values V to fields F.
@@ -33,7 +32,7 @@ type converter[V, F any] struct {
 
 func (c *converter[V, F]) read(dst records) (int, error) {
 	for i := 0; i < dst.n; {
-		n, err := c.ready()
+		n, err := c.ready(dst.n - i)
 		if err != nil {
 			return i, err
 		}
@@ -67,8 +66,7 @@ func (c *converter[V, F]) read(dst records) (int, error) {
 
 // binding is a column of a file and the field it is read into.
 type binding struct {
-	column  *pq.Column
-	groups  []pq.RowGroup
+	pages
 	field   field
 	nullErr error
 }
@@ -78,7 +76,7 @@ func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, er
 	if _, allNull := logicalType(b.column.Type()).(*format.NullType); decode == nil && !allNull {
 		return nil
 	}
-	c := &converter[V, F]{cursor[V]{decode: decode, column: b.column, groups: b.groups}, b.field, convert, null, b.nullErr, nil}
+	c := &converter[V, F]{cursor[V]{decode: decode, pages: b.pages}, b.field, convert, null, b.nullErr, nil}
 	if convert != nil {
 		return c
 	}
@@ -96,8 +94,8 @@ func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, er
 
 func same[V any](v V) (V, error) { return v, nil }
 
-func newValueReader(file *pq.File, column *pq.Column, f field) (columnReader, error) {
-	b := binding{column: column, groups: file.RowGroups(), field: f}
+func newValueReader(from pages, f field) (columnReader, error) {
+	b, column := binding{pages: from, field: f}, from.column
 	kind, t := f.typ.Kind(), column.Type()
 	if !f.nullable && kind != reflect.Float64 && kind != reflect.Float32 {
 		b.nullErr = fmt.Errorf("a null does not fit type %v: make the field a pointer", f.typ)
@@ -114,7 +112,11 @@ func newValueReader(file *pq.File, column *pq.Column, f field) (columnReader, er
 		b.nullErr = nil
 		r = bind(b, texts(t), nil, func(text string) (error, error) { return errors.New(text), nil })
 	case reflect.Struct:
-		r = bind(b, times(t), time.Time{}, nil)
+		if t.Kind() == pq.Int96 {
+			r = bind(b, int96s, time.Time{}, julianTime)
+		} else {
+			r = bind(b, times(t), time.Time{}, nil)
+		}
 	case reflect.Bool:
 		var decode decoder[bool]
 		if t.Kind() == pq.Boolean {

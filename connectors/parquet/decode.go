@@ -2,12 +2,14 @@ package parquet
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
 	"time"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -186,18 +188,23 @@ func times(t pq.Type) decoder[time.Time] {
 		return mapped(physical[int64](t), func(n int64) time.Time {
 			return time.Unix(n/perSecond, n%perSecond*int64(unit)).UTC()
 		})
-	case t.Kind() == pq.Int96:
-		return julianTimes
 	}
 	return nil
 }
 
-// julianTimes reads INT96 timestamps, as Spark and Impala write them: the
-// nanoseconds into a day, then its Julian day number.
-func julianTimes(dst []time.Time, data encoding.Values) []time.Time {
+func int96s(dst []deprecated.Int96, data encoding.Values) []deprecated.Int96 {
+	return append(dst, data.Int96()...)
+}
+
+// julianTime reads an INT96 timestamp, as Spark and Impala write them: the
+// nanoseconds into a day, then its Julian day number. Some writers count back
+// from the day's start for a time before 1970. A negative day is what is left of
+// a time that overflowed in the writer.
+func julianTime(v deprecated.Int96) (time.Time, error) {
 	const epoch = 2440588 // 1970-01-01
-	for _, v := range data.Int96() {
-		dst = append(dst, time.Unix((int64(int32(v[2]))-epoch)*86400, int64(v[1])<<32|int64(v[0])).UTC())
+	days, into := int64(int32(v[2])), time.Duration(v[1])<<32|time.Duration(v[0])
+	if days < 0 || into < -day || into > day {
+		return time.Time{}, fmt.Errorf("an INT96 time is out of range: %d ns into Julian day %d", int64(into), days)
 	}
-	return dst
+	return time.Unix((days-epoch)*86400, int64(into)).UTC(), nil
 }

@@ -8,23 +8,24 @@ import (
 	"time"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 
 	"github.com/braid/braid/event"
 )
 
 // newIndexReader reads a column into event.Index values. A unit other than 0
 // makes times of plain integers.
-func newIndexReader(file *pq.File, column *pq.Column, unit time.Duration) (columnReader, event.Kind, error) {
+func newIndexReader(from pages, unit time.Duration) (columnReader, event.Kind, error) {
 	f := field{typ: reflect.TypeFor[event.Index]()}
-	b := binding{column, file.RowGroups(), f, errors.New("the index is null")}
-	t := column.Type()
+	b := binding{from, f, errors.New("the index is null")}
+	t := from.column.Type()
 	switch {
 	case t.Kind() == pq.Int96:
-		return bind(b, julianTimes, 0, event.FromTime), event.Times, nil
+		return bind(b, int96s, 0, julianIndex), event.Times, nil
 	case timeUnit(t) != 0:
 		unit = timeUnit(t)
 	case !isInteger(t):
-		return nil, 0, fmt.Errorf("column %q holds %v, but an index needs timestamps, dates or integers", column.Name(), t)
+		return nil, 0, fmt.Errorf("column %q holds %v, but an index needs timestamps, dates or integers", from.column.Name(), t)
 	case unit == 0:
 		return bindInteger[event.Index](b), event.Ticks, nil
 	}
@@ -48,4 +49,12 @@ func newIndexReader(file *pq.File, column *pq.Column, unit time.Duration) (colum
 		return len(run)
 	}
 	return r, event.Times, nil
+}
+
+func julianIndex(v deprecated.Int96) (event.Index, error) {
+	t, err := julianTime(v)
+	if err != nil {
+		return 0, err
+	}
+	return event.FromTime(t)
 }

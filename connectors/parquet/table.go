@@ -56,7 +56,7 @@ func (t *table) bind(file File, fields []field) error {
 			return err
 		}
 		var r columnReader
-		if r, t.kind, err = newIndexReader(footer, column, file.Unit); err != nil {
+		if r, t.kind, err = newIndexReader(t.pagesOf(footer, column), file.Unit); err != nil {
 			return err
 		}
 		t.columns = append(t.columns, tableColumn{r, column.Name(), true})
@@ -66,7 +66,7 @@ func (t *table) bind(file File, fields []field) error {
 		if err != nil {
 			return err
 		}
-		r, err := newValueReader(footer, column, f)
+		r, err := newValueReader(t.pagesOf(footer, column), f)
 		if err != nil {
 			return err
 		}
@@ -75,16 +75,27 @@ func (t *table) bind(file File, fields []field) error {
 	return nil
 }
 
+func (t *table) pagesOf(footer *pq.File, column *pq.Column) pages {
+	return pages{file: t.file, size: t.size, column: column, groups: footer.Metadata().RowGroups}
+}
+
 func (t *table) readFooter() (_ *pq.File, err error) {
 	defer asDamage(&err)
 	footer, err := pq.OpenFile(t.file, t.size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
+	if err != nil && strings.Contains(err.Error(), "no DecryptionConfig") { // it has no error value for this
+		return nil, unsupported("it is encrypted, which cannot be read")
+	}
 	if err != nil {
 		return nil, err
 	}
 	for _, g := range footer.RowGroups() {
+		if g.NumRows() < 0 {
+			return nil, fmt.Errorf("a row group claims %d rows", g.NumRows())
+		}
 		t.rows += g.NumRows()
 	}
-	if t.rows != footer.NumRows() || t.rows < 0 {
+	// Some writers leave the total at 0.
+	if footer.NumRows() != 0 && t.rows != footer.NumRows() || t.rows < 0 {
 		return nil, fmt.Errorf("it claims %d rows, and its row groups %d", footer.NumRows(), t.rows)
 	}
 	return footer, nil
@@ -119,8 +130,5 @@ func findColumn(footer *pq.File, name string) (*pq.Column, error) {
 }
 
 func (t *table) close() {
-	for _, c := range t.columns {
-		c.close()
-	}
 	_ = t.file.Close() // it was only read
 }

@@ -22,6 +22,8 @@ const (
 	// groupCells is about how many values make a row group, which is held in
 	// memory until it is complete.
 	groupCells = 1 << 20
+	// groupText is about how many bytes of strings end a row group sooner.
+	groupText = 8 << 20
 )
 
 // Write writes s to a file, and replaces what was at path only once the whole
@@ -57,7 +59,9 @@ type writer[T any] struct {
 
 	columns []columnWriter // the index first, if it has a name
 	file    *pq.GenericWriter[any]
+	texts   []field // the fields that are strings or errors
 	rows    int64
+	group   struct{ rows, text int } // what the open row group holds
 	cells   []float64
 	values  []pq.Value
 }
@@ -96,20 +100,51 @@ func (w *writer[T]) copy(out io.Writer, in *stage.Reader[T]) error {
 		if ended {
 			return w.file.Close()
 		}
-		for b.Len() > 0 {
-			group := max(groupCells/int64(len(w.columns))/stepRows, 1) * stepRows
-			var head event.Batch[T]
-			head, b = b.Cut(min(b.Len(), int(stepRows-w.rows%stepRows)))
-			if err := w.write(head); err != nil {
-				return err
-			}
-			if w.rows%group == 0 {
-				if err := w.file.Flush(); err != nil {
-					return err
-				}
-			}
+		if err := w.writeGroups(b); err != nil {
+			return err
 		}
 	}
+}
+
+// writeGroups writes b in steps, and ends each row group that is full. Where
+// groups end depends only on the rows, not on how they were batched.
+func (w *writer[T]) writeGroups(b event.Batch[T]) error {
+	for b.Len() > 0 {
+		n := w.fitText(b.Values[:min(b.Len(), stepRows-w.group.rows%stepRows)])
+		var head event.Batch[T]
+		head, b = b.Cut(n)
+		if err := w.write(head); err != nil {
+			return err
+		}
+		w.group.rows += n
+		mostRows := max(groupCells/len(w.columns)/stepRows, 1) * stepRows
+		if w.group.rows < mostRows && w.group.text < groupText {
+			continue
+		}
+		w.group.rows, w.group.text = 0, 0
+		if err := w.file.Flush(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fitText counts the text of values towards the row group, up to the one that
+// fills it, and returns how many values that is.
+func (w *writer[T]) fitText(values []T) int {
+	if len(w.texts) == 0 {
+		return len(values)
+	}
+	src := recordsOf(values, 1)
+	for i := range values {
+		for _, f := range w.texts {
+			w.group.text += textLen(src, i, f)
+		}
+		if w.group.text >= groupText {
+			return i + 1
+		}
+	}
+	return len(values)
 }
 
 // begin settles the columns. Rows with no names take their number from the
@@ -136,6 +171,9 @@ func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
 	}
 	for _, f := range w.fields {
 		w.columns = append(w.columns, newValueWriter(f))
+		if f.typ.Kind() == reflect.String || f.typ == errorType {
+			w.texts = append(w.texts, f)
+		}
 	}
 	if len(w.columns) == 0 {
 		return errors.New("there is no column to write: name the index or the columns")
