@@ -5,13 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	ws "github.com/coder/websocket"
 )
+
+// closeTimeout is how long the server has to answer a Close frame. It is short
+// because a drain waits for it, and nothing depends on the answer.
+const closeTimeout = 250 * time.Millisecond
+
+var errCutOff = errors.New("a message was cut off")
 
 // lostError is a failure that a new connection may cure.
 type lostError struct{ error }
@@ -20,13 +26,13 @@ func (e lostError) Unwrap() error { return e.error }
 
 // connection is an open socket and the goroutines that watch it.
 type connection struct {
-	socket   *ws.Conn
-	ctx      context.Context // ends with the cause of the socket's closing
-	cancel   context.CancelCauseFunc
-	watchers sync.WaitGroup
-	buffer   bytes.Buffer
-	// steps counts the starts and ends of reads, so it is odd during one.
-	steps atomic.Uint64
+	socket    *ws.Conn
+	wire      *wire
+	ctx       context.Context // ends with the cause of the socket's closing
+	cancel    context.CancelCauseFunc
+	watchers  sync.WaitGroup
+	buffer    bytes.Buffer
+	inMessage atomic.Bool // a message has begun to arrive, and has not ended
 }
 
 // connect dials and subscribes. The connection closes when ctx ends.
@@ -37,67 +43,103 @@ func (f *Feed[T]) connect(ctx context.Context) (_ *connection, err error) {
 			return nil, fmt.Errorf("subscribing: %w", err)
 		}
 	}
-	socket, _, err := ws.Dial(ctx, f.URL, &ws.DialOptions{HTTPClient: f.Client, HTTPHeader: f.Header}) //nolint:bodyclose // Dial closes it
-	if err != nil {
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			err = withURL.Err
-		}
+	c := new(connection)
+	if c.socket, c.wire, err = f.dial(ctx); err != nil {
 		return nil, lostError{fmt.Errorf("connecting: %w", err)}
 	}
-	socket.SetReadLimit(f.MaxMessage)
-	c := &connection{socket: socket}
+	c.socket.SetReadLimit(f.MaxMessage)
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
-	c.watchers.Go(func() {
-		<-c.ctx.Done()
-		_ = socket.CloseNow() // fails only if it is closed already
-	})
-	for _, m := range messages {
-		if err := c.send(m, handshakeTimeout); err != nil {
-			c.close()
-			return nil, lostError{fmt.Errorf("subscribing: %w", err)}
-		}
+	c.watchers.Go(c.closeAtTheEnd)
+	if err := c.subscribe(messages); err != nil {
+		c.close()
+		return nil, lostError{fmt.Errorf("subscribing: %w", err)}
 	}
-	c.watchers.Go(func() { c.keepAlive(f.Ping, f.PingMessage) })
+	c.watchers.Go(func() { c.watch(f.Ping) })
+	if f.PingMessage != "" {
+		c.watchers.Go(func() { c.beat(f.Ping, f.PingMessage) })
+	}
 	return c, nil
 }
 
-func (c *connection) send(message string, timeout time.Duration) error {
-	ctx, cancel := context.WithTimeout(c.ctx, timeout)
-	defer cancel()
-	return c.socket.Write(ctx, ws.MessageText, []byte(message))
+func (c *connection) subscribe(messages []string) error {
+	for _, m := range messages {
+		ctx, cancel := context.WithTimeout(c.ctx, handshakeTimeout)
+		err := errors.Join(c.socket.Write(ctx, ws.MessageText, []byte(m)), ctx.Err())
+		cancel()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
+// read returns the next message, if it arrives whole.
 func (c *connection) read() ([]byte, error) {
-	c.steps.Add(1)
 	// A context that can end costs a registration for each frame. Closing the
 	// socket ends the read just as well.
 	_, r, err := c.socket.Reader(context.Background())
-	if c.buffer.Reset(); err == nil {
-		_, err = c.buffer.ReadFrom(r)
+	if err == nil {
+		err = c.readRest(r)
 	}
-	c.steps.Add(1)
-	if err != nil && c.ctx.Err() != nil {
-		err = context.Cause(c.ctx)
+	switch {
+	case c.ctx.Err() != nil:
+		// Even with no error: the closing handshake reads from the socket too.
+		return nil, context.Cause(c.ctx)
+	case errors.Is(err, errHungUp):
+		return nil, fmt.Errorf("%w: %w", err, io.EOF)
+	case err != nil:
+		return nil, err
 	}
-	return bytes.Clone(c.buffer.Bytes()), err
+	return bytes.Clone(c.buffer.Bytes()), nil
 }
 
-// keepAlive pings until the connection ends. A pong is seen only during a
-// read, and behind earlier messages, so a missing one proves nothing unless one
-// read has waited all along.
-func (c *connection) keepAlive(every time.Duration, message string) {
+func (c *connection) readRest(message io.Reader) error {
+	c.inMessage.Store(true)
+	defer c.inMessage.Store(false)
+	c.buffer.Reset()
+	if n, err := c.buffer.ReadFrom(message); err != nil {
+		return fmt.Errorf("%w after %d bytes: %w", errCutOff, n, err)
+	}
+	return nil
+}
+
+// watch pings until the connection ends, and ends it if not a byte comes back.
+//
+// It does not ping while the pipeline holds the source back, or while a message
+// is arriving. The pong would have to wait behind those bytes, and some servers
+// give up on a connection when they cannot write one.
+func (c *connection) watch(every time.Duration) {
+	var before uint64
 	for sleep(c.ctx, every) {
-		if message != "" {
-			_ = c.send(message, every) // a broken socket fails the read too
+		steps := c.wire.steps.Load()
+		reading, arriving := steps%2 == 1, c.inMessage.Load() && steps != before
+		before = steps
+		if !reading || arriving {
+			continue
 		}
-		before := c.steps.Load()
 		ctx, cancel := context.WithTimeout(c.ctx, every)
 		err := c.socket.Ping(ctx)
 		cancel()
-		if errors.Is(err, context.DeadlineExceeded) && before%2 == 1 && c.steps.Load() == before {
+		if errors.Is(err, context.DeadlineExceeded) && c.wire.steps.Load() == steps {
 			c.cancel(fmt.Errorf("no answer to a ping in %v", every))
+			_ = c.wire.Close() // nobody is there to answer a Close frame
 		}
 	}
+}
+
+// beat sends a message at every interval. A server that is busy with a backlog may
+// not read it for long, so it has no deadline: closing the socket ends the write.
+func (c *connection) beat(every time.Duration, message string) {
+	for sleep(c.ctx, every) {
+		_ = c.socket.Write(context.Background(), ws.MessageText, []byte(message)) // a broken socket fails the read too
+	}
+}
+
+// closeAtTheEnd waits for the connection's context, and sends a Close frame.
+func (c *connection) closeAtTheEnd() {
+	<-c.ctx.Done()
+	defer time.AfterFunc(closeTimeout, func() { _ = c.wire.Close() }).Stop()
+	_ = c.socket.Close(ws.StatusNormalClosure, "") // the socket is closed whatever this returns
 }
 
 func (c *connection) close() {

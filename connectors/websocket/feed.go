@@ -20,8 +20,14 @@ type Feed[T any] struct {
 	// Header is sent with each handshake.
 	Header http.Header
 	// Client makes the handshake. Set it for TLS settings or a proxy. The
-	// default follows no redirect and gives a handshake 30 seconds.
+	// default follows no redirect. A handshake gets the client's Timeout or, if
+	// it has none, 30 seconds.
 	Client *http.Client
+	// Subprotocols are offered to the server, the most wanted first.
+	Subprotocols []string
+	// Compression asks the server to compress its messages (permessage-deflate).
+	// One that cannot sends them plain.
+	Compression bool
 
 	// Subscribe returns the text messages to send on a new connection. It is
 	// called for each one, so it can sign them afresh or name a place to
@@ -31,16 +37,16 @@ type Feed[T any] struct {
 	// be none, and may keep the message. It returns io.EOF to end the stream
 	// cleanly. Any other error fails the run.
 	Decode func(message []byte, emit func(event.Event[T])) error
-	// MaxMessage limits a message, in bytes. A larger one fails the run. The
-	// default is 16 MiB.
+	// MaxMessage limits a message, in bytes after decompression. A larger one
+	// fails the run. The default is 16 MiB.
 	MaxMessage int64
 
 	// Ping is the pause between pings, and the time allowed for an answer. A
-	// connection that brings neither a pong nor a message in that time is
-	// lost. Time held back by the pipeline does not count. The default is 15
-	// seconds.
+	// connection that brings not one byte in that time is lost. No ping is sent
+	// while a message is arriving or the pipeline holds the source back. The
+	// default is 15 seconds.
 	Ping time.Duration
-	// PingMessage, if set, is sent as text with each ping, for servers that
+	// PingMessage, if set, is sent as text once in every Ping, for servers that
 	// want a heartbeat of their own.
 	PingMessage string
 
@@ -68,13 +74,17 @@ type Outage struct {
 	// CloseCode is the status with which the server closed the lost
 	// connection, such as 1000 for a normal closure, or 0 if it gave none.
 	CloseCode int
+	// HTTPStatus is the status with which the server refused the latest attempt
+	// that failed, such as 401 or 429, or 0 if it did not answer with one.
+	HTTPStatus int
+	// RetryAfter is the wait that the server asked for with that status. The next
+	// attempt comes no sooner, even if that is beyond MaxBackoff.
+	RetryAfter time.Duration
 	// Attempts counts the tries to reconnect so far.
 	Attempts int
 	// Restored says that the latest try succeeded and has subscribed.
 	Restored bool
 }
-
-const handshakeTimeout = 30 * time.Second
 
 // prepare checks f, fills in its defaults and returns the host.
 func (f *Feed[T]) prepare() (host string, err error) {
@@ -100,7 +110,6 @@ func (f *Feed[T]) prepare() (host string, err error) {
 	}
 	if f.Client == nil {
 		f.Client = &http.Client{
-			Timeout:       handshakeTimeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}
 	}

@@ -119,7 +119,7 @@ func TestPingFindsADeadPeer(t *testing.T) {
 		feed.Ping, feed.PingMessage = time.Second, "still here"
 		_, err := collect(t, feed)
 		assert.ErrorContains(t, err, "no answer to a ping in 1s")
-		assert.Equal(t, 4*time.Second, time.Since(start))
+		assert.WithinRange(t, time.Now(), start.Add(4*time.Second), start.Add(5*time.Second))
 	})
 }
 
@@ -141,7 +141,7 @@ func TestBackpressureIsNoOutage(t *testing.T) {
 		got := sink.Collect(s)
 		sink.Func(s, func(e event.Event[int]) error {
 			if e.Value == 0 {
-				time.Sleep(4 * time.Second)
+				time.Sleep(time.Minute) // longer than the server will wait to write a pong
 				assert.Less(t, sent.Load(), int32(100))
 			}
 			return nil

@@ -21,7 +21,7 @@ import (
 //
 // If the first connection cannot be made, the run fails. While the pipeline is
 // full the socket is not read; [source.DropOldest] keeps it flowing. On a drain
-// the source finishes the message in hand and closes the socket.
+// the source finishes the message in hand and sends a Close frame.
 func Source[T any](p *stage.Pipeline, feed Feed[T], opts ...source.Option) stage.Stream[T] {
 	host, err := feed.prepare()
 	config := stage.SourceConfig{
@@ -62,7 +62,7 @@ func (r *reader[T]) run(ctx context.Context) error {
 		switch {
 		case !ok || ctx.Err() != nil:
 			return err
-		case r.OnOutage == nil && status == ws.StatusNormalClosure:
+		case r.OnOutage == nil && status == ws.StatusNormalClosure && !errors.Is(err, errCutOff):
 			return nil
 		case r.OnOutage == nil:
 			return fmt.Errorf("the connection was lost (set OnOutage to reconnect): %w", err)
@@ -77,10 +77,10 @@ func (r *reader[T]) run(ctx context.Context) error {
 // receive decodes messages until something fails or ctx ends, and closes c.
 func (r *reader[T]) receive(ctx context.Context, c *connection) error {
 	defer c.close()
-	var refusal error
+	var failed error
 	emit := func(e event.Event[T]) {
-		if refusal == nil {
-			refusal = r.emitter.Emit(e.Index, e.Value)
+		if failed == nil {
+			failed = r.emitter.Emit(e.Index, e.Value)
 		}
 	}
 	for ctx.Err() == nil {
@@ -91,8 +91,8 @@ func (r *reader[T]) receive(ctx context.Context, c *connection) error {
 			return lostError{err}
 		}
 		switch err := r.Decode(message, emit); {
-		case refusal != nil:
-			return refusal
+		case failed != nil:
+			return failed
 		case err == io.EOF: //nolint:errorlint // a wrapped one is a failure
 			return err
 		case err != nil:
@@ -109,7 +109,7 @@ func (r *reader[T]) reconnect(ctx context.Context, o Outage) (*connection, error
 		if err := r.OnOutage(o); err != nil {
 			return nil, err
 		}
-		if !sleep(ctx, r.nextWait()) {
+		if !sleep(ctx, max(r.nextWait(), o.RetryAfter)) {
 			return nil, ctx.Err()
 		}
 		o.Attempts++
@@ -121,7 +121,8 @@ func (r *reader[T]) reconnect(ctx context.Context, o Outage) (*connection, error
 		if !ok || ctx.Err() != nil {
 			return nil, err
 		}
-		o.Cause = lost.error
+		refused, _ := errors.AsType[refusal](err)
+		o.Cause, o.HTTPStatus, o.RetryAfter = lost.error, refused.status, refused.retryAfter
 	}
 }
 
