@@ -41,3 +41,20 @@ func ExampleHistoryThenLive() {
 	// trade 2 live: false
 	// trade 3 live: true
 }
+
+// A journal appends the trades that it does not have yet.
+func ExampleHistoryThenLiveTagged() {
+	type trade struct{ ID int }
+	feed := make(chan event.Event[trade], 2)
+	feed <- event.Event[trade]{Index: 20, Value: trade{2}} // the journal has it
+	feed <- event.Event[trade]{Index: 20, Value: trade{3}} // new, at the journal's last index
+	close(feed)
+
+	p := stage.NewPipeline()
+	journal := source.Indexed(p, []trade{{1}, {2}}, []event.Index{10, 20})
+	tagged, _ := operators.HistoryThenLiveTagged(journal, source.Chan(p, feed), func(a, b trade) bool { return a.ID == b.ID })
+	fresh := operators.Split(tagged, 2)[1]
+	printAll(p, fresh)
+	// Output:
+	// 20: {ID:3}
+}

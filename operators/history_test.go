@@ -73,13 +73,14 @@ func TestALongRunAtTheSeamTakesLinearTime(t *testing.T) {
 	assert.Less(t, calls, 10*n)
 }
 
+// spliceAtOneIndex splices at index 0, after which the live feed goes on.
 func spliceAtOneIndex(t *testing.T, stored, live []int, same func(a, b int) bool) []int {
+	const later = -1
 	p := stage.NewPipeline(stage.BatchSize(3))
-	atZero := func(values []int) stage.Stream[int] {
-		return source.Indexed(p, values, make([]event.Index, len(values)))
-	}
-	s, _ := HistoryThenLive(atZero(stored), atZero(live), same)
-	got := sink.Collect(s)
+	history := source.Indexed(p, stored, make([]event.Index, len(stored)))
+	feed := source.Indexed(p, append(slices.Clone(live), later), append(make([]event.Index, len(live)), 1))
+	s, _ := HistoryThenLive(history, feed, same)
+	got := sink.Collect(Keep(s, func(v int) bool { return v != later }))
 	require.NoError(t, p.Run(t.Context()))
 	return append([]int(nil), got.Values()...)
 }
@@ -132,4 +133,60 @@ func TestALiveFeedThatLagsTheHistory(t *testing.T) {
 		live.advance(9)
 		assert.EqualValues(t, 9, s.Stats().Watermark)
 	})
+}
+
+func TestALiveFeedThatIsDrainedInsideTheHistory(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline()
+		live := newFeed[float64](p)
+		s, seam := HistoryThenLive(numbered(p, 7, 7, 7), live.Stream, equal)
+		got := news(s)
+		drain := start(t, p)
+		live.emit(7, 1)
+		live.emit(7, 2)
+		drain()
+		assert.Equal(t, "7:1 7:2 7:3", got())
+		assert.EqualValues(t, 2, seam.Overlap())
+	})
+}
+
+func TestWhereverTheLiveFeedBeginsAndEndsEachEventIsTaggedOnce(t *testing.T) {
+	index := []event.Index{5, 7, 7, 7, 7, 9}
+	values := counting(len(index))
+	for stored := range len(index) + 1 {
+		for from := range stored + 1 {
+			for to := from; to <= len(index); to++ {
+				var want []event.Event[event.Tagged[float64]]
+				for i := range max(stored, to) {
+					tag := 0
+					if i >= stored {
+						tag = 1
+					}
+					want = append(want, event.Event[event.Tagged[float64]]{Index: index[i], Value: event.Tagged[float64]{Source: tag, Value: values[i]}})
+				}
+				gives(t, show(want), func(p pipeline) stage.Stream[event.Tagged[float64]] {
+					s, _ := HistoryThenLiveTagged(numbered(p, index[:stored]...), source.Indexed(p, values[from:to], index[from:to]), equal)
+					return s
+				})
+			}
+		}
+	}
+}
+
+func TestAJournalLosesNothingOverRestarts(t *testing.T) {
+	r := seeded(11)
+	index := make([]event.Index, 2000)
+	for i := range index {
+		index[i] = event.Index(i / 9)
+	}
+	trades, journal := counting(len(index)), []float64{}
+	for restart := range 10 {
+		p := stage.NewPipeline(stage.BatchSize(16))
+		from, to := max(len(journal)-r.IntN(12), 0), 200*(restart+1)
+		s, _ := HistoryThenLiveTagged(source.Indexed(p, journal, index[:len(journal)]), source.Indexed(p, trades[from:to], index[from:to]), equal)
+		fresh := sink.Collect(Split(s, 2)[1])
+		require.NoError(t, p.Run(t.Context()))
+		journal = append(journal, fresh.Values()...)
+	}
+	assert.Equal(t, trades, journal)
 }
