@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/braid/braid/event"
 	"github.com/braid/braid/stage"
 )
 
@@ -21,20 +23,22 @@ type operand struct {
 	in       *stage.Input[float64]
 }
 
-func operandOf[O Operand](o O) operand {
+func operandOf[O Operand](o O) *operand {
 	switch v := any(o).(type) {
 	case float64:
-		return operand{constant: []float64{v}}
+		return &operand{constant: []float64{v}}
 	case int:
-		return operand{constant: []float64{float64(v)}}
+		return &operand{constant: []float64{float64(v)}}
 	default:
-		return operand{stream: v.(stage.Stream[float64])}
+		return &operand{stream: v.(stage.Stream[float64])}
 	}
 }
 
-// peek returns the values in hand, or n of the constant.
+func (o *operand) isStream() bool { return o.constant == nil }
+
+// peek returns the values in hand, or at least n of the constant.
 func (o *operand) peek(n int) []float64 {
-	if o.in != nil {
+	if o.isStream() {
 		return o.in.Peek().Values
 	}
 	if len(o.constant) < n {
@@ -43,41 +47,66 @@ func (o *operand) peek(n int) []float64 {
 	return o.constant
 }
 
-// elementwise makes a stage of first and up to two more operands. For each run of
-// rows, f sets out from the operands' values, which are at least as long.
-func elementwise(name string, first stage.Stream[float64], others []operand, f func(out []float64, in [3][]float64)) stage.Stream[float64] {
-	var params []string
-	for _, o := range others {
-		if o.constant != nil {
-			params = append(params, fmt.Sprint(o.constant[0]))
+// kernel sets out from the values of up to three operands, each at least as long.
+type kernel func(out, x, y, z []float64)
+
+// elementwise makes a stage that runs f over first and up to two more operands.
+func elementwise(name string, f kernel, first stage.Stream[float64], others ...*operand) stage.Stream[float64] {
+	spec := elementwiseSpec(name, others)
+	peekOthers := func(n int) (values [2][]float64) {
+		for i, o := range others {
+			values[i] = o.peek(n)
 		}
+		return values
 	}
-	l := &lockstep{stage: stage.New(stage.Spec{Name: call(name, params...), Describe: firstLength})}
+	if !slices.ContainsFunc(others, (*operand).isStream) {
+		return stage.Map(first, spec, func(_ context.Context, in event.Batch[float64], out []float64) error {
+			rest := peekOthers(len(out))
+			f(out, in.Values, rest[0], rest[1])
+			return nil
+		})
+	}
+
+	l := newLockstep(spec)
 	in, out := inLockstep(l, first), stage.Out[float64](l.stage)
-	for i, o := range others {
-		if o.constant == nil {
-			others[i].in = inLockstep(l, o.stream)
+	for _, o := range others {
+		if o.isStream() {
+			o.in = inLockstep(l, o.stream)
 		}
 	}
 	l.stage.Do(func(context.Context) error {
-		args := [3][]float64{in.Peek().Values}
-		for i := range others {
-			args[i+1] = others[i].peek(len(args[0]))
-		}
+		x := in.Peek().Values
+		rest := peekOthers(len(x))
 		rows, err := l.take()
 		index, values := out.Reserve(len(rows))
-		f(values, args)
+		f(values, x, rest[0], rest[1])
 		out.Commit(copy(index, rows))
 		return err
 	}, nil)
 	return out.Stream()
 }
 
-func binary[O Operand](name string, a stage.Stream[float64], b O, f func(x, y float64) float64) stage.Stream[float64] {
-	return elementwise(name, a, []operand{operandOf(b)}, func(out []float64, in [3][]float64) {
-		x, y := in[0][:len(out)], in[1][:len(out)]
-		for i := range out {
-			out[i] = f(x[i], y[i])
+// elementwiseSpec shows the constants in the name, and says in the parameters which
+// operands they are.
+func elementwiseSpec(name string, others []*operand) stage.Spec {
+	var constants, all []string
+	for _, o := range others {
+		text := "stream"
+		if !o.isStream() {
+			text = fmt.Sprint(o.constant[0])
+			constants = append(constants, text)
 		}
-	})
+		all = append(all, text)
+	}
+	_ = strings.Join(all, ", ")
+	return stage.Spec{Name: call(name, constants...), Describe: firstLength}
+}
+
+// pairwise is the loop of a kernel of two operands. It is small enough to be
+// inlined along with f, so that a kernel makes no call for each value.
+func pairwise(out, x, y []float64, f func(x, y float64) float64) {
+	x, y = x[:len(out)], y[:len(out)]
+	for i := range out {
+		out[i] = f(x[i], y[i])
+	}
 }

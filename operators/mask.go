@@ -16,66 +16,116 @@ func mask(x, y float64, holds bool) float64 {
 
 // GreaterThan emits 1 where a > b, NaN where either is NaN, and 0 elsewhere.
 func GreaterThan[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("GreaterThan", a, b, func(x, y float64) float64 { return mask(x, y, x > y) })
+	return elementwise("GreaterThan", greaterThanKernel, a, operandOf(b))
+}
+
+func greaterThanKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x > y) })
 }
 
 // LessThan emits 1 where a < b, NaN where either is NaN, and 0 elsewhere.
 func LessThan[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("LessThan", a, b, func(x, y float64) float64 { return mask(x, y, x < y) })
+	return elementwise("LessThan", lessThanKernel, a, operandOf(b))
+}
+
+func lessThanKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x < y) })
 }
 
 // GreaterEqual emits 1 where a >= b, NaN where either is NaN, and 0 elsewhere.
 func GreaterEqual[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("GreaterEqual", a, b, func(x, y float64) float64 { return mask(x, y, x >= y) })
+	return elementwise("GreaterEqual", greaterEqualKernel, a, operandOf(b))
+}
+
+func greaterEqualKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x >= y) })
 }
 
 // LessEqual emits 1 where a <= b, NaN where either is NaN, and 0 elsewhere.
 func LessEqual[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("LessEqual", a, b, func(x, y float64) float64 { return mask(x, y, x <= y) })
+	return elementwise("LessEqual", lessEqualKernel, a, operandOf(b))
+}
+
+func lessEqualKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x <= y) })
 }
 
 // Equal emits 1 where a equals b, NaN where either is NaN, and 0 elsewhere.
 func Equal[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("Equal", a, b, func(x, y float64) float64 { return mask(x, y, x == y) })
+	return elementwise("Equal", equalKernel, a, operandOf(b))
+}
+
+func equalKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x == y) })
 }
 
 // NotEqual emits 1 where a differs from b, NaN where either is NaN, and 0 elsewhere.
 func NotEqual[O Operand](a stage.Stream[float64], b O) stage.Stream[float64] {
-	return binary("NotEqual", a, b, func(x, y float64) float64 { return mask(x, y, x != y) })
+	return elementwise("NotEqual", notEqualKernel, a, operandOf(b))
+}
+
+func notEqualKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, x != y) })
 }
 
 // And emits NaN where either mask is NaN, 1 where neither is 0, and 0 elsewhere.
 func And(a, b stage.Stream[float64]) stage.Stream[float64] {
-	return binary("And", a, b, func(x, y float64) float64 { return mask(x, y, x != 0 && y != 0) })
+	return elementwise("And", andKernel, a, operandOf(b))
+}
+
+// Masks are often coin flips, so andKernel and orKernel avoid the branch of && and ||.
+func andKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, bit(x != 0)&bit(y != 0) != 0) })
 }
 
 // Or emits NaN where either mask is NaN, 0 where both are 0, and 1 elsewhere.
 func Or(a, b stage.Stream[float64]) stage.Stream[float64] {
-	return binary("Or", a, b, func(x, y float64) float64 { return mask(x, y, x != 0 || y != 0) })
+	return elementwise("Or", orKernel, a, operandOf(b))
+}
+
+func orKernel(out, x, y, _ []float64) {
+	pairwise(out, x, y, func(x, y float64) float64 { return mask(x, y, bit(x != 0)|bit(y != 0) != 0) })
 }
 
 // Not emits 1 where s is 0, NaN where it is NaN, and 0 elsewhere.
 func Not(s stage.Stream[float64]) stage.Stream[float64] {
-	return mapped(s, stage.Spec{Name: "Not"}, func(x float64) float64 { return mask(x, x, x == 0) })
+	return elementwise("Not", notKernel, s)
+}
+
+func notKernel(out, x, _, _ []float64) {
+	pairwise(out, x, x, func(x, _ float64) float64 { return mask(x, x, x == 0) })
 }
 
 // IsNan emits 1 where s is NaN, and 0 elsewhere.
 func IsNan(s stage.Stream[float64]) stage.Stream[float64] {
-	return mapped(s, stage.Spec{Name: "IsNan"}, func(x float64) float64 { return float64(bit(math.IsNaN(x))) })
+	return elementwise("IsNan", isNanKernel, s)
+}
+
+func isNanKernel(out, x, _, _ []float64) {
+	pairwise(out, x, x, func(x, _ float64) float64 { return float64(bit(math.IsNaN(x))) })
 }
 
 // IsFinite emits 0 where s is NaN or infinite, and 1 elsewhere.
 func IsFinite(s stage.Stream[float64]) stage.Stream[float64] {
-	return mapped(s, stage.Spec{Name: "IsFinite"}, func(x float64) float64 { return float64(bit(math.Abs(x) <= math.MaxFloat64)) })
+	return elementwise("IsFinite", isFiniteKernel, s)
+}
+
+func isFiniteKernel(out, x, _, _ []float64) {
+	pairwise(out, x, x, func(x, _ float64) float64 { return float64(bit(math.Abs(x) <= math.MaxFloat64)) })
 }
 
 // Where emits b where the mask is 0, NaN where it is NaN, and a elsewhere.
 func Where[A, B Operand](mask stage.Stream[float64], a A, b B) stage.Stream[float64] {
-	return elementwise("Where", mask, []operand{operandOf(a), operandOf(b)}, func(out []float64, in [3][]float64) {
-		for i, m := range in[0][:len(out)] {
-			if out[i] = math.NaN(); !math.IsNaN(m) {
-				out[i] = in[1+bit(m == 0)][i]
-			}
+	return elementwise("Where", whereKernel, mask, operandOf(a), operandOf(b))
+}
+
+func whereKernel(out, mask, a, b []float64) {
+	for i, m := range mask[:len(out)] {
+		// A mask is often a coin flip, so it picks by index and not by a branch.
+		choices := [2]float64{a[i], b[i]}
+		out[i] = choices[bit(m == 0)&1]
+		if math.IsNaN(m) {
+			out[i] = math.NaN()
 		}
-	})
+	}
 }
