@@ -20,6 +20,9 @@ func eachOp(t *testing.T, f func(t *testing.T, r *rand.Rand, o op, in []series))
 		for seed := range uint64(30) {
 			r := rand.New(rand.NewPCG(seed, uint64(i)))
 			o := maker(r)
+			if o.positional {
+				continue // rows have no time to be causal in
+			}
 			in := make([]series, o.inputs)
 			for i := range in {
 				in[i] = series{}.extended(r, event.Index(r.IntN(20)), length/2)

@@ -39,7 +39,7 @@ func randomGraph(r *rand.Rand) *graph {
 			s.from = append(s.from, max(r.IntN(len(g.want)), r.IntN(len(g.want))))
 		}
 		in := pick(g.want, s.from)
-		if s.indexed && in[0].positional || slices.ContainsFunc(in, func(s series) bool { return s.positional != in[0].positional }) {
+		if !s.accepts(in) {
 			continue
 		}
 		if out := s.model(in).numbered(); len(out.events) < 10*length {
@@ -47,6 +47,16 @@ func randomGraph(r *rand.Rand) *graph {
 		}
 	}
 	return g
+}
+
+// accepts reports whether the inputs have a kind of index that the operator takes.
+func (o op) accepts(in []series) bool {
+	rows := in[0].positional
+	mixed := slices.ContainsFunc(in, func(s series) bool { return s.positional != rows })
+	if rows {
+		return !mixed && !o.indexed
+	}
+	return !mixed && !o.positional
 }
 
 func pick[T any](all []T, which []int) (some []T) {

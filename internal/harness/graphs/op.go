@@ -13,15 +13,17 @@ import (
 
 // op is one use of an operator, written twice.
 type op struct {
-	name    string
-	inputs  int
-	indexed bool // it refuses positional inputs
-	wire    func(in []stream) stream
-	model   func(in []series) series
+	name       string
+	inputs     int
+	indexed    bool // it refuses positional inputs
+	positional bool // it takes no others
+	wire       func(in []stream) stream
+	model      func(in []series) series
 }
 
 // makers has a function for each operator that draws its parameters.
 var makers = []func(*rand.Rand) op{
+	partitionOp, mapValuesOp, withIndexOp, flattenOp, concatOp, concatRowsOp, controlOp, seamOp, loopOp,
 	mapOp, applyOp, keepOp, dropnaOp, takeOp, scanOp, delayOp,
 	mergeOp, splitOp, combineOp, lockstepOp, filterOp, asOfOp, historyOp,
 	gridOp, totalOp, clockOp, scanByKeyOp, applyByKeyOp, silenceOp,
@@ -120,17 +122,20 @@ func takeOp(r *rand.Rand) op {
 	n := r.IntN(1 << r.IntN(10))
 	return op{
 		name: "Take", inputs: 1,
-		wire: func(in []stream) stream { return operators.Take(in[0], n) },
-		model: func(in []series) series {
-			out := in[0]
-			if n <= len(out.events) {
-				if out.events, out.mark = out.events[:n], never; n > 0 {
-					out.mark = out.events[n-1].Index
-				}
-			}
-			return out
-		},
+		wire:  func(in []stream) stream { return operators.Take(in[0], n) },
+		model: func(in []series) series { return taken(in[0], n) },
 	}
+}
+
+// taken is the model of Take, which ends at the index of its last event.
+func taken(s series, n int) series {
+	switch {
+	case n == 0:
+		s.events, s.mark = nil, never
+	case n <= len(s.events):
+		s.events, s.mark = s.events[:n], s.events[n-1].Index
+	}
+	return s
 }
 
 func delayOp(r *rand.Rand) op {

@@ -150,6 +150,14 @@ func filterOp(*rand.Rand) op {
 func asOfOp(r *rand.Rand) op {
 	strict, maxAge, keys := r.IntN(2), event.Index(r.IntN(1<<r.IntN(14))), randomKeys(r)
 	opts := []operators.Option{operators.MaxAge(maxAge), {}, operators.StrictlyBefore()}[:2+strict]
+	initial, notPastEnd := math.NaN(), r.IntN(2) == 0
+	if notPastEnd {
+		opts = append(opts, operators.NotPastEnd())
+	}
+	if r.IntN(2) == 0 {
+		initial = 42
+		opts = append(opts, operators.Initial(initial))
+	}
 	flatten := func(m operators.Match[float64, float64]) float64 {
 		return mix(m.Left, m.Right, bit(m.Found), float64(m.Age))
 	}
@@ -168,7 +176,11 @@ func asOfOp(r *rand.Rand) op {
 			}
 			return scanned(in[0], func(e sample) (float64, bool) {
 				m, right := operators.Match[float64, float64]{Left: e.Value, Right: math.NaN()}, rights[keys.of(e.Value)]
-				if i := upTo(right, e.Index-event.Index(strict)) - 1; i >= 0 && e.Index-right[i].Index <= maxAge {
+				switch i := upTo(right, e.Index-event.Index(strict)) - 1; {
+				case notPastEnd && e.Index > in[1].mark:
+				case i < 0:
+					m.Right = initial
+				case e.Index-right[i].Index <= maxAge:
 					m.Right, m.Found, m.Age = right[i].Value, true, e.Index-right[i].Index
 				}
 				return keys.mix(keys.of(e.Value), flatten(m)), true

@@ -1,0 +1,57 @@
+package operators
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// Setting is a value that is changed from outside a running pipeline, such as a
+// threshold. [Control] brings it in. Its methods are safe from any goroutine, and
+// the zero Setting starts at the zero value.
+type Setting[T any] struct {
+	initial T
+	changed atomic.Pointer[T] // nil until the first Set
+}
+
+// NewSetting returns a setting that holds initial until it is first set.
+func NewSetting[T any](initial T) *Setting[T] { return &Setting[T]{initial: initial} }
+
+// Set replaces the value. Stages share it, so do not change what it refers to.
+func (s *Setting[T]) Set(value T) { s.changed.Store(&value) }
+
+// Value returns the current value.
+func (s *Setting[T]) Value() T {
+	if changed := s.changed.Load(); changed != nil {
+		return *changed
+	}
+	return s.initial
+}
+
+// Control pairs each value (A) with what a setting holds when the event passes
+// (B), so its output depends on the wall clock. It never waits for the setting and
+// ignores indexes, so it serves a [Replay] as it does a live feed. For changes that
+// have indexes of their own, use [AsOf] with [Initial].
+//
+// A checkpoint holds the last value that was set. It is restored unless the new
+// run has called Set already.
+func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[event.Pair[T, S]] {
+	spec := stage.Spec{
+		Name: "Control",
+		Err:  errIf(setting == nil, errors.New("its setting is nil")),
+		Describe: func(out *stage.Info, in []stage.Info) error {
+			out.Columns = pairedColumns[T, S](in[0].Columns, nil)
+			return nil
+		},
+	}
+	return stage.Map(s, spec, func(_ context.Context, in event.Batch[T], out []event.Pair[T, S]) error {
+		current := setting.Value()
+		for i, v := range in.Values {
+			out[i] = event.Pair[T, S]{A: v, B: current}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,41 @@
+package operators
+
+import (
+	"context"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// MapValues is [Map] for the values of a keyed stream. Each keeps its key.
+func MapValues[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(A) B) stage.Stream[event.Keyed[K, B]] {
+	spec := stage.Spec{Name: "MapValues", Err: errIf(f == nil, errNilFunc)}
+	return mapped(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
+		return event.Keyed[K, B]{Key: v.Key, Value: f(v.Value)}
+	})
+}
+
+// WithIndex pairs each value with its index, so that a function of values can see
+// it, and it is still known after a [Delay] or a join.
+func WithIndex[T any](s stage.Stream[T]) stage.Stream[event.Event[T]] {
+	spec := stage.Spec{Name: "WithIndex", Describe: sameColumns}
+	return stage.Map(s, spec, func(_ context.Context, in event.Batch[T], out []event.Event[T]) error {
+		for i := range out {
+			out[i] = in.At(i)
+		}
+		return nil
+	})
+}
+
+// Flatten emits the elements of each slice in order, at the slice's index.
+func Flatten[S ~[]T, T any](s stage.Stream[S]) stage.Stream[T] {
+	spec := stage.Spec{Name: "Flatten"}
+	return stage.Process(s, spec, func(_ context.Context, in event.Batch[S], out *stage.Output[T]) error {
+		for e := range in.All() {
+			for _, v := range e.Value {
+				out.Emit(e.Index, v)
+			}
+		}
+		return nil
+	}, nil)
+}
