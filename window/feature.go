@@ -71,6 +71,7 @@ type featureReducer[In any] interface {
 	Add(at []event.Index, in []In)
 	Reset()
 	result(row event.Row) event.Row
+	merge(later featureReducer[In]) bool
 }
 
 type flatReducer[In, Out any] struct {
