@@ -2,6 +2,7 @@ package operators
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -10,11 +11,12 @@ import (
 // is an [Initial] value, for [MaxAge].
 func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
 	o := configure(forAsOf|forKeys, opts)
-	latest := &latestByKey[K, L, R]{rule: newMatcher[L, R](o), keys: newKeyTable[K, event.Event[R]](o)}
+	idle := shortest(o.expiry)
 	// A forgotten key would get the initial value, where a stale one must get none.
-	if o.maxAge != nil && o.initial == nil && (o.expiry == nil || o.maxAge.N < o.expiry.N) {
-		latest.keys.expiry = o.maxAge
+	if o.initial == nil {
+		idle = shortest(o.expiry, o.maxAge)
 	}
+	latest := &latestByKey[K, L, R]{rule: newMatcher[L, R](o), keys: keyed.NewTable[K, event.Event[R]](o.maxKeys, idle)}
 	spec := stage.Spec{Name: o.name("AsOfByKey")}
 	return lookUp(left, right, spec, o, latest.join)
 }
@@ -22,7 +24,7 @@ func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], rig
 // latestByKey is the state of [AsOfByKey]: the last right event of each key.
 type latestByKey[K comparable, L, R any] struct {
 	rule matcher[L, R] `checkpoint:"-"`
-	keys *keyTable[K, event.Event[R]]
+	keys *keyed.Table[K, event.Event[R]]
 }
 
 func (s *latestByKey[K, L, R]) join(in lookup[event.Keyed[K, L], event.Keyed[K, R]], out []event.Keyed[K, Match[L, R]]) error {
@@ -33,10 +35,10 @@ func (s *latestByKey[K, L, R]) join(in lookup[event.Keyed[K, L], event.Keyed[K, 
 		}
 		stored = int(in.seen[i])
 		at := in.left.Index[i]
-		s.keys.expire(at)
+		s.keys.Expire(at)
 		var held *event.Event[R]
-		if slot := s.keys.slots[v.Key]; slot != nil {
-			held = &slot.state
+		if slot := s.keys.Find(v.Key); slot != nil {
+			held = &slot.State
 		}
 		out[i].Key, out[i].Value = v.Key, s.rule.match(event.Event[L]{Index: at, Value: v.Value}, held, in.end)
 	}
@@ -47,12 +49,12 @@ func (s *latestByKey[K, L, R]) join(in lookup[event.Keyed[K, L], event.Keyed[K, 
 func (s *latestByKey[K, L, R]) store(kind event.Kind, right event.Batch[event.Keyed[K, R]], from, to int) error {
 	for i := from; i < to; i++ {
 		at, v := right.Index[i], right.Values[i]
-		s.keys.expire(at)
-		slot, _, err := s.keys.touch(v.Key, at)
+		s.keys.Expire(at)
+		slot, _, err := s.keys.Touch(v.Key, at)
 		if err != nil {
 			return atIndex(kind, at, err)
 		}
-		slot.state = event.Event[R]{Index: at, Value: v.Value}
+		slot.State = event.Event[R]{Index: at, Value: v.Value}
 	}
 	return nil
 }

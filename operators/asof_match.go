@@ -32,7 +32,7 @@ func StrictlyBefore() Option {
 // more than a span old.
 func MaxAge[S event.Span](age S) Option {
 	span := offset.Of(age)
-	return distance("MaxAge", forAsOf, span, func(o *options) { o.maxAge = &span })
+	return distance("MaxAge", forAsOf|forAge, span, func(o *options) { o.maxAge = &span })
 }
 
 // Initial gives [AsOf] the right value to use before the first right event, and

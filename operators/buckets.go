@@ -13,21 +13,40 @@ import (
 )
 
 // Buckets says which events make up each bar of a [Resample]. Make one with
-// [Every], [Daily], [Weekly], [Monthly], [ByCount], [ByThreshold] or [ByClock].
+// [Every], [Daily], [Weekly], [Monthly], [Sliding], [Sessions], [ByCount],
+// [ByThreshold] or [ByClock].
 type Buckets struct {
 	name    string
 	err     error
 	accepts scope
 	fits    func(event.Kind) error
 
-	// One of these three is set.
+	// One of these four is set.
 	grid      func(origin *event.Index) (grid, error)
 	clock     func(*stage.Stage) lane
+	gap       int64 // between sessions
 	threshold float64
-	driver    *stage.Stream[float64] // of the threshold; nil to count events
+
+	driver  *stage.Stream[float64] // of the threshold; nil to count events
+	overlap int64                  // the width of bars that slide along the grid, or 0
 }
 
 const forGrids = forOrigin | forFill | forPartial | forStamp | forEnd | forLimit
+
+// check refuses buckets that are not valid, and returns their grid if they have one.
+func (b Buckets) check(o *options) grid {
+	o.refuse(b.err)
+	o.refuse(errIf(b.name == "", errors.New("the buckets are empty: make them with a function such as operators.Every")))
+	if b.grid == nil || b.err != nil {
+		return nil
+	}
+	g, err := b.grid(o.origin)
+	o.refuse(err)
+	if closes, even := g.(evenGrid); even {
+		o.refuse(checkOverlap(b.overlap, closes, o))
+	}
+	return g
+}
 
 // Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
 // the [Origin] is 0 unless given. A width that is a duration needs a stream of
@@ -41,7 +60,7 @@ func Every[S event.Span](width S) Buckets {
 		name:    call("Every", span.String()),
 		err:     errIf(width <= 0, errors.New("the width of a bar must be positive")),
 		accepts: forGrids,
-		fits:    func(kind event.Kind) error { return errIf(span.Duration, span.Fits(kind)) },
+		fits:    fitsIfDuration(span),
 		grid: func(origin *event.Index) (grid, error) {
 			g := evenGrid{width: span.N}
 			if origin != nil {
@@ -50,6 +69,11 @@ func Every[S event.Span](width S) Buckets {
 			return g, nil
 		},
 	}
+}
+
+// fitsIfDuration checks a span that may also count the rows of a positional stream.
+func fitsIfDuration(span offset.Span) func(event.Kind) error {
+	return func(kind event.Kind) error { return errIf(span.Duration, span.Fits(kind)) }
 }
 
 // Daily makes a bar of each calendar day in a zone, however many hours it has. A

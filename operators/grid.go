@@ -15,7 +15,9 @@ type grid interface {
 	fmt.Stringer
 	// around returns the ends of the bucket [start, end) that holds an index.
 	around(at event.Index) (start, end bound)
-	// whole returns a number of buckets that surely fit in a distance.
+	// closed reports whether an index lies in a bucket that gives no bar.
+	closed(at event.Index) bool
+	// whole returns a number of bars that surely fit in a distance.
 	whole(distance uint64) uint64
 }
 
@@ -30,6 +32,8 @@ type evenGrid struct{ width, phase int64 }
 
 func (g evenGrid) String() string { return fmt.Sprintf("every %d from %d", g.width, g.phase) }
 
+func (g evenGrid) closed(event.Index) bool { return false }
+
 func (g evenGrid) whole(distance uint64) uint64 { return distance / uint64(g.width) }
 
 func (g evenGrid) around(at event.Index) (start, end bound) {
@@ -43,7 +47,8 @@ func (g evenGrid) around(at event.Index) (start, end bound) {
 }
 
 func floorMod(a, b int64) int64 {
-	if a %= b; a < 0 {
+	a %= b
+	if a < 0 {
 		a += b
 	}
 	return a
@@ -66,9 +71,12 @@ func newCalendar(zone *time.Location, months, days int, origin *event.Index) (gr
 	c.anchor = c.anchor.Add(wall.Sub(wall.Truncate(24 * time.Hour)))
 	if months == 0 {
 		c.anchor = c.anchor.AddDate(0, 0, (int(wall.Weekday())+6)%days)
-	} else if c.anchor = c.anchor.AddDate(0, 0, wall.Day()-1); wall.Day() > 28 {
+		return c, nil
+	}
+	if wall.Day() > 28 {
 		return nil, errors.New("not every month has the origin's day: choose one up to the 28th")
 	}
+	c.anchor = c.anchor.AddDate(0, 0, wall.Day()-1)
 	return c, nil
 }
 
@@ -76,6 +84,8 @@ func newCalendar(zone *time.Location, months, days int, origin *event.Index) (gr
 func (c calendar) String() string {
 	return fmt.Sprintf("every %d months and %d days in %v from %v at %v", c.months, c.days, c.zone, c.anchor, c.begins(0))
 }
+
+func (c calendar) closed(event.Index) bool { return false }
 
 // whole allows for a day that a zone lived twice, and for the changes of its clocks.
 func (c calendar) whole(distance uint64) uint64 {

@@ -63,19 +63,19 @@ func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], name
 				return stage.ErrStopped
 			}
 			at := in.Index[i]
-			keys.expire(at)
-			slot, fresh, err := keys.touch(v.Key, at)
+			keys.Expire(at)
+			slot, fresh, err := keys.Touch(v.Key, at)
 			if err != nil {
 				return atIndex(out.Info().Kind, at, err)
 			}
 			if fresh && initial != nil {
-				slot.state = initial(v.Key)
+				slot.State = initial(v.Key)
 			}
-			result, ok := step(&slot.state, event.Event[A]{Index: at, Value: v.Value})
+			result, ok := step(&slot.State, event.Event[A]{Index: at, Value: v.Value})
 			index[n], values[n] = at, event.Keyed[K, B]{Key: v.Key, Value: result}
 			n += bit(ok)
 		}
-		keys.expire(in.Watermark)
+		keys.Expire(in.Watermark)
 		out.Commit(n)
 		return nil
 	}, nil)

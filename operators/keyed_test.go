@@ -65,23 +65,25 @@ func TestApplyAndScanByKey(t *testing.T) {
 }
 
 func TestResampleByKey(t *testing.T) {
-	for _, opt := range []Option{{}, FillNaN(), FillCarry(), FillFlat(), DropPartial(), StampStart(), Origin(3)} {
+	// With a fill, the flushed bar has keys that would have none alone.
+	partial := DropPartial()
+	for _, opts := range [][]Option{{}, {FillNaN(), partial}, {FillCarry(), partial}, {FillFlat(), partial}, {partial}, {StampStart()}, {Origin(3)}} {
 		equalsEachKeyAlone(t,
 			func(s floats) stage.Stream[event.Keyed[int, event.Bar]] {
-				return ResampleByKey(byKey(s), Every(7), window.OHLC(), opt)
+				return ResampleByKey(byKey(s), Every(7), window.OHLC(), opts...)
 			},
-			func(key int, s floats) candles { return Resample(only(key, s), Every(7), window.OHLC(), opt) })
+			func(key int, s floats) candles { return Resample(only(key, s), Every(7), window.OHLC(), opts...) })
 	}
 	sum := window.ExpandingSum()
-	for _, opt := range []Option{{}, FillCarry()} {
-		equalsEachKeyAlone(t, func(s floats) keyedFloats { return ResampleByKey(byKey(s), ByClock(everyTenth(s)), sum, opt) },
-			func(key int, s floats) floats { return Resample(only(key, s), ByClock(everyTenth(s)), sum, opt) })
+	for _, opts := range [][]Option{{}, {FillCarry(), partial}} {
+		equalsEachKeyAlone(t, func(s floats) keyedFloats { return ResampleByKey(byKey(s), ByClock(everyTenth(s)), sum, opts...) },
+			func(key int, s floats) floats { return Resample(only(key, s), ByClock(everyTenth(s)), sum, opts...) })
 		equalsEachKeyAlone(t,
 			func(s floats) stage.Stream[event.Keyed[int, Update[float64]]] {
-				return ResampleFormingByKey(byKey(s), Every(7), sum, opt)
+				return ResampleFormingByKey(byKey(s), Every(7), sum, opts...)
 			},
 			func(key int, s floats) stage.Stream[Update[float64]] {
-				return ResampleForming(only(key, s), Every(7), sum, opt)
+				return ResampleForming(only(key, s), Every(7), sum, opts...)
 			})
 	}
 	equalsEachKeyAlone(t, func(s floats) keyedFloats { return ResampleByKey(byKey(s), ByCount(4), sum, DropPartial()) },
@@ -90,6 +92,25 @@ func TestResampleByKey(t *testing.T) {
 		func(key int, s floats) floats {
 			return Resample(only(key, s), ByThreshold(only(key, s), 900), sum, DropPartial())
 		})
+}
+
+func TestTheFlushedBarHasEveryKey(t *testing.T) {
+	bars := func(opts ...Option) func(pipeline) lettered[float64] {
+		return func(p pipeline) lettered[float64] {
+			return ResampleByKey(letters(p, "abaa", 1, 2, 11, 21), Every(10), window.Last[float64](), opts...)
+		}
+	}
+	gives(t, "10:{a 1} 10:{b 2} 20:{a 3} 20:{b 2} 30:{a 4} 30:{b 2}", bars(FillCarry()))
+	gives(t, "10:{a 1} 10:{b 2} 20:{a 3} 20:{b NaN} 30:{a 4} 30:{b NaN}", bars(FillNaN()))
+	gives(t, "10:{a 1} 10:{b 2} 20:{a 3} 20:{b 2}", bars(FillCarry(), DropPartial()))
+	gives(t, "10:{a 1} 10:{b 2} 20:{b 2} 20:{a 3} 30:{a 4}", bars(FillCarry(), ExpireAfter(20)))
+}
+
+type lettered[T any] = stage.Stream[event.Keyed[string, T]]
+
+// letters is numbered with a key of one letter for each event.
+func letters(p pipeline, keys string, index ...event.Index) lettered[float64] {
+	return KeyBy(numbered(p, index...), func(x float64) (string, float64) { return keys[int(x)-1 : int(x)], x })
 }
 
 func TestAsOfByKey(t *testing.T) {

@@ -15,6 +15,8 @@ type Option struct {
 	scope scope
 	set   func(*options)
 	err   error
+	// unnamed keeps the option out of the stage's name.
+	unnamed bool
 }
 
 // scope is a set of groups of options.
@@ -25,7 +27,12 @@ const (
 	forDropna
 	forWorkers
 	forAsOf
-	forKeys
+	forAge
+	forKeyLimit
+	forExpiry
+	forTimers
+	forHeld
+	forUnmatched
 	forOrigin
 	forFill
 	forPartial
@@ -35,11 +42,15 @@ const (
 	forLoop
 )
 
+const forKeys = forKeyLimit | forExpiry
+
 type options struct {
 	onAny, allNaN, strict    bool
 	workers                  int
 	maxAge, expiry           *offset.Span
-	maxKeys                  int
+	maxKeys, maxTimers       int
+	maxHeld                  int
+	unmatched                bool
 	origin                   *event.Index
 	originIsTime, includeEnd bool
 	fill                     fill
@@ -56,7 +67,7 @@ type options struct {
 
 // configure applies the options of an operator that accepts those in scope.
 func configure(accepts scope, opts []Option) *options {
-	o := &options{workers: 1, maxKeys: defaultMaxKeys, fillLimit: defaultFillLimit}
+	o := &options{workers: 1, maxKeys: defaultMaxKeys, maxTimers: defaultMaxTimers, maxHeld: defaultMaxHeld, fillLimit: defaultFillLimit}
 	for _, opt := range opts {
 		switch {
 		case opt.set == nil:
@@ -64,6 +75,8 @@ func configure(accepts scope, opts []Option) *options {
 			o.refuse(fmt.Errorf("the option %s does not apply to it", opt.name))
 		case opt.err != nil:
 			o.refuse(fmt.Errorf("%s: %w", opt.name, opt.err))
+		case opt.unnamed:
+			opt.set(o)
 		default:
 			opt.set(o)
 			o.given = append(o.given, opt.name)
@@ -101,6 +114,15 @@ func count(name string, scope scope, n int, set func(*options)) Option {
 	if n < 1 {
 		o.err = errors.New("must be at least 1")
 	}
+	return o
+}
+
+// bounding is an option that sets a limit. It changes no result, so it stays out of
+// the stage's name: a run that hit the limit can then raise it and go on from its
+// checkpoint.
+func bounding(name string, scope scope, n int, set func(*options)) Option {
+	o := count(name, scope, n, set)
+	o.unnamed = true
 	return o
 }
 

@@ -24,6 +24,11 @@ import (
 // [window.OHLCV], [window.VWAP], [window.First], [window.Last], [window.Count]
 // and [window.ExpandingSum], with its kin for the mean, minimum and maximum.
 //
+// Since the state is fresh, a rolling function sees no further back than its bar:
+// RollingSum(5*time.Minute) in bars of ten seconds sums ten seconds. For the last
+// five minutes every ten seconds, use [Sliding]. For the events around each event
+// of another stream, use [WindowJoin].
+//
 // Bars that are resampled again fall into buckets (start, end], so that
 // [window.MergeBars] gives what the ticks would have.
 //
@@ -53,7 +58,8 @@ func ResampleForming[In, Out any](s stage.Stream[In], buckets Buckets, f window.
 }
 
 // ResampleByKey is [Resample] with a bar for each key. A key's empty bars begin
-// after its first event, and end if it expires.
+// after its first event, and end if it expires. With a fill, a bar that is flushed
+// at the end has every key, as the others do.
 //
 // With [ByCount] and [ByThreshold], each key has its own total. The bars that are
 // open at the end take the index of the stream's last event, and that of a key
@@ -94,27 +100,23 @@ func ownKey[K comparable, In any](events []event.Keyed[K, In], scratch *[1]In) (
 }
 
 func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets Buckets, f window.Func[In, Out], opts []Option, shape barShape[T, K, In, Out, E]) stage.Stream[E] {
-	accepts := buckets.accepts | scope(bit(shape.keyed))*forKeys
+	accepts := buckets.accepts
+	if shape.keyed {
+		accepts |= forKeys
+	}
 	if shape.forming {
 		accepts &^= forStamp
 	}
 	o := configure(accepts, opts)
-	o.refuse(errors.Join(buckets.err, f.Check(event.Unknown),
-		errIf(buckets.name == "", errors.New("the buckets are empty: make them with a function such as operators.Every"))))
-	var g grid
-	if buckets.grid != nil && buckets.err == nil {
-		var err error
-		g, err = buckets.grid(o.origin)
-		o.refuse(err)
-	}
-	b := newBarBook(shape, f, o)
-
+	o.refuse(f.Check(event.Unknown))
+	g := buckets.check(o)
+	empty := filler(f, o)
 	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Err: o.err}
-	if buckets.clock != nil && !shape.forming {
-		spec.Order = stage.WithFirst
-	}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
-		data := in[bit(buckets.clock != nil)]
+		data := in[0]
+		if buckets.clock != nil {
+			data = in[1]
+		}
 		if err := describeBars(out, data, buckets, g, o); err != nil {
 			return err
 		}
@@ -122,22 +124,32 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 			out.Bars = data.Bars
 		}
 		err := errors.Join(o.fits(out.Kind), describeFunc(f)(out, []stage.Info{data}))
-		if err != nil && data.Kind == event.Positional { // then say so, and not that it has ticks
+		if err != nil && data.Kind == event.Positional {
+			// The bars have ticks, but the user knows the stream as positional.
 			return errors.Join(o.fits(data.Kind), f.Check(data.Kind))
 		}
 		return err
 	}
-	s := stage.New(spec)
-	b.out = stage.Out[E](s)
+
+	if closes, even := g.(evenGrid); even && buckets.overlap > 0 {
+		return cutSliding(from, spec, newSlidingCutter(shape, f, o, buckets.overlap, closes))
+	}
+	idle := shortest(o.expiry)
+	if buckets.gap > 0 {
+		idle = buckets.gap - 1
+	}
+	book := newBarBook(shape, f, o, empty, idle)
 	switch {
 	case buckets.clock != nil:
-		cutByClock(s, buckets.clock(s), stage.In(s, from), b)
+		cutByClock(from, spec, buckets.clock, book)
 	case buckets.grid != nil:
-		cutByGrid(s, g, stage.In(s, from), b)
+		cutByGrid(from, spec, g, book)
+	case buckets.gap > 0:
+		cutBySession(from, spec, buckets.gap, book)
 	default:
-		cutByTotal(s, buckets, from, b)
+		cutByTotal(from, spec, buckets, book)
 	}
-	return b.out.Stream()
+	return book.out.Stream()
 }
 
 func describeBars(out *stage.Info, data stage.Info, buckets Buckets, g grid, o *options) error {
@@ -150,14 +162,17 @@ func describeBars(out *stage.Info, data stage.Info, buckets Buckets, g grid, o *
 	if out.Kind == event.Positional {
 		out.Kind = event.Ticks
 	}
-	switch out.StartStamped = o.stampStart; {
+	out.StartStamped = o.stampStart
+	switch {
+	case buckets.overlap > 0:
+		out.Bars = fmt.Sprintf("the last %d, %v", buckets.overlap, g)
 	case data.StartStamped: // its bars may reach beyond these
 		out.Bars = fmt.Sprintf("%v of %s", g, data.Bars)
 	case g != nil && o.includeEnd:
 		out.Bars = g.String() + " with the end"
 	case g != nil:
 		out.Bars = g.String()
-	case buckets.clock != nil:
+	case buckets.clock != nil, buckets.gap > 0:
 		out.Bars = buckets.name
 	case data.Bars != "":
 		out.Bars = buckets.name + " of " + data.Bars

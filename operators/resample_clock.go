@@ -10,7 +10,12 @@ import (
 
 // cutByClock closes a bucket at each tick. The clock is the stage's first input,
 // and the stage ends with it; with forming bars, once the data has caught up.
-func cutByClock[T any, K comparable, In, Out, E any](s *stage.Stage, clock lane, data *stage.Input[T], book *barBook[T, K, In, Out, E]) {
+func cutByClock[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, ticks func(*stage.Stage) lane, book *barBook[T, K, In, Out, E]) {
+	if !book.forming {
+		spec.Order = stage.WithFirst
+	}
+	s := book.newStage(spec)
+	clock, data := ticks(s), stage.In(s, from)
 	// addThrough takes the data that surely belongs to the next tick.
 	addThrough := func(at event.Index) error {
 		events := data.Peek()

@@ -11,43 +11,81 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// gridCutter walks the buckets of a grid.
-type gridCutter[T any, K comparable, In, Out, E any] struct {
-	grid  grid
-	in    *stage.Input[T]
-	book  *barBook[T, K, In, Out, E]
-	begun bool
-	shift int64 // 1 if the input is bars stamped at their close, which belong before it
+var errStampOverflows = errors.New("the stamp of its bar would overflow")
 
-	// The current bucket.
-	last    event.Index // the highest index in it
-	stamp   bound
-	empties uint64 // how many before it were empty
+// bucket is where a cutter stands on its grid.
+type bucket struct {
+	begun      bool
+	shift      int64 // 1 if the input is bars stamped at their close, which belong before it
+	stampStart bool
+
+	last   event.Index // the highest index in it
+	stamp  event.Index
+	fits   bool // the stamp did not overflow
+	closed bool // it gives no bar
 }
 
-func cutByGrid[T any, K comparable, In, Out, E any](s *stage.Stage, g grid, in *stage.Input[T], book *barBook[T, K, In, Out, E]) {
-	c := &gridCutter[T, K, In, Out, E]{grid: g, in: in, book: book}
+// begin moves to the first bucket, once the input is known. Later calls do nothing.
+func (b *bucket) begin(g grid, in stage.Info, o *options) {
+	if b.begun {
+		return
+	}
+	b.begun, b.stampStart = true, o.stampStart
+	if o.includeEnd || in.Bars != "" && !in.StartStamped {
+		b.shift = 1
+	}
+	b.moveTo(g, math.MinInt64)
+}
+
+// moveTo moves to the bucket that holds an index.
+func (b *bucket) moveTo(g grid, at event.Index) {
+	at = offset.Clamp(at, -b.shift)
+	start, end := g.around(at)
+	b.last, b.closed = end.at, g.closed(at)
+	if end.fits {
+		b.last += event.Index(b.shift - 1)
+	}
+	b.stamp, b.fits = end.at, end.fits
+	if b.stampStart {
+		b.stamp, b.fits = start.at, start.fits
+	}
+}
+
+// gridCutter walks the buckets of a grid.
+type gridCutter[T any, K comparable, In, Out, E any] struct {
+	book    *barBook[T, K, In, Out, E]
+	bucket  bucket
+	empties uint64 // how many buckets before this one were empty
+
+	grid grid
+	in   *stage.Input[T]
+}
+
+func cutByGrid[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, g grid, book *barBook[T, K, In, Out, E]) {
+	c := &gridCutter[T, K, In, Out, E]{grid: g, book: book}
+	s := book.newStage(spec)
+	c.in = stage.In(s, from)
 	s.Do(c.step, func(context.Context) error {
-		book.flush(c.stamp.at)
+		book.flush(c.bucket.stamp, c.bucket.last)
 		return nil
 	})
 }
 
 func (c *gridCutter[T, K, In, Out, E]) step(ctx context.Context) error {
-	if info := c.in.Info(); !c.begun {
-		c.begun, c.shift = true, int64(bit(c.book.includeEnd || info.Bars != "" && !info.StartStamped))
-		c.moveTo(math.MinInt64)
-	}
+	c.bucket.begin(c.grid, c.in.Info(), c.book.options)
 	events := c.in.Take()
 	for events.Len() > 0 {
 		if err := c.reach(ctx, events.Index[0]); err != nil {
 			return err
 		}
-		if !c.stamp.fits {
-			return atIndex(c.in.Info().Kind, events.Index[0], errors.New("the stamp of its bar would overflow"))
-		}
 		var inBucket event.Batch[T]
-		inBucket, events = events.Cut(offset.Through(events.Index, c.last))
+		inBucket, events = events.Cut(offset.Through(events.Index, c.bucket.last))
+		if c.bucket.closed {
+			continue
+		}
+		if !c.bucket.fits {
+			return atIndex(c.in.Info().Kind, inBucket.Index[0], errStampOverflows)
+		}
 		if err := c.book.add(inBucket); err != nil {
 			return err
 		}
@@ -55,53 +93,56 @@ func (c *gridCutter[T, K, In, Out, E]) step(ctx context.Context) error {
 	}
 	err := c.reach(ctx, events.Watermark)
 	if !c.book.forming {
-		c.book.out.SetWatermark(c.stamp.at)
+		c.book.out.SetWatermark(c.bucket.stamp)
 	}
 	return err
 }
 
 // reach closes the buckets before the one that holds an index.
 func (c *gridCutter[T, K, In, Out, E]) reach(ctx context.Context, at event.Index) error {
-	for c.last < at {
-		if c.book.open == 0 && !c.book.idle() {
-			if err := c.checkGap(ctx, at); err != nil {
-				return err
-			}
+	for c.bucket.last < at {
+		if err := c.close(ctx, at); err != nil {
+			return err
 		}
-		if c.book.closeAll(c.stamp.at, c.last); c.book.idle() {
-			c.moveTo(at)
+		if c.book.idle() {
+			c.bucket.moveTo(c.grid, at)
 		} else {
-			c.moveTo(c.last + 1)
+			c.bucket.moveTo(c.grid, c.bucket.last+1)
 		}
 	}
+	return nil
+}
+
+// close ends the current bucket, on the way to an index.
+func (c *gridCutter[T, K, In, Out, E]) close(ctx context.Context, at event.Index) error {
+	if c.bucket.closed || c.book.idle() {
+		return nil
+	}
+	if c.book.open == 0 {
+		if err := c.checkGap(ctx, at); err != nil {
+			return err
+		}
+	}
+	c.book.closeAll(c.bucket.stamp, c.bucket.last)
 	return nil
 }
 
 // checkGap counts an empty bucket, and refuses a gap up to an index that is too
 // long to fill.
 func (c *gridCutter[T, K, In, Out, E]) checkGap(ctx context.Context, at event.Index) error {
-	until := at
-	if keys := c.book.keys; keys.expiry != nil {
-		if keys.deadline(keys.tail) < c.last {
+	until, next := at, c.bucket.last+1
+	if keys := c.book.keys; keys.Expires() {
+		lastAlive := keys.Deadline(keys.Back())
+		if lastAlive < c.bucket.last {
 			return nil // no key lives to the end of this bucket
 		}
-		until = max(min(at, keys.deadline(keys.tail)), c.last+1)
+		until = max(min(at, lastAlive), next)
 	}
 	c.empties++
-	limit := uint64(c.book.fillLimit)
-	if ahead := c.grid.whole(offset.Between(c.last+1, until)); c.empties > limit || ahead > limit-c.empties {
+	limit, ahead := uint64(c.book.fillLimit), c.grid.whole(offset.Between(next, until))
+	if c.empties > limit || ahead > limit-c.empties {
 		return fmt.Errorf("the gap before index %s has more than %d empty bars: check the indexes and the width, or raise operators.FillLimit",
 			c.in.Info().Kind.Format(at), limit)
 	}
 	return ctx.Err()
-}
-
-func (c *gridCutter[T, K, In, Out, E]) moveTo(at event.Index) {
-	start, end := c.grid.around(offset.Clamp(at, -c.shift))
-	if c.last, c.stamp = end.at, end; end.fits {
-		c.last += event.Index(c.shift - 1)
-	}
-	if c.book.stampStart {
-		c.stamp = start
-	}
 }

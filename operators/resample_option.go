@@ -2,9 +2,11 @@ package operators
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/window"
 )
 
 // fill says what an empty bucket gives.
@@ -63,7 +65,7 @@ func FillFlat() Option { return flag("FillFlat", forFill, func(o *options) { o.f
 // a row. A longer gap, as one stray timestamp makes, fails the run as soon as it
 // is known. The default is 1,000,000.
 func FillLimit(buckets int) Option {
-	return count("FillLimit", forLimit, buckets, func(o *options) { o.fillLimit = buckets })
+	return bounding("FillLimit", forLimit, buckets, func(o *options) { o.fillLimit = buckets })
 }
 
 // DropPartial makes [Resample] drop the bar that is still open at the end.
@@ -76,4 +78,27 @@ func DropPartial() Option {
 // anything but bars that were cut and stamped the same way is a wiring error.
 func StampStart() Option {
 	return flag("StampStart", forStamp, func(o *options) { o.stampStart = true })
+}
+
+// filler returns the function that makes an empty bar from the one before it, or
+// nil if empty bars are skipped. It refuses a fill that does not suit f.
+func filler[In, Out any](f window.Func[In, Out], o *options) func(last Out) Out {
+	switch o.fill {
+	case fillNaN:
+		none, ok := f.NaN()
+		o.refuse(errIf(!ok, fmt.Errorf("FillNaN needs a NaN, but a %v has none", reflect.TypeFor[Out]())))
+		return func(Out) Out { return none }
+	case fillCarry:
+		return func(last Out) Out { return last }
+	case fillFlat:
+		flat, ok := any(flatBar).(func(Out) Out)
+		o.refuse(errIf(!ok, fmt.Errorf("FillFlat needs candles, but the bars are of type %v", reflect.TypeFor[Out]())))
+		return flat
+	default:
+		return nil
+	}
+}
+
+func flatBar(last event.Bar) event.Bar {
+	return event.Bar{Open: last.Close, High: last.Close, Low: last.Close, Close: last.Close}
 }

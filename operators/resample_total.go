@@ -41,8 +41,9 @@ type totalCutter[T any, K comparable, In, Out, E any] struct {
 	latest    event.Index // of an event, or of a bar that expired
 }
 
-func cutByTotal[T any, K comparable, In, Out, E any](s *stage.Stage, buckets Buckets, from stage.Stream[T], book *barBook[T, K, In, Out, E]) {
+func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, buckets Buckets, book *barBook[T, K, In, Out, E]) {
 	c := &totalCutter[T, K, In, Out, E]{book: book, threshold: buckets.threshold}
+	s := book.newStage(spec)
 	l := &lockstep{stage: s}
 	data := inLockstep(l, from)
 	var driver *stage.Input[float64]
@@ -61,16 +62,17 @@ func cutByTotal[T any, K comparable, In, Out, E any](s *stage.Stage, buckets Buc
 		}
 		if mismatch != nil {
 			if s.Draining() {
-				book.flush(c.latest)
+				book.flush(c.latest, c.latest)
 			}
 			return mismatch
 		}
-		if c.expire(s.Watermark()); book.open > 0 && !book.dropPartial {
+		c.expire(s.Watermark())
+		if book.open > 0 && !book.dropPartial {
 			book.out.SetWatermark(c.latest)
 		}
 		return nil
 	}, func(context.Context) error {
-		book.flush(c.latest)
+		book.flush(c.latest, c.latest)
 		return nil
 	})
 }
@@ -82,14 +84,17 @@ func (c *totalCutter[T, K, In, Out, E]) add(events event.Batch[T], weights []flo
 		if err != nil {
 			return err
 		}
-		n, reached := s.state.total.fill(weights, len(samples), c.threshold)
-		s.state.reducer.Add(events.Index[:n], samples[:n])
-		if c.latest = events.Index[n-1]; !reached {
+		n, reached := s.State.total.fill(weights, len(samples), c.threshold)
+		c.book.put(s, events.Index[:n], samples[:n])
+		c.latest = events.Index[n-1]
+		if reached {
+			c.book.finish(s, c.latest, false)
+			c.book.retire(s)
+		} else {
 			c.book.showForming(s, c.latest)
-		} else if c.book.finish(s, c.latest, false); c.book.keyed {
-			c.book.keys.remove(s)
 		}
-		if events.Index, events.Values = events.Index[n:], events.Values[n:]; weights != nil {
+		events.Index, events.Values = events.Index[n:], events.Values[n:]
+		if weights != nil {
 			weights = weights[n:]
 		}
 	}
@@ -99,8 +104,9 @@ func (c *totalCutter[T, K, In, Out, E]) add(events event.Batch[T], weights []flo
 // expire ends the bars of the keys that have expired by an index.
 func (c *totalCutter[T, K, In, Out, E]) expire(now event.Index) {
 	keys := c.book.keys
-	for s := keys.popExpired(now); s != nil; s = keys.popExpired(now) {
-		c.latest = keys.deadline(s)
+	for s := keys.Expired(now); s != nil; s = keys.Expired(now) {
+		c.latest = keys.Deadline(s)
 		c.book.finish(s, c.latest, c.book.dropPartial)
+		keys.Remove(s)
 	}
 }

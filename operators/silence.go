@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/internal/offset"
 	"github.com/braid/braid/stage"
 )
@@ -29,13 +30,13 @@ type Quiet struct {
 // forgotten is not reported.
 func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
 	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
-	o.refuse(errIf(after <= 0, errors.New("the span must be positive")))
-	w := &watch[K]{heard: newKeyTable[K, struct{}](o), silent: newKeyTable[K, struct{}](o), expect: slices.Clone(expect), from: math.MinInt64}
-	w.heard.expiry = &span
+	o.refuse(errIf(after <= 0, errSpanNotPositive))
+	w := &watch[K]{
+		heard: keyed.NewTable[K, struct{}](o.maxKeys, span.N), silent: newKeyTable[K, struct{}](o), from: math.MinInt64,
+		expect: slices.Clone(expect), maxKeys: o.maxKeys,
+	}
 	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Describe: func(out *stage.Info, _ []stage.Info) error {
-		if !out.StartStamped {
-			out.Bars = ""
-		}
+		notBars(out)
 		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind))
 	}}
 	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) (err error) {
@@ -56,8 +57,9 @@ func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]
 // watch holds each key in one of two tables.
 type watch[K comparable] struct {
 	out           *stage.Output[event.Keyed[K, Quiet]]
-	heard, silent *keyTable[K, struct{}]
+	heard, silent *keyed.Table[K, struct{}]
 	expect        []K
+	maxKeys       int
 	started       bool
 	from          event.Index // no silence begins before it
 }
@@ -74,26 +76,28 @@ func (w *watch[K]) start(at event.Index) (err error) {
 
 // reach reports the keys whose span ended before an index.
 func (w *watch[K]) reach(now event.Index) {
-	for s := w.heard.popExpired(now); s != nil; s = w.heard.popExpired(now) {
-		w.out.Emit(w.heard.deadline(s), event.Keyed[K, Quiet]{Key: s.key, Value: Quiet{true, s.last}})
-		w.silent.slots[s.key] = s
-		w.silent.link(s)
+	for s := w.heard.Expired(now); s != nil; s = w.heard.Expired(now) {
+		w.out.Emit(w.heard.Deadline(s), event.Keyed[K, Quiet]{Key: s.Key, Value: Quiet{true, s.Last}})
+		_, _, _ = w.silent.Touch(s.Key, s.Last) // it cannot fail for a key that the other table took
+		w.heard.Remove(s)
 	}
-	w.silent.expire(now)
+	w.silent.Expire(now)
 }
 
 func (w *watch[K]) hear(key K, at event.Index) error {
-	_, fresh, err := w.heard.touch(key, max(at, w.from))
-	if err == nil && fresh {
-		if s := w.silent.slots[key]; s != nil {
-			w.silent.remove(s)
-			w.out.Emit(at, event.Keyed[K, Quiet]{Key: key, Value: Quiet{false, s.last}})
-		} else if len(w.heard.slots)+len(w.silent.slots) > w.heard.limit {
-			err = errTooManyKeys(key, w.heard.limit)
-		}
-	}
+	_, fresh, err := w.heard.Touch(key, max(at, w.from))
 	if err != nil {
 		return atIndex(w.out.Info().Kind, at, err)
+	}
+	if !fresh {
+		return nil
+	}
+	if s := w.silent.Find(key); s != nil {
+		w.out.Emit(at, event.Keyed[K, Quiet]{Key: key, Value: Quiet{false, s.Last}})
+		w.silent.Remove(s)
+	}
+	if w.heard.Len()+w.silent.Len() > w.maxKeys {
+		return atIndex(w.out.Info().Kind, at, keyed.TooManyKeys(key, w.maxKeys))
 	}
 	return nil
 }

@@ -81,8 +81,16 @@ func (v vector) compare(t *testing.T, got *sink.Collected[event.Row]) {
 	if require.Equal(t, v.Want.Index == nil, got.Kind() == event.Positional, "positional"); v.Want.Index != nil {
 		require.Equal(t, v.Want.Index, append([]event.Index{}, got.Index()...))
 	}
+	rows, keys := got.Values(), v.keys()
+	if v.Want.Keys != nil {
+		rows = sortedByKey(slices.Collect(got.All()))
+	}
 	for i, want := range v.Want.Values {
-		row := got.Values()[i]
+		row := rows[i]
+		if v.Want.Keys != nil {
+			require.Equal(t, v.Want.Keys[i], keys[int(row[0])], "the key of row %d", i)
+			row = row[1:]
+		}
 		if v.Want.Index == nil {
 			require.EqualValues(t, i, got.Index()[i])
 		}

@@ -105,8 +105,10 @@ func resample(c *wiring) rows {
 			return event.Row{b.Open, b.High, b.Low, b.Close}
 		})
 	}
-	return asRows(operators.Resample(c.floats(0), buckets, choice(c, "agg", map[string]window.Func[float64, float64]{
-		"first": window.First[float64](), "last": window.Last[float64](), "count": window.Count[float64](),
-		"min": window.ExpandingMin(), "max": window.ExpandingMax(), "sum": window.ExpandingSum(), "mean": window.ExpandingMean(),
-	}), opts...))
+	return asRows(operators.Resample(c.floats(0), buckets, choice(c, "agg", aggregates), opts...))
+}
+
+var aggregates = map[string]window.Func[float64, float64]{
+	"first": window.First[float64](), "last": window.Last[float64](), "count": window.Count[float64](),
+	"min": window.ExpandingMin(), "max": window.ExpandingMax(), "sum": window.ExpandingSum(), "mean": window.ExpandingMean(),
 }

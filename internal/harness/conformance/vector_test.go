@@ -26,6 +26,7 @@ type stream struct {
 	Index   []event.Index // nil if it is positional
 	Values  []value
 	Sources []int
+	Keys    []string
 }
 
 // value is a number or a list of them.

@@ -130,8 +130,8 @@ func gridOp(r *rand.Rand) op {
 			if reach(in[0].mark); !b.forming || !b.dropPartial && len(l.sums) > 0 {
 				l.out.mark = stamp
 			}
-			if !b.dropPartial {
-				l.closeAll(stamp, false)
+			if !b.dropPartial && len(l.sums) > 0 {
+				l.closeAll(stamp, true)
 			}
 			return l.out
 		},

@@ -1,0 +1,122 @@
+package operators
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+// RankAcross emits, for each key of each section of [Across], its rank there: from
+// 1 for the lowest value to n for the highest. Equal values share the mean of their
+// ranks. A NaN gives NaN, and is not counted.
+func RankAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], opts ...Option) stage.Stream[event.Keyed[K, float64]] {
+	o := configure(forAcross, opts)
+	var order []placed
+	return across(s, o.name("RankAcross"), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[event.Keyed[K, float64]]) {
+		order = numbersOf(order[:0], section)
+		slices.SortFunc(order, func(a, b placed) int { return cmp.Compare(a.value, b.value) })
+		for from, to := 0, 0; from < len(order); from = to {
+			for to < len(order) && order[to].value == order[from].value {
+				to++
+			}
+			for _, tied := range order[from:to] {
+				section[tied.place].Value = float64(from+1+to) / 2
+			}
+		}
+		for _, ranked := range section {
+			out.Emit(at, ranked)
+		}
+	})
+}
+
+// ZscoreAcross emits, for each key of each section of [Across], how many sample
+// standard deviations it lies above the mean. That is NaN if all values are equal,
+// as one alone is. A NaN gives NaN, and is not counted.
+func ZscoreAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], opts ...Option) stage.Stream[event.Keyed[K, float64]] {
+	o := configure(forAcross, opts)
+	mean, std := newSummary[K](window.ExpandingMean()), newSummary[K](window.ExpandingStd())
+	return across(s, o.name("ZscoreAcross"), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[event.Keyed[K, float64]]) {
+		// The mean is rounded at the level of the values, which may be far above
+		// their spread. The second round takes out what that leaves.
+		for range 2 {
+			centre := mean.of(section)
+			for i := range section {
+				section[i].Value -= centre
+			}
+		}
+		spread := std.of(section)
+		for _, v := range section {
+			out.Emit(at, event.Keyed[K, float64]{Key: v.Key, Value: v.Value / spread})
+		}
+	})
+}
+
+// MeanAcross emits the mean of each section of [Across]. A NaN is not counted.
+func MeanAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], opts ...Option) stage.Stream[float64] {
+	o := configure(forAcross, opts)
+	mean := newSummary[K](window.ExpandingMean())
+	return across(s, o.name("MeanAcross"), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[float64]) {
+		out.Emit(at, mean.of(section))
+	})
+}
+
+// TopAcross emits the n highest of each section of [Across], from the highest
+// down. Equal values keep the section's order, and a NaN is left out. For the
+// lowest, negate the values.
+func TopAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], n int, opts ...Option) stage.Stream[[]event.Keyed[K, float64]] {
+	o := configure(forAcross, opts)
+	o.refuse(errIf(n < 1, errors.New("the number of keys to give must be at least 1")))
+	var order []placed
+	return across(s, o.name("TopAcross", strconv.Itoa(n)), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[[]event.Keyed[K, float64]]) {
+		order = numbersOf(order[:0], section)
+		slices.SortFunc(order, func(a, b placed) int { return cmp.Or(cmp.Compare(b.value, a.value), a.place-b.place) })
+		top := make([]event.Keyed[K, float64], min(n, len(order)))
+		for i := range top {
+			top[i] = section[order[i].place]
+		}
+		out.Emit(at, top)
+	})
+}
+
+// placed is a value with its place in a section.
+type placed struct {
+	value float64
+	place int
+}
+
+// numbersOf appends the values of a section that are not NaN.
+func numbersOf[K comparable](numbers []placed, section []event.Keyed[K, float64]) []placed {
+	for i, v := range section {
+		if !math.IsNaN(v.Value) {
+			numbers = append(numbers, placed{v.Value, i})
+		}
+	}
+	return numbers
+}
+
+// summary reduces sections with a function that counts samples.
+type summary[K comparable] struct {
+	reducer window.Reducer[float64, float64]
+	values  []float64
+}
+
+func newSummary[K comparable](f window.Func[float64, float64]) *summary[K] {
+	reducer, _ := f.NewReducer() // the callers' functions have no parameter to be wrong
+	return &summary[K]{reducer: reducer}
+}
+
+func (s *summary[K]) of(section []event.Keyed[K, float64]) float64 {
+	s.values = resized(s.values, len(section))
+	for i, v := range section {
+		s.values[i] = v.Value
+	}
+	s.reducer.Reset()
+	s.reducer.Add(nil, s.values)
+	return s.reducer.Result()
+}
