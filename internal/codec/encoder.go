@@ -1,0 +1,102 @@
+package codec
+
+import (
+	"encoding/binary"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// Custom is a type that chooses its own saved form. Its pointer has the methods.
+// A struct that embeds such a type is saved field by field, whatever methods it
+// has.
+type Custom interface {
+	SaveState(e *Encoder)
+	LoadState(d *Decoder)
+}
+
+// Encoder gathers saved values. After an error it ignores what it is given.
+type Encoder struct {
+	walk
+	buf     []byte
+	layouts []string
+	numbers map[*plan]int // places in layouts
+	recent  [8]recentPlan
+}
+
+// recentPlan spares a key table two map lookups for each key and state it puts.
+type recentPlan struct {
+	typ    reflect.Type
+	plan   *plan
+	number int
+}
+
+// Marshal returns the saved form of *v.
+func Marshal[T any](v *T) ([]byte, error) { return Append(nil, v) }
+
+// Append is Marshal onto the end of buf.
+func Append[T any](buf []byte, v *T) ([]byte, error) {
+	e := Encoder{buf: buf}
+	Put(&e, v)
+	return e.buf, e.err
+}
+
+// Put saves *v.
+func Put[T any](e *Encoder, v *T) { e.put(reflect.TypeFor[T](), unsafe.Pointer(v)) }
+
+func (e *Encoder) put(t reflect.Type, at unsafe.Pointer) {
+	if e.err != nil {
+		return
+	}
+	p := e.announce(t)
+	outer := e.targets.open()
+	p.save(e, at)
+	e.targets.close(outer)
+}
+
+// announce writes the number of t's layout, with its text if that is new.
+func (e *Encoder) announce(t reflect.Type) *plan {
+	e.reserve(64)
+	for i := range e.recent {
+		if r := &e.recent[i]; r.typ == t {
+			e.Len(r.number)
+			return r.plan
+		}
+	}
+	p := planFor(t)
+	number, known := e.numbers[p]
+	if !known {
+		number = slices.Index(e.layouts, p.layout)
+	}
+	if number < 0 {
+		number = len(e.layouts)
+		e.layouts = append(e.layouts, p.layout)
+		e.Len(number)
+		e.text(p.layout)
+	} else {
+		e.Len(number)
+	}
+	if e.numbers == nil {
+		e.numbers = map[*plan]int{}
+	}
+	e.numbers[p] = number
+	e.recent[number%len(e.recent)] = recentPlan{t, p, number}
+	return p
+}
+
+// Len saves the number of items that follow. Each must be put, so that loading
+// can tell a damaged number by the bytes that are left.
+func (e *Encoder) Len(n int) { e.buf = binary.AppendUvarint(e.buf, uint64(n)) }
+
+func (e *Encoder) text(s string) {
+	e.Len(len(s))
+	e.buf = append(e.buf, s...)
+}
+
+// reserve makes room for n bytes by doubling, which copies a large state far
+// fewer times than append does.
+func (e *Encoder) reserve(n int) {
+	if n > cap(e.buf)-len(e.buf) {
+		e.buf = slices.Grow(e.buf, len(e.buf)+n)
+	}
+}
