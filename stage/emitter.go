@@ -209,6 +209,10 @@ func (e *Emitter[T]) Advance(mark event.Index) {
 	}
 }
 
+// BatchSize returns how many events are worth gathering for the next batch. It
+// is small while the readers are slow or the values large.
+func (e *Emitter[T]) BatchSize() int { return e.out.batch }
+
 // Now returns the pipeline's time, which follows the wall clock but never steps.
 func (e *Emitter[T]) Now() time.Time { return e.node.p.clock.now().Time() }
 

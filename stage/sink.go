@@ -82,6 +82,12 @@ func (r *Reader[T]) Stop() { r.in.c.to.stop() }
 // any partial result that the drain flushes can arrive.
 func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
 
+// Checkpointed reports whether the pipeline takes checkpoints.
+func (r *Reader[T]) Checkpointed() bool { return false }
+
+// Restored reports whether the sink's state was loaded from a checkpoint.
+func (r *Reader[T]) Restored() bool { return false }
+
 // AwaitRun waits, after [io.EOF], until every other stage has ended or waits
 // likewise. It returns [ErrStopped] if the run was cancelled or failed. A sink
 // calls it before a step that cannot be undone, such as replacing a file.

@@ -52,6 +52,11 @@ type SourceConfig struct {
 	// DropOldest, if positive, keeps the producer from blocking: that many events
 	// may wait for room, and beyond that the oldest is dropped.
 	DropOldest int
+
+	// State and Params are those of a [Spec]. A source is [Stateless], or else it
+	// is made by [Resumable].
+	State  Memory
+	Params string
 }
 
 // LatePolicy says what becomes of a late event. The zero value fails the run.
@@ -83,7 +88,7 @@ func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e 
 	if c.ExpectFrom != nil {
 		e.high, e.lead, e.seen = *c.ExpectFrom, *c.ExpectFrom, true
 	}
-	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate())}
+	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.Params}
 	if run == nil {
 		n.refuse(errNilFunc)
 	}

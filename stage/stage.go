@@ -68,7 +68,7 @@ var errNilFunc = errors.New("its function is nil")
 func (s *Stage) begin() error {
 	s.marks, s.heads = newTournament(len(s.ins)), newTournament(len(s.ins))
 	for i, c := range s.ins {
-		c.parked = s.spec.Order == InTurn && i > 0
+		c.parked = s.spec.Order >= InTurn && i > 0
 		c.rerank()
 	}
 	if s.provisional {

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -62,6 +63,28 @@ type Spec struct {
 	// Close, if set, is called once when the stage is over, even if it never
 	// started, with the error that halted the run or nil.
 	Close func(error)
+	// Pure says that the stage calls no function of the user's and changes nothing
+	// outside itself, so that a join need not run if nobody reads it.
+	Pure bool
+	// Claims names something that only one stage of a pipeline may use, such as
+	// the path of a file that it replaces. A second claim is a wiring error.
+	Claims string
+
+	// State is what the stage remembers, for [Checkpoints].
+	State Memory
+	// Params holds the parameters that affect results but are too long for Name.
+	// A checkpoint is refused if either differs from the saved one.
+	Params string
+	// Commit is what the stage does at each checkpoint.
+	Commit Commit
+}
+
+// needs returns the spec with a wiring error if the stage has no function.
+func (s Spec) needs(function bool) Spec {
+	if !function {
+		s.Err = errors.Join(s.Err, errNilFunc)
+	}
+	return s
 }
 
 // Order says how a stage reads its inputs.
@@ -76,6 +99,9 @@ const (
 	// InTurn reads each input to its end before the next. Meanwhile the later
 	// ones queue, up to the [QueueLimit].
 	InTurn
+	// OneByOne is InTurn, except that the sources of a later input start only when
+	// its turn comes, unless something else reads them too.
+	OneByOne
 )
 
 // describe works out the Info of the stage's outputs from that of its inputs.

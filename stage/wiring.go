@@ -89,7 +89,13 @@ func (p *Pipeline) check() error {
 			errs = append(errs, n.wrap(errors.New("it has an input, but Stage.Do was never called")))
 		}
 	}
+	claimed := map[string]*node{}
 	for _, n := range p.nodes {
+		if first := claimed[n.spec.Claims]; first != nil {
+			n.refuse(fmt.Errorf("%s uses %q already, and one would undo the other's work", first.label(), n.spec.Claims))
+		} else if n.spec.Claims != "" {
+			claimed[n.spec.Claims] = n
+		}
 		err := n.spec.Err
 		if err == nil {
 			err = try(n.describe)
@@ -119,7 +125,7 @@ func (p *Pipeline) plan() {
 		n.sheds = n.sheds || slices.ContainsFunc(n.inputs, func(l *link) bool { return l.from.node.sheds })
 		for i, l := range n.inputs {
 			l.capacity = l.usualCapacity()
-			if n.spec.Order == InTurn && i > 0 {
+			if n.spec.Order >= InTurn && i > 0 {
 				l.capacity = s.limit
 			}
 		}

@@ -1,0 +1,65 @@
+package stage
+
+import (
+	"context"
+	"errors"
+
+	"github.com/braid/braid/internal/codec"
+)
+
+// Memory tells a checkpoint what a stage remembers from one step to the next.
+// The zero value tells it nothing, which is a wiring error under [Checkpoints].
+type Memory struct {
+	declared bool
+	check    func() error
+	layout   func() string
+	save     func(buf []byte) ([]byte, error)
+	load     func(data []byte) error
+}
+
+// Remember says that *state is all that a stage remembers. A checkpoint saves it
+// between steps, and a resumed run loads it before any stage starts.
+//
+// Every field is saved, exported or not, bit for bit. A field tagged
+// `checkpoint:"-"` is not, and keeps the value it was wired with: that is for
+// settings and scratch space. A function or channel with no such tag is a wiring
+// error. A type with MarshalBinary and UnmarshalBinary is saved by them.
+func Remember[S any](state *S) Memory {
+	if state == nil {
+		return CannotResume("stage.Remember was given a nil pointer")
+	}
+	return Memory{
+		declared: true,
+		check:    func() error { return codec.CheckFresh(state) },
+		layout:   codec.Layout[S],
+		save:     func(buf []byte) ([]byte, error) { return codec.Append(buf, state) },
+		load:     func(data []byte) error { return codec.Unmarshal(data, state) },
+	}
+}
+
+// Stateless says that a stage remembers nothing. Of a source it says that each
+// run brings new events, as a channel does.
+func Stateless() Memory { return Memory{declared: true} }
+
+// CannotResume makes a stage a wiring error under [Checkpoints], and harmless
+// without. The reason should name the remedy.
+func CannotResume(reason string) Memory {
+	return Memory{declared: true, check: func() error { return errors.New(reason) }}
+}
+
+// Commit lets a sink act at each checkpoint, as a database does in a two-phase
+// commit. Each function may be nil, and an error from one fails the run.
+//
+// They are called from the pipeline's own goroutine, one at a time. The first
+// checkpoint is taken before the sink's function starts, and the last after it
+// has returned, so release resources in [Spec.Close], which comes after that.
+type Commit struct {
+	// Prepare runs while the stage is paused, before its state is saved.
+	Prepare func(context.Context) error
+	// Sync makes durable what was prepared. The stage runs meanwhile, and the
+	// checkpoint is written afterwards.
+	Sync func(context.Context) error
+	// Done runs once the checkpoint is safe on disk. It runs again at the start of
+	// a run that resumes from it, since the process may have died in between.
+	Done func(context.Context) error
+}
