@@ -14,8 +14,11 @@ import (
 // Batches calls write with the events of s, size at a time, as a database writer
 // needs them. A batch goes out short when its first event has waited maxWait,
 // and at a clean end; a maxWait of 0 sets no deadline. Write may keep the slice.
+//
+// A checkpoint holds the events that wait for their batch to fill.
 func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write func(context.Context, []event.Event[T]) error) {
-	spec := stage.Spec{Name: fmt.Sprintf("Batches(%d, %v)", size, maxWait)}
+	var state struct{ Pending []event.Event[T] }
+	spec := stage.Spec{Name: fmt.Sprintf("Batches(%d, %v)", size, maxWait), State: stage.Remember(&state)}
 	switch {
 	case size < 1:
 		spec.Err = errors.New("the size must be at least 1")
@@ -25,14 +28,13 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 		spec.Err = errNilFunc
 	}
 	stage.Sink(s, spec, func(ctx context.Context, in *stage.Reader[T]) error {
-		var pending []event.Event[T]
-		var due time.Time
+		due := time.Now().Add(maxWait) // for events restored from a checkpoint
 		flush := func() error {
-			if len(pending) == 0 || ctx.Err() != nil {
+			if len(state.Pending) == 0 || ctx.Err() != nil {
 				return ctx.Err()
 			}
-			full := pending
-			pending = make([]event.Event[T], 0, len(full))
+			full := state.Pending
+			state.Pending = make([]event.Event[T], 0, len(full))
 			if err := write(ctx, full); err != nil {
 				return fmt.Errorf("in the batch from index %s: %w", in.Info().Kind.Format(full[0].Index), err)
 			}
@@ -42,7 +44,7 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 			var b event.Batch[T]
 			var err error
 			switch wait := time.Until(due); {
-			case maxWait == 0 || len(pending) == 0:
+			case maxWait == 0 || len(state.Pending) == 0:
 				b, err = in.Next()
 			case wait > 0:
 				b, err = in.NextWithin(wait)
@@ -55,9 +57,10 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 				return flush()
 			}
 			for i := 0; i < b.Len() && err == nil; i++ {
-				if pending = append(pending, b.At(i)); len(pending) == size {
+				state.Pending = append(state.Pending, b.At(i))
+				if len(state.Pending) == size {
 					err = flush()
-				} else if len(pending) == 1 {
+				} else if len(state.Pending) == 1 {
 					due = time.Now().Add(maxWait)
 				}
 			}

@@ -15,7 +15,7 @@ import (
 // discards the events.
 func Broadcast[T any](s stage.Stream[T]) *Subscribers[T] {
 	all := &Subscribers[T]{joined: map[*Subscription[T]]func() bool{}}
-	stage.Sink(s, stage.Spec{Name: "Broadcast", Close: all.close}, func(_ context.Context, in *stage.Reader[T]) error {
+	stage.Sink(s, stage.Spec{Name: "Broadcast", State: stage.Stateless(), Close: all.close}, func(_ context.Context, in *stage.Reader[T]) error {
 		return eachBatch(in, func(b event.Batch[T]) error {
 			all.send(b)
 			return nil

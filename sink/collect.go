@@ -13,20 +13,30 @@ import (
 
 // Collected holds the events of a stream. Read it once Run has returned; after
 // an error it holds those that had arrived.
-type Collected[T any] struct {
-	events event.Batch[T]
-	info   stage.Info
+type Collected[T any] struct{ state collection[T] }
+
+type collection[T any] struct {
+	Index   []event.Index
+	Values  []T
+	Kind    event.Kind
+	Columns []string
 }
 
-// Collect keeps every event of s in memory.
+// Collect keeps every event of s in memory. A checkpoint holds them all, so that
+// a restored run ends with the whole stream.
 func Collect[T any](s stage.Stream[T]) *Collected[T] {
 	c := new(Collected[T])
-	stage.Sink(s, stage.Spec{Name: "Collect"}, func(_ context.Context, in *stage.Reader[T]) error {
-		c.info = in.Info()
-		index, values := make([]event.Index, 0, c.info.MaxLen), make([]T, 0, c.info.MaxLen)
-		defer func() { c.events = event.Batch[T]{Index: fit(index), Values: fit(values)} }()
+	all := &c.state
+	spec := stage.Spec{Name: "Collect", State: stage.Remember(all), Close: func(error) {
+		all.Index, all.Values = fit(all.Index), fit(all.Values)
+	}}
+	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
+		info := in.Info()
+		all.Kind, all.Columns = info.Kind, info.Columns
+		all.Index = append(make([]event.Index, 0, info.MaxLen), all.Index...)
+		all.Values = append(make([]T, 0, info.MaxLen), all.Values...)
 		return eachBatch(in, func(b event.Batch[T]) error {
-			index, values = appendDoubling(index, b.Index), appendDoubling(values, b.Values)
+			all.Index, all.Values = appendDoubling(all.Index, b.Index), appendDoubling(all.Values, b.Values)
 			return nil
 		})
 	})
@@ -51,19 +61,21 @@ func fit[T any](s []T) []T {
 }
 
 // Index returns the events' indexes.
-func (c *Collected[T]) Index() []event.Index { return c.events.Index }
+func (c *Collected[T]) Index() []event.Index { return c.state.Index }
 
 // Values returns the events' values.
-func (c *Collected[T]) Values() []T { return c.events.Values }
+func (c *Collected[T]) Values() []T { return c.state.Values }
 
 // All iterates over the events.
-func (c *Collected[T]) All() iter.Seq[event.Event[T]] { return c.events.All() }
+func (c *Collected[T]) All() iter.Seq[event.Event[T]] {
+	return event.Batch[T]{Index: c.state.Index, Values: c.state.Values}.All()
+}
 
 // Kind returns what the indexes mean.
-func (c *Collected[T]) Kind() event.Kind { return c.info.Kind }
+func (c *Collected[T]) Kind() event.Kind { return c.state.Kind }
 
 // Columns returns the names of the columns, for a stream of rows that has them.
-func (c *Collected[T]) Columns() []string { return slices.Clone(c.info.Columns) }
+func (c *Collected[T]) Columns() []string { return slices.Clone(c.state.Columns) }
 
 // eachBatch calls f for every batch, and returns nil only at a clean end.
 func eachBatch[T any](in *stage.Reader[T], f func(event.Batch[T]) error) error {

@@ -38,3 +38,22 @@ func TestNoFileIsReplacedIfAnotherCannotBeWritten(t *testing.T) {
 		})
 	}
 }
+
+func TestTwoSinksCannotReplaceOnePath(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	p := stage.NewPipeline()
+	s := plotFeed(p, event.Ticks, 10, 1, plotWave, nil)
+	sink.CSV(s, "out.svg")
+	sink.Plot(p, filepath.Join(dir, "out.svg"), "", sink.Panel("", sink.Line("a", s), sink.Line("b", s)))
+	assert.ErrorContains(t, p.Run(t.Context()), filepath.Base(dir))
+	assert.NoFileExists(t, "out.svg")
+
+	p = stage.NewPipeline()
+	s = plotFeed(p, event.Ticks, 10, 1, plotWave, nil)
+	for range 2 {
+		sink.CSV(s, os.DevNull)
+		sink.JSONL(s, "shared.jsonl", sink.Append())
+	}
+	assert.NoError(t, p.Run(t.Context()))
+}

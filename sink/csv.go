@@ -8,8 +8,8 @@ import (
 )
 
 // CSV writes s to a file, gzipped if path ends in .gz. It replaces what was there
-// only once the whole run has ended cleanly or been drained; for a live run, see
-// [Append].
+// only once the whole run has ended cleanly or been drained; for a live run, or one
+// with checkpoints, see [Append].
 //
 // The first column is the index: "time" in RFC 3339 and UTC, or "tick". A
 // positional stream has none. The value gives the other columns:
@@ -29,7 +29,8 @@ func CSV[T any](s stage.Stream[T], path string, opts ...FileOption) {
 }
 
 // CSVTo is [CSV] for a writer, which it neither closes nor buffers: it writes
-// whole lines, as soon as it has them.
+// whole lines, as soon as it has them. A run restored from a checkpoint writes no
+// second header, and repeats the lines written since that checkpoint.
 func CSVTo[T any](s stage.Stream[T], w io.Writer, opts ...FileOption) {
 	writeLines(s, export.CSV, toWriter(w, opts))
 }

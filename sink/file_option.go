@@ -2,6 +2,7 @@ package sink
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,12 @@ func NoIndex() FileOption { return FileOption{func(t *target) { t.names.NoIndex 
 
 // Append adds to the end of the file, and creates it if need be. Whole lines are
 // written as soon as they are ready, and stay whatever becomes of the run. A CSV
-// file that has a header must have the one that the sink would write.
+// file that has a header must have the one that the sink would write, and a last
+// line that is plainly cut off fails the run.
+//
+// With checkpoints each event is written exactly once: a restored run first cuts
+// the file back to its length at the checkpoint. It refuses a file that is
+// shorter or has changed, and the sink must be the file's only writer.
 func Append() FileOption { return FileOption{func(t *target) { t.appends = true }} }
 
 // StandardJSON makes a JSON Lines sink write each value exactly as
@@ -78,6 +84,12 @@ func newTarget(opts []FileOption) *target {
 	}
 	t.require(!t.names.NoIndex || t.names.Index == "", "give only one of sink.IndexColumn and sink.NoIndex")
 	return t
+}
+
+// params lists the options that shape the lines, for a checkpoint to compare.
+func (t *target) params() string {
+	n := t.names
+	return fmt.Sprintf("append=%t index=%q noindex=%t columns=%q standard=%t", t.appends, n.Index, n.NoIndex, n.Columns, n.Standard)
 }
 
 func (t *target) require(ok bool, problem string) {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"testing/synctest"
@@ -104,6 +105,49 @@ func TestAppendContinuesOnlyItsOwnTable(t *testing.T) {
 	add(sink.CSV, "value,size\n1,1\n", "", `begins with "value,size", not with the header "value"`)
 	add(sink.JSONL, "{\"value\":1}\n", "{\"value\":2}\n", "")
 	add(sink.JSONL, "value\n1\n", "", "not JSON Lines")
+}
+
+func TestAppendRefusesALastLineThatIsCutOff(t *testing.T) {
+	const header, row, object = "a,b\n", "\"x,\n\"\"y\",5\" disk\n", `{"a":"","b":""}` + "\n"
+	for old, problem := range map[string]string{
+		header + row + "1":           "(it has 1 of 2 cells): finish it, or remove it by cutting the file to 21 bytes",
+		header + row + `"1,2"`:       "it has 1 of 2 cells",
+		header + row + "1,\"2\n3,4":  "(a quote is still open): finish it, or remove it by cutting the file to 21 bytes",
+		header + row + `1,"2""`:      "a quote is still open",
+		header + row + "1,2\x00\x00": "it ends in a zero byte",
+		header + row + "1,\"2\n\"":   "",
+		header + row + "1,":          "",
+		header + row + " ":           "",
+		"a,b":                        "",
+		object + `{"a":"x","b":1`:    "(it is not whole JSON): finish it, or remove it by cutting the file to 16 bytes",
+		`{"a`:                        "it is not whole JSON",
+		object + `{"a":1}`:           "",
+	} {
+		write, added := sink.CSV[event.Pair[string, string]], "\np,q\n"
+		if old[0] == '{' {
+			write, added = sink.JSONL, "\n"+`{"a":"p","b":"q"}`+"\n"
+		}
+		path, p := fileHolding(t, old), stage.NewPipeline()
+		write(source.Slice(p, []event.Pair[string, string]{{A: "p", B: "q"}}), path, sink.Append())
+		if err := p.Run(t.Context()); problem == "" {
+			assert.NoError(t, err, old)
+			assertHolds(t, path, old+added)
+		} else {
+			assert.ErrorContains(t, err, "the last line of "+path+" is cut off", old)
+			assert.ErrorContains(t, err, problem)
+			assertHolds(t, path, old)
+		}
+	}
+}
+
+func TestAppendContinuesLinesThatAreNoObjects(t *testing.T) {
+	path, long := fileHolding(t, ""), strings.Repeat("x", 1000)
+	for range 2 {
+		p := stage.NewPipeline()
+		sink.JSONL(source.Slice(p, []string{long}), path, sink.Append(), sink.StandardJSON())
+		require.NoError(t, p.Run(t.Context()))
+	}
+	assertHolds(t, path, strings.Repeat(`"`+long+"\"\n", 2))
 }
 
 func TestWriteErrorsFailTheRun(t *testing.T) {

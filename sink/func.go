@@ -15,7 +15,7 @@ var errNilFunc = errors.New("its function is nil")
 // fails the run, except [stage.ErrStopped], which finishes this sink early. For
 // a function that can block, use [Batches], which takes the context.
 func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
-	spec := stage.Spec{Name: "Func"}
+	spec := stage.Spec{Name: "Func", State: stage.Stateless()}
 	if f == nil {
 		spec.Err = errNilFunc
 	}
@@ -32,7 +32,7 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 // Discard reads s to its end and keeps nothing. Unlike a stream that nobody
 // reads, it keeps its sources running when all other sinks have finished.
 func Discard[T any](s stage.Stream[T]) {
-	stage.Sink(s, stage.Spec{Name: "Discard"}, func(_ context.Context, in *stage.Reader[T]) error {
+	stage.Sink(s, stage.Spec{Name: "Discard", State: stage.Stateless()}, func(_ context.Context, in *stage.Reader[T]) error {
 		return eachBatch(in, func(event.Batch[T]) error { return nil })
 	})
 }

@@ -30,6 +30,7 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 	}
 	name := "Plot(" + filepath.Base(path)
 	file := &plotFile{path: path, figure: plot.Figure{Title: title}}
+	claim := atomicfile.Target(path)
 	var errs []error
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".html":
@@ -53,6 +54,7 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 				spec := stage.Spec{Name: name + ", " + s.name + ")", Describe: func(_ *stage.Info, in []stage.Info) error {
 					return file.shareAxis(s.name, in[0].Kind)
 				}}
+				spec.Claims, claim = claim, "" // one series claims the file for all
 				drawn.Series = append(drawn.Series, plot.Series{Name: s.name, Shape: s.wire(spec, file)})
 			}
 			if len(p.Snapshot()) == stages {
@@ -65,7 +67,7 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 	if err := errors.Join(errs...); err != nil {
 		// There may be no stream, and so no sink, to carry the error to Run.
 		file.running++
-		stage.Source(p, stage.SourceConfig{Name: name + ")", Err: err},
+		stage.Source(p, stage.SourceConfig{Name: name + ")", Err: err, State: stage.Stateless()},
 			func(context.Context, *stage.Emitter[struct{}]) error { return err })
 	}
 }

@@ -85,6 +85,7 @@ func plotSeries[T, S any, Shape interface {
 	return PlotSeries{name, func(spec stage.Spec, file *plotFile) plot.Shape {
 		shape := Shape(new(S))
 		spec.Err = err
+		spec.State = stage.CannotResume("a plot is drawn from one whole run: write the series with sink.CSV and sink.Append, and plot that file")
 		stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
 			if err := file.checkFolder(); err != nil {
 				return err

@@ -44,6 +44,8 @@ func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
 			spec.Err = w.name()
 		}
 	}
+	spec.Claims = atomicfile.Target(path)
+	spec.State = stage.CannotResume("a Parquet file cannot be added to: write with sink.CSV or sink.JSONL and sink.Append, and convert that file")
 	if path == "" {
 		spec.Err = errors.Join(spec.Err, errors.New("the path is empty"))
 	}

@@ -26,6 +26,7 @@ func Source[T any](p *stage.Pipeline, feed Feed[T], opts ...source.Option) stage
 	host, err := feed.prepare()
 	config := stage.SourceConfig{
 		Name: "WebSocket(" + host + ")", Err: err, Kind: event.Ticks, Columns: []string{}, AcceptAfterDrain: true,
+		State: stage.Stateless(),
 	}
 	for _, opt := range opts {
 		if opt != nil {
