@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
 
@@ -17,6 +18,7 @@ const batchRows, batchBytes = 4096, 1 << 20
 type fileBatch[T any] struct {
 	file    *file
 	emitter *stage.Emitter[T]
+	table   *table.Reader
 
 	index  []event.Index
 	values []T
@@ -68,7 +70,7 @@ func (b *fileBatch[T]) flush() error {
 	}
 	b.failed = b.emitter.EmitBatch(b.index, b.values)
 	if order, ok := errors.AsType[*stage.OrderError](b.failed); ok {
-		b.failed = &FileError{Path: b.file.input.Path, Line: b.lines[order.Row-b.sent], Err: unsorted{order, b.file.input.Follow}}
+		b.failed = &FileError{Path: b.file.input.Path, Line: b.lines[order.Row-b.sent], Err: unsorted{order, b.file.input.Follow, b.table.ClockChange(order.Highest, order.Index)}}
 	}
 	b.sent += int64(len(b.index))
 	b.index, b.values, b.lines, b.bytes = b.index[:0], b.values[:0], b.lines[:0], 0

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
 
@@ -32,6 +33,7 @@ func (e *FileError) Unwrap() error { return e.Err }
 type unsorted struct {
 	*stage.OrderError
 	follow bool
+	clock  table.ClockChange
 }
 
 func (u unsorted) Unwrap() error { return u.OrderError }
@@ -47,7 +49,14 @@ func (u unsorted) Error() string {
 	} else if u.Index >= u.Highest {
 		cause = fmt.Sprintf("index %s came after the idle timeout had moved on to %s", at, u.Kind.Format(u.Watermark))
 	}
-	if u.follow {
+	if u.clock != table.NoChange {
+		cause += ": if the clocks went back then, give the times' zone with the option source.TimeZone; if not"
+	}
+	switch {
+	case u.clock == table.LikelyChange:
+		// Sorting would interleave the two hours.
+		return cause + ", allow for that with the option source.Lateness"
+	case u.follow:
 		return cause + ": allow for that with the option source.Lateness, or drop such rows with source.DropLate"
 	}
 	return cause + ": allow for that with the option source.Lateness or, for a file that is unsorted or newest first, sort it in memory with source.Sort"

@@ -7,12 +7,13 @@ import (
 	"github.com/braid/braid/internal/stamp"
 )
 
-// IndexColumn names the column that holds the index, or the two that hold the
-// date and the time of day.
+// IndexColumn names the column that holds the index, the two that hold the date
+// and the time of day, or those that hold the year, the month and so on, as far
+// as the second.
 func IndexColumn(names ...string) FileOption {
 	names = slices.Clone(names)
-	return checked(len(names) == 1 || len(names) == 2, func(f *file) { f.table.Index = names },
-		"source.IndexColumn: it takes one column, or a date and a time of day, not %d", len(names))
+	return checked(len(names) >= 1 && len(names) <= stamp.MaxParts, func(f *file) { f.table.Index = names },
+		"source.IndexColumn: it takes from 1 to %d columns, not %d", stamp.MaxParts, len(names))
 }
 
 // NoIndex makes the stream positional, even if the file has times.
@@ -22,21 +23,25 @@ func NoIndex() FileOption { return fileOption(func(f *file) { f.table.NoIndex = 
 // times.
 func Ticks() FileOption { return fileOption(func(f *file) { f.table.Stamp.Ticks = true }) }
 
-// TimeLayout gives the spelling of times, as for [time.Parse]. A date and a time
-// of day in two columns are joined by a space.
+// TimeLayout gives the spelling of times, as for [time.Parse]. The cells of
+// several index columns are joined by spaces.
 func TimeLayout(layout string) FileOption {
 	return checked(time.Unix(1e9, 0).UTC().Format(layout) != layout, func(f *file) { f.table.Stamp.Layout = layout },
 		`source.TimeLayout(%q): write it as Go's reference time would look, such as "02/01/2006 15:04:05"`, layout)
 }
 
-// TimeZone gives the zone of the times that name none, which is otherwise UTC.
-// When the clocks go back, the order of the rows tells the two hours apart.
+// TimeZone gives the zone of the times that name none. Without it they have the
+// offset that their column's name states, as "Time (GMT-05:00)" does, or are UTC.
+//
+// When the clocks go back, an hour occurs twice, and the order of the rows must
+// tell its two passes apart. Where it does not, they are bad rows.
 func TimeZone(zone *time.Location) FileOption {
 	return checked(zone != nil, func(f *file) { f.table.Stamp.Zone = zone }, "source.TimeZone: the zone is nil")
 }
 
 // EpochUnit reads the index as a count of unit since 1970. Without it, numbers of
-// 10, 13, 16 and 19 digits count s, ms, µs and ns.
+// 10, 13, 16 and 19 digits count s, ms, µs and ns, and those with fractions count
+// the unit in their column's name, as in "Time (s)".
 func EpochUnit(unit time.Duration) FileOption {
 	return checked(unit > 0, func(f *file) { f.table.Stamp.Unit = unit }, "source.EpochUnit(%v): must be positive", unit)
 }
@@ -44,6 +49,10 @@ func EpochUnit(unit time.Duration) FileOption {
 // SerialDates reads the index as a spreadsheet's count of days, in which 45365.5
 // is noon on 2024-03-14.
 func SerialDates() FileOption { return fileOption(func(f *file) { f.table.Stamp.Serial = true }) }
+
+// RangeStart stamps a range of times, such as 09:00-10:00, at its start. By default
+// it is stamped at its end, when a value for the whole range is first known.
+func RangeStart() FileOption { return fileOption(func(f *file) { f.table.Stamp.RangeStart = true }) }
 
 // DayFirst reads 01/02/2024 as the first of February.
 func DayFirst() FileOption { return dateOrder(stamp.DayFirst) }

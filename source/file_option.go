@@ -66,7 +66,8 @@ func OnBadRow(f func(*FileError)) FileOption {
 }
 
 // Separator sets what stands between the cells of a CSV file. By default it is
-// whichever of comma, semicolon, tab and | fits the opening rows.
+// whichever of comma, semicolon, tab and | fits the opening rows, or else runs of
+// spaces. With ' ', each space parts two cells, unless the columns are aligned.
 func Separator(r rune) FileOption {
 	ok := utf8.ValidRune(r) && !slices.Contains([]rune{0, '"', '\r', '\n', utf8.RuneError}, r)
 	return checked(ok, func(f *file) { f.table.Separator = r }, "source.Separator(%q): that cannot separate cells", r)

@@ -15,7 +15,7 @@ import (
 // readFile makes the source that emits value for each row of f.
 func readFile[T any](p *stage.Pipeline, f *file, value func(*table.Reader) (T, error)) stage.Stream[T] {
 	return stage.Source(p, f.source, func(ctx context.Context, e *stage.Emitter[T]) error {
-		r := &fileReader[T]{table: table.NewReader(f.table), value: value, fileBatch: fileBatch[T]{file: f, emitter: e}}
+		r := &fileReader[T]{value: value, fileBatch: fileBatch[T]{file: f, emitter: e, table: table.NewReader(f.table)}}
 		input := f.input
 		input.Progress, input.BeforeWait = e.Progress, r.flush
 		err := input.Read(ctx, func(cur lines.Cursor) error { return r.rows(ctx, cur) })
@@ -42,7 +42,6 @@ func readFile[T any](p *stage.Pipeline, f *file, value func(*table.Reader) (T, e
 // fileReader turns the rows of a file into events.
 type fileReader[T any] struct {
 	fileBatch[T]
-	table     *table.Reader
 	value     func(*table.Reader) (T, error)
 	described bool
 }

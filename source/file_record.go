@@ -2,9 +2,12 @@ package source
 
 import (
 	"errors"
+	"fmt"
+	"iter"
 	"strings"
 	"time"
 
+	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -21,7 +24,10 @@ var SkipRow = errors.New("skip this row") //nolint:staticcheck // it is no error
 type Record struct {
 	reader  *table.Reader
 	columns map[string]*table.Column
-	err     error
+	// element is where the record's cells are, or nil if they are the row's own.
+	element *table.Element
+	spare   map[string]*Record // for the elements of each array that was walked
+	err     *error             // the row's first fault
 }
 
 // Float returns a cell as a number, or NaN if it is empty or null. The words
@@ -45,8 +51,62 @@ func (r *Record) Has(name string) bool { return r.reader.Has(r.column(name)) }
 // Line returns the number, from 1, of the line where the row begins.
 func (r *Record) Line() int { return r.reader.Line() }
 
-// Raw returns the row as it stands in the file.
-func (r *Record) Raw() string { return strings.Clone(r.reader.Raw()) }
+// Raw returns the row, or the element of an array, as it stands in the file.
+func (r *Record) Raw() string {
+	if r.element != nil {
+		return strings.Clone(r.element.Text())
+	}
+	return strings.Clone(r.reader.Raw())
+}
+
+// Elements iterates over an array in a JSON line. Each element is a record of its
+// own, good until the next: its fields have their keys, those of an inner array
+// are "0", "1" and so on, and "" is the element itself. A null has no elements.
+// For a line that is an array, the name is "".
+func (r *Record) Elements(name string) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		// The record is taken out while in use, as a loop may walk the array again.
+		e := r.spare[name]
+		delete(r.spare, name)
+		if e == nil {
+			e = newRecord(r.err)
+			e.element = new(table.Element)
+		}
+		e.reader = r.reader
+		r.fail(r.reader.Walk(r.column(name), e.element, func() bool { return yield(e) }))
+		if len(r.spare) < maxNames {
+			r.spare[name] = e
+		}
+	}
+}
+
+// SetTime makes t the row's index, whatever its columns hold. Rows for which
+// decode does not choose take theirs from the index column as usual.
+func (r *Record) SetTime(t time.Time) {
+	i, err := event.FromTime(t)
+	if err != nil {
+		r.fail(table.BadRow{Err: fmt.Errorf("Record.SetTime: %w", err)})
+	}
+	r.reader.SetIndex(i, event.Times)
+}
+
+// SetIndex is [Record.SetTime] for an index of any kind. It is a tick, unless the
+// rows before it or an option such as [Times] say that it is a time.
+func (r *Record) SetIndex(i event.Index) { r.reader.SetIndex(i, event.Unknown) }
+
+// CarryIndex gives the row the index of the one before it, for a message that has
+// no time of its own. Rows in front of the first index wait for it and take it.
+func (r *Record) CarryIndex() { r.reader.CarryIndex() }
+
+func newRecord(err *error) *Record {
+	return &Record{columns: map[string]*table.Column{}, spare: map[string]*Record{}, err: err}
+}
+
+func (r *Record) fail(err error) {
+	if *r.err == nil {
+		*r.err = err
+	}
+}
 
 // maxNames bounds the names that a record remembers, as they may come from data.
 const maxNames = 2 * table.MaxColumns
@@ -54,7 +114,8 @@ const maxNames = 2 * table.MaxColumns
 func (r *Record) column(name string) *table.Column {
 	c := r.columns[name]
 	if c == nil {
-		if c = (&table.Column{Name: name}); len(r.columns) < maxNames {
+		c = &table.Column{Name: name, In: r.element}
+		if len(r.columns) < maxNames {
 			r.columns[name] = c
 		}
 	}
@@ -63,9 +124,7 @@ func (r *Record) column(name string) *table.Column {
 
 func cellOf[T any](r *Record, name string, read func(*table.Reader, *table.Column) (T, error)) T {
 	v, err := read(r.reader, r.column(name))
-	if r.err == nil {
-		r.err = err
-	}
+	r.fail(err)
 	return v
 }
 
@@ -73,16 +132,23 @@ func readRecords[T any](p *stage.Pipeline, f *file, decode func(*Record) (T, err
 	if decode == nil {
 		refuse(&f.source, "its function is nil")
 	}
-	record := &Record{columns: map[string]*table.Column{}}
+	var fault error
+	record := newRecord(&fault)
 	return readFile(p, f, func(r *table.Reader) (T, error) {
-		record.reader, record.err = r, nil
+		record.reader, fault = r, nil
 		v, err := decode(record)
+		if fault == nil && err == nil {
+			return v, nil
+		}
+		if errors.Is(err, SkipRow) {
+			r.PassOver()
+		}
 		// A JSON message of another type may lack the field that tells so. But a
 		// column that the whole file lacks must not pass for rows to skip.
-		_, rowOnly := errors.AsType[table.BadRow](record.err)
+		_, rowOnly := errors.AsType[table.BadRow](fault)
 		switch {
-		case record.err != nil && (!rowOnly || !errors.Is(err, SkipRow)):
-			err = record.err
+		case fault != nil && (!rowOnly || !errors.Is(err, SkipRow)):
+			err = fault
 		case err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped):
 			err = table.BadRow{Err: err}
 		}

@@ -46,6 +46,9 @@ func (p *Parser) Float(s string) (float64, error) {
 	if v, ok := word(s); ok {
 		return v, nil
 	}
+	if IsPlaceholder(s) {
+		return math.NaN(), nil
+	}
 	var buf [64]byte
 	text, err := p.normal(buf[:0], s)
 	if err != nil {
@@ -134,6 +137,13 @@ func Is(s string) bool {
 func IsMissing(s string) bool {
 	v, ok := word(s)
 	return ok && math.IsNaN(v)
+}
+
+// IsPlaceholder reports whether s stands for no value among numbers or times.
+// Unlike the words of [IsMissing], it is ordinary text anywhere else, so it says
+// nothing of what a column holds.
+func IsPlaceholder(s string) bool {
+	return s == "." || strings.EqualFold(s, "unavailable") || strings.EqualFold(s, "unknown")
 }
 
 func word(s string) (float64, bool) {

@@ -50,14 +50,38 @@ func Classify(s string) Class {
 	_, rest, err := new(Parser).date(s)
 	_, open := errors.AsType[Doubt](err)
 	switch {
+	case IsDottedClock(s) && !mayBeDottedDate(s):
+		return Clock
 	case (err == nil || open) && rest == "":
 		return Date
 	case (err == nil || open) && strings.ContainsAny(rest, "0123456789"):
 		return DateTime
-	case new(Parser).timeOfDay(new(civil), s) == nil && strings.Contains(s, ":"):
+	case strings.Contains(s, ":") && isClock(s):
 		return Clock
 	case odd.MatchString(s):
 		return Odd
 	}
 	return Text
+}
+
+// isClock reports whether s is a time of day, or a range of two.
+func isClock(s string) bool {
+	if s[0]-'0' > 9 {
+		return false
+	}
+	_, err := new(Parser).dateAndClock("2000-01-01", s)
+	return err == nil || new(Parser).timeOfDay(new(civil), s) == nil
+}
+
+// IsDottedClock reports whether s could be a time of day such as 18.00.00.
+func IsDottedClock(s string) bool {
+	return isDotted(s[len(digitsOf(s)):]) && new(Parser).timeOfDay(new(civil), s) == nil
+}
+
+// mayBeDottedDate reports whether a dotted clock could be a date with a short
+// year, in any order.
+func mayBeDottedDate(s string) bool {
+	hour := digitsOf(s)
+	first, second := value(hour), value(s[len(hour)+1:][:2])
+	return second >= 1 && (second <= 12 || second <= 31 && first >= 1 && first <= 12)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/number"
 )
 
@@ -24,6 +23,9 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 			return errSyntax
 		}
 		second, s, hasSeconds = cutPair(s)
+	case (n == 1 || n == 2) && isDotted(s):
+		hour, minute, second = value(digits), value(s[1:3]), value(s[4:6])
+		s, hasSeconds = s[6:], true
 	case (n == 4 || n == 6 || n == 9) && (p.clock == 0 || p.clock == n):
 		// A change of width means that leading zeros were dropped.
 		p.clock = n
@@ -55,11 +57,22 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 	return c.zone(s)
 }
 
+// isDotted reports whether s begins with a minute and a second as in 18.00.00.
+func isDotted(s string) bool {
+	return len(s) >= 6 && s[0] == '.' && len(digitsOf(s[1:])) == 2 && s[3] == '.' && len(digitsOf(s[4:])) == 2
+}
+
 // zone applies what follows the time of day: nothing, a zone's name, an offset,
 // or an offset with a name before or after it.
 func (c *civil) zone(s string) error {
 	name := lettersOf(s)
 	s = s[len(name):]
+	if rest := strings.TrimLeft(s, " "); isBracketed(rest) && lettersOf(rest[1:]) != "" {
+		s = ""
+		if name == "" {
+			name = rest[1 : len(rest)-1]
+		}
+	}
 	c.zoned = name == "Z" || name == "z" || name == "UTC" || name == "GMT"
 	if !c.zoned {
 		c.zoneName = name
@@ -79,17 +92,20 @@ func (c *civil) zone(s string) error {
 		minutes, rest, _ = cutPair(rest)
 	}
 	rest = strings.TrimLeft(rest, " ")
-	bracketed := len(rest) > 2 && (rest[0] == '[' && rest[len(rest)-1] == ']' || rest[0] == '(' && rest[len(rest)-1] == ')')
 	named := rest == lettersOf(rest) && len(rest) != 2 // not a stray AM or PM
-	if hours > 18 || minutes > 59 || !bracketed && !named {
+	if hours > 18 || minutes > 59 || !isBracketed(rest) && !named {
 		return errSyntax
 	}
 	offset := int64(hours*3600 + minutes*60)
 	if s[0] == '-' {
 		offset = -offset
 	}
-	c.secs, c.zoned = c.secs-offset, true
+	c.secs, c.offset, c.zoned = c.secs-offset, offset, true
 	return nil
+}
+
+func isBracketed(s string) bool {
+	return len(s) > 2 && (s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')') && !strings.Contains(s, " - ")
 }
 
 // cutPair reads a colon and exactly two digits.
@@ -110,36 +126,35 @@ func nanos(fraction string) int64 {
 
 // iso reads the usual case, 2024-03-14T09:30:00.5Z, working out the date only
 // when it differs from the last.
-func (p *Parser) iso(s string) (event.Index, bool) {
+func (p *Parser) iso(s string) (civil, bool) {
 	if len(s) < 19 || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
-		return 0, false
+		return civil{}, false
 	}
 	if s[:10] != p.day {
 		if len(digitsOf(s)) != 4 || s[9]-'0' > 9 {
-			return 0, false
+			return civil{}, false
 		}
 		c, rest, err := p.date(s[:10])
 		if err != nil || rest != "" {
-			return 0, false
+			return civil{}, false
 		}
 		p.day, p.daySecs = s[:10], c.secs
 	}
 	h1, h2, m1, m2, s1, s2 := s[11]-'0', s[12]-'0', s[14]-'0', s[15]-'0', s[17]-'0', s[18]-'0'
 	hour := int64(h1)*10 + int64(h2)
 	if hour > 23 || h2 > 9 || m1 > 5 || m2 > 9 || s1 > 5 || s2 > 9 {
-		return 0, false
+		return civil{}, false
 	}
 	c := civil{secs: p.daySecs + hour*3600 + int64(m1*10+m2)*60 + int64(s1*10+s2)}
 	if s = s[19:]; len(s) > 1 && s[0] == '.' {
 		n, count := number.Digits(s[1:], 0)
 		if count > 9 {
-			return 0, false
+			return civil{}, false
 		}
 		c.nanos, s = int64(n)*nanosPerDigit[count], s[1+count:]
 	}
 	if c.zoned = s == "Z"; !c.zoned && s != "" && (s[0] != '+' && s[0] != '-' || c.zone(s) != nil) {
-		return 0, false
+		return civil{}, false
 	}
-	i, err := p.index(c)
-	return i, err == nil
+	return c, true
 }

@@ -22,6 +22,7 @@ var (
 type civil struct {
 	secs, nanos int64  // since 1970; on the wall clock unless zoned
 	zoned       bool   // it gave its offset, and secs is in UTC
+	offset      int64  // that offset, in seconds
 	zoneName    string // such as EST
 }
 
@@ -31,7 +32,7 @@ func (p *Parser) civil(s string) (civil, error) {
 	if err != nil || rest == "" {
 		return c, err
 	}
-	if rest[0] == 'T' || rest[0] == 't' || rest[0] == '_' || rest[0] == '-' && len(digitsOf(s)) == 8 {
+	if rest[0] == 'T' || rest[0] == 't' || rest[0] == '_' || (rest[0] == '-' || rest[0] == ':') && len(digitsOf(s)) == 8 {
 		rest = rest[1:]
 	}
 	return c, p.timeOfDay(&c, strings.TrimLeft(rest, ", "))

@@ -51,7 +51,7 @@ func (p *Parser) learn(s string) (spelling, error) {
 		return ticks, nil
 	case c.Serial:
 		return serial, nil
-	case c.Unit != 0:
+	case p.unit != 0:
 		return epoch, nil
 	}
 	d, ok := number.Split(s)
@@ -87,7 +87,7 @@ func isCompact(s string) bool {
 
 // whole scales an unsigned integer that has as many digits as the last.
 func (p *Parser) whole(n uint64) (event.Index, bool) {
-	unit := p.config.Unit
+	unit := p.unit
 	if p.spelling == ticks {
 		unit = 1
 	} else if unit == 0 {
@@ -99,7 +99,7 @@ func (p *Parser) whole(n uint64) (event.Index, bool) {
 
 func (p *Parser) epoch(s string) (event.Index, error) {
 	d, ok := number.Split(s)
-	unit := p.config.Unit
+	unit := p.unit
 	if unit == 0 {
 		// Each cell gives its own unit, so a change midway is read rightly.
 		if unit = unitOf(len(d.Whole)); !ok || unit == 0 || d.Sign != "" {

@@ -34,11 +34,13 @@ type Config struct {
 	Times  bool          // numbers are never ticks
 	// Unsorted says that a time may be earlier than the one before it.
 	Unsorted bool
+	// RangeStart stamps a range of times at its start, not at its end.
+	RangeStart bool
 }
 
 // SaysTimes reports whether a setting makes sense only for times.
 func (c Config) SaysTimes() bool {
-	return c.Times || c.Serial || c.Layout != "" || c.Unit != 0 || c.Zone != nil || c.Order != Unsettled
+	return c.Times || c.Serial || c.Layout != "" || c.Unit != 0 || c.Zone != nil || c.Order != Unsettled || c.RangeStart
 }
 
 // Doubt is an error that no other row of the file would escape: the cell can
@@ -56,6 +58,7 @@ var (
 	errRange  = errors.New("is out of range: an index holds times from 1677-09-21 to 2262-04-11")
 )
 
+// spelling is saved in checkpoints, so its values must not change.
 type spelling uint8
 
 const (
@@ -70,24 +73,47 @@ const (
 // Parser reads the index cells of one file, in file order. Its errors complete
 // a sentence that begins with the cell.
 type Parser struct {
-	config   Config
-	order    Order
-	spelling spelling
-	digits   int  // of the last number
-	precise  bool // a number with an exponent has shown that no digits were cut
-	clock    int  // digits in a time of day that has no colons
+	Memory
+	config    Config
+	zoneGiven bool  // even if it is UTC
+	stated    int64 // the offset in the column's name, in seconds
+	hasStated bool
 
 	day     string // the last date that iso read
 	daySecs int64
 	local   localizer
 }
 
+// Memory is all that a [Parser] has learnt from its cells. It is a plain value,
+// which a checkpoint can hold.
+type Memory struct {
+	order    Order
+	spelling spelling
+	unit     time.Duration // that numbers count; 0 if their digits tell
+	digits   int           // of the last number
+	precise  bool          // a number with an exponent has shown that no digits were cut
+	clock    int           // digits in a time of day that has no colons
+	dash     dashMeaning
+	past     past
+
+	zoneless  bool  // a time has been read with no zone to put it in
+	firstWall int64 // the first such time
+}
+
 // New returns a parser for one column.
 func New(c Config) *Parser {
+	p := &Parser{Memory: Memory{order: c.Order, unit: c.Unit}, zoneGiven: c.Zone != nil}
 	if c.Zone == time.UTC {
 		c.Zone = nil
 	}
-	return &Parser{config: c, order: c.Order, local: localizer{zone: c.Zone, unsorted: c.Unsorted}}
+	p.config, p.local = c, localizer{zone: c.Zone, unsorted: c.Unsorted}
+	return p
+}
+
+// Zoneless reports whether times have been taken for UTC only because nothing
+// gave their zone. If so, it returns the first of them too.
+func (p *Parser) Zoneless() (first time.Time, ok bool) {
+	return time.Unix(p.firstWall, 0), p.zoneless && !p.zoneGiven && !p.hasStated
 }
 
 // Kind returns the kind of the indexes, once a cell has been read.
@@ -104,7 +130,7 @@ func (p *Parser) Kind() event.Kind {
 // Settle fixes the order of day and month if the date in s shows it.
 func (p *Parser) Settle(s string) bool {
 	probe := Parser{}
-	if _, err := probe.civil(strings.TrimSpace(s)); err == nil && probe.order != Unsettled {
+	if _, _, err := probe.date(strings.TrimSpace(s)); err == nil && probe.order != Unsettled {
 		p.order = probe.order
 		return true
 	}
@@ -115,8 +141,8 @@ func (p *Parser) Settle(s string) bool {
 func (p *Parser) Parse(s string) (event.Index, error) {
 	switch p.spelling {
 	case calendar:
-		if i, ok := p.iso(s); ok {
-			return i, nil
+		if c, ok := p.iso(s); ok {
+			return p.index(c)
 		}
 	case epoch, ticks:
 		if n, count := number.Digits(s, 0); count == len(s) && count == p.digits && count > 0 && s[0] != '0' {
@@ -127,6 +153,9 @@ func (p *Parser) Parse(s string) (event.Index, error) {
 	}
 	if s = strings.TrimSpace(s); s == "" {
 		return 0, errEmpty
+	}
+	if p.config.Layout == "" {
+		s = unsigned(s)
 	}
 	sp := p.spelling
 	if sp == unlearnt {
@@ -142,48 +171,20 @@ func (p *Parser) Parse(s string) (event.Index, error) {
 	return i, err
 }
 
-// ParseTwo reads a date and a time of day from separate cells.
-func (p *Parser) ParseTwo(date, clock string) (event.Index, error) {
-	date, clock = strings.TrimSpace(date), strings.TrimSpace(clock)
-	if date == "" || clock == "" {
-		return 0, errEmpty
-	}
-	if p.config.Layout != "" {
-		return p.Parse(date + " " + clock)
-	}
-	c, rest, err := p.date(date)
-	if err != nil {
-		return 0, err
-	}
-	if rest != "" {
-		return 0, errSyntax
-	}
-	if err := p.timeOfDay(&c, clock); err != nil {
-		return 0, err
-	}
-	p.spelling = calendar
-	return p.index(c)
-}
-
 func (p *Parser) parseAs(sp spelling, s string) (event.Index, error) {
-	var c civil
-	var err error
 	switch sp {
 	case epoch:
 		return p.epoch(s)
 	case ticks:
 		return p.ticks(s)
 	case serial:
-		c, err = serialDate(s)
-	case layout:
-		c, err = p.byLayout(s)
-	default:
-		c, err = p.civil(s)
+		c, err := serialDate(s)
+		if err != nil {
+			return 0, err
+		}
+		return p.index(c)
 	}
-	if err != nil {
-		return 0, err
-	}
-	return p.index(c)
+	return p.written(s)
 }
 
 func (p *Parser) byLayout(s string) (civil, error) {
@@ -197,7 +198,7 @@ func (p *Parser) byLayout(s string) (civil, error) {
 	if t.Year() == 0 && t.YearDay() == 1 {
 		t, other = t.AddDate(1970, 0, 0), other.AddDate(1970, 0, 0)
 	}
-	c := civil{secs: t.Unix(), nanos: int64(t.Nanosecond()), zoned: t.Equal(other)}
+	c := civil{secs: t.Unix(), nanos: int64(t.Nanosecond()), zoned: t.Equal(other), offset: int64(offset)}
 	// The time package takes a zone name that it does not know for UTC.
 	if c.zoned && name != "" && name != "UTC" && name != "GMT" && !hasOffset(p.config.Layout) {
 		if offset != 0 { // GMT+3, whose offset it does not apply
@@ -218,7 +219,7 @@ func hasOffset(layout string) bool {
 func (p *Parser) index(c civil) (event.Index, error) {
 	if !c.zoned {
 		var err error
-		if c.secs, err = p.local.utc(c.secs, c.zoneName); err != nil {
+		if c.secs, err = p.utc(c); err != nil {
 			return 0, err
 		}
 	}

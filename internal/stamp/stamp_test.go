@@ -130,7 +130,7 @@ func TestRefusals(t *testing.T) {
 	_, err = read(Config{Zone: newYork(t)}, "2024-03-10 02:30")
 	assert.ErrorContains(t, err, "does not exist")
 	_, err = read(Config{Zone: newYork(t), Unsorted: true}, "2024-06-01 00:00", "2024-11-03 01:30")
-	assert.ErrorContains(t, err, "happens twice")
+	assert.ErrorContains(t, err, "occurs twice")
 }
 
 func TestEpochUnitMayChange(t *testing.T) {
@@ -202,7 +202,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, s string, config uint8) {
 		Classify(s)
 		c := configs[int(config)%len(configs)]
-		_, _ = New(c).ParseTwo(first, s)
+		_, _ = New(c).ParseCells([]string{first, s})
+		_, _ = New(c).ParseCells([]string{"2024", "3", "14", first, s})
 
 		// A leading space keeps a cell off the fast paths.
 		fast, slow := New(c), New(c)

@@ -5,51 +5,63 @@ import (
 	"time"
 )
 
-// localizer turns wall-clock times into UTC. When the clocks go back, an hour
-// comes twice, and only the order of the rows tells the two apart.
+const day = 86400
+
+// localizer turns wall-clock times into UTC.
 type localizer struct {
 	zone     *time.Location
 	unsorted bool
-
-	seen       bool
-	last, step int64 // the last result, and its distance from the one before
 
 	// Wall-clock times in [from, to) are far from any change of offset.
 	from, to, offset int64
 }
 
-const day = 86400
-
-// utc converts seconds on the wall clock. name is the zone's abbreviation, if
-// the cell gave one.
-func (l *localizer) utc(wall int64, name string) (int64, error) {
-	if l.zone == nil && name == "" {
-		return wall, nil
+// utc converts the seconds of c, which are on the wall clock.
+func (p *Parser) utc(c civil) (int64, error) {
+	l := &p.local
+	if l.zone == nil && c.zoneName == "" {
+		if !p.zoneless {
+			p.zoneless, p.firstWall = true, c.secs
+		}
+		return c.secs - p.stated, nil
 	}
-	t := wall - l.offset
-	if name != "" || wall < l.from || wall >= l.to {
+	first, second := c.secs-l.offset, c.secs-l.offset
+	if c.zoneName != "" || c.secs < l.from || c.secs >= l.to {
 		var err error
-		if t, err = l.lookUp(wall, name); err != nil {
+		if first, second, err = l.lookUp(c.secs, c.zoneName); err != nil {
 			return 0, err
 		}
 	}
-	if l.seen {
-		l.step = t - l.last
+	t, ok := first, true
+	if first != second {
+		if t, ok = p.past.choose(first, second, c.nanos, l.unsorted); !ok {
+			return 0, twiceError{zone: l.zone}
+		}
+	} else if p.past.hour.open {
+		ok = p.past.leave(t)
 	}
-	l.seen, l.last = true, t
+	p.past.add(t, c.nanos)
+	if !ok {
+		return 0, twiceError{zone: l.zone, passed: true}
+	}
 	return t, nil
 }
 
-func (l *localizer) lookUp(wall int64, name string) (int64, error) {
+// lookUp returns the moment that the wall clock showed, twice over, or the two
+// moments if the clocks went back. name is the zone, if the cell gave one.
+func (l *localizer) lookUp(wall int64, name string) (first, second int64, err error) {
 	if l.zone == nil {
-		return 0, fmt.Errorf("names the zone %s, which has no fixed meaning: give its location with the option source.TimeZone", name)
+		return 0, 0, fmt.Errorf("names the zone %s but not its offset: give its location with the option source.TimeZone", name)
+	}
+	if name == l.zone.String() && len(name) > len("CEST") {
+		name = "" // a location, not an abbreviation
 	}
 	found := make([]int64, 0, 2)
 	for _, near := range [...]int64{wall - day, wall + day} {
 		_, offset := time.Unix(near, 0).In(l.zone).Zone()
 		t := time.Unix(wall-int64(offset), 0).In(l.zone)
 		actualName, actual := t.Zone()
-		if actual != offset || name != "" && name != actualName || len(found) > 0 && found[0] == t.Unix() {
+		if actual != offset || name != "" && name != actualName {
 			continue
 		}
 		found = append(found, t.Unix())
@@ -60,38 +72,30 @@ func (l *localizer) lookUp(wall int64, name string) (int64, error) {
 		}
 	}
 	switch {
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) == 2:
-		return l.choose(found[0], found[1])
+	case len(found) > 0:
+		return found[0], found[len(found)-1], nil
 	case name != "":
-		return 0, fmt.Errorf("is not a time in %s, where the zone is not %s then", l.zone, name)
+		return 0, 0, fmt.Errorf("is not a time in %s, where the zone is not %s then", l.zone, name)
 	}
-	return 0, fmt.Errorf("does not exist in %s, where the clocks went forward: check the option source.TimeZone", l.zone)
+	return 0, 0, fmt.Errorf("does not exist in %s, where the clocks went forward: check the option source.TimeZone", l.zone)
 }
 
-// choose picks the first or the second pass through a repeated hour.
-func (l *localizer) choose(first, second int64) (int64, error) {
-	shift := second - first
-	if !l.unsorted {
-		// Hourly rows show the same time twice in a row.
-		if l.seen && (first < l.last || first == l.last && l.step == shift) {
-			return second, nil
-		}
-		return first, nil
+// length returns how long a range lasts that begins at the moment start, and
+// whose ends lie wall seconds apart on the clock. A range that ends just as the
+// clocks change may give its end on the old clock or on the new.
+func (l *localizer) length(start, wall int64) int64 {
+	if l.zone == nil {
+		return wall
 	}
-	next := l.last
-	if abs(l.step) <= shift {
-		next += l.step
+	t := time.Unix(start, 0).In(l.zone)
+	_, change := t.ZoneBounds()
+	if change.IsZero() || wall > 0 && start+wall <= change.Unix() {
+		return wall
 	}
-	t := first
-	if abs(second-next) < abs(first-next) {
-		t = second
+	_, before := t.Zone()
+	_, after := time.Unix(max(start+wall, change.Unix()), 0).In(l.zone).Zone()
+	if moved := wall + int64(before-after); start+moved >= change.Unix() {
+		return moved
 	}
-	if !l.seen || abs(t-next) >= shift/2 {
-		return 0, fmt.Errorf("happens twice in %s, where the clocks went back, and the rows around it do not show which is meant", l.zone)
-	}
-	return t, nil
+	return wall
 }
-
-func abs(n int64) int64 { return max(n, -n) }

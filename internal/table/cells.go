@@ -12,13 +12,13 @@ import (
 
 // Has reports whether the row has the column.
 func (r *Reader) Has(c *Column) bool {
-	_, err := r.format.cell(&r.row, c)
+	_, err := r.cell(c)
 	return err == nil
 }
 
 // Text returns a cell as text.
 func (r *Reader) Text(c *Column) (string, error) {
-	cell, err := r.format.cell(&r.row, c)
+	cell, err := r.cell(c)
 	return strings.Clone(r.text(cell)), err
 }
 
@@ -56,7 +56,7 @@ func (r *Reader) Int(c *Column) (int64, error) {
 }
 
 func parse[T any](r *Reader, c *Column, read func(*number.Parser, string) (T, error)) (v T, err error) {
-	cell, err := r.format.cell(&r.row, c)
+	cell, err := r.cell(c)
 	if err != nil {
 		return v, err
 	}
@@ -89,7 +89,7 @@ func (r *Reader) cellError(c *Column, text string, err error) error {
 	if r.config.JSON {
 		noun = "field"
 	}
-	return fmt.Errorf("%s %s: %s %w", noun, quote(c.Name), quote(text), err)
+	return fmt.Errorf("%s %s: %s %w", noun, quote(c.path(true)), quote(text), err)
 }
 
 var dottedDate = regexp.MustCompile(`^\s*\d\d?\.\d\d?\.\d\d`)
@@ -98,8 +98,8 @@ var dottedDate = regexp.MustCompile(`^\s*\d\d?\.\d\d?\.\d\d`)
 // returns 0. The column's later cells count first, then the other columns.
 func (r *Reader) decimalMark(c *Column, s string) byte {
 	separator := ','
-	if f, ok := r.format.(*csvFormat); ok {
-		separator = f.layout.splitter.separator
+	if l := r.layout(); l != nil {
+		separator = l.separator
 	}
 	point := strings.Contains(s, ".")
 	if point && separator == ',' {
@@ -138,6 +138,9 @@ func (r *Reader) decimalMark(c *Column, s string) byte {
 // opening rows. One that mixes numbers with text is listed, so that reading it
 // reports the text.
 func (r *Reader) Numeric() ([]Column, error) {
+	if r.numeric != nil {
+		return r.numeric, nil
+	}
 	if err := r.chooseIndex(); err != nil {
 		return nil, err
 	}
@@ -164,5 +167,6 @@ func (r *Reader) Numeric() ([]Column, error) {
 	if numeric == nil {
 		return nil, fmt.Errorf("no column but the index holds numbers; the columns are %s", List(all))
 	}
+	r.numeric = numeric
 	return numeric, nil
 }

@@ -9,17 +9,28 @@ import (
 	"github.com/braid/braid/internal/lines"
 )
 
-// layout is the shape of one CSV file.
+// layout is how one CSV file is read.
 type layout struct {
+	shape
 	splitter *splitter
-	names    []string         // nil if there is no header
 	places   map[string][]int // of each folded name
+}
+
+// shape is what the opening of a CSV file has shown.
+type shape struct {
+	separator rune
+	gap       int      // as in a splitter
+	names     []string // empty if there is no header
 	// width is the number of cells in a row. It differs from the number of
 	// names if only the header or only the rows end with a separator.
 	width      int
+	short      bool // rows may lack the last cell
 	headerLine int
 	firstLine  int // of the rows
 }
+
+// fits reports whether a row may have n cells.
+func (s *shape) fits(n int) bool { return n == s.width || s.short && n == s.width-1 }
 
 type csvFormat struct {
 	config *Config
@@ -42,27 +53,29 @@ func (f *csvFormat) start(cur *lines.Cursor) error {
 
 func (f *csvFormat) read(cur *lines.Cursor, r *row) error {
 	l := f.layout
-	for {
-		if err := l.splitter.next(cur, r); err != nil {
-			return err
-		}
-		// A row that begins with a digit is neither empty nor the header.
-		if first := r.cells[0]; first == "" || first[0]-'0' > 9 {
-			if l.isEmpty(r) || l.isHeader(r) {
-				continue
-			}
-		}
-		if n := len(r.cells); n != l.width || l.names != nil && n > len(l.names) && !blank(r.cells[len(l.names):]) {
-			return BadRow{l.widthError(r)}
-		}
-		return nil
+	if err := l.splitter.next(cur, r); err != nil {
+		return err
 	}
+	// A row that begins with a digit is neither empty nor the header.
+	if first := r.cells[0]; first == "" || first[0]-'0' > 9 {
+		switch empty := blank(r.cells); {
+		case empty && r.isNil() && l.width == 1:
+		case empty && r.isNil() && len(r.cells) == l.width:
+			return errNilRow
+		case empty, l.isHeader(r):
+			return errEmptyRow
+		}
+	}
+	if n := len(r.cells); !l.fits(n) || l.names != nil && n > len(l.names) && !blank(r.cells[len(l.names):]) {
+		return BadRow{l.widthError(r)}
+	}
+	return nil
 }
 
-// isEmpty reports a row with nothing in it. In a file of one column, "" is a
-// missing value.
-func (l *layout) isEmpty(r *row) bool {
-	return blank(r.cells) && (l.width > 1 || len(r.quoted) == 0)
+// isNil reports whether a blank row is one of missing values. The sinks tell such
+// a row from an empty one by quoting its first cell and no other.
+func (r *row) isNil() bool {
+	return len(r.quoted) > 0 && r.quoted[0] && !slices.Contains(r.quoted[1:], true)
 }
 
 // isHeader reports a repeat of the header, as in files that were joined.
@@ -78,7 +91,9 @@ func (l *layout) widthError(r *row) error {
 		model = fmt.Sprintf("the header on line %d has %d", l.headerLine, len(l.names))
 	}
 	cause := "it may be cut off"
-	if len(r.cells) >= l.width {
+	if l.gap > 0 {
+		cause = "a cell may be empty or hold a space, which columns parted by spaces cannot show"
+	} else if len(r.cells) >= l.width {
 		cause = fmt.Sprintf("a cell may hold a %q without quotes", l.splitter.separator)
 	}
 	cells := "cells"
@@ -95,10 +110,19 @@ func (f *csvFormat) cell(r *row, c *Column) (cell, error) {
 	if c.absent != nil {
 		return cell{}, c.absent
 	}
+	if c.at >= len(r.cells) {
+		return cell{}, BadRow{fmt.Errorf("%s lacks the last column, %s", quote(r.text), quote(c.Name))}
+	}
 	return cell{r.cells[c.at], c.at < len(r.quoted) && r.quoted[c.at]}, nil
 }
 
-func (f *csvFormat) columns(*row) []Column { return f.layout.columns() }
+func (f *csvFormat) columns(*row) []Column {
+	columns := f.layout.columns()
+	if f.layout.short {
+		return columns[:len(columns)-1]
+	}
+	return columns
+}
 
 func (l *layout) columns() []Column {
 	columns := make([]Column, l.width)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -22,7 +23,7 @@ const (
 
 var (
 	strongNames = regexp.MustCompile(`^@?(time|timestamp|date|date/?time|zeit|uhrzeit|zeitstempel|zeitpunkt|datum|fecha|hora|heure|tijd|дата|время|日期|时间|日付|時刻|日時)(\(?utc\)?)?$`)
-	weakNames   = regexp.MustCompile(`^(t|ts|dt|ds|ticks?|unix|epoch|unixtime(stamp)?|(t|ts|time|timestamp|epoch|unix)[(\[]?(s|sec|seconds|ms|us|µs|ns)[)\]]?)$`)
+	weakNames   = regexp.MustCompile(`^(t|ts|dt|ds|ticks?|unix|epoch|unixtime(stamp)?|(t|ts|time|timestamp|epoch|unix)[(\[]?(s|secs?|seconds|ms|msec|milliseconds|[uµμ]s|usec|microseconds|ns|nsec|nanoseconds)[)\]]?)$`)
 	partNames   = regexp.MustCompile(`(?i:time|epoch|unix|(^|[^a-z])(date|ts)($|[^a-z])|[ _]at$)|[a-z](Date|At|Ts)$`)
 )
 
@@ -43,6 +44,7 @@ func rankName(name string) nameRank {
 type candidate struct {
 	Column
 	place int
+	leaf  string // its name without the path to it
 	name  nameRank
 	text  string // its first cell that is not missing
 	class stamp.Class
@@ -55,13 +57,12 @@ func (c candidate) dated() bool { return c.class > stamp.Number && c.class != st
 // in the file looks like one.
 func (r *Reader) findIndex() ([]Column, error) {
 	all := r.candidates()
+	parts := yearAndMonth(all)
+	all = r.withoutWanted(all)
 	if pair := dateAndClock(all); pair != nil {
 		return pair, nil
 	}
-	headless := false
-	if f, ok := r.format.(*csvFormat); ok {
-		headless = f.layout.names == nil
-	}
+	headless := r.layout() != nil && r.layout().names == nil
 	// The first rule that some column meets decides.
 	for _, rule := range []func(candidate) bool{
 		func(c candidate) bool { return c.name >= weakName && c.dated() && !dateOnly(c) },
@@ -72,12 +73,18 @@ func (r *Reader) findIndex() ([]Column, error) {
 		func(c candidate) bool { return c.name == weakName },
 		func(c candidate) bool { return headless && c.dated() },
 		func(c candidate) bool {
-			return c.place == 0 && c.class == stamp.Number && !r.config.JSON && (c.Name == "" || fold(c.Name) == "index")
+			return parts == nil && c.class == stamp.Compact && (len(c.text) >= len("200601021504") || strings.HasSuffix(fold(c.Name), "datum"))
+		},
+		func(c candidate) bool {
+			return parts == nil && c.place == 0 && c.class == stamp.Number && !r.config.JSON && (c.Name == "" || fold(c.Name) == "index")
 		},
 	} {
 		found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !rule(c) })
 		if len(found) == 0 {
 			continue
+		}
+		if parts != nil && !slices.ContainsFunc(found, func(c candidate) bool { return c.class != stamp.Clock }) {
+			break // a time of day needs its date
 		}
 		// A number in first place may be an id, if another looks like a time too.
 		if first := found[0]; headless && first.class == stamp.Epoch {
@@ -85,6 +92,10 @@ func (r *Reader) findIndex() ([]Column, error) {
 			if len(first.text) > 10 && !slices.ContainsFunc(found, func(c candidate) bool { return len(c.text) > len(first.text) }) && first.place == 0 {
 				found = found[:1]
 			}
+		}
+		if date, clock, ok := likelyPair(found); ok {
+			return nil, fmt.Errorf("the columns %s and %s look like a date and its time of day: name both with the option source.IndexColumn(%[1]s, %[2]s), and give source.TimeLayout if their spelling is unusual",
+				quote(date.Name), quote(clock.Name))
 		}
 		if len(found) > 1 && !agree(found) {
 			return nil, fmt.Errorf("the columns %s could each be the time: name one with the option source.IndexColumn, or give source.NoIndex", listCandidates(found))
@@ -96,16 +107,30 @@ func (r *Reader) findIndex() ([]Column, error) {
 		return []Column{found[0].Column}, nil
 	}
 
+	if parts != nil && !r.config.Stamp.Ticks {
+		return parts, nil
+	}
 	if r.config.Stamp.SaysTimes() || r.config.Stamp.Ticks {
 		if len(all) > 0 && all[0].place == 0 && headless {
 			return []Column{all[0].Column}, nil
 		}
-		return nil, fmt.Errorf("none of %s is plainly the index: name it with the option source.IndexColumn", List(r.format.columns(&r.row)))
+		return nil, fmt.Errorf("none of %s %w", List(r.format.columns(&r.row)), errNoIndex)
 	}
 	if at := slices.IndexFunc(all, candidate.dated); at >= 0 {
 		return nil, fmt.Errorf("%s holds %s, which may or may not be a time: give the option source.IndexColumn or source.NoIndex", quote(all[at].Name), quote(all[at].text))
 	}
 	return nil, nil
+}
+
+var errNoIndex = errors.New("is plainly the index: name it with the option source.IndexColumn")
+
+// withoutWanted drops the columns that will be read as values.
+func (r *Reader) withoutWanted(all []candidate) []candidate {
+	wanted := map[identity]bool{}
+	for _, name := range r.config.Want {
+		wanted[r.identify(Column{Name: name})] = true
+	}
+	return slices.DeleteFunc(all, func(c candidate) bool { return wanted[r.identify(c.Column)] })
 }
 
 func (r *Reader) candidates() []candidate {
@@ -115,13 +140,8 @@ func (r *Reader) candidates() []candidate {
 		if r.config.JSON {
 			leaf = leaf[strings.LastIndexByte(leaf, '.')+1:]
 		}
-		all = append(all, candidate{Column: c, place: i, name: rankName(leaf)})
+		all = append(all, candidate{Column: c, place: i, leaf: leaf, name: rankName(leaf)})
 	}
-	wanted := map[identity]bool{}
-	for _, name := range r.config.Want {
-		wanted[r.identify(Column{Name: name})] = true
-	}
-	all = slices.DeleteFunc(all, func(c candidate) bool { return wanted[r.identify(c.Column)] })
 	for row := range r.sample() {
 		complete := true
 		for i := range all {
@@ -147,24 +167,6 @@ func isHour(c candidate) bool {
 
 func dateOnly(c candidate) bool {
 	return c.class == stamp.Date || c.class == stamp.Compact && len(c.text) == 8
-}
-
-// dateAndClock finds a date whose time of day is in a column of its own.
-func dateAndClock(all []candidate) []Column {
-	for _, clock := range all {
-		if clock.class != stamp.Clock && (clock.name != strongName || clock.class != stamp.Number && clock.class != stamp.Text) {
-			continue
-		}
-		for _, date := range all {
-			named := date.name == strongName && clock.name == strongName
-			beside := date.place+1 == clock.place && clock.class == stamp.Clock &&
-				!slices.ContainsFunc(all, func(c candidate) bool { return c.name >= weakName && c.dated() && !dateOnly(c) })
-			if dateOnly(date) && (named || beside) {
-				return []Column{date.Column, clock.Column}
-			}
-		}
-	}
-	return nil
 }
 
 // agree reports whether the candidates spell one moment in different ways, as

@@ -10,12 +10,28 @@ import (
 // guess places the header and the first row among the opening records.
 type guess struct {
 	*opening
-	header  int  // -1 for none
-	first   int  // may be len(records)
-	settled bool // more lines would not change it
+	header  int   // -1 for none
+	first   int   // may be len(records)
+	settled bool  // more lines would not change it
+	rank    []int // its score
 }
 
 func (o *opening) guess(old *layout) guess {
+	g := o.place(old)
+	// Only a second row shows whether the first lacks a column or was cut off.
+	if g.first == len(o.records)-1 && g.first > 0 {
+		header := &o.records[g.first-1]
+		if g.header >= 0 {
+			header = &o.records[g.header]
+		}
+		if (g.header >= 0 || header.timeName >= 0) && o.mayLackLast(header, g.first) {
+			g.settled = false
+		}
+	}
+	return g
+}
+
+func (o *opening) place(old *layout) guess {
 	g := guess{opening: o, header: -1, first: o.nextData(0)}
 	switch c := o.config; {
 	case len(o.records) == 0:
@@ -49,11 +65,11 @@ func (g guess) score() []int {
 	data := g.nextData(g.first)
 	if g.header >= 0 {
 		header := &g.records[g.header]
-		wanted, wide = g.hasWanted(header), len(header.cells) > 1
+		wanted, wide = header.wanted, len(header.cells) > 1
 		if headed = wide; data < len(g.records) {
 			// Any title fits a table that the wrong separator leaves whole.
 			row := &g.records[data]
-			headed = header.heads(row) && (wide || len(row.cells) == 1 && row.classes[0] == stamp.Number)
+			headed = (header.heads(row) || len(row.cells) > 1 && g.lacksLast(header, data)) && (wide || len(row.cells) == 1 && row.classes[0] == stamp.Number)
 		} else {
 			fit = len(header.cells) - MaxColumns
 		}
@@ -78,7 +94,8 @@ func (g guess) start() lines.Cursor {
 }
 
 func (g guess) layout(old *layout) *layout {
-	l := &layout{splitter: g.splitter, firstLine: g.start().Line + 1}
+	l := &layout{splitter: g.splitter}
+	l.separator, l.gap, l.firstLine = g.splitter.separator, g.splitter.gap, g.start().Line+1
 	var row *record
 	if g.first < len(g.records) {
 		row = &g.records[g.first]
@@ -91,10 +108,10 @@ func (g guess) layout(old *layout) *layout {
 			l.names = append(l.names, strings.Clone(name))
 		}
 		if row == nil || !header.heads(row) {
-			l.width = len(l.names)
+			l.width, l.short = len(l.names), g.lacksLast(header, g.first)
 		}
-	} else if old != nil && old.width == l.width {
-		l.names, l.headerLine = old.names, old.headerLine
+	} else if old != nil && old.fits(l.width) {
+		l.names, l.headerLine, l.width, l.short = old.names, old.headerLine, old.width, old.short
 	}
 	return l
 }

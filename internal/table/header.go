@@ -14,6 +14,9 @@ const maxExtraHeaders = 4
 func (g *guess) search(old *layout) {
 	top := g.first // the first record with values
 	g.header = g.namedHeader()
+	if g.header < 0 {
+		g.header = g.numberedHeader()
+	}
 	sure := g.header >= 0
 	if !sure {
 		g.header = g.shapedHeader()
@@ -22,7 +25,7 @@ func (g *guess) search(old *layout) {
 	if data := g.nextData(g.header + 1); g.header > top && data < len(g.records) {
 		row := &g.records[data]
 		if slices.ContainsFunc(g.records[:g.header], func(r record) bool {
-			return slices.Equal(r.classes, row.classes) && (r.classes[0] != stamp.Text || r.timeCell() >= 0)
+			return slices.Equal(r.classes, row.classes) && (r.classes[0] != stamp.Text || r.timeCell >= 0)
 		}) {
 			g.header, sure = g.bestHeader(0, top, row), false
 		}
@@ -37,8 +40,11 @@ func (g *guess) search(old *layout) {
 	}
 	// Without the names that were asked for, this may be a title block yet.
 	row := &g.records[data]
-	g.settled = sure || !g.wantsNames() || row.timeCell() >= 0 && (g.header >= 0 || row.classes[0] != stamp.Text) ||
-		old != nil && len(row.cells) == old.width
+	g.settled = sure || !g.wantsNames() || row.timeCell >= 0 && (g.header >= 0 || row.classes[0] != stamp.Text) ||
+		old != nil && old.fits(len(row.cells))
+	if !sure && old == nil && g.awaitsNumbered() {
+		g.settled = false
+	}
 }
 
 // namedHeader finds the header by its names: those asked for, or else a name
@@ -47,15 +53,15 @@ func (o *opening) namedHeader() int {
 	best, bestScore := -1, 0
 	for i := range o.records {
 		r := &o.records[i]
-		wanted, at := o.hasWanted(r), r.timeName()
+		wanted, at := r.wanted, r.timeName
 		if isPandasHeader(r) {
 			at = 0
 		}
-		if !wanted && at < 0 || slices.ContainsFunc(r.classes, stamp.Class.IsTime) {
+		if !wanted && at < 0 || r.timed {
 			continue
 		}
 		data := o.nextData(i + 1)
-		heads := data < len(o.records) && r.heads(&o.records[data])
+		heads := data < len(o.records) && (r.heads(&o.records[data]) || r.values == 0 && o.lacksLast(r, data))
 		if heads && !wanted {
 			class := o.records[data].classes[min(at, len(o.records[data].cells)-1)]
 			heads = class > stamp.Text || r.values == 0
@@ -64,7 +70,8 @@ func (o *opening) namedHeader() int {
 			continue
 		}
 		if score := 4*count(wanted) + 2*count(heads) + count(at >= 0); score > bestScore {
-			if best, bestScore = i, score; !wanted && r.values == 0 {
+			best, bestScore = i, score
+			if !wanted && r.values == 0 && r.heads(&o.records[data]) {
 				best = o.bestHeader(o.textAbove(data), data, &o.records[data])
 			}
 		}
@@ -115,10 +122,8 @@ func (o *opening) bestHeader(from, to int, data *record) int {
 		if data != nil && !r.heads(data) {
 			continue
 		}
-		names := slices.DeleteFunc(slices.Clone(r.cells), func(s string) bool { return s == "" })
-		slices.Sort(names)
 		adjoins := o.records[to-1].line-r.line == to-1-i
-		score := []int{count(o.hasWanted(r)), len(slices.Compact(names)), count(r.timeName() >= 0), count(adjoins)}
+		score := []int{count(r.wanted), r.distinct, count(r.timeName >= 0), count(adjoins)}
 		if slices.Compare(score, bestScore) > 0 {
 			best, bestScore = i, score
 		}
@@ -128,15 +133,18 @@ func (o *opening) bestHeader(from, to int, data *record) int {
 
 // firstRow skips the rows of units and the like below a header. Only their
 // lack of a time tells them from damaged data, so a table with no time has
-// none.
+// none, unless its header is numbered or has the time in parts.
 func (o *opening) firstRow(header int) int {
 	data := o.nextData(header + 1)
 	if data == len(o.records) || data-header-1 > maxExtraHeaders {
 		return header + 1
 	}
-	at := o.records[data].timeCell()
+	if h := &o.records[header]; o.records[header+1].units && (h.values > 0 || slices.ContainsFunc(h.cells, isYear)) {
+		return data
+	}
+	at := o.records[data].timeCell
 	if at < 0 {
-		at = o.records[header].timeName()
+		at = o.records[header].timeName
 	}
 	for i := header + 1; i < data; i++ {
 		if cells := o.records[i].cells; at < 0 || at < len(cells) && leadingDigit(cells[at]) {
@@ -163,17 +171,19 @@ func (o *opening) textAbove(to int) int {
 	return to
 }
 
-func (o *opening) wantsNames() bool {
-	return slices.ContainsFunc(o.config.Want, func(name string) bool { return position(name) == 0 })
+// lacksLast reports whether the rows from data on, of which there must be two to
+// tell them from one that was cut off, all lack the header's last column.
+func (o *opening) lacksLast(header *record, data int) bool {
+	rows := o.records[data:]
+	return len(rows) > 1 && o.mayLackLast(header, data) &&
+		!slices.ContainsFunc(rows, func(r record) bool { return len(r.cells) >= len(header.cells) && r.values > 0 }) &&
+		len(rows[1].cells) == len(rows[0].cells)
 }
 
-func (o *opening) hasWanted(r *record) bool {
-	if !o.wantsNames() {
-		return false
-	}
-	has := make(map[string]bool, len(r.cells))
-	for _, s := range r.cells {
-		has[fold(s)] = true
-	}
-	return !slices.ContainsFunc(o.config.Want, func(name string) bool { return !has[fold(name)] && position(name) == 0 })
+// mayLackLast reports whether record data lacks just the header's last column,
+// which nobody has asked for. Between aligned columns, any could be the one.
+func (o *opening) mayLackLast(header *record, data int) bool {
+	n := len(header.cells)
+	return data < len(o.records) && len(o.records[data].cells) == n-1 && header.named == n && o.splitter.gap == 0 &&
+		!slices.ContainsFunc(o.config.Want, func(name string) bool { return fold(name) == fold(header.cells[n-1]) || position(name) == n })
 }

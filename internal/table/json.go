@@ -10,54 +10,102 @@ import (
 
 // jsonFormat reads one object or array a line. Keys are matched exactly, as
 // feeds have both "e" and "E".
-type jsonFormat struct{}
+type jsonFormat struct {
+	versions int // how many sets of keys it has seen
+}
 
 // wideLine is the number of members from which a line counts as wide.
 const wideLine = 64
 
 func (*jsonFormat) start(*lines.Cursor) error { return nil }
 
-func (*jsonFormat) read(cur *lines.Cursor, r *row) error {
-	for {
-		line, err := cur.Next()
-		r.line, r.text = cur.Line, line
+func (f *jsonFormat) read(cur *lines.Cursor, r *row) error {
+	line, err := cur.Next()
+	r.line, r.text = cur.Line, line
+	if err != nil {
 		if errors.Is(err, lines.ErrUnfinished) {
 			return BadRow{err}
-		} else if err != nil {
-			return err
 		}
-		if line = strings.TrimSpace(line); line == "" {
-			continue
-		}
-		s, ok := r.scan(line)
-		switch {
-		case ok:
-			return nil
-		case len(r.keys) > MaxColumns:
-			return BadRow{errTooWide}
-		case s.depth > maxDepth:
-			return BadRow{fmt.Errorf("the value is nested deeper than the limit of %d", maxDepth)}
-		case line == "[" || line == "{":
-			return BadRow{errors.New("a value is spread over several lines, but JSON Lines has one on each: convert the file, as jq -c does")}
-		case s.at >= len(line):
-			return BadRow{fmt.Errorf("%s ends in the middle of a value: it may be cut off", quote(line))}
-		}
-		return BadRow{fmt.Errorf("not a JSON object: unexpected %s at byte %d", quote(line[s.at:]), s.at+1)}
+		return err
 	}
+	line = strings.TrimSpace(line)
+	if line == "" {
+		return errEmptyRow
+	}
+	s, ok := f.scan(r, line)
+	switch {
+	case ok:
+		return nil
+	case len(r.keys) > MaxColumns:
+		return BadRow{errTooWide}
+	case s.depth > maxDepth:
+		return BadRow{fmt.Errorf("the value is nested deeper than the limit of %d", maxDepth)}
+	case line == "[" || line == "{":
+		return BadRow{errors.New("a value is spread over several lines, but JSON Lines has one on each: convert the file, as jq -c does")}
+	case s.at >= len(line):
+		return BadRow{fmt.Errorf("%s ends in the middle of a value: it may be cut off", quote(line))}
+	}
+	return BadRow{fmt.Errorf("not a JSON object: unexpected %s at byte %d", quote(line[s.at:]), s.at+1)}
 }
 
-// scan fills r with the members of the value that is all of line.
-func (r *row) scan(line string) (scanner, bool) {
-	r.keys, r.cells = r.keys[:0], r.cells[:0]
-	s := scanner{text: strings.TrimSpace(line)}
-	ok := s.members(func(key, value string) bool {
-		r.keys, r.cells = append(r.keys, key), append(r.cells, value)
-		return len(r.keys) <= MaxColumns
-	})
-	return s, ok && s.at == len(s.text)
+// scan fills r with the members of the object or array that is all of text.
+//
+// Most lines have the keys of the one before. So the text in front of each value,
+// such as ,"price": is first compared with the last line's, and only parsed if
+// it differs.
+func (f *jsonFormat) scan(r *row, text string) (scanner, bool) {
+	s := scanner{text: text, depth: 1}
+	n := 0
+	for ; n < len(r.leads) && strings.HasPrefix(text[s.at:], r.leads[n]); n++ {
+		before := s.at
+		s.at += len(r.leads[n])
+		value := s.value()
+		if value == "" {
+			s.at, s.depth = before, 1
+			break
+		}
+		r.cells[n] = value
+	}
+	end := closer(text[0])
+	if end == 0 {
+		return s, false
+	}
+	if n == len(r.leads) && n > 0 && s.at == len(text)-1 && text[s.at] == end {
+		return s, true
+	}
+
+	f.reshape(r, n)
+	for start := s.at; n <= MaxColumns; n, start = n+1, s.at {
+		if n == 0 {
+			s.at++
+		}
+		if s.take(end) {
+			return s, s.at == len(text)
+		}
+		key, ok := s.lead(n, end)
+		if !ok {
+			break
+		}
+		lead := text[start:s.at]
+		value := s.value()
+		if value == "" {
+			break
+		}
+		r.keys, r.leads, r.cells = append(r.keys, memberKey(key, n)), append(r.leads, lead), append(r.cells, value)
+	}
+	return s, false
+}
+
+// reshape keeps the first n members of r, and notes that its keys have changed.
+func (f *jsonFormat) reshape(r *row, n int) {
+	f.versions++
+	r.keys, r.leads, r.cells, r.version = r.keys[:n], r.leads[:n], r.cells[:n], f.versions
 }
 
 func (*jsonFormat) cell(r *row, c *Column) (cell, error) {
+	if c.keys == r.version && c.keys != 0 {
+		return jsonCell(r.cells[c.at]), nil
+	}
 	// As in encoding/json, the last of two equal keys wins. But a search for each
 	// key of a wide line would take too long, so there the last place comes first.
 	from := len(r.keys) - 1
@@ -66,13 +114,25 @@ func (*jsonFormat) cell(r *row, c *Column) (cell, error) {
 	}
 	for i := from; i >= 0; i-- {
 		if value, ok := descend(r.keys[i], r.cells[i], c.Name); ok {
-			if c.at = i; value[0] == '"' {
-				return cell{unquoteJSON(value), true}, nil
+			c.at, c.keys = i, 0
+			// What a path leads to depends on the values too.
+			if !strings.Contains(c.Name, ".") {
+				c.keys = r.version
 			}
-			return cell{text: value}, nil
+			return jsonCell(value), nil
 		}
 	}
+	if c.Name == "" {
+		return jsonCell(strings.TrimSpace(r.text)), nil
+	}
 	return cell{}, BadRow{missingField{r.text, c.Name}}
+}
+
+func jsonCell(value string) cell {
+	if value[0] == '"' {
+		return cell{unquoteJSON(value), true}
+	}
+	return cell{text: value}
 }
 
 // descend returns the value at path, if path begins with this member's key.
@@ -117,7 +177,7 @@ type missingField struct{ line, name string }
 
 func (m missingField) Error() string {
 	var r row
-	r.scan(m.line)
+	new(jsonFormat).scan(&r, strings.TrimSpace(m.line))
 	if len(r.keys) > 0 && r.keys[0] == "0" && r.cells[0][0] == '{' {
 		return fmt.Sprintf("no field %q: the line is an array of objects, but JSON Lines has one on each line: convert the file, as jq -c '.[]' does", m.name)
 	}

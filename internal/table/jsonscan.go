@@ -18,52 +18,75 @@ type scanner struct {
 	depth int
 }
 
+// closer returns the bracket that closes an object or an array, or 0 if open
+// begins neither.
+func closer(open byte) byte {
+	switch open {
+	case '{':
+		return '}'
+	case '[':
+		return ']'
+	}
+	return 0
+}
+
+// lead reads what stands in front of the value of member n: a comma unless it is
+// the first, and in an object its key, which it returns with its quotes.
+func (s *scanner) lead(n int, end byte) (key string, ok bool) {
+	if n > 0 && !s.take(',') {
+		return "", false
+	}
+	if end == ']' {
+		return "", true
+	}
+	if s.peek() != '"' {
+		return "", false
+	}
+	key = s.value()
+	return key, key != "" && s.take(':')
+}
+
+// memberKey decodes the key that lead gave for member n. That of an element is
+// its position from 0.
+func memberKey(key string, n int) string {
+	if key == "" {
+		return strconv.Itoa(n)
+	}
+	return unquoteJSON(key)
+}
+
 // members reads an object or an array, passing each member to each, which may
-// be nil. An element's key is its position from 0.
+// be nil.
 func (s *scanner) members(each func(key, value string) bool) bool {
-	object := s.peek() == '{'
-	end := byte(']')
-	if object {
-		end = '}'
-	} else if s.peek() != '[' {
+	end := closer(s.peek())
+	if end == 0 {
 		return false
 	}
 	if s.depth++; s.depth > maxDepth {
 		return false
 	}
 	s.at++
-	for i := 0; s.peek() != end; i++ {
-		if i > 0 && !s.take(',') {
+	for n := 0; s.peek() != end; n++ {
+		key, ok := s.lead(n, end)
+		if !ok {
 			return false
-		}
-		var key string
-		if object {
-			if s.peek() != '"' {
-				return false
-			}
-			if key = s.value(); key == "" || !s.take(':') {
-				return false
-			}
 		}
 		value := s.value()
-		if value == "" {
-			return false
-		}
-		if each == nil {
-			continue
-		}
-		if object {
-			key = unquoteJSON(key)
-		} else {
-			key = strconv.Itoa(i)
-		}
-		if !each(key, value) {
+		if value == "" || each != nil && !each(memberKey(key, n), value) {
 			return false
 		}
 	}
 	s.at++
 	s.depth--
 	return true
+}
+
+// elements passes each the values of an array that has been checked.
+func (s *scanner) elements(each func(value string) bool) {
+	s.at++
+	for s.peek() != ']' && each(s.value()) {
+		s.take(',')
+	}
 }
 
 // value reads any value and returns it as written, or "" if it is malformed.

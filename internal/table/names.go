@@ -34,6 +34,9 @@ func (l *layout) find(c *Column) error {
 		c.at = n - 1
 		return nil
 	}
+	if l.names == nil && l.width == 1 {
+		return fmt.Errorf("no column %s: found no header and one column: give the option source.Separator or source.HeaderLine, or ask for a column by its number", quote(c.Name))
+	}
 	if l.names == nil {
 		return fmt.Errorf("no column %s: found no header, so ask for a column by its number, from 1 to %d, or give the option source.HeaderLine", quote(c.Name), l.width)
 	}

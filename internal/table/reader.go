@@ -6,7 +6,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -17,9 +16,6 @@ import (
 
 // MaxColumns is the greatest number of cells in a row.
 const MaxColumns = 1 << 16
-
-// lookAhead is how many bytes of rows may be read to settle a guess.
-const lookAhead = 4 << 20
 
 // Config overrides the guesses. Its zero value guesses everything.
 type Config struct {
@@ -53,10 +49,14 @@ func (b BadRow) Unwrap() error { return b.Err }
 
 // Column is a name, with the position where it was last found.
 type Column struct {
-	Name   string
+	Name string
+	// In, if not nil, is the element of an array in which to look, not the row.
+	In *Element
+
 	at     int
 	layout *layout
 	absent error // why that layout has no such column
+	keys   int   // the version of the JSON keys in which it is at that position
 	times  *stamp.Parser
 }
 
@@ -67,13 +67,25 @@ type row struct {
 	cells  []string // in JSON, the members' values as written
 	keys   []string // JSON only
 	quoted []bool   // CSV only; empty if no cell is
+
+	// JSON only: the text in front of each value, and a number that changes
+	// whenever the keys do.
+	leads   []string
+	version int
 }
+
+// What a format's read returns for a row with nothing in it, and for one that
+// the sinks wrote for missing values.
+var (
+	errEmptyRow = errors.New("the row is empty")
+	errNilRow   = errors.New("the row's values are all missing")
+)
 
 // format is what differs between CSV and JSON Lines.
 type format interface {
 	// start reads what precedes the first row of a file.
 	start(cur *lines.Cursor) error
-	// read fills r with the next row that is not empty.
+	// read fills r with the next row.
 	read(cur *lines.Cursor, r *row) error
 	// cell returns the cell of r in column c.
 	cell(r *row, c *Column) (cell, error)
@@ -95,8 +107,15 @@ type Reader struct {
 	row     row
 	numbers number.Parser
 	index   index
+	choice  choice
+	times   map[string]*stamp.Parser // by the path of their column
+	numeric []Column
 	where   []filter
 	skipped bool // a row failed a filter
+	// selective says that a decode function has passed over a row or set an index.
+	selective bool
+	// interrupted is the error that ended the last look ahead, if any.
+	interrupted error
 }
 
 type filter struct {
@@ -107,9 +126,10 @@ type filter struct {
 
 // NewReader returns a reader that is ready for [Reader.Start].
 func NewReader(c Config) *Reader {
-	r := &Reader{config: c, numbers: c.Numbers}
+	r := &Reader{config: c, numbers: c.Numbers, times: map[string]*stamp.Parser{}}
 	r.index.parser = stamp.New(c.Stamp)
-	if r.format = (&csvFormat{config: &r.config}); c.JSON {
+	r.format = &csvFormat{config: &r.config}
+	if c.JSON {
 		r.format = new(jsonFormat)
 	}
 	for _, m := range c.Where {
@@ -118,20 +138,33 @@ func NewReader(c Config) *Reader {
 	return r
 }
 
-// Start begins a file, or the one that follows it in a rotation. It returns
-// io.EOF for a file with nothing in it.
+// Start begins a file, or the one that follows it. It returns io.EOF for a file
+// with nothing in it.
 func (r *Reader) Start(cur lines.Cursor) error {
-	r.cursor, r.row = cur, row{}
-	return r.format.start(&r.cursor)
+	r.Continue(cur)
+	if err := r.format.start(&r.cursor); err != nil {
+		return err
+	}
+	r.forgetLostIndex()
+	return nil
 }
 
 // Next moves to the next row. It returns io.EOF after the last, and may be
 // called again after a [BadRow].
 func (r *Reader) Next() error {
+	r.choice.made = false
 	for {
-		err := r.format.read(&r.cursor, &r.row)
-		if err != nil || r.where == nil {
-			return err
+		if err := r.format.read(&r.cursor, &r.row); err != nil {
+			isNil := errors.Is(err, errNilRow)
+			if errors.Is(err, errEmptyRow) || isNil && r.isIndexed() {
+				continue
+			}
+			if !isNil {
+				return err
+			}
+		}
+		if r.where == nil {
+			return nil
 		}
 		if keep, err := r.matches(&r.row); keep || err != nil {
 			return err
@@ -140,20 +173,42 @@ func (r *Reader) Next() error {
 	}
 }
 
+// isIndexed reports whether the file has an index, without which no row is one.
+func (r *Reader) isIndexed() bool { return r.chooseIndex() != nil || r.index.columns != nil }
+
+// cell returns the row's cell in column c.
+func (r *Reader) cell(c *Column) (cell, error) {
+	if c.In != nil {
+		return r.format.cell(&c.In.row, c)
+	}
+	return r.format.cell(&r.row, c)
+}
+
+// layout returns that of the CSV file, or nil.
+func (r *Reader) layout() *layout {
+	if f, ok := r.format.(*csvFormat); ok {
+		return f.layout
+	}
+	return nil
+}
+
 // Line returns the number of the line where the row begins.
 func (r *Reader) Line() int { return r.row.line }
 
 // Raw returns the row as it stands in the file.
 func (r *Reader) Raw() string { return r.row.text }
 
-// Finish reports a filter whose column no row had.
+// Finish reports a filter whose column no row had, or last rows whose time is open.
 func (r *Reader) Finish() error {
 	for _, f := range r.where {
 		if r.skipped && !f.found {
 			return fmt.Errorf("no line has the field %q that the option source.Where names", f.column.Name)
 		}
 	}
-	return nil
+	if r.config.Live {
+		return nil
+	}
+	return r.index.parser.Finish()
 }
 
 func (r *Reader) matches(row *row) (bool, error) {
@@ -170,52 +225,44 @@ func (r *Reader) matches(row *row) (bool, error) {
 	return keep, nil
 }
 
-// opening iterates over this row and the good ones after it, without moving.
-// Unless wait is set, it stops at the last row that has arrived.
-func (r *Reader) opening(wait bool) iter.Seq[*row] {
-	return func(yield func(*row) bool) {
-		if !yield(&r.row) {
-			return
-		}
-		cur := r.cursor
-		cur.NoWait = !wait || r.config.Live
-		var next row
-		for size := 0; size < lookAhead; size += len(next.text) + 1 {
-			if err := r.format.read(&cur, &next); err != nil {
-				if _, bad := errors.AsType[BadRow](err); bad {
-					continue
-				}
-				return
-			}
-			if keep, _ := r.matches(&next); keep && !yield(&next) {
-				return
-			}
-		}
-	}
-}
-
-// sampleRows is how many rows show what a column holds.
-const sampleRows = 100
-
-// sample iterates over the opening rows that have arrived.
-func (r *Reader) sample() iter.Seq[*row] {
-	return func(yield func(*row) bool) {
-		n := 0
-		for row := range r.opening(false) {
-			if n++; n > sampleRows || !yield(row) {
-				return
-			}
-		}
-	}
-}
-
 // Explain adds to the error of a bad row the options that would get past it.
 func (r *Reader) Explain(err error) error {
-	f, ok := r.format.(*csvFormat)
-	if ok && r.row.line <= f.layout.firstLine && !strings.Contains(err.Error(), "the option") {
+	l := r.layout()
+	first := l != nil && r.row.line <= l.firstLine
+	if first && l.names != nil && !hasValue(&r.row) {
+		for row := range r.sample() {
+			if hasValue(row) {
+				return notData{err, r.row.text, row.line}
+			}
+		}
+	}
+	if first && !strings.Contains(err.Error(), "the option") {
 		return fmt.Errorf("%w; if the table begins elsewhere, give the option source.HeaderLine or source.DataLine", err)
 	}
+	if first {
+		return fmt.Errorf("%w; the option source.OnBadRow skips such rows, and source.DataLine says where the table begins", err)
+	}
 	return fmt.Errorf("%w; the option source.OnBadRow skips such rows", err)
+}
+
+func hasValue(r *row) bool {
+	return slices.ContainsFunc(r.cells, func(s string) bool { return stamp.Classify(strings.TrimSpace(s)) > stamp.Text })
+}
+
+// notData is the error of a first row that holds only text, above rows of values.
+type notData struct {
+	cause error
+	text  string
+	next  int // the line of the first values
+}
+
+func (n notData) Unwrap() error { return n.cause }
+
+func (n notData) Error() string {
+	// The cause's own advice is for a cell of data.
+	cause, _, _ := strings.Cut(n.cause.Error(), " (if it ")
+	cause, _, _ = strings.Cut(cause, ": if it ")
+	return fmt.Sprintf("%s; %s may be a row of units or widths: give the option source.DataLine(%d)", cause, quote(n.text), n.next)
 }
 
 // quote shows a user's text in a message, cut to a readable length.

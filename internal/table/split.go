@@ -17,22 +17,24 @@ var errTooWide = fmt.Errorf("the row has more than the limit of %d columns", Max
 // has a quote; the others only need cutting at each separator.
 type splitter struct {
 	separator rune
-	sep       string
-	feed      feeder
-	buffer    *bufio.Reader
-	csv       *csv.Reader
-	fed       int // lines given to csv before this record
+	// gap, unless it is 0, makes any run of at least so many spaces one separator.
+	gap    int
+	sep    string
+	feed   feeder
+	buffer *bufio.Reader
+	csv    *csv.Reader
+	fed    int // lines given to csv before this record
 }
 
-func newSplitter(separator rune) *splitter {
-	s := &splitter{separator: separator, sep: string(separator)}
+func newSplitter(separator rune, gap int) *splitter {
+	s := &splitter{separator: separator, gap: gap, sep: string(separator)}
 	s.feed.sep = s.sep
 	s.buffer = bufio.NewReader(&s.feed)
 	s.csv = csv.NewReader(s.buffer)
 	s.csv.Comma = separator
 	s.csv.FieldsPerRecord = -1
 	s.csv.ReuseRecord = true
-	s.csv.TrimLeadingSpace = separator != '\t' && separator != ' '
+	s.csv.TrimLeadingSpace = separator != '\t' && separator != ' ' || gap > 0
 	return s
 }
 
@@ -48,6 +50,13 @@ func (s *splitter) next(cur *lines.Cursor, r *row) error {
 	}
 	if strings.IndexByte(line, '"') >= 0 {
 		return s.unquote(cur, r)
+	}
+	if s.gap > 0 {
+		r.cells = cutAligned(r.cells[:0], line, s.gap)
+		if len(r.cells) > MaxColumns {
+			return BadRow{errTooWide}
+		}
+		return nil
 	}
 	if len(line) >= MaxColumns && strings.Count(line, s.sep) >= MaxColumns {
 		return BadRow{errTooWide}
@@ -69,6 +78,10 @@ func (s *splitter) next(cur *lines.Cursor, r *row) error {
 }
 
 func (s *splitter) unquote(cur *lines.Cursor, r *row) error {
+	// Spaces are only tried as a separator, which must not wait on an open quote.
+	if s.gap > 0 && strings.Count(r.text, `"`)%2 == 1 {
+		return BadRow{csv.ErrQuote}
+	}
 	ahead := *cur
 	record, err := s.parse(&ahead, r.text)
 	if errors.Is(err, csv.ErrBareQuote) && len(s.feed.lines) == 1 && len(r.text) < MaxColumns {
@@ -96,6 +109,9 @@ func (s *splitter) unquote(cur *lines.Cursor, r *row) error {
 	for i := range record {
 		line, column := s.csv.FieldPos(i)
 		r.quoted = append(r.quoted, strings.HasPrefix(s.feed.lines[line-s.fed-1][column-1:], `"`))
+	}
+	if last := len(r.cells) - 1; s.gap > 0 && r.cells[last] == "" && !r.quoted[last] {
+		r.cells, r.quoted = r.cells[:last], r.quoted[:last] // spaces end the line
 	}
 	return nil
 }
