@@ -24,13 +24,18 @@ type broker struct {
 	t      testing.TB
 	port   int
 	dir    string
+	setup  []func(*server.Options)
 	server *server.Server
 	js     jetstream.JetStream
 	stream jetstream.Stream
 }
 
-func startServer(dir string, port int) (*server.Server, error) {
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: dir, NoSigs: true})
+func startServer(dir string, port int, setup ...func(*server.Options)) (*server.Server, error) {
+	options := &server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: dir, NoSigs: true}
+	for _, change := range setup {
+		change(options)
+	}
+	s, err := server.NewServer(options)
 	if err == nil {
 		s.Start()
 		if !s.ReadyForConnections(time.Minute) {
@@ -41,26 +46,57 @@ func startServer(dir string, port int) (*server.Server, error) {
 }
 
 func newBroker(t testing.TB, changes ...func(*jetstream.StreamConfig)) *broker {
-	b := &broker{t: t, port: server.RANDOM_PORT, dir: t.TempDir()}
+	return newBrokerWith(t, func(*server.Options) {}, changes...)
+}
+
+func newBrokerWith(t testing.TB, setup func(*server.Options), changes ...func(*jetstream.StreamConfig)) *broker {
+	b := &broker{t: t, port: server.RANDOM_PORT, dir: t.TempDir(), setup: []func(*server.Options){setup}}
 	b.start()
 	t.Cleanup(b.stop)
-	conn, err := nats.Connect(b.server.ClientURL(), nats.MaxReconnects(-1), nats.ReconnectWait(5*time.Millisecond), nats.ReconnectJitter(0, 0))
-	require.NoError(t, err)
-	t.Cleanup(conn.Close)
-	b.js, err = jetstream.New(conn)
-	require.NoError(t, err)
+	b.js = b.connect()
 	config := jetstream.StreamConfig{Name: "T", Subjects: []string{"t.*.*"}, Duplicates: 100 * time.Millisecond}
 	for _, change := range changes {
 		change(&config)
 	}
+	var err error
 	b.stream, err = b.js.CreateStream(t.Context(), config)
 	require.NoError(t, err)
 	return b
 }
 
+func (b *broker) connect(opts ...nats.Option) jetstream.JetStream {
+	opts = append(opts, nats.MaxReconnects(-1), nats.ReconnectWait(5*time.Millisecond), nats.ReconnectJitter(0, 0))
+	conn, err := nats.Connect(b.server.ClientURL(), opts...)
+	require.NoError(b.t, err)
+	b.t.Cleanup(conn.Close)
+	js, err := jetstream.New(conn)
+	require.NoError(b.t, err)
+	return js
+}
+
+func (b *broker) state() jetstream.StreamState {
+	stream, err := b.js.Stream(b.t.Context(), "T")
+	require.NoError(b.t, err)
+	return stream.CachedInfo().State
+}
+
+// await waits for the server, which keeps real time, to bring something about.
+func (b *broker) await(done func() bool) {
+	b.t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(5 * time.Millisecond) {
+		require.True(b.t, time.Now().Before(deadline), "waited in vain")
+	}
+}
+
+// remake deletes the stream and makes an empty one like it.
+func (b *broker) remake() {
+	require.NoError(b.t, b.js.DeleteStream(b.t.Context(), "T"))
+	require.NoError(b.t, errorOf(b.js.CreateStream(b.t.Context(), b.stream.CachedInfo().Config)))
+}
+
 func (b *broker) start() {
 	var err error
-	b.server, err = startServer(b.dir, b.port)
+	b.server, err = startServer(b.dir, b.port, b.setup...)
 	require.NoError(b.t, err)
 	b.port = b.server.Addr().(*net.TCPAddr).Port
 }

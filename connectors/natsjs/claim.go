@@ -11,9 +11,16 @@ import (
 	"github.com/braid/braid/stage"
 )
 
+// takeover is what the claims of one run have in common.
+type takeover struct {
+	shape, writer string
+	notes         notes
+}
+
 // begin takes over every partition of the share.
 func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
-	if w.kind = info.Kind; w.kind == event.Positional {
+	w.kind = info.Kind
+	if w.kind == event.Positional {
 		w.kind = event.Ticks
 	}
 	shape, err := json.Marshal(shape{w.Partitions, w.encoding, w.kind.String(), info.Columns, info.Bars, info.StartStamped})
@@ -23,16 +30,22 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 	if err := w.checkFirst(ctx); err != nil {
 		return err
 	}
-	writer := rand.Text()
+	run := takeover{shape: string(shape), writer: rand.Text()}
 	w.byPartition = make([]*outbox, w.Partitions)
-	for _, n := range w.own {
+	for i, n := range w.own {
 		p, err := w.open(ctx, n)
 		if err != nil {
 			return err
 		}
-		o, err := w.claim(ctx, p, string(shape), writer)
+		if i == 0 && expires(p.config) {
+			run.notes, err = p.notes(ctx)
+			if err != nil {
+				return err
+			}
+		}
+		o, err := w.claim(ctx, p, &run)
 		for errors.Is(err, ErrReplaced) { // the old writer got one more message in
-			o, err = w.claim(ctx, p, string(shape), writer)
+			o, err = w.claim(ctx, p, &run)
 		}
 		if err == nil {
 			o.backlog, err = w.backlogOf(ctx, o)
@@ -42,31 +55,33 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 		}
 		w.outboxes, w.byPartition[n] = append(w.outboxes, o), o
 	}
-	return nil
+	return w.leaveNote(ctx, w.ended())
 }
 
 // claim reads how far a partition has got, and stores a message with no events
 // after that. The broker then refuses whatever an older writer sends, even if it
 // is already on its way.
-func (w *writer[T]) claim(ctx context.Context, p *partition, shape, writer string) (*outbox, error) {
+func (w *writer[T]) claim(ctx context.Context, p *partition, run *takeover) (*outbox, error) {
 	last, err := p.last(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case last.seq > 0 && last.shape != shape:
-		return nil, fmt.Errorf("the topic is %s, but this stream is %s", last.shape, shape)
-	case last.ended && w.resume == Live:
+	}
+	begun, ended := run.notes.of(p)
+	switch {
+	case last.exists() && last.shape != run.shape:
+		return nil, fmt.Errorf("the topic is %s, but this stream is %s", last.shape, run.shape)
+	case w.resume == Live && (last.ended || ended && !last.exists()):
 		return nil, errEnded
+	case !last.exists() && (begun || last.marker) && !w.resume.replays():
+		// This stream does not bring the expired events again.
+		last.state = afterLoss
 	}
 	o := &outbox{partition: p, state: last.state, seq: last.seq}
-	o.shape, o.writer, o.summed = shape, writer, o.summed && w.resume != WarmUp
+	o.shape, o.writer, o.summed = run.shape, run.writer, o.summed && w.resume != WarmUp
+	o.confirmed = o.state
 
 	const otherHeaders = 512
-	limit := int(p.js.Conn().MaxPayload())
-	if most := int(p.stream.CachedInfo().Config.MaxMsgSize); most > 0 {
-		limit = min(limit, most)
-	}
-	o.room = limit - len(shape) - otherHeaders
+	o.room = p.maxMessage() - len(run.shape) - otherHeaders
 	o.full = min(w.fullBody(), o.room)
 	if o.ended {
 		return o, nil
@@ -77,4 +92,11 @@ func (w *writer[T]) claim(ctx context.Context, p *partition, shape, writer strin
 	return o, o.settle(ctx)
 }
 
-func (p *partition) blame(err error) error { return fmt.Errorf("partition %s: %w", p.subject, err) }
+// maxMessage is the most bytes of headers and body that the broker takes.
+func (s *store) maxMessage() int {
+	limit := int(s.js.Conn().MaxPayload())
+	if s.config.MaxMsgSize > 0 {
+		return min(limit, int(s.config.MaxMsgSize))
+	}
+	return limit
+}

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/connectors/natsjs"
@@ -127,3 +130,31 @@ func requireHolds[V comparable](t testing.TB, topic natsjs.Topic[event.Keyed[str
 }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+// stalling emits events, and then neither emits more nor ends.
+func stalling[T any](p *stage.Pipeline, events []event.Event[T]) stage.Stream[T] {
+	feed := make(chan event.Event[T], len(events))
+	for _, e := range events {
+		feed <- e
+	}
+	return source.Chan(p, feed)
+}
+
+// count is the number of events that a partition has taken.
+func (b *broker) count(subject string) int {
+	m, err := b.stream.GetLastMsgForSubject(b.t.Context(), subject)
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return 0
+	}
+	require.NoError(b.t, err)
+	n, err := strconv.Atoi(m.Header.Get("Braid-Count"))
+	require.NoError(b.t, err)
+	return n
+}
+
+// partitionOf follows the manual.
+func partitionOf(key string, partitions int) int {
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(key))
+	return int(uint32(h.Sum64()^h.Sum64()>>32) % uint32(partitions))
+}

@@ -2,89 +2,101 @@ package natsjs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
-
-	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/braid/braid/event"
 )
 
-// follow calls visit with each message that can hold an event at or after an
-// index, and waits for new ones, until visit returns false or an error. The
-// client asks for prefetch messages ahead.
-func (p *partition) follow(ctx context.Context, from event.Index, prefetch int, visit func(*message) (bool, error)) error {
-	previous, err := p.lastBelow(ctx, from)
+var errExpired = errors.New("messages have expired or been deleted")
+
+// follow calls visit with each message after previous, and waits for new ones,
+// until visit returns false or an error. It fails if events at or after the index
+// from are missing.
+func (p *partition) follow(ctx context.Context, l *lane, previous message, from event.Index, visit func(*message) (bool, error)) error {
+	member, err := l.join(p, previous.seq)
 	if err != nil {
 		return err
 	}
-	f := feed{partition: p, prefetch: prefetch}
-	defer f.stop()
+	defer member.leave(ctx)
 	for {
-		if previous.seq > 0 {
-			if more, err := visit(&previous); !more || err != nil {
-				return err
-			}
-		}
-		m, err := f.after(ctx, previous.seq)
+		m, err := member.after(ctx, &previous)
 		if err != nil {
 			return err
 		}
-		if before := m.count - int64(m.events); before != previous.count {
-			return fmt.Errorf("message %d follows %d events, where %d were expected: messages have expired or been deleted "+
-				"(ReadFrom starts later)", m.seq, before, previous.count)
+		if err := p.checkStep(ctx, &previous, &m, from); err != nil {
+			return err
+		}
+		more, err := visit(&m)
+		if !more || err != nil {
+			return err
 		}
 		previous = m
+		previous.body = nil
 	}
 }
 
-// feed is an ordered consumer of a partition.
-type feed struct {
-	*partition
-	prefetch int
-	messages jetstream.MessagesContext
-}
-
-// after returns the message that follows seq, which must be the one it last
-// returned, if any.
-func (f *feed) after(ctx context.Context, seq uint64) (message, error) {
-	for {
-		if f.messages == nil {
-			if err := f.retry(ctx, func(ctx context.Context) error { return f.start(ctx, seq+1) }); err != nil {
-				return message{}, err
+// after waits for the message that follows previous. During a silence it checks,
+// less and less often, that there is still something to wait for.
+func (m *member) after(ctx context.Context, previous *message) (message, error) {
+	for wait := 250 * time.Millisecond; ; wait = min(2*wait, time.Minute) {
+		raw, err := m.next(ctx, time.Now().Add(wait))
+		switch {
+		case err != nil:
+			return noMessage, err
+		case raw == nil:
+			if err := m.checkSilence(ctx, previous); err != nil {
+				return noMessage, err
 			}
+		case !isMarker(raw):
+			return parseMessage(raw)
 		}
-		raw, err := f.messages.Next(jetstream.NextContext(ctx))
-		if err != nil {
-			f.stop()
-			continue
-		}
-		meta, err := raw.Metadata()
-		if err != nil {
-			return message{}, err
-		}
-		return parseMessage(meta.Sequence.Stream, raw.Headers(), raw.Data())
 	}
 }
 
-func (f *feed) start(ctx context.Context, seq uint64) error {
-	consumer, err := f.stream.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{
-		FilterSubjects: []string{f.subject},
-		DeliverPolicy:  jetstream.DeliverByStartSequencePolicy,
-		OptStartSeq:    seq,
-		// The client's further attempts would heed neither ctx nor a refusal.
-		MaxResetAttempts:  1,
-		InactiveThreshold: 30 * time.Second,
-	})
-	if err == nil {
-		f.messages, err = consumer.Messages(jetstream.PullMaxMessages(f.prefetch))
+// checkStep fails unless m goes on where previous stopped.
+func (p *partition) checkStep(ctx context.Context, previous, m *message, from event.Index) error {
+	if previous.exists() && m.writer != previous.writer {
+		if _, err := p.current(ctx); err != nil {
+			return err
+		}
 	}
-	return err
+	before := m.count - int64(m.events)
+	switch {
+	case before != previous.count && m.followsLoss():
+		return fmt.Errorf("the writer of message %d found the partition empty: %w (ReadFrom starts later)", m.seq, errExpired)
+	case before != previous.count:
+		return fmt.Errorf("message %d follows %d events, where %d were expected: %w (ReadFrom starts later)", m.seq, before, previous.count, errExpired)
+	case previous.followsLoss() && m.firstIndex() > from:
+		return fmt.Errorf("nothing is known of the events before message %d: %w (ReadFrom starts later)", m.seq, errExpired)
+	}
+	return nil
 }
 
-func (f *feed) stop() {
-	if f.messages != nil {
-		f.messages.Stop()
-		f.messages = nil
+// checkSilence fails if the partition has lost all its messages, and with them
+// one that the reader needs: its first, or the end.
+func (p *partition) checkSilence(ctx context.Context, previous *message) error {
+	if !expires(p.config) {
+		return nil
 	}
+	last, err := p.last(ctx)
+	if err != nil || last.exists() {
+		return err
+	}
+	notes, err := p.notes(ctx)
+	if err != nil {
+		return err
+	}
+	// A writer stores its first message before its note, so only a look after the
+	// notes shows that the message has gone, and is not still to come.
+	last, err = p.last(ctx)
+	if err != nil || last.exists() {
+		return err
+	}
+	begun, ended := notes.of(p)
+	if ended || !previous.exists() && (begun || last.marker) {
+		return fmt.Errorf("%s has been written, but all its %w", p.subject, errExpired)
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/braid/braid/event"
 )
@@ -21,6 +22,7 @@ const (
 	writerHeader    = "Braid-Writer"
 	countHeader     = "Braid-Count"
 	sumHeader       = "Braid-Sum"
+	replaySumHeader = "Braid-Replay-Sum"
 	watermarkHeader = "Braid-Watermark"
 	endHeader       = "Braid-End"
 )
@@ -37,13 +39,14 @@ type shape struct {
 
 // state is how far a partition has got, up to and including some message.
 type state struct {
-	shape  string // as JSON
-	writer string
-	count  int64
-	sum    uint32 // the CRC-32C of all bodies so far, if summed
-	summed bool
-	mark   event.Index
-	ended  bool
+	shape    string // as JSON
+	writer   string
+	count    int64
+	sum      uint32 // the CRC-32C of all bodies so far, if summed
+	summed   bool
+	upgraded bool // the sum is of the bodies as a later release computes them
+	mark     event.Index
+	ended    bool
 }
 
 type message struct {
@@ -51,6 +54,27 @@ type message struct {
 	seq    uint64 // in the JetStream stream
 	body   []byte
 	events int
+	marker bool // the broker stored it, in place of the last message that expired
+}
+
+// exists reports whether m is a message that a sink wrote.
+func (m *message) exists() bool { return m.seq > 0 && !m.marker }
+
+// firstIndex is the index of m's first event, or else its watermark.
+func (m *message) firstIndex() event.Index {
+	if m.events == 0 {
+		return m.mark
+	}
+	return event.Index(le.Uint64(m.body))
+}
+
+// afterLoss is where a writer goes on when it finds that all messages have
+// expired. A count of 1 stands for the unknown number of events, so that a reader
+// who needs them fails.
+var afterLoss = state{count: 1, mark: math.MinInt64}
+
+func (m *message) followsLoss() bool {
+	return m.count == afterLoss.count && m.mark == afterLoss.mark && !m.summed && m.events == 0
 }
 
 // noMessage stands for the last message of an empty partition.
@@ -65,7 +89,7 @@ func (s *state) header() nats.Header {
 		watermarkHeader: {strconv.FormatInt(int64(s.mark), 10)},
 	}
 	if s.summed {
-		h.Set(sumHeader, strconv.FormatUint(uint64(s.sum), 10))
+		h.Set(s.sumHeader(), strconv.FormatUint(uint64(s.sum), 10))
 	}
 	if s.ended {
 		h.Set(endHeader, "true")
@@ -73,11 +97,26 @@ func (s *state) header() nats.Header {
 	return h
 }
 
-func parseMessage(seq uint64, h nats.Header, body []byte) (message, error) {
+func (s *state) sumHeader() string {
+	if s.upgraded {
+		return replaySumHeader
+	}
+	return sumHeader
+}
+
+// parseMessage returns noMessage for nil.
+func parseMessage(raw *jetstream.RawStreamMsg) (message, error) {
+	if raw == nil {
+		return noMessage, nil
+	}
+	seq, h, body := raw.Sequence, raw.Header, raw.Data
+	if isMarker(raw) {
+		return message{state: noMessage.state, seq: seq, marker: true}, nil
+	}
 	switch v := h.Get(versionHeader); v {
 	case version:
 	case "":
-		return message{}, fmt.Errorf("message %d has no %s header: only a braid sink may publish here", seq, versionHeader)
+		return message{}, fmt.Errorf("message %d has no %s header: only Write may publish here, and Subscribe reads other messages", seq, versionHeader)
 	default:
 		return message{}, fmt.Errorf("message %d has format version %.20q, and this program reads version %s", seq, v, version)
 	}
@@ -91,10 +130,11 @@ func parseMessage(seq uint64, h nats.Header, body []byte) (message, error) {
 	}
 	m := message{seq: seq, body: body, state: state{
 		shape: h.Get(topicHeader), writer: h.Get(writerHeader), count: number(countHeader),
-		summed: h.Get(sumHeader) != "", mark: event.Index(number(watermarkHeader)), ended: h.Get(endHeader) == "true",
+		upgraded: h.Get(replaySumHeader) != "", mark: event.Index(number(watermarkHeader)), ended: h.Get(endHeader) == "true",
 	}}
+	m.summed = h.Get(m.sumHeader()) != ""
 	if m.summed {
-		m.sum = uint32(number(sumHeader))
+		m.sum = uint32(number(m.sumHeader()))
 	}
 	var whole bool
 	if m.events, whole = countRecords(body); !whole {

@@ -1,6 +1,7 @@
 package natsjs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,11 +36,13 @@ type outbox struct {
 	full    int  // the size at which a body is sent
 	backlog *backlog
 
-	seq    uint64 // of the last message known to be stored
-	flying *nats.Msg
-	ack    jetstream.PubAckFuture // nil if flying could not be sent
-	sent   time.Time
-	spare  []byte
+	seq         uint64 // of the last message known to be stored
+	confirmed   state  // and its state
+	flying      *nats.Msg
+	flyingState state
+	ack         jetstream.PubAckFuture // nil if flying could not be sent
+	sent        time.Time
+	spare       []byte
 }
 
 // add replaces the body with one that has another event.
@@ -59,6 +62,7 @@ func (o *outbox) send(ctx context.Context) error {
 		return err
 	}
 	o.flying = &nats.Msg{Subject: o.subject, Header: o.header(), Data: o.body}
+	o.flyingState = o.state
 	o.ack, _ = o.js.PublishMsgAsync(o.flying, jetstream.WithExpectLastSequencePerSubject(o.seq), jetstream.WithRetryAttempts(0)) // settle repairs a failure
 	o.body, o.spare, o.inSum, o.news, o.sent = o.spare[:0], o.body, 0, false, time.Now()
 	return nil
@@ -74,7 +78,7 @@ func (o *outbox) settle(ctx context.Context) error {
 			return err
 		}
 	}
-	o.flying = nil
+	o.flying, o.confirmed = nil, o.flyingState
 	return nil
 }
 
@@ -90,33 +94,58 @@ func (o *outbox) await(ctx context.Context) (stored bool) {
 	return false
 }
 
-// repair publishes again after a failure, which does not say whether the
-// message was stored. If it was, the broker refuses the copy.
+// repair publishes again after a failure, which does not say whether the message
+// was stored.
 func (o *outbox) repair(ctx context.Context) error {
+	expired, err := o.publish(ctx, o.flying)
+	if expired && len(o.flying.Data) > 0 {
+		// ReadFrom needs a message from before the events, to know that none is missing.
+		_, err = o.publish(ctx, &nats.Msg{Subject: o.subject, Header: o.confirmed.header()})
+	}
+	for expired && err == nil {
+		expired, err = o.publish(ctx, o.flying)
+	}
+	return err
+}
+
+// publish makes sure that m is stored after message o.seq: if it is already, the
+// broker refuses the copy. If the partition's messages have expired instead, it
+// stores nothing and says so, and the next call can succeed.
+func (o *outbox) publish(ctx context.Context, m *nats.Msg) (expired bool, err error) {
 	var ack *jetstream.PubAck
-	err := o.retry(ctx, func(ctx context.Context) (err error) {
-		ack, err = o.js.PublishMsg(ctx, o.flying, jetstream.WithExpectLastSequencePerSubject(o.seq))
+	err = o.retry(ctx, o.subject, func(ctx context.Context) (err error) {
+		ack, err = o.js.PublishMsg(ctx, m, jetstream.WithExpectLastSequencePerSubject(o.seq))
 		if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
 			return nil
+		}
+		if errors.Is(err, jetstream.ErrNoStreamResponse) {
+			_, gone := o.js.Stream(ctx, o.config.Name) // a refusal, if the stream was deleted
+			return cmp.Or(gone, err)
 		}
 		return err
 	})
 	if err != nil {
-		return fmt.Errorf("publishing: %w", err)
+		return false, fmt.Errorf("publishing: %w", err)
 	}
 	if ack != nil {
 		o.seq = ack.Sequence
-		return nil
+		return false, nil
 	}
-	switch last, err := o.last(ctx); {
+	last, err := o.last(ctx)
+	if err != nil {
+		return false, err
+	}
+	info, err := o.current(ctx)
+	switch {
 	case err != nil:
-		return err
-	case last.seq > 0 && last.writer != o.writer:
-		return ErrReplaced
-	case last.seq <= o.seq:
-		return fmt.Errorf("the broker no longer holds message %d, which it had stored", o.seq)
-	default:
-		o.seq = last.seq
-		return nil
+		return false, err
+	case !last.exists() && expires(&info.Config):
+		expired = true
+	case last.exists() && last.writer != o.writer:
+		return false, ErrReplaced
+	case !last.exists() || last.seq <= o.seq:
+		return false, fmt.Errorf("the broker no longer holds message %d, which it had stored", o.seq)
 	}
+	o.seq = last.seq
+	return expired, nil
 }

@@ -12,33 +12,37 @@ import (
 
 // partition is one subject, and the JetStream stream that stores it.
 type partition struct {
-	js      jetstream.JetStream
-	stream  jetstream.Stream
-	subject string
+	*store
+	subject string // as published
+	stored  string // after the stream's subject transform
+	stem    string // the topic's Subject
 	number  int
 }
 
 func (t *topic[T]) open(ctx context.Context, n int) (*partition, error) {
-	p := &partition{js: t.JetStream, subject: t.subject(n), number: n}
-	err := p.retry(ctx, func(ctx context.Context) error {
-		name, err := p.js.StreamNameBySubject(ctx, p.subject)
-		if err == nil {
-			p.stream, err = p.js.Stream(ctx, name)
-		}
-		return err
-	})
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil, fmt.Errorf("no JetStream stream stores %s: create one with the subject %s.*", p.subject, t.Subject)
-	} else if err != nil {
-		return nil, fmt.Errorf("looking for the stream of %s: %w", p.subject, err)
+	p := &partition{subject: t.subject(n), stem: t.Subject, number: n}
+	var err error
+	p.store, err = findStore(ctx, t.JetStream, p.subject)
+	switch {
+	case errors.Is(err, errNoStream):
+		return nil, fmt.Errorf("%w: create one with the subject %s.*", err, t.Subject)
+	case err != nil:
+		return nil, err
+	case p.config.Retention != jetstream.LimitsPolicy || p.config.NoAck:
+		return nil, fmt.Errorf("stream %s must acknowledge messages and keep those that were read: it needs limits retention, without NoAck", p.config.Name)
 	}
-	config := &p.stream.CachedInfo().Config
-	if config.Retention != jetstream.LimitsPolicy || config.NoAck {
-		return nil, fmt.Errorf("stream %s must acknowledge messages and keep those that were read: it needs limits retention, without NoAck", config.Name)
+	p.stored, err = p.storedAs(p.subject)
+	if err != nil {
+		return nil, err
 	}
-	config.AllowDirect = false // makes this handle ask the leader, since a replica may be behind
-	return p, nil
+	neighbour, err := p.storedAs(t.subject((n + 1) % t.Partitions))
+	if err == nil && t.Partitions > 1 && neighbour == p.stored {
+		return nil, fmt.Errorf("the subject transform of stream %s puts several partitions in %s", p.config.Name, p.stored)
+	}
+	return p, err
 }
+
+func (p *partition) blame(err error) error { return fmt.Errorf("partition %s: %w", p.subject, err) }
 
 // checkFirst compares t with partition 0. That is the one partition which is
 // sure to show that t has too many.
@@ -48,41 +52,34 @@ func (t *topic[T]) checkFirst(ctx context.Context) error {
 		return err
 	}
 	m, err := p.firstFrom(ctx, 1)
-	if err == nil && m.seq > 0 {
+	if err == nil && m.exists() {
 		_, err = t.shapeOf(&m)
 	}
 	return err
 }
 
-func (p *partition) retry(ctx context.Context, request func(context.Context) error) error {
-	return retry(ctx, p.js.Conn(), request)
-}
-
-// get returns the message that a request finds, or noMessage.
-func (p *partition) get(ctx context.Context, request func(context.Context) (*jetstream.RawStreamMsg, error)) (message, error) {
-	var raw *jetstream.RawStreamMsg
-	err := p.retry(ctx, func(ctx context.Context) (err error) {
-		if raw, err = request(ctx); errors.Is(err, jetstream.ErrMsgNotFound) {
-			return nil
-		}
-		return err
-	})
-	if err != nil || raw == nil {
+// last returns the partition's last message, which may be a marker, or noMessage.
+func (p *partition) last(ctx context.Context) (message, error) {
+	raw, err := p.lastOn(ctx, p.stored)
+	if err != nil {
 		return noMessage, err
 	}
-	return parseMessage(raw.Sequence, raw.Header, raw.Data)
+	return parseMessage(raw)
 }
 
-func (p *partition) last(ctx context.Context) (message, error) {
-	return p.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return p.stream.GetLastMsgForSubject(ctx, p.subject)
-	})
-}
-
+// firstFrom returns the first message at or after seq that is no marker, or
+// noMessage.
 func (p *partition) firstFrom(ctx context.Context, seq uint64) (message, error) {
-	return p.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return p.stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(p.subject))
-	})
+	for {
+		raw, err := p.firstOn(ctx, p.stored, seq)
+		if err != nil {
+			return noMessage, err
+		}
+		if raw == nil || !isMarker(raw) {
+			return parseMessage(raw)
+		}
+		seq = raw.Sequence + 1
+	}
 }
 
 // lastBelow finds, by bisection, the last message whose watermark is below an
@@ -93,8 +90,11 @@ func (p *partition) lastBelow(ctx context.Context, at event.Index) (message, err
 		return found, nil
 	}
 	last, err := p.last(ctx)
-	if err != nil || last.mark < at {
-		return last, err
+	if err != nil || !last.exists() {
+		return found, err
+	}
+	if last.mark < at {
+		return last, nil
 	}
 	for low, high := uint64(1), last.seq; low < high; {
 		middle := low + (high-low)/2
@@ -102,7 +102,7 @@ func (p *partition) lastBelow(ctx context.Context, at event.Index) (message, err
 		switch {
 		case err != nil:
 			return found, err
-		case m.seq > 0 && m.mark < at:
+		case m.exists() && m.mark < at:
 			found, low = m, m.seq+1
 		default:
 			high = middle

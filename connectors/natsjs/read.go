@@ -33,10 +33,11 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 	}
 	r := &reader[T]{topic: checked, from: from}
 	var partitions []stage.Stream[T]
-	for _, n := range r.own {
+	for i, l := range r.lanes() {
+		n := r.own[i]
 		config := stage.SourceConfig{Name: "JetStream(" + r.subject(n) + ")", Stored: true}
 		partitions = append(partitions, stage.Source(p, config, func(ctx context.Context, e *stage.Emitter[T]) error {
-			return r.read(ctx, n, e)
+			return r.read(ctx, n, l, e)
 		}))
 	}
 	spec := stage.Spec{Name: name, Describe: r.describe}
@@ -67,7 +68,7 @@ func (r *reader[T]) describe(out *stage.Info, _ []stage.Info) error {
 	return nil
 }
 
-func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error {
+func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T]) error {
 	if n == r.own[0] {
 		if err := r.checkFirst(ctx); err != nil {
 			return err
@@ -79,7 +80,7 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 	}
 	u := unpacker[T]{decode: r.decoder()}
 	described := false
-	return p.follow(ctx, r.from, r.prefetch(), func(m *message) (bool, error) {
+	visit := func(m *message) (bool, error) {
 		if !described {
 			s, err := r.shapeOf(m)
 			if err != nil {
@@ -96,9 +97,15 @@ func (r *reader[T]) read(ctx context.Context, n int, e *stage.Emitter[T]) error 
 		}
 		e.Advance(m.mark)
 		return !m.ended, nil
-	})
+	}
+	previous, err := p.lastBelow(ctx, r.from)
+	if err != nil {
+		return err
+	}
+	if previous.exists() {
+		if more, err := visit(&previous); !more || err != nil {
+			return err
+		}
+	}
+	return p.follow(ctx, l, previous, r.from, visit)
 }
-
-// prefetch shares a budget among the partitions that is well below what a
-// server queues for one connection before it drops it as too slow.
-func (t *topic[T]) prefetch() int { return min(max((16<<20)/t.fullBody()/len(t.own), 2), 64) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"math"
 
 	"github.com/braid/braid/event"
@@ -28,7 +27,15 @@ const (
 	// new, and one below the topic's watermark fails the run. What a killed
 	// process had not yet stored is lost.
 	Live
+	// Upgrade is Replay for the first run on a release whose results differ in the
+	// last bits. The sink passes over as many events as the topic holds, checks that
+	// they reach the same index, and stores their checksum for later runs with
+	// Replay. The events in the topic stay as they are.
+	Upgrade
 )
+
+// replays reports whether the stream starts at the topic's first event.
+func (r Resume) replays() bool { return r == Replay || r == Upgrade }
 
 // Horizon returns the index from which a worker must read so that its pipeline
 // has had warmUp of input before the first result that out lacks. Give it to
@@ -58,73 +65,5 @@ func Horizon[T any, S event.Span](ctx context.Context, out Topic[T], warmUp S) (
 }
 
 var errDiffers = errors.New("this run differs from the one that wrote the topic: " +
-	"use a new topic for other data or another pipeline, WarmUp after ReadFrom, and Live for a feed")
-
-// backlog is what a partition holds and the stream has yet to repeat.
-type backlog struct {
-	left int64          // by count: the events still to come
-	sum  uint32         // and the checksum of those that came
-	ties map[string]int // by index: the events still to come at the watermark
-}
-
-// backlogOf returns nil if the stream has nothing to repeat.
-func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) {
-	if w.resume == Live || o.summed && o.count == 0 {
-		return nil, nil
-	}
-	if o.summed {
-		return &backlog{left: o.count}, nil
-	}
-	// A later start can change the order of the keys within an index, so a plain
-	// count would pass over the wrong ones.
-	ties := map[string]int{}
-	if o.count == 0 {
-		return &backlog{ties: ties}, nil
-	}
-	u := unpacker[T]{decode: w.decoder()}
-	return &backlog{ties: ties}, o.follow(ctx, o.mark, w.prefetch(), func(m *message) (bool, error) {
-		if m.count > o.count {
-			return false, ErrReplaced
-		}
-		return m.count < o.count, u.unpack(m, o.mark, func(_ []event.Index, values []T) error {
-			for i := range values {
-				ties[w.keyOf(&values[i])]++
-			}
-			return nil
-		})
-	})
-}
-
-// repeats reports whether the partition already holds an event.
-func (o *outbox) repeats(at event.Index, key string, record []byte) (bool, error) {
-	switch b := o.backlog; {
-	case b.ties == nil:
-		b.sum = crc32.Update(b.sum, castagnoli, record)
-		if b.left--; at > o.mark || b.left == 0 && b.sum != o.sum {
-			return false, errDiffers
-		} else if b.left == 0 {
-			o.backlog = nil
-		}
-		return true, nil
-	case at == o.mark && b.ties[key] > 0:
-		b.ties[key]--
-		return true, nil
-	case at > o.mark:
-		o.backlog = nil
-	}
-	return at < o.mark, nil
-}
-
-// advance raises the watermark, unless the stream has passed held events by.
-func (o *outbox) advance(mark event.Index, end bool) error {
-	if mark <= o.mark && !end {
-		return nil
-	}
-	if o.backlog != nil && o.backlog.left > 0 {
-		return errDiffers
-	}
-	if !o.ended {
-		o.mark, o.ended, o.news, o.backlog = max(o.mark, mark), end, true, nil
-	}
-	return nil
-}
+	"use a new topic for other data or another pipeline, WarmUp after ReadFrom, Live for a feed, " +
+	"and Upgrade, for one run, if a new release has changed only the last bits")

@@ -4,41 +4,100 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const requestTimeout = 5 * time.Second
+const (
+	requestTimeout = 5 * time.Second
+	connectionPoll = 100 * time.Millisecond // how often a wait looks at the connection
+)
 
-// retry repeats a request until it succeeds. It waits for as long as the client
-// tries to reconnect, and gives up on a broker that is there but keeps failing.
-func retry(ctx context.Context, conn *nats.Conn, request func(context.Context) error) error {
-	var failingSince time.Time
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		attempt, cancel := context.WithTimeout(ctx, requestTimeout)
-		err := request(attempt)
-		cancel()
-		switch {
-		case err == nil || ctx.Err() != nil:
+// retry repeats a request until it succeeds, or [attempts] gives up. About is a
+// part of the request's subject.
+func retry(ctx context.Context, conn *nats.Conn, about string, request func(context.Context) error) error {
+	var tries attempts
+	for {
+		err := attempt(ctx, conn, request)
+		if err == nil {
 			return ctx.Err()
-		case conn.IsClosed():
-			return errors.Join(nats.ErrConnectionClosed, conn.LastError())
-		case !conn.IsConnected():
-			failingSince = time.Time{}
-		case failingSince.IsZero():
-			failingSince = time.Now()
-		case time.Since(failingSince) > patience(err):
-			if last := conn.LastError(); errors.Is(last, nats.ErrPermissionViolation) {
-				return fmt.Errorf("%w, after %w", err, last)
-			}
+		}
+		if err := tries.failed(ctx, conn, about, err); err != nil {
 			return err
 		}
-		wait, cancel := context.WithTimeout(ctx, pause)
-		<-wait.Done()
-		cancel()
 	}
+}
+
+// attempt makes one request. It does not wait for the answer beyond a
+// reconnection, in which the request or the answer has probably been lost.
+func attempt(ctx context.Context, conn *nats.Conn, request func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	reconnects := conn.Stats().Reconnects
+	var watch func()
+	watch = func() {
+		if conn.Stats().Reconnects != reconnects {
+			cancel()
+		} else if ctx.Err() == nil {
+			time.AfterFunc(connectionPoll, watch)
+		}
+	}
+	defer time.AfterFunc(connectionPoll, watch).Stop()
+	return request(ctx)
+}
+
+// attempts is a run of failures. It waits for as long as the client tries to
+// reconnect, and gives up on a broker that is there but keeps failing.
+type attempts struct {
+	failingSince time.Time
+	pause        time.Duration
+}
+
+// failed returns nil, after a pause, if another attempt is worth making.
+func (a *attempts) failed(ctx context.Context, conn *nats.Conn, about string, err error) error {
+	denied := denial(conn, about)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case conn.IsClosed():
+		return errors.Join(nats.ErrConnectionClosed, conn.LastError())
+	case errors.Is(err, errRecreated):
+		return err
+	case !conn.IsConnected():
+		a.failingSince = time.Time{}
+	case denied != nil && (errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errSilent)):
+		return denied
+	case a.failingSince.IsZero():
+		a.failingSince = time.Now()
+	case time.Since(a.failingSince) > patience(err):
+		last := conn.LastError()
+		if errors.Is(last, nats.ErrPermissionViolation) {
+			return fmt.Errorf("%w, after %w", err, last)
+		}
+		return err
+	}
+	a.pause = min(max(2*a.pause, 5*time.Millisecond), 250*time.Millisecond)
+	wait, cancel := context.WithTimeout(ctx, a.pause)
+	defer cancel()
+	<-wait.Done()
+	return ctx.Err()
+}
+
+// denial returns the connection's last error if it explains why a request got no
+// answer. The broker reports a missing permission only there.
+func denial(conn *nats.Conn, about string) error {
+	last := conn.LastError()
+	if !errors.Is(last, nats.ErrPermissionViolation) {
+		return nil
+	}
+	inboxes, _, _ := strings.Cut(conn.NewInbox(), ".")
+	if strings.Contains(last.Error(), about) || strings.Contains(last.Error(), `Subscription to "`+inboxes) {
+		return last
+	}
+	return nil
 }
 
 // patience is short for a refusal, and long enough otherwise for a cluster to
@@ -47,6 +106,9 @@ func patience(err error) time.Duration {
 	const unavailable, offline, tooManyRequests = 10008, 10118, 10167
 	if errors.Is(err, nats.ErrMaxPayload) {
 		return 0
+	}
+	if errors.Is(err, errRefused) {
+		return time.Second
 	}
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		switch refusal.ErrorCode {

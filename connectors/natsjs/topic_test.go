@@ -2,7 +2,6 @@ package natsjs_test
 
 import (
 	"hash/crc32"
-	"hash/fnv"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,9 +17,7 @@ import (
 func TestVersion1OfTheFormat(t *testing.T) {
 	b := newBroker(t)
 	require.NoError(t, writeOpen(t, b.topic(7), ticks{{Index: 258, Value: tick{Key: "BTC", Value: 2}}}))
-	h := fnv.New64a()
-	_, _ = h.Write([]byte("BTC"))
-	m := b.last("t.ticks." + strconv.Itoa(int(uint32(h.Sum64()^h.Sum64()>>32)%7)))
+	m := b.last("t.ticks." + strconv.Itoa(partitionOf("BTC", 7)))
 
 	assert.Equal(t, "\x02\x01\x00\x00\x00\x00\x00\x00"+"\x0c\x00\x00\x00"+"\x03BTC"+"\x00\x00\x00\x00\x00\x00\x00\x40", string(m.Data))
 	assert.NotEmpty(t, m.Header.Get("Braid-Writer"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/stage"
@@ -19,8 +20,8 @@ import (
 // once, since a drain flushes partial results and the next run makes them whole.
 func Write[T any](s stage.Stream[T], t Topic[T], resume Resume) {
 	checked, err := t.check()
-	if resume < Replay || resume > Live {
-		err = errors.Join(err, errors.New("resume must be Replay, WarmUp or Live"))
+	if resume < Replay || resume > Upgrade {
+		err = errors.Join(err, errors.New("resume must be Replay, WarmUp or Live, or else Upgrade"))
 	}
 	if t.Key == nil && len(checked.own) > 1 {
 		err = errors.Join(err, errors.New("writing to several partitions needs the topic's Key"))
@@ -37,6 +38,11 @@ type writer[T any] struct {
 	kind        event.Kind
 	outboxes    []*outbox
 	byPartition []*outbox // nil outside the share
+}
+
+// ended reports whether every partition of the share has ended.
+func (w *writer[T]) ended() bool {
+	return !slices.ContainsFunc(w.outboxes, func(o *outbox) bool { return !o.ended })
 }
 
 func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
@@ -69,7 +75,10 @@ func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 			return err
 		}
 		if ended {
-			return w.finish(ctx)
+			if err := w.finish(ctx); err != nil {
+				return err
+			}
+			return w.leaveNote(ctx, true)
 		}
 		if unsettled, err = w.flush(ctx, in.Idle()); err != nil {
 			return err

@@ -1,0 +1,108 @@
+package natsjs
+
+import (
+	"context"
+	"hash/crc32"
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// backlog is what a partition holds and the stream has yet to repeat.
+type backlog struct {
+	left    int64          // by count: the events still to come
+	sum     uint32         // and the checksum of those that came,
+	upgrade bool           // which replaces the partition's and need not equal it
+	ties    map[string]int // by index: the events still to come at the watermark
+}
+
+// backlogOf returns nil if the stream has nothing to repeat.
+func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) {
+	if w.resume == Live || o.summed && o.count == 0 {
+		return nil, nil
+	}
+	if o.summed {
+		return &backlog{left: o.count, upgrade: w.resume == Upgrade}, nil
+	}
+	ties, err := w.countTies(ctx, o, 0)
+	return &backlog{ties: ties}, err
+}
+
+// countTies counts, by key, the events at the partition's watermark, other than
+// the partition's first skip. A later start can change the order of the keys
+// within an index, so a plain count would pass over the wrong ones.
+func (w *writer[T]) countTies(ctx context.Context, o *outbox, skip int64) (map[string]int, error) {
+	ties := map[string]int{}
+	if o.count == skip || o.count == afterLoss.count && o.mark == afterLoss.mark {
+		return ties, nil
+	}
+	previous, err := o.lastBelow(ctx, o.mark)
+	if err != nil || previous.count == o.count {
+		return ties, err
+	}
+	u := unpacker[T]{decode: w.decoder()}
+	l := newLane([]string{o.subject}, 8, w.fullBody())
+	return ties, o.follow(ctx, l, previous, math.MaxInt64, func(m *message) (bool, error) {
+		if m.count > o.count {
+			return false, ErrReplaced
+		}
+		number := m.count - int64(m.events)
+		return m.count < o.count, u.unpack(m, math.MinInt64, func(index []event.Index, values []T) error {
+			for i, at := range index {
+				number++
+				if at == o.mark && number > skip {
+					ties[w.keyOf(&values[i])]++
+				}
+			}
+			return nil
+		})
+	})
+}
+
+// repeats reports whether the partition already holds an event.
+func (o *outbox) repeats(at event.Index, key string, record []byte) (bool, error) {
+	switch b := o.backlog; {
+	case b.ties == nil:
+		return true, o.passOver(at, record)
+	case at == o.mark && b.ties[key] > 0:
+		b.ties[key]--
+		return true, nil
+	case at > o.mark:
+		o.backlog = nil
+	}
+	return at < o.mark, nil
+}
+
+// passOver counts an event that the partition holds, and after the last one
+// compares the checksums.
+func (o *outbox) passOver(at event.Index, record []byte) error {
+	b := o.backlog
+	b.sum = crc32.Update(b.sum, castagnoli, record)
+	b.left--
+	switch {
+	case at > o.mark:
+		return errDiffers
+	case b.left > 0:
+		return nil
+	case b.sum != o.sum && !b.upgrade:
+		return errDiffers
+	case b.sum != o.sum:
+		o.sum, o.upgraded, o.news = b.sum, true, true
+	}
+	o.backlog = nil
+	return nil
+}
+
+// advance raises the watermark, unless the stream has passed held events by.
+func (o *outbox) advance(mark event.Index, end bool) error {
+	if mark <= o.mark && !end {
+		return nil
+	}
+	if o.backlog != nil && o.backlog.left > 0 {
+		return errDiffers
+	}
+	if !o.ended {
+		o.mark, o.ended, o.news, o.backlog = max(o.mark, mark), end, true, nil
+	}
+	return nil
+}
