@@ -27,3 +27,9 @@ type Row []float64
 type Bar struct {
 	Open, High, Low, Close, Volume float64
 }
+
+// Quote is an offer to buy BidSize at the price Bid, and one to sell AskSize at
+// the price Ask. A market's best two offers are the top of its book.
+type Quote struct {
+	Bid, Ask, BidSize, AskSize float64
+}

@@ -1,12 +1,7 @@
 package window
 
 import (
-	"errors"
-	"fmt"
-	"time"
-
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
 	"github.com/braid/braid/internal/slide"
 )
 
@@ -17,6 +12,7 @@ type rollingSpec struct {
 	params  string // those after the size, each with its leading comma
 	err     error  // in those parameters
 	needs   int    // the fewest samples for which the statistic is defined
+	least   int    // the smallest count that is no error, if that is above 1
 	partial bool   // whether a count window answers before it is full
 }
 
@@ -28,29 +24,13 @@ func rollingKernel[S event.Span, In comparable, A, Out any](spec rollingSpec, si
 // rollingDefine defines a function from its size, its options and the maker of
 // its states.
 func rollingDefine[S event.Span, In, Out any](spec rollingSpec, size S, opts []Option, states func(slide.Shape) func() slide.State[In, Out]) Func[In, Out] {
-	o := rollingOptionsOf(opts)
-	var d Definition[In, Out]
-	length := offset.Of(size).String()
-	switch any(size).(type) {
-	case time.Duration:
-		d.Index = event.Times
-	case event.Index:
-		d.Index, length = event.Ticks, "span "+length
+	z := slide.Measure(slide.Rules{
+		Name: spec.name, Params: spec.params, Err: spec.err, Needs: spec.needs, Least: spec.least, Partial: spec.partial,
+	}, size, opts)
+	d := Definition[In, Out]{Name: z.Name, Err: z.Err, Warmup: z.Warmup, Index: z.Index}
+	if z.Err == nil {
+		state := states(z.Shape)
+		d.New = func() Stepper[In, Out] { return state() }
 	}
-	d.Name = fmt.Sprintf("%s(%s%s%s)", spec.name, length, spec.params, o)
-
-	shape, err := o.shape(int64(size), d.Index != event.Unknown, spec.partial)
-	if d.Err = errors.Join(err, spec.err); d.Err != nil {
-		return Define(d)
-	}
-	d.Warmup = shape.Min - 1
-	if !shape.Pad {
-		d.Warmup = max(d.Warmup, spec.needs-1)
-	}
-	if shape.Wait {
-		d.Warmup = max(d.Warmup, 1)
-	}
-	state := states(shape)
-	d.New = func() Stepper[In, Out] { return state() }
 	return Define(d)
 }

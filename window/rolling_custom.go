@@ -23,7 +23,7 @@ func RollingFunc[S event.Span, In, Out any](size S, f func(samples []In) Out, op
 	switch {
 	case f == nil:
 		spec.err = errors.New("the function is nil")
-	case int64(size) > rollingPadLimit && rollingOptionsOf(opts).policy == warmupZero:
+	case int64(size) > rollingPadLimit && slide.Measure(slide.Rules{}, size, opts).Shape.Pad:
 		spec.err = fmt.Errorf("with ZeroPad, the window must be at most %d", rollingPadLimit)
 	}
 	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[In, Out] { return slide.Whole(s, f) })

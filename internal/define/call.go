@@ -3,6 +3,7 @@ package define
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -32,7 +33,7 @@ const maxPeriod = 500_000_000
 
 // Period checks a parameter that counts samples.
 func (c Call) Period(what string, n, least int) Call {
-	return c.Require(n >= least && n <= maxPeriod, fmt.Sprintf("the %s must be from %d to %d", what, least, maxPeriod))
+	return c.Count(what, n, least, maxPeriod)
 }
 
 // FastAndSlow checks the periods of two averages.
@@ -47,4 +48,29 @@ func (c Call) Require(holds bool, rule string) Call {
 		c.Err = errors.New(rule)
 	}
 	return c
+}
+
+// Count checks a whole number against its bounds.
+func (c Call) Count(what string, n, least, most int) Call {
+	return c.Require(n >= least && n <= most, fmt.Sprintf("the %s must be from %d to %d", what, least, most))
+}
+
+// Finite checks a number that may have either sign.
+func (c Call) Finite(what string, x float64) Call {
+	return c.Require(math.Abs(x) <= math.MaxFloat64, "the "+what+" must be finite")
+}
+
+// NotNegative checks a number that may be 0.
+func (c Call) NotNegative(what string, x float64) Call {
+	return c.Require(x >= 0 && x <= math.MaxFloat64, "the "+what+" must be finite and at least 0")
+}
+
+// Positive checks a number that may not be 0.
+func (c Call) Positive(what string, x float64) Call {
+	return c.Require(x > 0 && x <= math.MaxFloat64, "the "+what+" must be finite and above 0")
+}
+
+// Fraction checks a share of a whole.
+func (c Call) Fraction(what string, x float64) Call {
+	return c.Require(x >= 0 && x <= 1, "the "+what+" must be from 0 to 1")
 }
