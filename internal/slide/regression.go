@@ -1,0 +1,73 @@
+package slide
+
+import "math"
+
+// fitted has the fields of window.Regression.
+type fitted = struct{ Slope, Intercept, R2, StdErr float64 }
+
+// Regression is the kernel of the least-squares line of x on y.
+type Regression[Out ~fitted] struct{ comoments }
+
+// Push implements [Kernel].
+func (Regression[Out]) Push(b *pairBlock, cell *products, v Pair, n float64) Out {
+	return Out(pushRegression(b, cell, v, n))
+}
+
+// Scan pushes many samples.
+func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out, n []float64) (i int) {
+	for ; i < len(in) && !isNaN(in[i].A) && !isNaN(in[i].B); i++ {
+		out[i] = Out(pushRegression(b, &cells[i], in[i], n[i]))
+	}
+	return i
+}
+
+func pushRegression(b *pairBlock, cell *products, v Pair, n float64) fitted {
+	x, y, xx, yy, xy := pushPair(b, cell, v, n)
+	slope := ratio(xy, yy)
+	if n < 3 || isNaN(slope) {
+		return fitted{nan, nan, nan, nan}
+	}
+	explained := float64(slope * xy)
+	if explained > xx { // by rounding
+		explained = xx
+	}
+	return fitted{
+		Slope:     slope,
+		Intercept: b.Pivot.A - float64(slope*b.Pivot.B) + (x-float64(slope*y))/n,
+		R2:        ratio(explained, xx),
+		StdErr:    math.Sqrt((xx - explained) / (n * (n - 2))),
+	}
+}
+
+// Spread is the kernel of x − beta·y for the newest sample.
+type Spread struct{ comoments }
+
+// Push implements [Kernel].
+func (Spread) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
+	_, _, _, yy, xy := pushPair(b, cell, v, n)
+	return v.A - float64(ratio(xy, yy)*v.B)
+}
+
+// VWAP is the kernel of Σx·|y| / Σ|y|. Its aggregate holds those two sums.
+type VWAP struct{}
+
+// Zeros implements [Kernel].
+func (VWAP) Zeros(int, Pair) Pair { return Pair{} }
+
+// Fold implements [Kernel].
+func (VWAP) Fold(cells []Pair, _ Pair) {
+	var tail Pair
+	for i := len(cells) - 1; i >= 0; i-- {
+		cells[i], tail = tail, Pair{A: tail.A + cells[i].A, B: tail.B + cells[i].B}
+	}
+}
+
+// Push implements [Kernel].
+func (VWAP) Push(b *Block[Pair, Pair], cell *Pair, v Pair, _ float64) float64 {
+	one := Pair{A: float64(v.A * math.Abs(v.B)), B: math.Abs(v.B)}
+	b.Total.A += one.A
+	b.Total.B += one.B
+	mean := ratio(b.Total.A+cell.A, b.Total.B+cell.B)
+	*cell = one
+	return mean
+}

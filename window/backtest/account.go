@@ -1,0 +1,64 @@
+package backtest
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+)
+
+// Account is the result of a backtest at one sample.
+type Account struct {
+	// Equity is the profit so far, with the position valued at the mark.
+	Equity float64
+	// Pnl is this sample's profit and loss: the change of Equity.
+	Pnl float64
+	// Position is the number of units held.
+	Position float64
+	// Cost is what this sample's fills lost against the mark, with their fees.
+	Cost float64
+}
+
+func noAccount() Account {
+	x := math.NaN()
+	return Account{x, x, x, x}
+}
+
+// ledger is the state of an account between samples.
+type ledger struct{ cash, position, equity float64 }
+
+// draft is an account while a sample's fills are entered.
+type draft struct{ cash, position, mark, cost float64 }
+
+func (l *ledger) open(mark float64) draft { return draft{l.cash, l.position, mark, 0} }
+
+// fill trades at a price until the account holds the position.
+func (d draft) fill(t *terms, position, price float64) draft {
+	size := position - d.position
+	fees := float64(math.Abs(size) * (t.perUnit + float64(math.Abs(price)*t.multiplier*t.fee)))
+	size *= t.multiplier
+	return draft{d.cash - (float64(size*price) + fees), position, d.mark, d.cost + fees + float64(size*(price-d.mark))}
+}
+
+// settle keeps the draft, unless its equity is not finite.
+func (l *ledger) settle(t *terms, d draft) (a Account, kept bool) {
+	equity := d.cash + float64(d.position*d.mark*t.multiplier)
+	if !(math.Abs(equity) <= math.MaxFloat64) {
+		return noAccount(), false
+	}
+	pnl := equity - l.equity
+	l.cash, l.position, l.equity = d.cash, d.position, equity
+	return Account{equity, pnl, d.position, d.cost}, true
+}
+
+func mid(book event.Quote) float64 { return float64((book.Bid + book.Ask) / 2) }
+
+func anyNaN(values ...float64) bool {
+	for _, x := range values {
+		if math.IsNaN(x) {
+			return true
+		}
+	}
+	return false
+}
+
+func quoteIsNaN(q event.Quote) bool { return anyNaN(q.Bid, q.Ask, q.BidSize, q.AskSize) }

@@ -1,0 +1,124 @@
+package backtest
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/window"
+)
+
+// QuotesOnBars offers the quote A during the next bar, so it cannot fill on the
+// data that it was made from. The bid fills if that bar's low is below it, and
+// then the ask if the high is above it, each wholly and at its own price. A side
+// of size 0 offers nothing. The mark is the close.
+func QuotesOnBars(opts ...Option) window.Func[event.Pair[event.Quote, event.Bar], Account] {
+	t, c := withTerms(opts, "QuotesOnBars")
+	return defineQuotes(c, t, func(b event.Bar) reach { return reach{low: b.Low, high: b.High, mark: b.Close} })
+}
+
+// QuotesOnBook is [QuotesOnBars] on the top of the book. The bid fills when the
+// market's ask is below it, and the ask when the market's bid is above it. The
+// mark is the mid. The market's sizes are not used, but must not be NaN.
+func QuotesOnBook(opts ...Option) window.Func[event.Pair[event.Quote, event.Quote], Account] {
+	t, c := withTerms(opts, "QuotesOnBook")
+	return defineQuotes(c, t, func(book event.Quote) reach { return reach{low: book.Ask, high: book.Bid, mark: markOf(book)} })
+}
+
+// QuotesOnTrades is [QuotesOnBars] on trades, which are pairs of a price and a
+// size. A side fills wholly when the next trade goes through it. A trade exactly
+// at it fills no more than a share, from 0 to 1, of the trade's size, since others
+// wait at that price too. A size counts without its sign, and a size of 0 is no
+// trade. The mark is the trade's price.
+func QuotesOnTrades(share float64, opts ...Option) window.Func[event.Pair[event.Quote, event.Pair[float64, float64]], Account] {
+	t, c := withTerms(opts, "QuotesOnTrades", share)
+	return defineQuotes(c.Fraction("share", share), t, func(trade event.Pair[float64, float64]) reach {
+		return traded(trade.A, trade.B, share, trade.A)
+	})
+}
+
+// Tape is a trade beside the top of the book. Where only the book has changed,
+// Size is 0.
+type Tape struct {
+	Price, Size float64
+	Book        event.Quote
+}
+
+// QuotesOnTape is [QuotesOnTrades] with the mid of the book as its mark.
+func QuotesOnTape(share float64, opts ...Option) window.Func[event.Pair[event.Quote, Tape], Account] {
+	t, c := withTerms(opts, "QuotesOnTape", share)
+	return defineQuotes(c.Fraction("share", share), t, func(tape Tape) reach {
+		return traded(tape.Price, tape.Size, share, markOf(tape.Book))
+	})
+}
+
+// reach is what one sample of any market means for a waiting quote.
+type reach struct {
+	low, high float64 // a bid above low fills wholly, as does an ask below high
+	touch     float64 // the most that fills exactly at low or high
+	mark      float64
+}
+
+func (r reach) isNaN() bool { return anyNaN(r.low, r.high, r.touch, r.mark) }
+
+func traded(price, size, share, mark float64) reach {
+	if size == 0 && !math.IsNaN(price) {
+		return reach{low: math.Inf(1), high: math.Inf(-1), mark: mark}
+	}
+	return reach{low: price, high: price, touch: share * math.Abs(size), mark: mark}
+}
+
+// markOf returns the mid, or NaN if there is any in the book.
+func markOf(book event.Quote) float64 {
+	if quoteIsNaN(book) {
+		return math.NaN()
+	}
+	return mid(book)
+}
+
+func defineQuotes[M any](c define.Call, t *terms, read func(M) reach) window.Func[event.Pair[event.Quote, M], Account] {
+	missing := func(v event.Pair[event.Quote, M]) bool { return quoteIsNaN(v.A) || read(v.B).isNaN() }
+	return define.Func(c, 0, missing, func() formula.Formula[event.Pair[event.Quote, M], Account] {
+		return &quoter[M]{terms: t, read: read}
+	})
+}
+
+type quoter[M any] struct {
+	terms   *terms        `checkpoint:"-"`
+	read    func(M) reach `checkpoint:"-"`
+	ledger  ledger
+	waiting event.Quote
+}
+
+func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []Account) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *quoter[M]) next(v event.Pair[event.Quote, M]) Account {
+	market := s.read(v.B)
+	t, q, d := s.terms, s.waiting, s.ledger.open(market.mark)
+	if bought := filled(q.BidSize, q.Bid-market.low, market.touch); bought > 0 {
+		d = d.fill(t, t.allowed(d.position+bought), q.Bid)
+	}
+	if sold := filled(q.AskSize, market.high-q.Ask, market.touch); sold > 0 {
+		d = d.fill(t, t.allowed(d.position-sold), q.Ask)
+	}
+	account, _ := s.ledger.settle(t, d)
+	// Even a sample that was not kept replaces the quote, which may be the cause.
+	s.waiting = v.A
+	return account
+}
+
+// filled returns how much of an offer fills, if the market went so far through it.
+func filled(size, through, touch float64) float64 {
+	switch {
+	case through > 0:
+		return size
+	case through == 0:
+		return min(size, touch)
+	}
+	return 0
+}

@@ -1,0 +1,127 @@
+package backtest
+
+import (
+	"math"
+	"slices"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/window"
+)
+
+// Summary describes a backtest from its start to one sample.
+type Summary struct {
+	// Drawdown is the equity less its highest so far, which is at least 0.
+	Drawdown float64
+	// MaxDrawdown is the lowest Drawdown so far.
+	MaxDrawdown float64
+	// Cost is the sum of the costs.
+	Cost float64
+	// Turnover is the sum of the changes of position, without their signs.
+	Turnover float64
+	// Trades counts the changes of position.
+	Trades float64
+	// Sharpe is the mean of Pnl over its standard deviation, and NaN while that is
+	// 0. For a yearly ratio, multiply it by the root of the samples in a year.
+	Sharpe float64
+}
+
+// Report sums up an account at each sample.
+func Report() window.Func[Account, Summary] {
+	return define.Func(define.Named("Report"), 0, nil, func() formula.Formula[Account, Summary] { return new(report) })
+}
+
+func (a Account) isNaN() bool { return anyNaN(a.Equity, a.Pnl, a.Position, a.Cost) }
+
+type report struct {
+	totals   totals
+	position float64
+}
+
+func (s *report) Run(_ []event.Index, in []Account, out []Summary) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *report) next(a Account) Summary {
+	s.totals.trade(a.Position-s.position, a.Cost)
+	s.position = a.Position
+	return s.totals.close(a.Equity, a.Pnl)
+}
+
+// Portfolio is [Report] for several accounts together. Each sample lists them in
+// the same order. Their equity, pnl and cost add up, and each counts its own
+// trades. An account that is NaN has stood still, so give NaN for one that has no
+// sample of its own here: repeating its last would count that twice. A sample in
+// which all are NaN is ignored.
+func Portfolio() window.Func[[]Account, Summary] {
+	return define.Func(define.Named("Portfolio"), 0, allNaN, func() formula.Formula[[]Account, Summary] { return new(portfolio) })
+}
+
+func allNaN(accounts []Account) bool {
+	return !slices.ContainsFunc(accounts, func(a Account) bool { return !a.isNaN() })
+}
+
+type portfolio struct {
+	totals totals
+	latest []holding
+}
+
+type holding struct{ equity, position float64 }
+
+func (s *portfolio) Run(_ []event.Index, in [][]Account, out []Summary) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *portfolio) next(accounts []Account) Summary {
+	for len(s.latest) < len(accounts) {
+		s.latest = append(s.latest, holding{})
+	}
+	var equity, pnl float64
+	for i, a := range accounts {
+		if !a.isNaN() {
+			s.totals.trade(a.Position-s.latest[i].position, a.Cost)
+			s.latest[i] = holding{a.Equity, a.Position}
+			pnl += a.Pnl
+		}
+	}
+	for _, h := range s.latest {
+		equity += h.equity
+	}
+	return s.totals.close(equity, pnl)
+}
+
+// totals is the state behind a Summary.
+type totals struct {
+	peak, worst            float64
+	cost, turnover, trades float64
+	n, mean, squares       float64 // of pnl; squares is Σ(pnl − mean)²
+}
+
+func (t *totals) trade(size, cost float64) {
+	t.cost += cost
+	if size != 0 {
+		t.turnover += math.Abs(size)
+		t.trades++
+	}
+}
+
+// close ends a sample.
+func (t *totals) close(equity, pnl float64) Summary {
+	t.peak = max(t.peak, equity)
+	t.worst = min(t.worst, equity-t.peak)
+
+	t.n++
+	surprise := pnl - t.mean
+	t.mean += surprise / t.n
+	t.squares += float64(surprise * (pnl - t.mean))
+	sharpe := math.NaN()
+	if t.squares > 0 {
+		sharpe = t.mean / math.Sqrt(t.squares/(t.n-1))
+	}
+	return Summary{equity - t.peak, t.worst, t.cost, t.turnover, t.trades, sharpe}
+}

@@ -1,0 +1,122 @@
+package backtest
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/window"
+)
+
+// Target trades to the position A at once, near the price B, which is the mark.
+// spread is the gap between buying and selling as a fraction of the price, and a
+// fill pays half of it.
+//
+// The decision trades on its own sample's price. If it was made from that price,
+// and could not be carried out so fast, delay it with [window.Lag].
+func Target(spread float64, opts ...Option) window.Func[event.Pair[float64, float64], Account] {
+	t, c := withTerms(opts, "Target", spread)
+	return define.Func(c.NotNegative("spread", spread), 0, nil, func() formula.Formula[event.Pair[float64, float64], Account] {
+		return &priceTarget{terms: t, halfSpread: spread / 2}
+	})
+}
+
+type priceTarget struct {
+	terms      *terms  `checkpoint:"-"`
+	halfSpread float64 `checkpoint:"-"`
+	ledger     ledger
+}
+
+func (s *priceTarget) Run(_ []event.Index, in []event.Pair[float64, float64], out []Account) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *priceTarget) next(v event.Pair[float64, float64]) Account {
+	d, target := s.ledger.open(v.B), s.terms.allowed(v.A)
+	if target != d.position {
+		d = d.fill(s.terms, target, v.B+math.Copysign(v.B*s.halfSpread, target-d.position))
+	}
+	account, _ := s.ledger.settle(s.terms, d)
+	return account
+}
+
+// TargetOnBars trades to the position A at the next bar's open, a tick away from
+// it, so a decision that was made from a bar cannot trade within that bar. The
+// mark is the close. It reads no other field.
+func TargetOnBars(tick float64, opts ...Option) window.Func[event.Pair[float64, event.Bar], Account] {
+	t, c := withTerms(opts, "TargetOnBars", tick)
+	return define.Func(c.NotNegative("tick", tick), 0, barTargetIsNaN, func() formula.Formula[event.Pair[float64, event.Bar], Account] {
+		return &barTarget{terms: t, tick: tick}
+	})
+}
+
+func barTargetIsNaN(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.A, v.B.Open, v.B.Close) }
+
+type barTarget struct {
+	terms  *terms  `checkpoint:"-"`
+	tick   float64 `checkpoint:"-"`
+	ledger ledger
+	wanted float64 // by the previous bar
+}
+
+func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], out []Account) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *barTarget) next(v event.Pair[float64, event.Bar]) Account {
+	next := s.terms.allowed(v.A)
+	if math.IsInf(next, 0) {
+		return noAccount()
+	}
+	d := s.ledger.open(v.B.Close)
+	if s.wanted != d.position {
+		d = d.fill(s.terms, s.wanted, v.B.Open+math.Copysign(s.tick, s.wanted-d.position))
+	}
+	account, kept := s.ledger.settle(s.terms, d)
+	if kept {
+		s.wanted = next
+	}
+	return account
+}
+
+// TargetOnBook trades to the position A at once against the top of the book B:
+// it buys at the ask and sells at the bid. What exceeds the size on offer there
+// fills a tick further away. The mark is the mid, halfway from bid to ask.
+func TargetOnBook(tick float64, opts ...Option) window.Func[event.Pair[float64, event.Quote], Account] {
+	t, c := withTerms(opts, "TargetOnBook", tick)
+	return define.Func(c.NotNegative("tick", tick), 0, nil, func() formula.Formula[event.Pair[float64, event.Quote], Account] {
+		return &bookTarget{terms: t, tick: tick}
+	})
+}
+
+type bookTarget struct {
+	terms  *terms  `checkpoint:"-"`
+	tick   float64 `checkpoint:"-"`
+	ledger ledger
+}
+
+func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote], out []Account) {
+	for i := range in {
+		out[i] = s.next(in[i])
+	}
+}
+
+func (s *bookTarget) next(v event.Pair[float64, event.Quote]) Account {
+	book, target := v.B, s.terms.allowed(v.A)
+	d := s.ledger.open(mid(book))
+	switch {
+	case target > d.position:
+		d = d.fill(s.terms, min(target, d.position+max(book.AskSize, 0)), book.Ask)
+		d = d.fill(s.terms, target, book.Ask+s.tick)
+	case target < d.position:
+		d = d.fill(s.terms, max(target, d.position-max(book.BidSize, 0)), book.Bid)
+		d = d.fill(s.terms, target, book.Bid-s.tick)
+	}
+	account, _ := s.ledger.settle(s.terms, d)
+	return account
+}

@@ -1,0 +1,56 @@
+package filter
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/window"
+)
+
+// section is a recursive filter of the second order:
+//
+//	y = b0·x + b1·x′ + b2·x″ − a1·y′ − a2·y″
+type section struct{ b0, b1, b2, a1, a2 float64 }
+
+// past is a section's last two inputs and outputs.
+type past struct{ x1, x2, y1, y2 float64 }
+
+// run filters in to out, which may be the same slice.
+func (c *section) run(p *past, in, out []float64) {
+	b0, b1, b2, a1, a2 := c.b0, c.b1, c.b2, c.a1, c.a2
+	x1, x2, y1, y2 := p.x1, p.x2, p.y1, p.y2
+	out = out[:len(in)]
+	for i, x := range in {
+		// y′ comes last, since it is the one term that the loop must wait for.
+		y := float64(b0*x) + float64(b1*x1) + float64(b2*x2) - float64(a2*y2) - float64(a1*y1)
+		x1, x2, y1, y2 = x, x1, y, y1
+		out[i] = y
+		if math.Abs(y) < leastNormal && math.Abs(y2) < leastNormal {
+			y1, y2 = 0, 0 // rounding would keep subnormal numbers, which are slow, ringing for ever
+		}
+	}
+	*p = past{x1, x2, y1, y2}
+}
+
+const leastNormal = 0x1p-1022
+
+// defineCascade makes the filter that passes its samples through the sections in turn.
+func defineCascade(c define.Call, sections ...section) window.Func[float64, float64] {
+	return define.Func(c, 0, nil, func() formula.Formula[float64, float64] {
+		return &cascade{sections, make([]past, len(sections))}
+	})
+}
+
+type cascade struct {
+	sections []section `checkpoint:"-"`
+	pasts    []past
+}
+
+func (s *cascade) Run(_ []event.Index, in, out []float64) {
+	for i := range s.sections {
+		s.sections[i].run(&s.pasts[i], in, out)
+		in = out
+	}
+}

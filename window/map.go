@@ -1,0 +1,89 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/opaque"
+)
+
+// Map makes a window function of a plain one, so that it can go in a [Chain], a
+// [Combine] or a [Table]. f sees every sample, NaN or not. It must give the same
+// output for the same sample, and may be called from several stages at once.
+func Map[In, Out any](f func(In) Out) Func[In, Out] {
+	d := Definition[In, Out]{Name: "Map()", New: func() Stepper[In, Out] { return &mapped[In, Out]{f: f} }}
+	if f == nil {
+		d.Err = errors.New("the function is nil")
+	}
+	return Define(d)
+}
+
+type mapped[In, Out any] struct {
+	opaque.State `checkpoint:"-"`
+	f            func(In) Out `checkpoint:"-"`
+}
+
+func (s *mapped[In, Out]) Step(_ event.Index, v In) Out { return s.f(v) }
+
+func (s *mapped[In, Out]) Run(_ []event.Index, in []In, out []Out) {
+	for i, v := range in {
+		out[i] = s.f(v)
+	}
+}
+
+// Combine runs two functions over the same samples, and gives join of their
+// outputs. Each keeps its own NaN policy, and join sees their NaNs. The warm-up is
+// the longer of theirs.
+func Combine[In, A, B, Out any](first Func[In, A], second Func[In, B], join func(A, B) Out) Func[In, Out] {
+	shared := &joiner[A, B, Out]{join: join}
+	firstMissing, secondMissing := first.missing(), second.missing()
+	d := Definition[In, Out]{
+		Name:    fmt.Sprintf("Combine(%s, %s)", first, second),
+		Err:     errors.Join(first.Check(event.Unknown), second.Check(event.Unknown)),
+		Warmup:  max(first.Warmup(), second.Warmup()),
+		Index:   stricterIndex(first.def.Index, second.def.Index),
+		Missing: func(v In) bool { return firstMissing(v) || secondMissing(v) },
+		New: func() Stepper[In, Out] {
+			return &combined[In, A, B, Out]{joiner: shared, first: first.state(), second: second.state()}
+		},
+	}
+	if join == nil {
+		d.Err = errors.Join(d.Err, errors.New("join is nil"))
+	}
+	return Define(d)
+}
+
+// joiner is what all the states of one Combine share.
+type joiner[A, B, Out any] struct {
+	join func(A, B) Out
+	as   formula.Pool[A]
+	bs   formula.Pool[B]
+}
+
+type combined[In, A, B, Out any] struct {
+	opaque.State       `checkpoint:"-"`
+	*joiner[A, B, Out] `checkpoint:"-"`
+	first              State[In, A]
+	second             State[In, B]
+}
+
+func (s *combined[In, A, B, Out]) Step(at event.Index, v In) Out {
+	return s.join(s.first.Step(at, v), s.second.Step(at, v))
+}
+
+func (s *combined[In, A, B, Out]) Run(at []event.Index, in []In, out []Out) {
+	as, bs := s.as.Get(), s.bs.Get()
+	defer s.as.Put(as)
+	defer s.bs.Put(bs)
+	for from := 0; from < len(in); from += formula.Longest {
+		to := min(from+formula.Longest, len(in))
+		index, n := formula.Indexes(at, from, to), to-from
+		s.first.Run(index, in[from:to], as[:n])
+		s.second.Run(index, in[from:to], bs[:n])
+		for i := range n {
+			out[from+i] = s.join(as[i], bs[i])
+		}
+	}
+}

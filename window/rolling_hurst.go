@@ -1,0 +1,119 @@
+package window
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+)
+
+const (
+	hurstShortest = 4 // the first length of block
+	hurstLimit    = 1 << 16
+)
+
+// RollingHurst estimates the Hurst exponent of the last n samples, which should be
+// steps or returns, not levels. It is about 0.5 for noise, higher for steps that
+// persist, and lower for steps that reverse. n is from 16 to 65,536.
+//
+// For m = 4, 8, ... up to n/2, it cuts the window into blocks of m from its oldest
+// sample. R/S is the mean over the blocks of the range of their cumulated
+// deviations, over their standard deviation (dividing by m). The result is the
+// slope of ln(R/S − E + √(πm/2)) on ln m, where E is Anis and Lloyd's R/S of noise.
+// It is NaN while any block is constant.
+//
+// It ignores NaN and costs O(n) a sample.
+func RollingHurst(n int) Func[float64, float64] {
+	d := Definition[float64, float64]{Name: fmt.Sprintf("RollingHurst(%d)", n)}
+	if n < 4*hurstShortest || n > hurstLimit {
+		d.Err = fmt.Errorf("the window must be from %d to %d", 4*hurstShortest, hurstLimit)
+		return Define(d)
+	}
+	d.Warmup = n - 1
+	scales := hurstScales(n)
+	return fromFormula(d, func() formula.Formula[float64, float64] {
+		return &hurst{n: n, scales: scales, ranges: make([][]float64, len(scales))}
+	})
+}
+
+// hurstScale is one length of block.
+type hurstScale struct {
+	length     int
+	correction float64 // √(πm/2) − E
+	weight     float64 // in the slope
+}
+
+func hurstScales(n int) (scales []hurstScale) {
+	for length := hurstShortest; length <= n/2; length *= 2 {
+		m, sum := float64(length), 0.0
+		for i := 1.0; i < m; i++ {
+			sum += math.Sqrt((m - i) / i)
+		}
+		above, _ := math.Lgamma((m - 1) / 2)
+		below, _ := math.Lgamma(m / 2)
+		expected := float64(math.Exp(above-below) / math.SqrtPi * sum)
+		scales = append(scales, hurstScale{length: length, correction: math.Sqrt(math.Pi*m/2) - expected})
+	}
+	k := float64(len(scales))
+	for i := range scales { // the values of ln m are ln 2 apart
+		scales[i].weight = 6 * (float64(2*i+1) - k) / ((k - 1) * k * (k + 1) * math.Ln2)
+	}
+	return scales
+}
+
+// hurst works out each block's R/S once, when the block ends.
+type hurst struct {
+	n       int          `checkpoint:"-"`
+	scales  []hurstScale `checkpoint:"-"`
+	samples []float64    // at least the last n, once there are so many
+	ranges  [][]float64  // for each scale, the R/S of the block that ends at each sample
+}
+
+func (s *hurst) Run(_ []event.Index, in, out []float64) {
+	for i, x := range in {
+		s.samples = s.extend(s.samples, x)
+		for k, scale := range s.scales {
+			s.ranges[k] = s.extend(s.ranges[k], rescaledRange(s.samples[max(len(s.samples)-scale.length, 0):]))
+		}
+		if len(s.samples) >= s.n {
+			out[i] = s.slope()
+		}
+	}
+}
+
+// extend appends x, and now and then drops what has left the window.
+func (s *hurst) extend(values []float64, x float64) []float64 {
+	if len(values) == 2*s.n {
+		values = values[:copy(values, values[s.n:])]
+	}
+	return append(values, x)
+}
+
+func (s *hurst) slope() (slope float64) {
+	for k, scale := range s.scales {
+		ranges, sum := s.ranges[k][len(s.samples)-s.n:], 0.0
+		for end := scale.length - 1; end < s.n; end += scale.length {
+			sum += ranges[end]
+		}
+		slope += float64(scale.weight * math.Log(sum/float64(s.n/scale.length)+scale.correction))
+	}
+	return slope
+}
+
+// rescaledRange returns the R/S of one block.
+func rescaledRange(block []float64) float64 {
+	pivot, m := block[0], float64(len(block))
+	var mean, walk, low, high, squares float64
+	for _, x := range block {
+		mean += x - pivot
+	}
+	mean /= m
+	for _, x := range block {
+		deviation := x - pivot - mean
+		walk += deviation
+		squares += float64(deviation * deviation)
+		low, high = min(low, walk), max(high, walk)
+	}
+	return formula.Ratio(high-low, math.Sqrt(squares/m))
+}

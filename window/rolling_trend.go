@@ -1,0 +1,74 @@
+package window
+
+import (
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/slide"
+)
+
+// Line is a straight line at the newest sample.
+type Line struct {
+	Value, Slope float64
+}
+
+// Parabola is a parabola at the newest sample, with its first and second
+// derivatives there.
+type Parabola struct {
+	Value, Slope, Acceleration float64
+}
+
+// RollingLine fits a line to the window by least squares. It smooths a trend
+// without the delay of a mean, and says how fast that rises. The slope is per
+// sample for a count, per second for a duration, and per tick for an event.Index.
+// A span needs samples at two different indexes.
+//
+// It ignores NaN and costs amortised O(1) a sample.
+func RollingLine[S event.Span](size S, opts ...Option) Func[float64, Line] {
+	spec := rollingSpec{name: "RollingLine", needs: 2, least: 2}
+	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, Line] {
+		return slide.Lines[Line](s, indexUnit(size))
+	})
+}
+
+// RollingParabola is [RollingLine] for a parabola, which needs three samples, or
+// three different indexes. Its Slope is that of a Savitzky-Golay filter.
+func RollingParabola[S event.Span](size S, opts ...Option) Func[float64, Parabola] {
+	spec := rollingSpec{name: "RollingParabola", needs: 3, least: 3}
+	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, Parabola] {
+		return slide.Parabolas[Parabola](s, indexUnit(size))
+	})
+}
+
+// indexUnit returns the length of index that a derivative is stated for.
+func indexUnit[S event.Span](size S) float64 {
+	if offset.Of(size).Duration {
+		return float64(time.Second)
+	}
+	return 1
+}
+
+// ExpandingSlope is the slope, per sample, of the least-squares line through all
+// the samples so far.
+func ExpandingSlope() Func[float64, float64] {
+	return fromFormula(Definition[float64, float64]{Name: "ExpandingSlope()", Warmup: 1}, func() formula.Formula[float64, float64] {
+		return new(expandingSlope)
+	})
+}
+
+type expandingSlope struct {
+	mean     nearMean
+	n        float64
+	products float64 // Σ(k − mean k)(x − mean x), where k numbers the samples
+}
+
+func (s *expandingSlope) Run(_ []event.Index, in, out []float64) {
+	for i, x := range in {
+		before, n := s.n, s.n+1
+		distance := s.mean.move(x, before/n)
+		s.n, s.products = n, s.products+float64(distance*before/2)
+		out[i] = 12 * s.products / (before * n * (n + 1))
+	}
+}
