@@ -3,12 +3,10 @@ package operators
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slab"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -17,7 +15,7 @@ import (
 // event, at its index.
 func Apply[In, Out any](s stage.Stream[In], f window.Func[In, Out]) stage.Stream[Out] {
 	state, err := f.New()
-	spec := stage.Spec{Name: call("Apply", f.String()), Err: err, Describe: describeFunc(f)}
+	spec := stage.Spec{Name: call("Apply", f.String()), Err: err, Describe: describeFunc(f), State: stage.Remember(&state)}
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[In], out []Out) error {
 		return runAll(ctx, state, in.Index, in.Values, out)
 	})
@@ -39,7 +37,8 @@ func runAll[In, Out any](ctx context.Context, state window.State[In, Out], index
 // describeFunc checks f against the first input, and names the columns it gives.
 func describeFunc[In, Out any](f window.Func[In, Out]) func(*stage.Info, []stage.Info) error {
 	return func(out *stage.Info, in []stage.Info) error {
-		if out.Columns = f.Columns(); out.Columns == nil && reflect.TypeFor[In]() == reflect.TypeFor[Out]() {
+		out.Columns = f.Columns()
+		if out.Columns == nil && reflect.TypeFor[In]() == reflect.TypeFor[Out]() {
 			out.Columns = in[0].Columns
 		}
 		return f.Check(out.Kind)
@@ -51,8 +50,9 @@ func describeFunc[In, Out any](f window.Func[In, Out]) func(*stage.Info, []stage
 func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Func[In, Out]) stage.Stream[event.Pair[T, Out]] {
 	state, err := f.New()
 	spec := stage.Spec{
-		Name: call("ApplyField", f.String()),
-		Err:  errors.Join(err, errIf(field == nil, errNilFunc)),
+		Name:  call("ApplyField", f.String()),
+		Err:   errors.Join(err, errIf(field == nil, errNilFunc)),
+		State: stage.Remember(&state),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, Out](in[0].Columns, f.Columns())
 			return f.Check(out.Kind)
@@ -73,42 +73,6 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 		}
 		for i, v := range in.Values {
 			out[i] = event.Pair[T, Out]{A: v, B: results[i]}
-		}
-		return nil
-	})
-}
-
-// ApplyColumns runs a window function over each column of a stream of rows, with
-// a state for each. Every row must be as long as the first.
-func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) stage.Stream[event.Row] {
-	spec := stage.Spec{Name: call("ApplyColumns", f.String()), Err: f.Check(event.Unknown), Describe: describeFunc(f)}
-	var states []window.State[float64, float64]
-	var column, results []float64
-	var rows slab.Rows
-	seen := 0
-	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[event.Row], out []event.Row) error {
-		for seen == 0 && len(states) < len(in.Values[0]) {
-			state, _ := f.New() // spec.Err has reported the error
-			states = append(states, state)
-		}
-		for i, row := range in.Values {
-			if len(row) != len(states) {
-				return fmt.Errorf("row %d has %d columns, but the rows before it have %d", seen+i, len(row), len(states))
-			}
-			out[i] = rows.Next(len(states))
-		}
-		seen += in.Len()
-		column, results = resized(column, in.Len()), resized(results, in.Len())
-		for c, state := range states {
-			for i, row := range in.Values {
-				column[i] = row[c]
-			}
-			if err := runAll(ctx, state, in.Index, column, results); err != nil {
-				return err
-			}
-			for i, x := range results {
-				out[i][c] = x
-			}
 		}
 		return nil
 	})

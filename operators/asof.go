@@ -22,7 +22,7 @@ import (
 func AsOf[L, R any](left stage.Stream[L], right stage.Stream[R], opts ...Option) stage.Stream[Match[L, R]] {
 	o := configure(forAsOf, opts)
 	latest := &latestRight[L, R]{rule: newMatcher[L, R](o)}
-	spec := stage.Spec{Name: o.name("AsOf")}
+	spec := stage.Spec{Name: o.name("AsOf"), Pure: true, State: stage.Remember(latest)}
 	return lookUp(left, right, spec, o, latest.join)
 }
 
@@ -65,7 +65,7 @@ type lookup[L, R any] struct {
 func lookUp[L, R, Out any](leftStream stage.Stream[L], rightStream stage.Stream[R], spec stage.Spec, o *options,
 	join func(in lookup[L, R], out []Out) error,
 ) stage.Stream[Out] {
-	spec.Err, spec.Order = o.err, stage.WithFirst
+	spec.Err, spec.Order, spec.Params = o.err, stage.WithFirst, o.initialText
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
 		return o.fits(out.Kind)

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -39,7 +40,12 @@ func MaxAge[S event.Span](age S) Option {
 // [AsOfByKey] the one before each key's first. Such a [Match] is not Found. The
 // value must have the right stream's type: for floats, write 0.0 and not 0.
 func Initial[R any](value R) Option {
-	return flag("Initial", forAsOf, func(o *options) { o.initial = &value })
+	return flag("Initial", forAsOf, func(o *options) {
+		// JSON is the same in every run, where fmt would show addresses. A value that
+		// has no JSON is not compared.
+		text, _ := json.Marshal(value)
+		o.initial, o.initialText = &value, fmt.Sprintf("Initial(%s)", text)
+	})
 }
 
 // NotPastEnd makes [AsOf] and [AsOfByKey] find nothing for the left events after

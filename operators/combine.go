@@ -28,16 +28,25 @@ func CombineLatest2[A, B any](a stage.Stream[A], b stage.Stream[B], opts ...Opti
 	if o.onAny {
 		c.latest = event.Pair[A, B]{A: unseen[A](o), B: unseen[B](o)}
 	}
-	z := newZipper(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined}, a, b)
+	z := &zipper[A, B]{}
+	state := &struct {
+		pairs *pairer[A, B]
+		rows  *int // of positional inputs
+	}{c, &z.rows}
+	z.wire(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, State: stage.Remember(state)}, a, b)
 	z.stage.Do(func(ctx context.Context) error {
 		if z.out.Info().Kind == event.Positional {
 			return z.step(ctx)
 		}
 		a, b := z.a.Take(), z.b.Take()
-		index, pairs := z.out.Reserve(bit(c.open) + a.Len() + b.Len())
+		index, pairs := z.out.Reserve(1 + a.Len() + b.Len())
 		n := c.align(index, pairs, a, b)
+		// The last pair waits while another event may still come at its index.
 		c.open = n > 0 && !z.stage.Passed(c.at)
-		z.out.Commit(n - bit(c.open))
+		if c.open {
+			n--
+		}
+		z.out.Commit(n)
 		return nil
 	}, nil)
 	return z.out.Stream()
@@ -93,17 +102,21 @@ func (c *pairer[A, B]) align(index []event.Index, pairs []event.Pair[A, B], a ev
 			j++
 		}
 		if c.hasA && c.hasB {
-			n += bit(n == 0 || index[n-1] != c.at)
+			if n == 0 || index[n-1] != c.at {
+				n++
+			}
 			index[n-1], pairs[n-1] = c.at, c.latest
 		}
 	}
 	return n
 }
 
-// alignBoth goes on from a[i], b[j] and n pairs, all past their first, until a or
-// b is at its last. Which comes next is a coin flip, so it does not branch on that,
-// and loads both successors before it knows which it needs. A repeated index
-// overwrites its pair.
+// alignBoth is the inner loop of align, for when both inputs have a value in this
+// batch. It goes on from a[i], b[j] and n pairs until a or b is at its last event,
+// and returns the new i, j and n. A repeated index overwrites its pair.
+//
+// Which input comes next is a coin flip. So the loop counts and does not branch,
+// and it loads both successors before it knows which of them it needs.
 func alignBoth[A, B any](index []event.Index, pairs []event.Pair[A, B], a event.Batch[A], b event.Batch[B], i, j, n int) (int, int, int) {
 	ai, bi := a.Index, b.Index
 	av, bv, pairs := a.Values[:len(ai)], b.Values[:len(bi)], pairs[:len(index)]

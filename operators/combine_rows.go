@@ -16,32 +16,39 @@ import (
 // none, its result belongs to no pipeline.
 func CombineLatest(streams []stage.Stream[float64], opts ...Option) stage.Stream[event.Row] {
 	o := configure(forCombine, opts)
-	s := stage.New(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined})
-	c := &combiner{
-		merger: newMerger(s, streams),
-		out:    stage.Out[event.Row](s),
-		latest: slices.Repeat(event.Row{math.NaN()}, len(streams)),
-		seen:   slices.Repeat([]bool{o.onAny}, len(streams)),
-		unseen: bit(!o.onAny) * len(streams),
+	c := &combiner{}
+	c.latest = slices.Repeat(event.Row{math.NaN()}, len(streams))
+	c.seen = slices.Repeat([]bool{o.onAny}, len(streams))
+	if !o.onAny {
+		c.unseen = len(streams)
 	}
+	s := stage.New(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, Pure: true, State: stage.Remember(&c.openRow)})
+	c.merger, c.out = newMerger(s, streams), stage.Out[event.Row](s)
 	s.Do(c.step, nil)
 	return c.out.Stream()
 }
 
+// combiner is the stage of [CombineLatest].
 type combiner struct {
 	*merger[float64]
-	out    *stage.Output[event.Row]
-	rows   slab.Rows
+	out  *stage.Output[event.Row]
+	rows slab.Rows
+	openRow
+}
+
+// openRow is the row that the next events will change.
+type openRow struct {
 	latest event.Row
-	seen   []bool
-	unseen int
+	seen   []bool      // which inputs have a value in it
+	unseen int         // how many do not
 	at     event.Index // of the latest event
 	events int         // at that index, until its row is emitted
 }
 
 func (c *combiner) step(ctx context.Context) error {
 	positional := c.out.Info().Kind == event.Positional
-	for c.take(); len(c.runs) > 0; {
+	c.take()
+	for len(c.runs) > 0 {
 		for i, from := range c.sortSome() {
 			if interrupted(ctx, i) {
 				return stage.ErrStopped
@@ -53,8 +60,11 @@ func (c *combiner) step(ctx context.Context) error {
 				c.at = at
 			}
 			v := c.values[from]
-			c.unseen -= bit(!c.seen[v.Source])
-			c.latest[v.Source], c.seen[v.Source] = v.Value, true
+			if !c.seen[v.Source] {
+				c.seen[v.Source] = true
+				c.unseen--
+			}
+			c.latest[v.Source] = v.Value
 			c.events++
 		}
 	}
@@ -64,6 +74,7 @@ func (c *combiner) step(ctx context.Context) error {
 	return nil
 }
 
+// finishRow emits the open row, if an event has changed it and every input has a value.
 func (c *combiner) finishRow(positional bool) error {
 	events := c.events
 	c.events = 0

@@ -18,7 +18,7 @@ import (
 // needs at least one stream: with none, its result belongs to no pipeline.
 func Concat[T any](streams ...stage.Stream[T]) stage.Stream[T] {
 	reached := event.Index(math.MinInt64) // the highest watermark so far
-	s := stage.New(stage.Spec{Name: "Concat", Order: stage.InTurn, Describe: allEvents})
+	s := stage.New(stage.Spec{Name: "Concat", Order: stage.OneByOne, Describe: allEvents, Pure: true, State: stage.Remember(&reached)})
 	var ins []*stage.Input[T]
 	for _, from := range streams {
 		ins = append(ins, stage.In(s, from))

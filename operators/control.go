@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/stage"
 )
 
@@ -40,8 +41,10 @@ func (s *Setting[T]) Value() T {
 // run has called Set already.
 func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[event.Pair[T, S]] {
 	spec := stage.Spec{
-		Name: "Control",
-		Err:  errIf(setting == nil, errors.New("its setting is nil")),
+		Name:  "Control",
+		Err:   errIf(setting == nil, errors.New("its setting is nil")),
+		Pure:  true,
+		State: stage.Remember(&savedSetting[S]{setting}),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, S](in[0].Columns, nil)
 			return nil
@@ -54,4 +57,20 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 		}
 		return nil
 	})
+}
+
+// savedSetting puts the last value that was set in a checkpoint.
+type savedSetting[T any] struct{ setting *Setting[T] }
+
+func (s *savedSetting[T]) CheckState() error { return codec.Check[T]() }
+
+func (s *savedSetting[T]) SaveState(e *codec.Encoder) {
+	changed := s.setting.changed.Load()
+	codec.Put(e, &changed)
+}
+
+func (s *savedSetting[T]) LoadState(d *codec.Decoder) {
+	var changed *T
+	codec.Get(d, &changed)
+	s.setting.changed.CompareAndSwap(nil, changed)
 }

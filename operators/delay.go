@@ -18,6 +18,7 @@ func Delay[T any, S event.Span](s stage.Stream[T], by S) stage.Stream[T] {
 	spec := stage.Spec{
 		Name: call("Delay", span.String()),
 		Err:  errIf(by < 0, errors.New("a negative delay would show the future")),
+		Pure: true, State: stage.Stateless(),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns, out.MaxLen = in[0].Columns, in[0].MaxLen
 			if out.Bars != "" && by > 0 {
@@ -29,10 +30,11 @@ func Delay[T any, S event.Span](s stage.Stream[T], by S) stage.Stream[T] {
 	return stage.Process(s, spec, func(_ context.Context, in event.Batch[T], out *stage.Output[T]) error {
 		index, values := out.Reserve(in.Len())
 		for i, at := range in.Index {
-			var ok bool
-			if index[i], ok = offset.Add(at, span.N); !ok {
+			later, ok := offset.Add(at, span.N)
+			if !ok {
 				return fmt.Errorf("index %s overflows when it is delayed", out.Info().Kind.Format(at))
 			}
+			index[i] = later
 		}
 		out.Commit(copy(values, in.Values))
 		out.SetWatermark(offset.Clamp(in.Watermark, span.N))

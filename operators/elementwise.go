@@ -67,7 +67,9 @@ func elementwise(name string, f kernel, first stage.Stream[float64], others ...*
 		})
 	}
 
-	l := newLockstep(spec)
+	l := &lockstep{}
+	spec.State = stage.Remember(&l.rows)
+	l.stage = stage.New(spec)
 	in, out := inLockstep(l, first), stage.Out[float64](l.stage)
 	for _, o := range others {
 		if o.isStream() {
@@ -98,8 +100,7 @@ func elementwiseSpec(name string, others []*operand) stage.Spec {
 		}
 		all = append(all, text)
 	}
-	_ = strings.Join(all, ", ")
-	return stage.Spec{Name: call(name, constants...), Describe: firstLength}
+	return stage.Spec{Name: call(name, constants...), Params: strings.Join(all, ", "), Describe: firstLength, Pure: true, State: stage.Stateless()}
 }
 
 // pairwise is the loop of a kernel of two operands. It is small enough to be

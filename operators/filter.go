@@ -17,12 +17,13 @@ import (
 // at or before it. With no mask yet it is dropped.
 func Filter[T any](data stage.Stream[T], mask stage.Stream[float64]) stage.Stream[T] {
 	f := &filter[T]{}
-	s := stage.New(stage.Spec{Name: "Filter", Order: stage.WithFirst, Describe: sameColumns})
+	s := stage.New(stage.Spec{Name: "Filter", Order: stage.WithFirst, Describe: sameColumns, Pure: true, State: stage.Remember(&f.latest)})
 	f.data, f.mask, f.out = stage.In(s, data), stage.In(s, mask), stage.Out[T](s)
 	s.Do(f.step, nil)
 	return f.out.Stream()
 }
 
+// filter is the stage of [Filter].
 type filter[T any] struct {
 	data   *stage.Input[T]
 	mask   *stage.Input[float64]
@@ -90,8 +91,8 @@ func (f *filter[T]) takeByIndex() {
 // isSet reports whether a mask is neither 0 nor NaN.
 func isSet(mask float64) bool { return math.Abs(mask) > 0 }
 
-// follow gives out the watermark of the input whose indexes it carries, and
-// returns it.
+// follow is for an output that has the indexes of one input. It sets the output's
+// watermark to that input's, whatever the other inputs have reached, and returns it.
 func follow[A, B any](in *stage.Input[A], out *stage.Output[B]) event.Index {
 	mark := in.Peek().Watermark
 	if !in.Done() {

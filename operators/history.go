@@ -47,7 +47,13 @@ func spliced[T, Out any](name string, history, live stage.Stream[T], same func(a
 ) (stage.Stream[Out], *Seam) {
 	j := &splice[T, Out]{same: same, emit: emit}
 	j.seam.Seam = new(Seam)
-	s := stage.New(stage.Spec{Name: name, Err: errIf(same == nil, errNilFunc), Order: stage.InTurn, Describe: describeSpliced})
+	s := stage.New(stage.Spec{
+		Name:     name,
+		Err:      errIf(same == nil, errNilFunc),
+		Order:    stage.InTurn,
+		Describe: describeSpliced,
+		State:    stage.Remember(&j.spliceState),
+	})
 	j.history, j.live, j.out = stage.In(s, history), stage.In(s, live), stage.Out[Out](s)
 	s.Do(j.step, j.finish)
 	return j.out.Stream(), j.seam.Seam

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 )
 
 // Seam is where a history ended. Its methods are safe from any goroutine.
@@ -34,3 +35,19 @@ func (s *Seam) reached() bool         { return s.end.Load() != nil }
 
 // savedSeam puts a Seam in a checkpoint, without adding to its public methods.
 type savedSeam struct{ *Seam }
+
+type seamState struct {
+	end     *event.Index
+	overlap int64
+}
+
+func (s *savedSeam) SaveState(e *codec.Encoder) {
+	codec.Put(e, &seamState{s.end.Load(), s.overlap.Load()})
+}
+
+func (s *savedSeam) LoadState(d *codec.Decoder) {
+	var saved seamState
+	codec.Get(d, &saved)
+	s.end.Store(saved.end)
+	s.overlap.Store(saved.overlap)
+}

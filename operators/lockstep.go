@@ -15,13 +15,6 @@ type lockstep struct {
 	rows  int // paired so far
 }
 
-// newLockstep begins a stage whose only state is its count of rows.
-func newLockstep(spec stage.Spec) *lockstep {
-	l := &lockstep{}
-	l.stage = stage.New(spec)
-	return l
-}
-
 // lane is an input of any type.
 type lane struct {
 	untyped

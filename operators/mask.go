@@ -11,7 +11,14 @@ func mask(x, y float64, holds bool) float64 {
 	if math.IsNaN(x) || math.IsNaN(y) {
 		return math.NaN()
 	}
-	return float64(bit(holds))
+	return oneIf(holds)
+}
+
+// oneIf is 1 or 0. It sets the bits of the float, since a branch would be guessed
+// wrong and a conversion from an integer takes twice as long.
+func oneIf(holds bool) float64 {
+	const one = 0x3FF0000000000000
+	return math.Float64frombits(-uint64(bit(holds)) & one)
 }
 
 // GreaterThan emits 1 where a > b, NaN where either is NaN, and 0 elsewhere.
@@ -102,7 +109,7 @@ func IsNan(s stage.Stream[float64]) stage.Stream[float64] {
 }
 
 func isNanKernel(out, x, _, _ []float64) {
-	pairwise(out, x, x, func(x, _ float64) float64 { return float64(bit(math.IsNaN(x))) })
+	pairwise(out, x, x, func(x, _ float64) float64 { return oneIf(math.IsNaN(x)) })
 }
 
 // IsFinite emits 0 where s is NaN or infinite, and 1 elsewhere.
@@ -111,7 +118,7 @@ func IsFinite(s stage.Stream[float64]) stage.Stream[float64] {
 }
 
 func isFiniteKernel(out, x, _, _ []float64) {
-	pairwise(out, x, x, func(x, _ float64) float64 { return float64(bit(math.Abs(x) <= math.MaxFloat64)) })
+	pairwise(out, x, x, func(x, _ float64) float64 { return oneIf(math.Abs(x) <= math.MaxFloat64) })
 }
 
 // Where emits b where the mask is 0, NaN where it is NaN, and a elsewhere.

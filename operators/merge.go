@@ -18,10 +18,12 @@ import (
 // interleave by row, and may differ in length. Merge needs at least one stream:
 // with none, its result belongs to no pipeline.
 func Merge[T any](streams ...stage.Stream[T]) stage.Stream[event.Tagged[T]] {
-	s := stage.New(stage.Spec{Name: "Merge", Describe: allEvents})
+	s := stage.New(stage.Spec{Name: "Merge", Describe: allEvents, Pure: true, State: stage.Stateless()})
 	m, out := newMerger(s, streams), stage.Out[event.Tagged[T]](s)
 	s.Do(func(context.Context) error {
-		for m.take(); len(m.runs) > 2; {
+		m.take()
+		// Many runs are sorted, until no more are left than a plain merge can take.
+		for len(m.runs) > 2 {
 			for order := m.sortSome(); len(order) > 0; {
 				index, values := out.Reserve(min(len(order), piece))
 				for i, from := range order[:len(index)] {

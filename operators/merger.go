@@ -49,7 +49,9 @@ func (m *merger[T]) take() {
 // sortSome moves the earliest events from m.runs to m.index and m.values, and
 // returns their positions there in merged order.
 func (m *merger[T]) sortSome() []int32 {
-	// The share of each run keeps the sort in cache, yet pays for a pass over the runs.
+	// No run gives more than its share. That is small enough to keep the sort in
+	// cache, and large enough to be worth a pass over all runs. The earliest event
+	// that a share leaves behind is the limit for every run.
 	const cached = 1 << 14
 	share := max(cached/len(m.runs), len(m.runs))
 	limit, limitInput := event.Index(math.MaxInt64), math.MaxInt
@@ -71,7 +73,8 @@ func (m *merger[T]) sortSome() []int32 {
 		}
 		if n > 0 {
 			low, high = min(low, r.Index[0]), max(high, r.Index[n-1])
-			m.index, m.values = append(m.index, r.Index[:n]...), slices.Grow(m.values, n)[:len(m.values)+n]
+			m.index = append(m.index, r.Index[:n]...)
+			m.values = slices.Grow(m.values, n)[:len(m.values)+n]
 			tagged := m.values[len(m.values)-n:]
 			for i, v := range r.Values[:len(tagged)] {
 				tagged[i] = event.Tagged[T]{Source: r.input, Value: v}
@@ -93,6 +96,7 @@ func (m *merger[T]) sort(low event.Index, span uint64) []int32 {
 	for i := range m.order {
 		m.order[i] = int32(i)
 	}
+	// A digit has about as many values as there are events, and its counts fit in cache.
 	widest := min(max(bits.Len(uint(len(index))), 4), 11)
 	for shift, total := 0, bits.Len64(span); shift < total; {
 		passes := (total - shift + widest - 1) / widest

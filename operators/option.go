@@ -57,9 +57,10 @@ type options struct {
 	fillLimit                int
 	dropPartial, stampStart  bool
 
-	initial    any // the value given to Initial, as a pointer
-	notPastEnd bool
-	loopLimit  int
+	initial     any    // the value given to Initial, as a pointer
+	initialText string // the same value as a checkpoint compares it
+	notPastEnd  bool
+	loopLimit   int
 
 	given []string
 	err   error

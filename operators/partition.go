@@ -10,7 +10,7 @@ import (
 // no. It calls pred once for each. Both streams get the watermark, and one that
 // nobody reads is discarded.
 func Partition[T any](s stage.Stream[T], pred func(T) bool) (yes, no stage.Stream[T]) {
-	st := stage.New(stage.Spec{Name: "Partition", Err: errIf(pred == nil, errNilFunc), Describe: sameColumns})
+	st := stage.New(stage.Spec{Name: "Partition", Err: errIf(pred == nil, errNilFunc), Describe: sameColumns, State: stage.Stateless()})
 	in, outYes, outNo := stage.In(st, s), stage.Out[T](st), stage.Out[T](st)
 	st.Do(func(ctx context.Context) error {
 		b := in.Take()

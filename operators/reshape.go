@@ -9,8 +9,8 @@ import (
 
 // MapValues is [Map] for the values of a keyed stream. Each keeps its key.
 func MapValues[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(A) B) stage.Stream[event.Keyed[K, B]] {
-	spec := stage.Spec{Name: "MapValues", Err: errIf(f == nil, errNilFunc)}
-	return mapped(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
+	spec := stage.Spec{Name: "MapValues", Err: errIf(f == nil, errNilFunc), State: stage.Stateless()}
+	return stage.MapValues(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
 		return event.Keyed[K, B]{Key: v.Key, Value: f(v.Value)}
 	})
 }
@@ -18,7 +18,7 @@ func MapValues[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func
 // WithIndex pairs each value with its index, so that a function of values can see
 // it, and it is still known after a [Delay] or a join.
 func WithIndex[T any](s stage.Stream[T]) stage.Stream[event.Event[T]] {
-	spec := stage.Spec{Name: "WithIndex", Describe: sameColumns}
+	spec := stage.Spec{Name: "WithIndex", Describe: sameColumns, Pure: true, State: stage.Stateless()}
 	return stage.Map(s, spec, func(_ context.Context, in event.Batch[T], out []event.Event[T]) error {
 		for i := range out {
 			out[i] = in.At(i)
@@ -29,13 +29,11 @@ func WithIndex[T any](s stage.Stream[T]) stage.Stream[event.Event[T]] {
 
 // Flatten emits the elements of each slice in order, at the slice's index.
 func Flatten[S ~[]T, T any](s stage.Stream[S]) stage.Stream[T] {
-	spec := stage.Spec{Name: "Flatten"}
-	return stage.Process(s, spec, func(_ context.Context, in event.Batch[S], out *stage.Output[T]) error {
-		for e := range in.All() {
-			for _, v := range e.Value {
-				out.Emit(e.Index, v)
-			}
+	spec := stage.Spec{Name: "Flatten", Pure: true, State: stage.Stateless()}
+	return stage.ProcessEach(s, spec, func(e event.Event[S], out *stage.Output[T]) error {
+		for _, v := range e.Value {
+			out.Emit(e.Index, v)
 		}
 		return nil
-	}, nil)
+	})
 }

@@ -36,7 +36,8 @@ func picked[T any](s stage.Stream[event.Row], name string, columns []int, pick f
 	var params []string
 	lowest, highest := 0, 0
 	for _, c := range columns {
-		params, lowest, highest = append(params, strconv.Itoa(c)), min(lowest, c), max(highest, c)
+		params = append(params, strconv.Itoa(c))
+		lowest, highest = min(lowest, c), max(highest, c)
 	}
 	spec := stage.Spec{Name: call(name, params...), Err: errors.Join(
 		errIf(len(columns) == 0, errors.New("it needs at least one column")),
@@ -55,7 +56,8 @@ func picked[T any](s stage.Stream[event.Row], name string, columns []int, pick f
 		}
 		return nil
 	}
-	seen := 0
+	seen := 0 // rows, for the message of an error
+	spec.Pure, spec.State = true, stage.Remember(&seen)
 	return stage.Map(s, spec, func(_ context.Context, in event.Batch[event.Row], out []T) error {
 		for i, row := range in.Values {
 			if highest >= len(row) {

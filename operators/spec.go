@@ -44,7 +44,8 @@ func allEvents(out *stage.Info, in []stage.Info) error {
 		if !slices.Equal(info.Columns, in[0].Columns) {
 			out.Columns = nil
 		}
-		if known = known && info.MaxLen > 0 && info.MaxLen < math.MaxInt-out.MaxLen; known {
+		known = known && info.MaxLen > 0 && info.MaxLen < math.MaxInt-out.MaxLen
+		if known {
 			out.MaxLen += info.MaxLen
 		} else {
 			out.MaxLen = 0
@@ -57,7 +58,8 @@ func allEvents(out *stage.Info, in []stage.Info) error {
 // batch is through. Asking at every event would cost as much as a cheap function.
 func interrupted(ctx context.Context, i int) bool { return i%16 == 15 && ctx.Err() != nil }
 
-// bit compiles to an instruction that does not branch.
+// bit is 1 or 0. It compiles to an instruction that does not branch, for the inner
+// loops whose conditions the processor cannot guess.
 func bit(b bool) int {
 	if b {
 		return 1

@@ -15,7 +15,8 @@ const maxSplit = 1 << 20
 // tag names, and the watermark to all n. A tag outside [0, n) fails the run, and
 // n is at most 1,048,576.
 func Split[T any](merged stage.Stream[event.Tagged[T]], n int) []stage.Stream[T] {
-	spec := stage.Spec{Name: call("Split", strconv.Itoa(n)), Describe: sameColumns}
+	row := 0 // for the message of an error
+	spec := stage.Spec{Name: call("Split", strconv.Itoa(n)), Describe: sameColumns, Pure: true, State: stage.Remember(&row)}
 	if n < 1 || n > maxSplit {
 		spec.Err, n = fmt.Errorf("the number of streams must be from 1 to %d", maxSplit), 0
 	}
@@ -26,7 +27,6 @@ func Split[T any](merged stage.Stream[event.Tagged[T]], n int) []stage.Stream[T]
 		outs[i] = stage.Out[T](s)
 		streams[i] = outs[i].Stream()
 	}
-	row := 0
 	s.Do(func(context.Context) error {
 		for e := range in.Take().All() {
 			tag := e.Value.Source

@@ -12,7 +12,8 @@ import (
 // [CombineLatest2] for streams on different clocks. After a drain, it ends at
 // the last row that both have.
 func Zip[A, B any](a stage.Stream[A], b stage.Stream[B]) stage.Stream[event.Pair[A, B]] {
-	z := newZipper(stage.Spec{Name: "Zip", Describe: firstLength}, a, b)
+	z := &zipper[A, B]{}
+	z.wire(stage.Spec{Name: "Zip", Describe: firstLength, State: stage.Remember(&z.rows)}, a, b)
 	z.stage.Do(z.step, nil)
 	return z.out.Stream()
 }
@@ -24,16 +25,18 @@ type zipper[A, B any] struct {
 	out *stage.Output[event.Pair[A, B]]
 }
 
-func newZipper[A, B any](spec stage.Spec, a stage.Stream[A], b stage.Stream[B]) *zipper[A, B] {
+// wire makes the stage and connects it.
+func (z *zipper[A, B]) wire(spec stage.Spec, a stage.Stream[A], b stage.Stream[B]) {
 	describe := spec.Describe
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		err := describe(out, in)
 		out.Columns = pairedColumns[A, B](in[0].Columns, in[1].Columns)
 		return err
 	}
-	z := &zipper[A, B]{lockstep: lockstep{stage: stage.New(spec)}}
-	z.a, z.b, z.out = inLockstep(&z.lockstep, a), inLockstep(&z.lockstep, b), stage.Out[event.Pair[A, B]](z.stage)
-	return z
+	spec.Pure = true
+	z.stage = stage.New(spec)
+	z.a, z.b = inLockstep(&z.lockstep, a), inLockstep(&z.lockstep, b)
+	z.out = stage.Out[event.Pair[A, B]](z.stage)
 }
 
 func (z *zipper[A, B]) step(context.Context) error {
