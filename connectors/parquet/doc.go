@@ -2,8 +2,9 @@
 // and polars.
 //
 // [ReadColumn], [ReadRows] and [ReadStructs] decode only the columns they need,
-// a page at a time, so memory does not grow with the file. [Write] writes any
-// of those streams back.
+// a few rows at a time, so memory does not grow with the file. They read one file
+// or many as a stream, and go on from a checkpoint without reading the earlier
+// rows. [Write] writes any of those streams back.
 //
 // # Structs
 //

@@ -45,3 +45,8 @@ func BenchmarkMemoryOfLongStrings(b *testing.B) {
 		}), tempFile(b))
 	})
 }
+
+func BenchmarkMemoryOfAThousandFiles(b *testing.B) {
+	dir := thousandFiles(b)
+	reportPeak(b, func(p *stage.Pipeline) { sink.Discard(parquet.ReadColumn(p, parquet.File{Path: dir}, "value")) })
+}

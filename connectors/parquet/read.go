@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"io/fs"
 	"reflect"
 	"slices"
 	"time"
@@ -14,8 +14,12 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// File is a Parquet file to read, and the place of its index.
+// File is the Parquet data to read, and the place of its index.
 type File struct {
+	// Path is a file, a pattern such as "days/*.parquet", a folder of parts, or a
+	// list made by [FromFiles]. Several files are one stream: they are read one at a
+	// time in name order, with part-2 before part-10, and each has its own schema.
+	// A folder gives every file below it whose name does not begin with . or _.
 	Path string
 	// Index names the index column. Timestamps in any unit and dates give a
 	// stream of times, read as UTC if they have no zone; integers give ticks.
@@ -26,16 +30,13 @@ type File struct {
 	Unit time.Duration
 }
 
-// chunkCells is about how many values are read in one go.
-const chunkCells = 8192
-
 // ReadColumn emits one column of numbers. Integers, floats and decimals give
 // the nearest float64, booleans 1 and 0, and a null gives NaN.
 //
 // A column is found by its exact name or, failing that, by the only name that
 // differs from it in case.
 func ReadColumn(p *stage.Pipeline, file File, column string, opts ...source.Option) stage.Stream[float64] {
-	return read(p, file, rowFields([]string{column}), stage.SourceConfig{}, opts, reusing[float64]())
+	return read(p, file, rowFields([]string{column}), stage.SourceConfig{}, opts, new(valueRoom[float64]))
 }
 
 // ReadRows is [ReadColumn] for several columns, in the order asked.
@@ -45,13 +46,7 @@ func ReadRows(p *stage.Pipeline, file File, columns []string, opts ...source.Opt
 		config.Err = errors.New("name at least one column")
 	}
 	config.Columns = slices.Clone(columns)
-	width := len(columns)
-	var rows []event.Row
-	return read(p, file, rowFields(columns), config, opts, func(n int) ([]event.Row, records) {
-		cells := make([]float64, n*width) // never reused, since readers may keep a row
-		rows = slices.AppendSeq(rows[:0], slices.Chunk(event.Row(cells), width))
-		return rows, recordsOf(cells, width)
-	})
+	return read(p, file, rowFields(columns), config, opts, &rowRoom{width: len(columns)})
 }
 
 // ReadStructs emits a T for each row, with each field read from the column of
@@ -60,23 +55,18 @@ func ReadRows(p *stage.Pipeline, file File, columns []string, opts ...source.Opt
 // integer that does not fit.
 func ReadStructs[T any](p *stage.Pipeline, file File, opts ...source.Option) stage.Stream[T] {
 	fields, err := fieldsOf(reflect.TypeFor[T]())
-	return read(p, file, fields, stage.SourceConfig{Err: err}, opts, reusing[T]())
-}
-
-// room returns n values, and the records through which to fill them.
-type room[T any] func(n int) ([]T, records)
-
-func reusing[T any]() room[T] {
-	var values []T
-	return func(n int) ([]T, records) {
-		values = slices.Grow(values[:0], n)[:n]
-		return values, recordsOf(values, 1)
-	}
+	return read(p, file, fields, stage.SourceConfig{Err: err}, opts, new(valueRoom[T]))
 }
 
 func read[T any](p *stage.Pipeline, file File, fields []field, config stage.SourceConfig, opts []source.Option, values room[T]) stage.Stream[T] {
-	config.Name, config.Stored = "ReadParquet("+filepath.Base(file.Path)+")", true
+	config.Name, config.Stored = "ReadParquet("+label(file.Path)+")", true
+	config.Params = fmt.Sprintf("index=%q unit=%v", file.Index, file.Unit)
+	for _, f := range fields {
+		config.Params += fmt.Sprintf(" %q", f.name)
+	}
 	switch {
+	case file.Path == "":
+		config.Err = errors.Join(config.Err, fmt.Errorf("the path is empty: %w", fs.ErrNotExist))
 	case file.Unit < 0 || file.Unit > 0 && file.Index == "":
 		config.Err = errors.Join(config.Err, errors.New("a Unit must be positive, and needs an Index"))
 	case file.Index == "":
@@ -87,37 +77,8 @@ func read[T any](p *stage.Pipeline, file File, fields []field, config stage.Sour
 			opt(&config)
 		}
 	}
-	return stage.Source(p, config, func(_ context.Context, e *stage.Emitter[T]) error {
-		t, err := openTable(file, fields)
-		if err != nil {
-			return err
-		}
-		defer t.close()
-		if err := e.Describe(t.kind, nil); err != nil {
-			return err
-		}
-		indexes := reusing[event.Index]()
-		chunk := int64(max(1, chunkCells/(len(fields)+1)))
-		for done := int64(0); done < t.rows; {
-			e.Progress(int64(float64(done)/float64(t.rows)*float64(t.size)), t.size)
-			n := min(chunk, t.rows-done)
-			index, indexRecords := indexes(int(n))
-			batch, valueRecords := values(int(n))
-			for _, c := range t.columns {
-				dst := valueRecords
-				if c.isIndex {
-					dst = indexRecords
-				}
-				if at, err := c.read(dst); err != nil {
-					return fmt.Errorf("row %d, column %q: %w", done+int64(at), c.name, err)
-				}
-			}
-			if err := e.EmitBatch(index, batch); err != nil {
-				return err
-			}
-			done += n
-		}
-		e.Progress(t.size, t.size)
-		return nil
+	return stage.Resumable(p, config, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[position]) error {
+		s := scan[T]{file: file, fields: fields, values: values, emitter: e, place: place}
+		return s.run()
 	})
 }

@@ -135,7 +135,7 @@ func TestRefusals(t *testing.T) {
 		`column "date" holds DATE, which cannot be read as`:       column(types(""), "date"),
 		`column "list" holds lists`:                               column(types(""), "list"),
 		`the file is damaged or is not Parquet`:                   column(parquet.File{Path: "testdata/make.py"}, "a"),
-		`testdata is not a regular file`:                          column(parquet.File{Path: "testdata"}, "a"),
+		`the path is empty`:                                       column(parquet.File{Path: parquet.FromFiles()}, "a"),
 		`a Unit must be positive, and needs an Index`:             column(parquet.File{Path: "a", Unit: 1}, "a"),
 		`name at least one column`:                                noColumns.Run(t.Context()),
 

@@ -13,6 +13,7 @@ import (
 // table is an open file with a reader for each column that is wanted.
 type table struct {
 	file       *os.File
+	footer     *pq.File
 	size, rows int64
 	kind       event.Kind
 	columns    []tableColumn
@@ -24,49 +25,42 @@ type tableColumn struct {
 	isIndex bool
 }
 
-func openTable(file File, fields []field) (*table, error) {
-	f, err := os.Open(file.Path)
+// openTable opens a file and reads its footer.
+func openTable(path string) (*table, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	t := &table{file: f, kind: event.Positional}
-	if err := t.bind(file, fields); err != nil {
+	if t.footer, err = t.readFooter(); err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *table) bind(file File, fields []field) error {
-	info, err := t.file.Stat()
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file", file.Path)
-	}
-	t.size = info.Size()
-	footer, err := t.readFooter()
-	if err != nil {
-		return err
+// bind makes the readers, which begin at a row.
+func (t *table) bind(file File, fields []field, row int64) error {
+	pagesOf := func(column *pq.Column) pages {
+		return pages{file: t.file, size: t.size, column: column, groups: t.footer.Metadata().RowGroups, skip: row}
 	}
 	if file.Index != "" {
-		column, err := findColumn(footer, file.Index)
+		column, err := findColumn(t.footer, file.Index)
 		if err != nil {
 			return err
 		}
 		var r columnReader
-		if r, t.kind, err = newIndexReader(t.pagesOf(footer, column), file.Unit); err != nil {
+		if r, t.kind, err = newIndexReader(pagesOf(column), file.Unit); err != nil {
 			return err
 		}
 		t.columns = append(t.columns, tableColumn{r, column.Name(), true})
 	}
 	for _, f := range fields {
-		column, err := findColumn(footer, f.name)
+		column, err := findColumn(t.footer, f.name)
 		if err != nil {
 			return err
 		}
-		r, err := newValueReader(t.pagesOf(footer, column), f)
+		r, err := newValueReader(pagesOf(column), f)
 		if err != nil {
 			return err
 		}
@@ -75,12 +69,13 @@ func (t *table) bind(file File, fields []field) error {
 	return nil
 }
 
-func (t *table) pagesOf(footer *pq.File, column *pq.Column) pages {
-	return pages{file: t.file, size: t.size, column: column, groups: footer.Metadata().RowGroups}
-}
-
 func (t *table) readFooter() (_ *pq.File, err error) {
 	defer asDamage(&err)
+	info, err := t.file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	t.size = info.Size()
 	footer, err := pq.OpenFile(t.file, t.size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
 	if err != nil && strings.Contains(err.Error(), "no DecryptionConfig") { // it has no error value for this
 		return nil, unsupported("it is encrypted, which cannot be read")
