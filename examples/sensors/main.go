@@ -1,5 +1,6 @@
 // Sensors watches 5,000 simulated thermometers for an hour. It alerts when one
-// strays from its own ten-minute median or falls silent, and when that is over.
+// strays from its own ten-minute median, falls silent or has been too hot for five
+// minutes, and when that is over. The limit for too hot is lowered while it runs.
 //
 //	go run ./examples/sensors
 //	go run ./examples/sensors -speed 120
@@ -26,6 +27,7 @@ import (
 const (
 	tolerance = 3.0 // degrees
 	patience  = 3 * time.Minute
+	hotFor    = 5 * time.Minute
 )
 
 type (
@@ -51,7 +53,10 @@ func run(ctx context.Context, stdout io.Writer, speed float64, graph bool) error
 	if speed != 0 {
 		readings = operators.Replay(readings, speed)
 	}
-	sink.Func(operators.Merge(strays(readings), silences(readings, names)), func(e event.Event[event.Tagged[alert]]) error {
+	limit := operators.NewSetting(70.0) // degrees
+	lowerAtHalfTime(readings, limit)
+	alerts := operators.Merge(strays(readings), silences(readings, names), tooHot(readings, limit))
+	sink.Func(alerts, func(e event.Event[event.Tagged[alert]]) error {
 		_, err := fmt.Fprintln(stdout, e.Index.Time().Format(time.TimeOnly), e.Value.Value.Key, e.Value.Value.Value)
 		return err
 	})
@@ -76,7 +81,8 @@ func strays(readings stage.Stream[reading]) stage.Stream[alert] {
 		if math.IsNaN(median) || *astray == (math.Abs(now-median) > tolerance) {
 			return "", false
 		}
-		if *astray = !*astray; *astray {
+		*astray = !*astray
+		if *astray {
 			return fmt.Sprintf("strays: it reads %.1f, and its median is %.1f", now, median), true
 		}
 		return "is near its median again", true
@@ -90,5 +96,20 @@ func silences(readings stage.Stream[reading], names []string) stage.Stream[alert
 			return alert{Key: v.Key, Value: "has been silent since " + v.Value.Since.Time().Format(time.TimeOnly)}
 		}
 		return alert{Key: v.Key, Value: "is back"}
+	})
+}
+
+// tooHot alerts when a sensor has been above the limit for five minutes, and when
+// it is below again. Each reading is judged by the limit that holds as it passes.
+func tooHot(readings stage.Stream[reading], limit *operators.Setting[float64]) stage.Stream[alert] {
+	excess := operators.KeyBy(operators.Control(readings, limit), func(v event.Pair[reading, float64]) (string, float64) {
+		return v.A.Key, v.A.Value - v.B
+	})
+	hot := operators.Sustained(excess, func(degrees float64) bool { return degrees > 0 }, hotFor)
+	return operators.MapValues(hot, func(isHot bool) string {
+		if isHot {
+			return "has been too hot for five minutes"
+		}
+		return "has cooled down"
 	})
 }

@@ -29,7 +29,13 @@ const wanted = `09:03:00 sensor-0013 has been silent since 09:00:00
 09:30:04 sensor-0404 is back
 09:40:37 sensor-3141 strays
 09:41:37 sensor-3141 is near its median again
+09:45:32 sensor-2699 strays
+09:50:32 sensor-2699 is near its median again
+09:50:32 sensor-2699 has been too hot for five minutes
 09:52:59 sensor-4999 has been silent since 09:49:59
+09:53:32 sensor-2699 strays
+09:53:32 sensor-2699 has cooled down
+09:58:32 sensor-2699 is near its median again
 checked 299920 readings of 5000 sensors
 `
 

@@ -7,12 +7,17 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
+	"github.com/braid/braid/stage"
 )
 
 const (
 	sensorCount = 5000
 	period      = time.Minute // between two readings of a sensor
 )
+
+var start = time.Date(2024, 3, 14, 9, 0, 0, 0, time.UTC)
 
 // A fault shifts a sensor's readings for some minutes, or with no shift stops them.
 type fault struct {
@@ -24,6 +29,7 @@ var faults = map[int]fault{
 	13:   {0, time.Hour, 0},
 	404:  {20 * time.Minute, 30 * time.Minute, 0},
 	1234: {15 * time.Minute, 18 * time.Minute, 8},
+	2699: {45 * time.Minute, 53 * time.Minute, 8}, // to between the two limits
 	3141: {40 * time.Minute, 41 * time.Minute, -12},
 	4999: {50 * time.Minute, time.Hour, 0},
 }
@@ -41,18 +47,30 @@ func sensorNames() []string {
 func simulate(names []string) iter.Seq[event.Event[reading]] {
 	return func(yield func(event.Event[reading]) bool) {
 		r := rand.New(rand.NewPCG(1, 0))
-		start := time.Date(2024, 3, 14, 9, 0, 0, 0, time.UTC)
 		for n, at := 0, time.Duration(0); at < time.Hour; n, at = n+1, at+period/sensorCount {
 			i := n % sensorCount
 			degrees := float64(i%60) + at.Hours() + r.Float64()
 			if f := faults[i]; f.from <= at && at < f.until {
-				if degrees += f.shift; f.shift == 0 {
+				if f.shift == 0 {
 					continue
 				}
+				degrees += f.shift
 			}
 			if !yield(event.Event[reading]{Index: event.Index(start.Add(at).UnixNano()), Value: reading{Key: names[i], Value: degrees}}) {
 				return
 			}
 		}
 	}
+}
+
+// lowerAtHalfTime plays someone who lowers the limit to 65 degrees at 09:30. In a
+// service, an HTTP handler or a watcher of a settings file would call Set.
+func lowerAtHalfTime(readings stage.Stream[reading], limit *operators.Setting[float64]) {
+	halfTime := event.Index(start.Add(30 * time.Minute).UnixNano())
+	sink.Func(readings.ReadBy("night shift"), func(e event.Event[reading]) error {
+		if e.Index >= halfTime && limit.Value() != 65 {
+			limit.Set(65)
+		}
+		return nil
+	})
 }
