@@ -1,7 +1,7 @@
 // Package operators aligns and shapes streams. Each operator is one stage.
 //
-//   - One event at a time: [Map], [MapContext], [Keep], [Take], [Scan], [Dropna],
-//     [Select], [Column], [Delay].
+//   - One event at a time: [Map], [MapContext], [Keep], [Partition], [Take], [Scan], [Dropna],
+//     [Select], [Column], [Delay], [WithIndex], [Flatten], [MapValues].
 //   - Window functions: [Apply], [ApplyField], [ApplyColumns].
 //   - Streams on different clocks: [Merge], [Split], [CombineLatest2],
 //     [CombineLatest], [AsOf], [Filter].
@@ -10,7 +10,9 @@
 //   - Bars: [Resample], [ResampleForming].
 //   - Many keys in one stream: [KeyBy], [ApplyByKey], [ScanByKey], [ResampleByKey],
 //     [ResampleFormingByKey], [AsOfByKey], [Silence].
-//   - Stored data in a live run: [Replay], [HistoryThenLive].
+//   - Stored data in a live run: [Replay], [HistoryThenLive], [HistoryThenLiveTagged].
+//   - Streams in turn: [Concat].
+//   - Feedback: [Control], [Loop].
 //
 // An output at index t depends only on events at or before t, and is the same,
 // bit for bit, whether they were stored or arrived live.

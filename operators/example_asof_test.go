@@ -22,7 +22,8 @@ func ExampleNotPastEnd() {
 	p := stage.NewPipeline()
 	trades := source.Indexed(p, []float64{100, 102}, []event.Index{1, 6})
 	prices := source.Indexed(p, []float64{100, 101, 103}, []event.Index{0, 4, 8})
-	printAll(p, operators.AsOf(operators.Delay(trades, 5), prices, operators.NotPastEnd()))
+	markouts := operators.AsOf(operators.Delay(trades, 5), prices, operators.NotPastEnd())
+	printAll(p, markouts)
 	// Output:
 	// 6: {Left:100 Right:101 Found:true Age:2}
 	// 11: {Left:102 Right:NaN Found:false Age:0}
