@@ -1,6 +1,12 @@
 package keyed
 
-import "github.com/braid/braid/event"
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/braid/braid/event"
+)
 
 // agenda orders timers. Most are set a fixed span ahead, and so come in the order
 // in which they fire: those join a line, at a cost of O(1). The others go in a
@@ -27,6 +33,27 @@ func (a *agenda) first() ID {
 		return a.heap[0]
 	}
 	return a.head
+}
+
+// all iterates over the timers in the order in which they fire.
+func (a *agenda) all() iter.Seq[*timer] {
+	return func(yield func(*timer) bool) {
+		others := slices.SortedFunc(slices.Values(a.heap), func(x, y ID) int {
+			p, q := a.timers.at(x), a.timers.at(y)
+			return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.turn, q.turn))
+		})
+		for line := a.head; line != 0 || len(others) > 0; {
+			next := line
+			if len(others) > 0 && (line == 0 || a.before(others[0], line)) {
+				next, others = others[0], others[1:]
+			} else {
+				line = a.timers.at(line).line.next
+			}
+			if !yield(a.timers.at(next)) {
+				return
+			}
+		}
+	}
 }
 
 func (a *agenda) add(at event.Index) ID {

@@ -21,6 +21,7 @@ type Table[K comparable, S any] struct {
 	index       index
 	seed        maphash.Seed
 	first, last ID
+	form        form[K, S]
 	limit       int
 	idle        int64
 	// No key expires at or before this index. It saves most events a look at the
@@ -45,7 +46,10 @@ func (s *Slot[K, S]) ID() ID { return s.id }
 // NewTable returns a table of up to limit keys. A key expires once it has had no
 // event for more than idle, which may be [Never].
 func NewTable[K comparable, S any](limit int, idle int64) *Table[K, S] {
-	return &Table[K, S]{index: newIndex(), seed: maphash.MakeSeed(), limit: min(limit, Most), idle: idle, safe: math.MaxInt64}
+	return &Table[K, S]{
+		index: newIndex(), seed: maphash.MakeSeed(), form: plainForm[K, S](nil),
+		limit: min(limit, Most), idle: idle, safe: math.MaxInt64,
+	}
 }
 
 // Len returns the number of keys.
