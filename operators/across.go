@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/internal/offset"
 	"github.com/braid/braid/stage"
@@ -38,17 +39,20 @@ const forAcross = forKeys | forAge
 func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name string, o *options,
 	emit func(at event.Index, section []event.Keyed[K, T], out *stage.Output[Out]),
 ) stage.Stream[Out] {
-	c := &crossSection[K, T]{keys: newKeyTable[K, member[T]](o)}
+	c := new(crossSection[K, T])
+	c.keys = newKeyTable[K, member[T]](o)
 	if o.maxAge != nil {
 		c.maxAge = uint64(shortest(o.maxAge, o.expiry))
 	}
-	s := stage.New(stage.Spec{Name: name, Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
+	spec := stage.Spec{Name: name, Err: o.err, Pure: true, State: stage.Remember(c)}
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		if out.Kind == event.Positional {
 			return errors.New("it needs an index to tell which events belong together, but the stream is positional")
 		}
 		out.Columns = in[0].Columns
 		return o.fits(out.Kind)
-	}})
+	}
+	s := stage.New(spec)
 	in, out := stage.In(s, from), stage.Out[Out](s)
 	s.Do(func(ctx context.Context) error {
 		for e := range in.Take().All() {
@@ -72,14 +76,17 @@ func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name
 
 // crossSection holds the latest value of each key, and knows which are fresh.
 type crossSection[K comparable, T any] struct {
+	sectionState[K, T]
+	maxAge  uint64
+	fresh   []*keyed.Slot[K, member[T]]
+	section []event.Keyed[K, T]
+}
+
+type sectionState[K comparable, T any] struct {
 	keys     *keyed.Table[K, member[T]]
 	arrivals uint64      // how many keys have appeared
 	at       event.Index // of the latest event
 	open     bool        // the section there has yet to be emitted
-
-	maxAge  uint64
-	fresh   []*keyed.Slot[K, member[T]]
-	section []event.Keyed[K, T]
 }
 
 type member[T any] struct {
@@ -87,6 +94,20 @@ type member[T any] struct {
 	arrival uint64 // the key's place among those that have appeared
 	fresh   bool
 }
+
+func (c *crossSection[K, T]) SaveState(e *codec.Encoder) { codec.Put(e, &c.sectionState) }
+
+func (c *crossSection[K, T]) LoadState(d *codec.Decoder) {
+	keys := c.keys
+	codec.Get(d, &c.sectionState)
+	for slot := range keys.All() {
+		if slot.State.fresh {
+			c.fresh = append(c.fresh, slot)
+		}
+	}
+}
+
+func (c *crossSection[K, T]) CheckState() error { return c.keys.CheckState() }
 
 func (c *crossSection[K, T]) add(e event.Event[event.Keyed[K, T]]) error {
 	if !c.open {

@@ -17,13 +17,13 @@ func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], rig
 		idle = shortest(o.expiry, o.maxAge)
 	}
 	latest := &latestByKey[K, L, R]{rule: newMatcher[L, R](o), keys: keyed.NewTable[K, event.Event[R]](o.maxKeys, idle)}
-	spec := stage.Spec{Name: o.name("AsOfByKey")}
+	spec := stage.Spec{Name: o.name("AsOfByKey"), Pure: true, State: stage.Remember(latest.keys)}
 	return lookUp(left, right, spec, o, latest.join)
 }
 
 // latestByKey is the state of [AsOfByKey]: the last right event of each key.
 type latestByKey[K comparable, L, R any] struct {
-	rule matcher[L, R] `checkpoint:"-"`
+	rule matcher[L, R]
 	keys *keyed.Table[K, event.Event[R]]
 }
 

@@ -13,8 +13,8 @@ import (
 )
 
 // Buckets says which events make up each bar of a [Resample]. Make one with
-// [Every], [Daily], [Weekly], [Monthly], [Sliding], [Sessions], [ByCount],
-// [ByThreshold] or [ByClock].
+// [Every], [Daily], [Weekly], [Monthly], [EveryDuring], [Sliding], [Sessions],
+// [ByCount], [ByThreshold] or [ByClock].
 type Buckets struct {
 	name    string
 	err     error
@@ -30,6 +30,11 @@ type Buckets struct {
 	driver  *stage.Stream[float64] // of the threshold; nil to count events
 	overlap int64                  // the width of bars that slide along the grid, or 0
 }
+
+var (
+	errWidthNotPositive = errors.New("the width of a bar must be positive")
+	errNilZone          = errors.New("the zone is nil: give time.UTC or one from time.LoadLocation")
+)
 
 const forGrids = forOrigin | forFill | forPartial | forStamp | forEnd | forLimit
 
@@ -58,7 +63,7 @@ func Every[S event.Span](width S) Buckets {
 	span := offset.Of(width)
 	return Buckets{
 		name:    call("Every", span.String()),
-		err:     errIf(width <= 0, errors.New("the width of a bar must be positive")),
+		err:     errIf(width <= 0, errWidthNotPositive),
 		accepts: forGrids,
 		fits:    fitsIfDuration(span),
 		grid: func(origin *event.Index) (grid, error) {
@@ -89,7 +94,7 @@ func Monthly(zone *time.Location) Buckets { return calendarBuckets("Monthly", zo
 func calendarBuckets(name string, zone *time.Location, months, days int) Buckets {
 	return Buckets{
 		name:    call(name, zone.String()),
-		err:     errIf(zone == nil, errors.New("the zone is nil: give time.UTC or one from time.LoadLocation")),
+		err:     errIf(zone == nil, errNilZone),
 		accepts: forGrids,
 		fits:    needsTimes,
 		grid:    func(origin *event.Index) (grid, error) { return newCalendar(zone, months, days, origin) },

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/civil"
 	"github.com/braid/braid/internal/offset"
 )
 
@@ -67,7 +68,7 @@ func newCalendar(zone *time.Location, months, days int, origin *event.Index) (gr
 	if origin == nil {
 		return c, nil
 	}
-	wall := c.reading(origin.Time())
+	wall := civil.Reading(c.zone, origin.Time())
 	c.anchor = c.anchor.Add(wall.Sub(wall.Truncate(24 * time.Hour)))
 	if months == 0 {
 		c.anchor = c.anchor.AddDate(0, 0, (int(wall.Weekday())+6)%days)
@@ -95,7 +96,7 @@ func (c calendar) whole(distance uint64) uint64 {
 
 func (c calendar) around(at event.Index) (start, end bound) {
 	t := at.Time()
-	wall := c.reading(t)
+	wall := civil.Reading(c.zone, t)
 	n := (wall.Year()-c.anchor.Year())*12 + int(wall.Month()-c.anchor.Month())
 	if c.months == 0 {
 		n = int((wall.Unix() - c.anchor.Unix()) / int64(c.days*24*60*60))
@@ -116,26 +117,7 @@ func boundAt(t time.Time, nearest event.Index) bound {
 	return bound{nearest, false}
 }
 
-// reading returns what the zone's clocks show at t.
-func (c calendar) reading(t time.Time) time.Time {
-	_, ahead := t.In(c.zone).Zone()
-	return t.UTC().Add(time.Duration(ahead) * time.Second)
-}
-
 // begins returns the first moment at which the clocks have reached period n.
-// [time.Date] will not do: it may pick either side of a reading that is skipped
-// or repeated, as midnight is in some zones.
 func (c calendar) begins(n int) time.Time {
-	wall := c.anchor.AddDate(0, n*c.months, n*c.days)
-	for t := wall.Add(-26 * time.Hour); ; { // no zone is that far ahead
-		wait := wall.Sub(c.reading(t))
-		if wait <= 0 {
-			return t
-		}
-		_, change := t.In(c.zone).ZoneBounds()
-		if change.After(t) {
-			wait = min(wait, change.Sub(t))
-		}
-		t = t.Add(wait)
-	}
+	return civil.Reached(c.zone, c.anchor.AddDate(0, n*c.months, n*c.days))
 }

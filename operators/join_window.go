@@ -81,25 +81,31 @@ func windowJoin[K comparable, A, B, L, R, Out, E any](left stage.Stream[A], righ
 	if !fits {
 		width = keyed.Never
 	}
-	j.keys = keyed.NewTable[K, keyed.Trail[R, Out]](o.maxKeys, int64(width))
+	j.keys = keyed.NewTrailTable[K](o.maxKeys, int64(width), j.trails)
 
-	s := stage.New(stage.Spec{Name: o.name(shape.name, around.String(), f.String()), Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
+	spec := stage.Spec{Name: o.name(shape.name, around.String(), f.String()), Err: o.err, State: stage.Remember(&j.windowState)}
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		err := describeFunc(f)(out, in[1:])
 		out.Columns, out.MaxLen = pairedColumns[L, Out](in[0].Columns, out.Columns), in[0].MaxLen
 		return errors.Join(around.describe(out, o), err)
-	}})
+	}
+	s := stage.New(spec)
 	leftIn, rightIn := stage.In(s, left), stage.In(s, right)
 	j.out = stage.Out[E](s)
 	s.Do(func(ctx context.Context) error { return joinInOrder(ctx, s, leftIn, rightIn, j) }, nil)
 	return j.out.Stream()
 }
 
-// windowing holds the left events whose intervals are open, and the right events
+// windowState is the left events whose intervals are open, and the right events
 // that can still lie in one.
-type windowing[K comparable, A, B, L, R, Out, E any] struct {
+type windowState[K comparable, A, R, Out any] struct {
 	waiting queue.FIFO[event.Event[A]]
 	keys    *keyed.Table[K, keyed.Trail[R, Out]]
+}
 
+// windowing is the intervalJoiner of a WindowJoin.
+type windowing[K comparable, A, B, L, R, Out, E any] struct {
+	windowState[K, A, R, Out]
 	windowShape[K, A, B, L, R, Out, E]
 	*options
 	interval interval

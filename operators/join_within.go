@@ -2,8 +2,10 @@ package operators
 
 import (
 	"context"
+	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/internal/offset"
@@ -37,10 +39,12 @@ func JoinWithin[K comparable, L, R any, S event.Span](left stage.Stream[event.Ke
 	o := configure(forKeyLimit|forHeld|forUnmatched, opts)
 	j := &pairing[K, L, R]{options: o, interval: newInterval(before, after, o), keys: keyed.NewTable[K, sides](o.maxKeys, keyed.Never)}
 	j.none, _ = nan.Value[R]()
-	s := stage.New(stage.Spec{Name: o.name("JoinWithin", j.interval.String()), Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
+	spec := stage.Spec{Name: o.name("JoinWithin", j.interval.String()), Err: o.err, Pure: true, State: stage.Remember(j)}
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.Columns = pairedColumns[L, R](in[0].Columns, in[1].Columns)
 		return j.interval.describe(out, o)
-	}})
+	}
+	s := stage.New(spec)
 	leftIn, rightIn := stage.In(s, left), stage.In(s, right)
 	j.out = stage.Out[event.Keyed[K, Joined[L, R]]](s)
 	s.Do(func(ctx context.Context) error { return joinInOrder(ctx, s, leftIn, rightIn, j) }, nil)
@@ -73,6 +77,20 @@ type sides struct{ left, right keyed.Chain }
 type suitor[L any] struct {
 	value L
 	found bool
+}
+
+func (j *pairing[K, L, R]) SaveState(e *codec.Encoder) {
+	keyed.SaveBacklog(e, j.keys, &j.lefts)
+	keyed.SaveBacklog(e, j.keys, &j.rights)
+}
+
+func (j *pairing[K, L, R]) LoadState(d *codec.Decoder) {
+	keyed.LoadBacklog(d, j.keys, &j.lefts, func(s *sides) *keyed.Chain { return &s.left })
+	keyed.LoadBacklog(d, j.keys, &j.rights, func(s *sides) *keyed.Chain { return &s.right })
+}
+
+func (j *pairing[K, L, R]) CheckState() error {
+	return errors.Join(j.keys.CheckState(), codec.Check[L](), codec.Check[R]())
 }
 
 func (j *pairing[K, L, R]) left(at event.Index, v event.Keyed[K, L]) error {

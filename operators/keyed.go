@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"context"
 	"errors"
 
 	"github.com/braid/braid/event"
@@ -11,8 +10,8 @@ import (
 
 // KeyBy splits each value into a key, such as a symbol or a sensor's name, and
 // what is to be computed on. The ByKey operators then give each key what it would
-// get alone, in one stage and in index order. They all take the options [MaxKeys]
-// and [ExpireAfter].
+// get alone, in one stage and in index order. Those that would otherwise hold a key
+// for ever take the options [MaxKeys] and [ExpireAfter].
 func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) stage.Stream[event.Keyed[K, V]] {
 	return mapped(s, stage.Spec{Name: "KeyBy", Err: errIf(split == nil, errNilFunc)}, func(v T) (keyed event.Keyed[K, V]) {
 		keyed.Key, keyed.Value = split(v)
@@ -20,63 +19,42 @@ func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) 
 	})
 }
 
-// ApplyByKey is [Apply] with a state for each key.
+// ApplyByKey is [Apply] with a state for each key. With [Workers] it runs
+// different keys on different cores, and gives the same bits in the same order.
 func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
-	o := configure(forKeys, opts)
+	o := configure(forKeys|forWorkers, opts)
 	o.refuse(f.Check(event.Unknown))
 	describe := func(out *stage.Info, in []stage.Info) error {
 		out.MaxLen = in[0].MaxLen
-		return describeFunc(f)(out, in)
+		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, in))
 	}
-	return scanKeys(s, o.name("ApplyByKey", f.String()), o, describe,
-		func(K) window.State[In, Out] {
+	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Describe: describe}
+	return scanKeys(s, spec, o, machine[K, window.State[In, Out], In, Out]{
+		initial: func(K) window.State[In, Out] {
 			state, _ := f.New() // the wiring has reported the error
 			return state
 		},
-		func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
+		step: func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
 			return (*state).Step(e.Index, e.Value), true
-		})
+		},
+		run: func(state *window.State[In, Out], at []event.Index, in []In, out []Out) {
+			(*state).Run(at, in, out)
+		},
+	})
 }
 
 // ScanByKey is [Scan] with a state for each key, which initial makes at the key's
-// first event. If initial is nil, states start as the zero value.
+// first event. If initial is nil, states start as the zero value. Under
+// checkpoints it is also called for the zero key, to see that its states can be
+// saved, and for each key that is restored.
+//
+// With [Workers], step is called for different keys at once, and the output is the
+// same.
 func ScanByKey[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], initial func(K) S,
 	step func(state *S, e event.Event[A]) (B, bool), opts ...Option,
 ) stage.Stream[event.Keyed[K, B]] {
-	o := configure(forKeys, opts)
+	o := configure(forKeys|forWorkers, opts)
 	o.refuse(errIf(step == nil, errNilFunc))
-	return scanKeys(s, o.name("ScanByKey"), o, func(*stage.Info, []stage.Info) error { return nil }, initial, step)
-}
-
-func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], name string, o *options,
-	describe func(*stage.Info, []stage.Info) error, initial func(K) S, step func(*S, event.Event[A]) (B, bool),
-) stage.Stream[event.Keyed[K, B]] {
-	spec := stage.Spec{Name: name, Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
-		return errors.Join(o.fits(out.Kind), describe(out, in))
-	}}
-	keys := newKeyTable[K, S](o)
-	return stage.Process(s, spec, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {
-		index, values := out.Reserve(in.Len())
-		n := 0
-		for i, v := range in.Values {
-			if interrupted(ctx, i) {
-				return stage.ErrStopped
-			}
-			at := in.Index[i]
-			keys.Expire(at)
-			slot, fresh, err := keys.Touch(v.Key, at)
-			if err != nil {
-				return atIndex(out.Info().Kind, at, err)
-			}
-			if fresh && initial != nil {
-				slot.State = initial(v.Key)
-			}
-			result, ok := step(&slot.State, event.Event[A]{Index: at, Value: v.Value})
-			index[n], values[n] = at, event.Keyed[K, B]{Key: v.Key, Value: result}
-			n += bit(ok)
-		}
-		keys.Expire(in.Watermark)
-		out.Commit(n)
-		return nil
-	}, nil)
+	spec := stage.Spec{Name: o.name("ScanByKey"), Describe: func(out *stage.Info, _ []stage.Info) error { return o.fits(out.Kind) }}
+	return scanKeys(s, spec, o, machine[K, S, A, B]{initial: initial, step: step})
 }

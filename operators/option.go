@@ -76,7 +76,8 @@ func configure(accepts scope, opts []Option) *options {
 			o.refuse(fmt.Errorf("the option %s does not apply to it", opt.name))
 		case opt.err != nil:
 			o.refuse(fmt.Errorf("%s: %w", opt.name, opt.err))
-		case opt.unnamed:
+		case opt.unnamed, opt.scope == forWorkers && accepts&forKeys != 0:
+			// Like a limit, the workers of a keyed stage change no result.
 			opt.set(o)
 		default:
 			opt.set(o)

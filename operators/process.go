@@ -8,6 +8,7 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
@@ -37,22 +38,22 @@ type Handlers[K comparable, S, In, Out any] struct {
 func ProcessByKey[K comparable, S, In, Out any](s stage.Stream[event.Keyed[K, In]], h Handlers[K, S, In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
 	o := configure(forKeys|forTimers, opts)
 	o.refuse(errIf(h.OnEvent == nil, errors.New("its handler OnEvent is nil")))
-	return process(s, o.name("ProcessByKey"), o, h, func(out *stage.Info, _ []stage.Info) error {
+	spec := stage.Spec{Name: o.name("ProcessByKey"), Describe: func(out *stage.Info, _ []stage.Info) error {
 		err := o.fits(out.Kind)
 		if out.Kind == event.Positional {
 			out.Kind = event.Ticks
 		}
 		notBars(out)
 		return err
-	})
+	}}
+	return process(s, spec, o, h)
 }
 
 // process makes a stage that runs handlers.
-func process[K comparable, S, In, Out any](from stage.Stream[event.Keyed[K, In]], name string, o *options,
-	h Handlers[K, S, In, Out], describe func(*stage.Info, []stage.Info) error,
-) stage.Stream[event.Keyed[K, Out]] {
+func process[K comparable, S, In, Out any](from stage.Stream[event.Keyed[K, In]], spec stage.Spec, o *options, h Handlers[K, S, In, Out]) stage.Stream[event.Keyed[K, Out]] {
 	p := &processor[K, S, Out]{keys: newKeyTable[K, Key[K, S, Out]](o), onTimer: h.OnTimer, maxTimers: o.maxTimers, now: math.MinInt64}
-	s := stage.New(stage.Spec{Name: name, Err: o.err, Describe: describe})
+	spec.Err, spec.State = o.err, stage.Remember(p)
+	s := stage.New(spec)
 	in := stage.In(s, from)
 	p.out = stage.Out[event.Keyed[K, Out]](s)
 	step := func(ctx context.Context) error {
@@ -98,6 +99,20 @@ type processor[K comparable, S, Out any] struct {
 	firing bool // the timers for now have begun to fire
 	echoes int  // how many timers they have set for now
 }
+
+func (p *processor[K, S, Out]) SaveState(e *codec.Encoder) {
+	codec.Put(e, &p.now)
+	p.keys.SaveState(e)
+	p.keys.SaveTimers(e, &p.timers)
+}
+
+func (p *processor[K, S, Out]) LoadState(d *codec.Decoder) {
+	codec.Get(d, &p.now)
+	p.keys.LoadState(d)
+	p.keys.LoadTimers(d, &p.timers)
+}
+
+func (p *processor[K, S, Out]) CheckState() error { return p.keys.CheckState() }
 
 // arrive moves on to an event, and returns its key.
 func (p *processor[K, S, Out]) arrive(ctx context.Context, key K, at event.Index) (*Key[K, S, Out], error) {

@@ -11,11 +11,11 @@ import (
 // Key is one key of a [ProcessByKey], as a handler sees it. It is good until the
 // handler returns.
 type Key[K comparable, S, Out any] struct {
-	Key K
+	Key K `checkpoint:"-"`
 	// State is the zero value for a new key. Changes to it are kept.
 	State S
 
-	processor *processor[K, S, Out]
+	processor *processor[K, S, Out] `checkpoint:"-"`
 }
 
 // Now returns the current index: that of the event or the timer, or in OnEnd the

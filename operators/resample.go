@@ -59,7 +59,8 @@ func ResampleForming[In, Out any](s stage.Stream[In], buckets Buckets, f window.
 
 // ResampleByKey is [Resample] with a bar for each key. A key's empty bars begin
 // after its first event, and end if it expires. With a fill, a bar that is flushed
-// at the end has every key, as the others do.
+// at the end has every key, as the others do. With [Workers] it reduces different
+// keys on different cores, and gives the same bits in the same order.
 //
 // With [ByCount] and [ByThreshold], each key has its own total. The bars that are
 // open at the end take the index of the stream's last event, and that of a key
@@ -102,7 +103,7 @@ func ownKey[K comparable, In any](events []event.Keyed[K, In], scratch *[1]In) (
 func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets Buckets, f window.Func[In, Out], opts []Option, shape barShape[T, K, In, Out, E]) stage.Stream[E] {
 	accepts := buckets.accepts
 	if shape.keyed {
-		accepts |= forKeys
+		accepts |= forKeys | forWorkers
 	}
 	if shape.forming {
 		accepts &^= forStamp
@@ -112,6 +113,9 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 	g := buckets.check(o)
 	empty := filler(f, o)
 	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Err: o.err}
+	if g != nil {
+		spec.Params = g.String()
+	}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		data := in[0]
 		if buckets.clock != nil {

@@ -1,23 +1,31 @@
 package operators
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
 
+// bookState is what a checkpoint holds of a book.
+type bookState[K comparable, In, Out any] struct {
+	keys *keyed.Table[K, bar[In, Out]]
+	open int // how many bars have events
+}
+
 // barBook holds the bar of each key, and emits them when a cutter tells it to. A
 // stream without keys has one.
 type barBook[T any, K comparable, In, Out, E any] struct {
-	keys *keyed.Table[K, bar[In, Out]]
-	open int // how many bars have events
-
+	bookState[K, In, Out]
 	barShape[T, K, In, Out, E]
 	*options
 	f       window.Func[In, Out]
 	empty   func(last Out) Out // nil if empty buckets are skipped
 	out     *stage.Output[E]
+	crew    *barCrew[K, In, Out] // nil for one worker
 	spare   []window.Reducer[In, Out]
 	scratch [1]In
 }
@@ -33,14 +41,34 @@ type barSlot[K comparable, In, Out any] = keyed.Slot[K, bar[In, Out]]
 func newBarBook[T any, K comparable, In, Out, E any](shape barShape[T, K, In, Out, E], f window.Func[In, Out], o *options,
 	empty func(Out) Out, idle int64,
 ) *barBook[T, K, In, Out, E] {
-	return &barBook[T, K, In, Out, E]{keys: keyed.NewTable[K, bar[In, Out]](o.maxKeys, idle), barShape: shape, options: o, f: f, empty: empty}
+	b := &barBook[T, K, In, Out, E]{barShape: shape, options: o, f: f, empty: empty}
+	b.keys = keyed.NewTable[K, bar[In, Out]](o.maxKeys, idle).LoadInto(func(K) bar[In, Out] {
+		return bar[In, Out]{reducer: b.newReducer()}
+	})
+	if o.workers > 1 {
+		b.crew = new(barCrew[K, In, Out])
+	}
+	return b
 }
 
 // newStage begins the stage that emits the book's bars.
-func (b *barBook[T, K, In, Out, E]) newStage(spec stage.Spec) *stage.Stage {
+func (b *barBook[T, K, In, Out, E]) newStage(spec stage.Spec, state stage.Memory) *stage.Stage {
+	spec.State = state
 	s := stage.New(spec)
 	b.out = stage.Out[E](s)
 	return s
+}
+
+// settled returns a cutter's step, made to finish the work that it leaves to the crew.
+func (b *barBook[T, K, In, Out, E]) settled(step func(context.Context) error) func(context.Context) error {
+	if b.crew == nil {
+		return step
+	}
+	return func(ctx context.Context) error {
+		err := step(ctx)
+		b.settle()
+		return cmp.Or(b.crew.err, err)
+	}
 }
 
 // next opens the bar of the first event's key, and returns it with the samples
@@ -55,19 +83,21 @@ func (b *barBook[T, K, In, Out, E]) next(events event.Batch[T]) (*barSlot[K, In,
 		return nil, nil, atIndex(b.out.Info().Kind, events.Index[0], err)
 	}
 	if s.State.reducer == nil {
-		b.begin(s)
+		s.State.reducer = b.newReducer()
+		b.open++
 	}
 	return s, samples, nil
 }
 
-// begin opens a key's bar.
-func (b *barBook[T, K, In, Out, E]) begin(s *barSlot[K, In, Out]) {
-	b.open++
-	if n := len(b.spare); n > 0 {
-		s.State.reducer, b.spare = b.spare[n-1], b.spare[:n-1]
-		return
+func (b *barBook[T, K, In, Out, E]) newReducer() window.Reducer[In, Out] {
+	n := len(b.spare)
+	if n == 0 {
+		r, _ := b.f.NewReducer() // the wiring has reported the error
+		return r
 	}
-	s.State.reducer, _ = b.f.NewReducer() // the wiring has reported the error
+	r := b.spare[n-1]
+	b.spare = b.spare[:n-1]
+	return r
 }
 
 // add puts events of one bucket into their bars.
@@ -87,24 +117,39 @@ func (b *barBook[T, K, In, Out, E]) add(events event.Batch[T]) error {
 
 // put adds samples to a key's open bar.
 func (b *barBook[T, K, In, Out, E]) put(s *barSlot[K, In, Out], at []event.Index, samples []In) {
-	s.State.reducer.Add(at, samples)
+	if b.crew == nil {
+		s.State.reducer.Add(at, samples)
+		return
+	}
+	for i, sample := range samples {
+		b.postpone(barTask[K, In, Out]{kind: addSample, slot: s, at: at[i], sample: sample, reducer: s.State.reducer})
+	}
 }
 
 func (b *barBook[T, K, In, Out, E]) showForming(s *barSlot[K, In, Out], at event.Index) {
 	if b.forming {
-		b.out.Emit(at, b.pack(s.Key, s.State.reducer.Result(), true))
+		b.give(showBar, s, at)
 	}
 }
 
 // finish ends a key's open bar, and emits it unless it is to be dropped.
 func (b *barBook[T, K, In, Out, E]) finish(s *barSlot[K, In, Out], stamp event.Index, drop bool) {
-	r := s.State.reducer
-	s.State = bar[In, Out]{last: r.Result()}
-	r.Reset()
-	b.spare = append(b.spare, r)
+	if drop {
+		b.give(dropBar, s, stamp)
+	} else {
+		b.give(finishBar, s, stamp)
+	}
+	s.State.reducer, s.State.total = nil, total{}
 	b.open--
-	if !drop {
-		b.out.Emit(stamp, b.pack(s.Key, s.State.last, false))
+}
+
+// give does a task that concerns a bar's result, or leaves it to the crew.
+func (b *barBook[T, K, In, Out, E]) give(kind taskKind, s *barSlot[K, In, Out], stamp event.Index) {
+	task := barTask[K, In, Out]{kind: kind, slot: s, at: stamp, key: s.Key, reducer: s.State.reducer}
+	if b.crew == nil {
+		b.conclude(&task, task.result())
+	} else {
+		b.postpone(task)
 	}
 }
 
@@ -127,7 +172,7 @@ func (b *barBook[T, K, In, Out, E]) closeAll(stamp, last event.Index) {
 		case b.keys.Expires() && b.keys.Deadline(s) < last:
 			b.keys.Remove(s)
 		case b.empty != nil:
-			b.out.Emit(stamp, b.pack(s.Key, b.empty(s.State.last), false))
+			b.give(fillBar, s, stamp)
 		}
 	}
 }

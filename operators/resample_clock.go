@@ -14,7 +14,7 @@ func cutByClock[T any, K comparable, In, Out, E any](from stage.Stream[T], spec 
 	if !book.forming {
 		spec.Order = stage.WithFirst
 	}
-	s := book.newStage(spec)
+	s := book.newStage(spec, stage.Remember(&book.bookState))
 	clock, data := ticks(s), stage.In(s, from)
 	// addThrough takes the data that surely belongs to the next tick.
 	addThrough := func(at event.Index) error {
@@ -29,15 +29,19 @@ func cutByClock[T any, K comparable, In, Out, E any](from stage.Stream[T], spec 
 			book.out.SetWatermark(tick)
 		}
 	}
-	s.Do(func(ctx context.Context) error {
+	step := func(ctx context.Context) error {
 		for _, tick := range clock.inHand() {
 			promise(tick)
-			if err := addThrough(tick); err != nil || !data.Passed(tick) {
+			if err := addThrough(tick); err != nil {
 				return err
+			}
+			if !data.Passed(tick) {
+				return nil
 			}
 			book.closeAll(tick, tick)
 			clock.Skip(1)
-			if book.idle() && data.Done() && data.Peek().Watermark <= tick || ctx.Err() != nil {
+			pastData := data.Done() && data.Peek().Watermark <= tick
+			if pastData && book.idle() || ctx.Err() != nil {
 				book.out.SetWatermark(tick)
 				return stage.ErrStopped
 			}
@@ -49,5 +53,6 @@ func cutByClock[T any, K comparable, In, Out, E any](from stage.Stream[T], spec 
 			return stage.ErrStopped
 		}
 		return err
-	}, nil)
+	}
+	s.Do(book.settled(step), nil)
 }

@@ -16,7 +16,7 @@ var errStampOverflows = errors.New("the stamp of its bar would overflow")
 // bucket is where a cutter stands on its grid.
 type bucket struct {
 	begun      bool
-	shift      int64 // 1 if the input is bars stamped at their close, which belong before it
+	shift      int64 // see shiftOf
 	stampStart bool
 
 	last   event.Index // the highest index in it
@@ -30,11 +30,17 @@ func (b *bucket) begin(g grid, in stage.Info, o *options) {
 	if b.begun {
 		return
 	}
-	b.begun, b.stampStart = true, o.stampStart
-	if o.includeEnd || in.Bars != "" && !in.StartStamped {
-		b.shift = 1
-	}
+	b.begun, b.shift, b.stampStart = true, shiftOf(in, o), o.stampStart
 	b.moveTo(g, math.MinInt64)
+}
+
+// shiftOf returns how far before its index an event belongs: 1 for a bar that is
+// stamped at its close, and otherwise 0.
+func shiftOf(in stage.Info, o *options) int64 {
+	if o.includeEnd || in.Bars != "" && !in.StartStamped {
+		return 1
+	}
+	return 0
 }
 
 // moveTo moves to the bucket that holds an index.
@@ -51,24 +57,31 @@ func (b *bucket) moveTo(g grid, at event.Index) {
 	}
 }
 
-// gridCutter walks the buckets of a grid.
-type gridCutter[T any, K comparable, In, Out, E any] struct {
-	book    *barBook[T, K, In, Out, E]
+// gridState is what a checkpoint holds of a gridCutter.
+type gridState[K comparable, In, Out any] struct {
+	bars    *bookState[K, In, Out]
 	bucket  bucket
 	empties uint64 // how many buckets before this one were empty
+}
 
+// gridCutter walks the buckets of a grid.
+type gridCutter[T any, K comparable, In, Out, E any] struct {
+	gridState[K, In, Out]
+	book *barBook[T, K, In, Out, E]
 	grid grid
 	in   *stage.Input[T]
 }
 
 func cutByGrid[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, g grid, book *barBook[T, K, In, Out, E]) {
 	c := &gridCutter[T, K, In, Out, E]{grid: g, book: book}
-	s := book.newStage(spec)
+	c.bars = &book.bookState
+	s := book.newStage(spec, stage.Remember(&c.gridState))
 	c.in = stage.In(s, from)
-	s.Do(c.step, func(context.Context) error {
+	end := func(context.Context) error {
 		book.flush(c.bucket.stamp, c.bucket.last)
 		return nil
-	})
+	}
+	s.Do(book.settled(c.step), book.settled(end))
 }
 
 func (c *gridCutter[T, K, In, Out, E]) step(ctx context.Context) error {

@@ -38,21 +38,23 @@ type sessionCutter[T any, K comparable, In, Out, E any] struct {
 
 func cutBySession[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, gap int64, book *barBook[T, K, In, Out, E]) {
 	c := &sessionCutter[T, K, In, Out, E]{book: book, gap: gap}
-	s := book.newStage(spec)
+	s := book.newStage(spec, stage.Remember(&book.bookState))
 	in := stage.In(s, from)
-	s.Do(func(context.Context) error {
+	step := func(context.Context) error {
 		events := in.Take()
 		if err := c.add(events); err != nil {
 			return err
 		}
 		c.reach(events.Watermark)
 		return nil
-	}, func(context.Context) error {
+	}
+	end := func(context.Context) error {
 		for slot := range book.keys.All() {
 			c.finish(slot, book.dropPartial)
 		}
 		return nil
-	})
+	}
+	s.Do(book.settled(step), book.settled(end))
 }
 
 func (c *sessionCutter[T, K, In, Out, E]) add(events event.Batch[T]) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/keyed"
@@ -33,7 +34,7 @@ func Sliding[S event.Span](width, step S) Buckets {
 	b := Every(step)
 	b.name = call("Sliding", offset.Of(width).String(), offset.Of(step).String())
 	b.err = errors.Join(
-		errIf(width <= 0, errors.New("the width of a bar must be positive")),
+		errIf(width <= 0, errWidthNotPositive),
 		errIf(step <= 0, errors.New("the step between bars must be positive")))
 	b.accepts = forOrigin | forPartial | forEnd | forLimit | forHeld
 	b.overlap = int64(width)
@@ -50,12 +51,16 @@ func checkOverlap(width int64, closes evenGrid, o *options) error {
 		width/closes.width, o.fillLimit)
 }
 
-// slidingCutter holds each key's events from the start of the next bar on. When
-// that bar closes they are all in it, since no later event has been taken.
-type slidingCutter[T any, K comparable, In, Out, E any] struct {
+// slidingState is each key's events from the start of the next bar on. When that
+// bar closes they are all in it, since no later event has been taken.
+type slidingState[K comparable, In, Out any] struct {
 	keys *keyed.Table[K, keyed.Trail[In, Out]]
 	next bucket // the step that ends with the next close
+}
 
+// slidingCutter walks the closes of sliding bars.
+type slidingCutter[T any, K comparable, In, Out, E any] struct {
+	slidingState[K, In, Out]
 	barShape[T, K, In, Out, E]
 	*options
 	width   int64
@@ -66,19 +71,24 @@ type slidingCutter[T any, K comparable, In, Out, E any] struct {
 	scratch [1]In
 	in      *stage.Input[T]
 	out     *stage.Output[E]
+
+	// Scratch space for workers.
+	slots []*keyed.Slot[K, keyed.Trail[In, Out]]
+	bars  []Out
 }
 
 func newSlidingCutter[T any, K comparable, In, Out, E any](shape barShape[T, K, In, Out, E], f window.Func[In, Out], o *options,
 	width int64, closes evenGrid,
 ) *slidingCutter[T, K, In, Out, E] {
 	c := &slidingCutter[T, K, In, Out, E]{barShape: shape, options: o, width: width, closes: closes, trails: keyed.NewTrails(f)}
-	c.keys = keyed.NewTable[K, keyed.Trail[In, Out]](o.maxKeys, keyed.Never)
+	c.keys = keyed.NewTrailTable[K](o.maxKeys, keyed.Never, c.trails)
 	c.starts = evenGrid{width: closes.width, phase: floorMod(closes.phase-width, closes.width)}
 	c.reducer = c.trails.Reducer()
 	return c
 }
 
 func cutSliding[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, c *slidingCutter[T, K, In, Out, E]) stage.Stream[E] {
+	spec.State = stage.Remember(&c.slidingState)
 	s := stage.New(spec)
 	c.in, c.out = stage.In(s, from), stage.Out[E](s)
 	s.Do(c.step, c.flush)
@@ -171,11 +181,39 @@ func (c *slidingCutter[T, K, In, Out, E]) reach(ctx context.Context, at event.In
 
 // emitAll emits the next bar of every key.
 func (c *slidingCutter[T, K, In, Out, E]) emitAll(ctx context.Context) error {
+	if c.workers > 1 && c.trails.Held() >= smallBatch {
+		return c.emitAllByWorkers(ctx)
+	}
 	for slot := range c.keys.All() {
 		if ctx.Err() != nil {
 			return stage.ErrStopped
 		}
 		c.out.Emit(c.next.stamp, c.pack(slot.Key, slot.State.Result(c.reducer), false))
+	}
+	return nil
+}
+
+// emitAllByWorkers is emitAll with a share of the keys for each worker.
+func (c *slidingCutter[T, K, In, Out, E]) emitAllByWorkers(ctx context.Context) error {
+	c.slots = slices.AppendSeq(c.slots[:0], c.keys.All())
+	c.bars = resized(c.bars, len(c.slots))
+	workers := min(c.workers, len(c.slots))
+	share := (len(c.slots) + workers - 1) / workers
+	err := stage.Parallel(workers, func(part int) error {
+		reducer := c.trails.Reducer()
+		for i := part * share; i < min((part+1)*share, len(c.slots)); i++ {
+			if ctx.Err() != nil {
+				return stage.ErrStopped
+			}
+			c.bars[i] = c.slots[i].State.Result(reducer)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for i, slot := range c.slots {
+		c.out.Emit(c.next.stamp, c.pack(slot.Key, c.bars[i], false))
 	}
 	return nil
 }

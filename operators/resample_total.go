@@ -24,6 +24,7 @@ func (t *total) fill(weights []float64, n int, threshold float64) (used int, rea
 		if math.IsNaN(w) {
 			continue
 		}
+		// Knuth's two-sum finds what rounding takes from the sum.
 		sum := t.sum + w
 		part := sum - t.sum
 		t.sum, t.lost = sum, t.lost+((t.sum-(sum-part))+(w-part))
@@ -41,16 +42,24 @@ type totalCutter[T any, K comparable, In, Out, E any] struct {
 	latest    event.Index // of an event, or of a bar that expired
 }
 
+// totalState points to what a checkpoint holds of a totalCutter and its lockstep.
+type totalState[K comparable, In, Out any] struct {
+	bars   *bookState[K, In, Out]
+	latest *event.Index
+	rows   *int
+}
+
 func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, buckets Buckets, book *barBook[T, K, In, Out, E]) {
 	c := &totalCutter[T, K, In, Out, E]{book: book, threshold: buckets.threshold}
-	s := book.newStage(spec)
-	l := &lockstep{stage: s}
+	l := new(lockstep)
+	s := book.newStage(spec, stage.Remember(&totalState[K, In, Out]{&book.bookState, &c.latest, &l.rows}))
+	l.stage = s
 	data := inLockstep(l, from)
 	var driver *stage.Input[float64]
 	if buckets.driver != nil {
 		driver = inLockstep(l, *buckets.driver)
 	}
-	s.Do(func(context.Context) error {
+	step := func(context.Context) error {
 		var weights []float64
 		if driver != nil {
 			weights = driver.Peek().Values
@@ -61,7 +70,7 @@ func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec 
 			return err
 		}
 		if mismatch != nil {
-			if s.Draining() {
+			if s.Draining() { // the stage stops here without its end, so flush now
 				book.flush(c.latest, c.latest)
 			}
 			return mismatch
@@ -71,10 +80,12 @@ func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec 
 			book.out.SetWatermark(c.latest)
 		}
 		return nil
-	}, func(context.Context) error {
+	}
+	end := func(context.Context) error {
 		book.flush(c.latest, c.latest)
 		return nil
-	})
+	}
+	s.Do(book.settled(step), book.settled(end))
 }
 
 func (c *totalCutter[T, K, In, Out, E]) add(events event.Batch[T], weights []float64) error {

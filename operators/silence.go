@@ -3,7 +3,7 @@ package operators
 import (
 	"context"
 	"errors"
-	"math"
+	"fmt"
 	"slices"
 
 	"github.com/braid/braid/event"
@@ -31,47 +31,65 @@ type Quiet struct {
 func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
 	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
 	o.refuse(errIf(after <= 0, errSpanNotPositive))
-	w := &watch[K]{
-		heard: keyed.NewTable[K, struct{}](o.maxKeys, span.N), silent: newKeyTable[K, struct{}](o), from: math.MinInt64,
-		expect: slices.Clone(expect), maxKeys: o.maxKeys,
-	}
-	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Describe: func(out *stage.Info, _ []stage.Info) error {
+	w := &watch[K]{expect: slices.Clone(expect), options: o}
+	w.heard, w.silent = keyed.NewTable[K, struct{}](o.maxKeys, span.N), newKeyTable[K, struct{}](o)
+	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Pure: true, State: stage.Remember(&w.watchState)}
+	spec.Params = fmt.Sprintf("%#v", w.expect)
+	spec.Describe = func(out *stage.Info, _ []stage.Info) error {
 		notBars(out)
 		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind))
-	}}
-	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) (err error) {
-		if w.out = out; o.origin != nil {
-			err = w.start(*o.origin)
-		} else if in.Len() > 0 {
-			err = w.start(in.Index[0])
+	}
+	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) error {
+		w.out = out
+		if err := w.start(in.Index); err != nil {
+			return err
 		}
-		for i := 0; i < in.Len() && err == nil; i++ {
-			w.reach(in.Index[i])
-			err = w.hear(in.Values[i].Key, in.Index[i])
+		for e := range in.All() {
+			w.reach(e.Index)
+			if err := w.hear(e.Value.Key, e.Index); err != nil {
+				return err
+			}
 		}
 		w.reach(in.Watermark)
-		return err
+		return nil
 	}, nil)
 }
 
-// watch holds each key in one of two tables.
-type watch[K comparable] struct {
-	out           *stage.Output[event.Keyed[K, Quiet]]
+// watchState holds each key in one of two tables. Those that were heard expire
+// when they fall silent.
+type watchState[K comparable] struct {
 	heard, silent *keyed.Table[K, struct{}]
-	expect        []K
-	maxKeys       int
 	started       bool
 	from          event.Index // no silence begins before it
 }
 
-func (w *watch[K]) start(at event.Index) (err error) {
-	if !w.started {
-		w.started, w.from = true, at
-		for i := 0; i < len(w.expect) && err == nil; i++ {
-			err = w.hear(w.expect[i], at)
+type watch[K comparable] struct {
+	watchState[K]
+	*options
+	expect []K
+	out    *stage.Output[event.Keyed[K, Quiet]]
+}
+
+// start begins the watch at the origin or else, if there is one yet, at the first
+// index. Later calls do nothing.
+func (w *watch[K]) start(index []event.Index) error {
+	switch {
+	case w.started:
+		return nil
+	case w.origin != nil:
+		w.from = *w.origin
+	case len(index) > 0:
+		w.from = index[0]
+	default:
+		return nil
+	}
+	w.started = true
+	for _, key := range w.expect {
+		if err := w.hear(key, w.from); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // reach reports the keys whose span ended before an index.

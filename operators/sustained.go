@@ -47,10 +47,11 @@ func Sustained[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, 
 			return nil
 		},
 	}
-	return process(s, o.name("Sustained", length.String()), o, h, func(out *stage.Info, _ []stage.Info) error {
+	spec := stage.Spec{Name: o.name("Sustained", length.String()), Describe: func(out *stage.Info, _ []stage.Info) error {
 		notBars(out)
 		return errors.Join(length.Fits(out.Kind), o.fits(out.Kind))
-	})
+	}}
+	return process(s, spec, o, h)
 }
 
 // streak is a run of events that satisfy a condition.

@@ -37,7 +37,8 @@ func Throttle[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T
 			return nil
 		},
 	}
-	return process(s, o.name("Throttle", length.String()), o, h, func(out *stage.Info, in []stage.Info) error {
+	spec := stage.Spec{Name: o.name("Throttle", length.String()), Pure: true, Describe: func(out *stage.Info, in []stage.Info) error {
 		return errors.Join(length.Fits(out.Kind), o.fits(out.Kind), sameColumns(out, in))
-	})
+	}}
+	return process(s, spec, o, h)
 }
