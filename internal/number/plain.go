@@ -14,6 +14,14 @@ var pow5 = func() (p [28]uint64) {
 	return p
 }()
 
+// pow10 holds every power of ten that is exact as a float64.
+var pow10 = func() (p [23]float64) {
+	for i := range p {
+		p[i] = math.Pow10(i)
+	}
+	return p
+}()
+
 // plain reads the usual case: an optional minus, then up to 19 significant
 // digits with at most one decimal mark. A mark of 0 admits integers alone.
 func plain(s string, mark byte) (float64, bool) {
@@ -42,6 +50,10 @@ func plain(s string, mark byte) (float64, bool) {
 	if count == 0 || count > 19 || places >= len(pow5) {
 		return 0, false
 	}
+	// Both numbers are exact as floats here, so one division rounds correctly.
+	if n < 1<<53 && places < len(pow10) {
+		return math.Float64frombits(sign | math.Float64bits(float64(int64(n))/pow10[places])), true
+	}
 	return math.Float64frombits(sign | quotient(n, places)), true
 }
 
@@ -60,16 +72,21 @@ func quotient(n uint64, places int) uint64 {
 	return math.Float64bits(float64(int64(q))) + uint64(down-up-places-62)<<52
 }
 
+// Load returns the first eight bytes of s, the first of them lowest. It compiles
+// to one instruction.
+func Load(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
 // Digits appends the digits at the start of s to n, and returns the result and
 // how many there were. More than 19 digits overflow.
 func Digits(s string, n uint64) (uint64, int) {
 	const ones = 0x0101010101010101
 	i := 0
 	for ; i+8 <= len(s); i += 8 {
-		b := s[i : i+8]
-		x := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		x ^= '0' * ones
+		x := Load(s[i:]) ^ '0'*ones
 		if (x|(x+6*ones))&(0xf0*ones) != 0 {
 			break
 		}

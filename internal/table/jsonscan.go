@@ -2,8 +2,11 @@ package table
 
 import (
 	"encoding/json"
+	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/braid/braid/internal/number"
 )
 
 // maxDepth is how deeply JSON values may be nested.
@@ -42,8 +45,12 @@ func (s *scanner) lead(n int, end byte) (key string, ok bool) {
 	if s.peek() != '"' {
 		return "", false
 	}
-	key = s.value()
-	return key, key != "" && s.take(':')
+	start := s.at
+	if !s.str() {
+		return "", false
+	}
+	key = s.text[start:s.at]
+	return key, s.take(':')
 }
 
 // memberKey decodes the key that lead gave for member n. That of an element is
@@ -110,17 +117,17 @@ func (s *scanner) value() string {
 
 func (s *scanner) str() bool {
 	text, start, escaped := s.text, s.at, false
-	for i := start + 1; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '"':
-			if escaped && !json.Valid([]byte(text[start:i+1])) {
+	for i := plainEnd(text, start+1); i < len(text); i = plainEnd(text, i+2) {
+		switch text[i] {
+		case '"':
+			if escaped && !validEscapes(text[start+1:i]) {
 				return false
 			}
 			s.at = i + 1
 			return true
-		case c == '\\':
-			i, escaped = i+1, true
-		case c < ' ':
+		case '\\':
+			escaped = true
+		default:
 			s.at = i
 			return false
 		}
@@ -129,19 +136,70 @@ func (s *scanner) str() bool {
 	return false
 }
 
+// plainEnd returns the position of the first quote, backslash or control byte
+// from i on, or one past the text. Strings are most of a line, so it tests eight
+// bytes at once: subtracting from a byte that is too small sets its high bit, and
+// the borrow can only spoil the bytes after that one.
+func plainEnd(text string, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		x := number.Load(text[i:])
+		found := ((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones) | (x - ' '*ones)
+		if found = found &^ x & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && text[i] != '"' && text[i] != '\\' && text[i] >= ' ' {
+		i++
+	}
+	return i
+}
+
+// validEscapes reports whether each backslash in a string begins an escape.
+func validEscapes(text string) bool {
+	for {
+		_, rest, found := strings.Cut(text, `\`)
+		switch {
+		case !found:
+			return true
+		case strings.IndexByte(`"\/bfnrt`, rest[0]) >= 0:
+		case rest[0] != 'u' || len(rest) < 5 || strings.Trim(rest[1:5], "0123456789abcdefABCDEF") != "":
+			return false
+		}
+		text = rest[1:]
+	}
+}
+
+// number reads a number. If it is malformed, the scanner is left at the fault.
 func (s *scanner) number() bool {
-	s.skip('-')
-	if !s.skip('0') && !s.digits() {
-		return false
+	text, i := s.text, s.at
+	if i < len(text) && text[i] == '-' {
+		i++
 	}
-	if s.skip('.') && !s.digits() {
-		return false
+	end := digitsEnd(text, i)
+	if end > i && text[i] == '0' {
+		end = i + 1
 	}
-	if s.skip('e') || s.skip('E') {
-		_ = s.skip('+') || s.skip('-')
-		return s.digits()
+	if end > i && end < len(text) && text[end] == '.' {
+		i = end + 1
+		end = digitsEnd(text, i)
 	}
-	return true
+	if end > i && end < len(text) && text[end]|0x20 == 'e' {
+		i = end + 1
+		if i < len(text) && (text[i] == '+' || text[i] == '-') {
+			i++
+		}
+		end = digitsEnd(text, i)
+	}
+	s.at = end
+	return end > i
+}
+
+func digitsEnd(text string, i int) int {
+	for i < len(text) && text[i]-'0' < 10 {
+		i++
+	}
+	return i
 }
 
 func (s *scanner) word(start int) bool {
@@ -154,27 +212,14 @@ func (s *scanner) word(start int) bool {
 	return false
 }
 
-func (s *scanner) digits() bool {
-	i := s.at
-	for i < len(s.text) && s.text[i]-'0' < 10 {
-		i++
-	}
-	found := i > s.at
-	s.at = i
-	return found
-}
-
-// skip moves past c if it is the very next byte.
-func (s *scanner) skip(c byte) bool {
-	if s.at < len(s.text) && s.text[s.at] == c {
-		s.at++
-		return true
-	}
-	return false
-}
-
 // take moves past c if it is the next byte after white space.
-func (s *scanner) take(c byte) bool { return s.peek() == c && s.skip(c) }
+func (s *scanner) take(c byte) bool {
+	if s.peek() != c {
+		return false
+	}
+	s.at++
+	return true
+}
 
 // peek moves past white space and returns the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
