@@ -218,14 +218,15 @@ func TestCSVRanges(t *testing.T) {
 
 func TestCSVMessagesPointTheRightWay(t *testing.T) {
 	checkRefusals(t, "f.csv", map[string]fileCase{
-		"units":          reads("a,v\nm,kg\n1,2\n", "v", `"m,kg" may be a row of units or widths: give the option source.DataLine(3)`),
-		"widths":         reads("date,v\n10d,8n\n\n2024-03-14,2\n", "", "source.DataLine(4)"),
-		"date and time":  reads("day,v,clock\n2024-03-14,1,09:30\n", "v", `source.IndexColumn("day", "clock")`),
-		"a foreign date": reads("Datum;Uhrzeit;v\n14. März 2024;09:30;1\n", "v", "source.TimeLayout"),
-		"a short date":   reads("Date,Time,v\n240314,093000,1\n", "v", `source.IndexColumn("Date", "Time")`),
-		"backwards":      reads("t,v\n2024-03-14 - 2024-03-13,1\n", "v", "ends before it begins"),
-		"newest first":   reads("t,v\n2024-03-14 10:00,1\n2024-03-14 09:00,1\n", "v", "source.Sort"),
-		"no such day":    reads("year,month,day,v\n2024,2,30,1\n", "v", `"2024 2 30" is not a date`),
+		"units":             reads("a,v\nm,kg\n1,2\n", "v", `"m,kg" may be a row of units or widths: give the option source.DataLine(3)`),
+		"widths":            reads("date,v\n10d,8n\n\n2024-03-14,2\n", "", "source.DataLine(4)"),
+		"date and time":     reads("day,v,clock\n2024-03-14,1,09:30\n", "v", `source.IndexColumn("day", "clock")`),
+		"a foreign date":    reads("Datum;Uhrzeit;v\n14. März 2024;09:30;1\n", "v", "source.TimeLayout"),
+		"a short date":      reads("Date,Time,v\n240314,093000,1\n", "v", `source.IndexColumn("Date", "Time")`),
+		"an id like a time": reads("id,v\n202403140930,1\n", "v", "may or may not be a time"),
+		"backwards":         reads("t,v\n2024-03-14 - 2024-03-13,1\n", "v", "ends before it begins"),
+		"newest first":      reads("t,v\n2024-03-14 10:00,1\n2024-03-14 09:00,1\n", "v", "source.Sort"),
+		"no such day":       reads("year,month,day,v\n2024,2,30,1\n", "v", `"2024 2 30" is not a date`),
 	})
 	_, err := printFile(t, "testdata/exports/clock-change-no-zone.csv", "kwh")
 	assert.NotContains(t, err.Error(), "Sort")

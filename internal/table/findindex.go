@@ -25,6 +25,8 @@ var (
 	strongNames = regexp.MustCompile(`^@?(time|timestamp|date|date/?time|zeit|uhrzeit|zeitstempel|zeitpunkt|datum|fecha|hora|heure|tijd|дата|время|日期|时间|日付|時刻|日時)(\(?utc\)?)?$`)
 	weakNames   = regexp.MustCompile(`^(t|ts|dt|ds|ticks?|unix|epoch|unixtime(stamp)?|(t|ts|time|timestamp|epoch|unix)[(\[]?(s|secs?|seconds|ms|msec|milliseconds|[uµμ]s|usec|microseconds|ns|nsec|nanoseconds)[)\]]?)$`)
 	partNames   = regexp.MustCompile(`(?i:time|epoch|unix|(^|[^a-z])(date|ts)($|[^a-z])|[ _]at$)|[a-z](Date|At|Ts)$`)
+	// These count only above cells such as 202403140930, which could be ids.
+	compactNames = regexp.MustCompile(`(?i)datum|zeit|date|yyyymm`)
 )
 
 func rankName(name string) nameRank {
@@ -73,10 +75,10 @@ func (r *Reader) findIndex() ([]Column, error) {
 		func(c candidate) bool { return c.name == weakName },
 		func(c candidate) bool { return headless && c.dated() },
 		func(c candidate) bool {
-			return parts == nil && c.class == stamp.Compact && (len(c.text) >= len("200601021504") || strings.HasSuffix(fold(c.Name), "datum"))
+			return parts == nil && c.place == 0 && c.class == stamp.Number && !r.config.JSON && (c.Name == "" || fold(c.Name) == "index")
 		},
 		func(c candidate) bool {
-			return parts == nil && c.place == 0 && c.class == stamp.Number && !r.config.JSON && (c.Name == "" || fold(c.Name) == "index")
+			return parts == nil && c.class == stamp.Compact && compactNames.MatchString(c.leaf)
 		},
 	} {
 		found := slices.DeleteFunc(slices.Clone(all), func(c candidate) bool { return !rule(c) })

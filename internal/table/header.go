@@ -139,7 +139,7 @@ func (o *opening) firstRow(header int) int {
 	if data == len(o.records) || data-header-1 > maxExtraHeaders {
 		return header + 1
 	}
-	if h := &o.records[header]; o.records[header+1].units && (h.values > 0 || slices.ContainsFunc(h.cells, isYear)) {
+	if h := &o.records[header]; o.records[header+1].units && (h.values > 0 || namesYearAndMonth(h.cells)) {
 		return data
 	}
 	at := o.records[data].timeCell

@@ -68,7 +68,12 @@ var timeParts = [stamp.MaxParts]struct{ long, short []string }{
 	{[]string{"second"}, []string{"sec", "ss"}},
 }
 
-func isYear(name string) bool { return slices.Contains(timeParts[0].long, fold(name)) }
+// namesYearAndMonth reports whether a header has a year, and a month beside it.
+func namesYearAndMonth(names []string) bool {
+	at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(timeParts[0].long, fold(name)) })
+	month := timeParts[1]
+	return at >= 0 && at+1 < len(names) && slices.Contains(slices.Concat(month.long, month.short), fold(names[at+1]))
+}
 
 // yearAndMonth finds a time whose year, month and further parts each have a
 // column.
