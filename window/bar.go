@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // OHLC is the candle of all the prices so far: the first, the highest, the
@@ -13,6 +14,7 @@ func OHLC() Func[float64, event.Bar] {
 }
 
 type ohlcTally struct {
+	opaque.State           `checkpoint:"-"`
 	open, high, low, close float64
 	started                bool
 }
@@ -44,6 +46,8 @@ func (s *ohlcTally) Step(_ event.Index, x float64) event.Bar {
 	return s.Result()
 }
 
+func (s *ohlcTally) Run(_ []event.Index, in []float64, out []event.Bar) { stepEach(s, nil, in, out) }
+
 func (s *ohlcTally) Add(_ []event.Index, in []float64) {
 	for len(in) > 0 && math.IsNaN(in[0]) {
 		in = in[1:]
@@ -68,20 +72,13 @@ func (s *ohlcTally) Result() event.Bar {
 	return event.Bar{Open: s.open, High: s.high, Low: s.low, Close: s.close}
 }
 
-// orNaN returns one of the prices, or NaN if there has been none.
-func (s *ohlcTally) orNaN(price float64) float64 {
-	if !s.started {
-		return math.NaN()
-	}
-	return price
-}
-
-func (s *ohlcTally) Reset() { s.started = false }
+func (s *ohlcTally) Reset() { *s = ohlcTally{} }
 
 // volumeTally is a candle with its volume.
 type volumeTally struct {
-	prices ohlcTally
-	volume wideSum
+	opaque.State `checkpoint:"-"`
+	prices       ohlcTally
+	volume       wideSum
 }
 
 func (s *volumeTally) Result() event.Bar {
@@ -100,7 +97,9 @@ func OHLCV() Func[event.Pair[float64, float64], event.Bar] {
 	return defineTally[event.Pair[float64, float64], event.Bar, ohlcvTally]("OHLCV()")
 }
 
-type ohlcvTally struct{ volumeTally }
+type ohlcvTally struct {
+	volumeTally `checkpoint:"candle"`
+}
 
 func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.Bar {
 	if eitherIsNaN(v) {
@@ -109,6 +108,10 @@ func (s *ohlcvTally) Step(_ event.Index, v event.Pair[float64, float64]) event.B
 	s.prices.extend(v.A, v.A, v.A, v.A)
 	s.volume = s.volume.plus(math.Abs(v.B))
 	return s.Result()
+}
+
+func (s *ohlcvTally) Run(_ []event.Index, in []event.Pair[float64, float64], out []event.Bar) {
+	stepEach(s, nil, in, out)
 }
 
 func (s *ohlcvTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
@@ -134,7 +137,9 @@ func MergeBars() Func[event.Bar, event.Bar] {
 	return defineTally[event.Bar, event.Bar, mergeTally]("MergeBars()")
 }
 
-type mergeTally struct{ volumeTally }
+type mergeTally struct {
+	volumeTally `checkpoint:"candle"`
+}
 
 // take adds b and reports whether it had prices.
 func (s *mergeTally) take(b event.Bar) bool {
@@ -154,6 +159,8 @@ func (s *mergeTally) Step(_ event.Index, b event.Bar) event.Bar {
 	}
 	return s.Result()
 }
+
+func (s *mergeTally) Run(_ []event.Index, in, out []event.Bar) { stepEach(s, nil, in, out) }
 
 func (s *mergeTally) Add(_ []event.Index, in []event.Bar) {
 	for _, b := range in {

@@ -7,12 +7,15 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Chain feeds the outputs of first to second, as two stages in a row would.
 // Its warm-up is the sum of theirs.
 func Chain[In, Mid, Out any](first Func[In, Mid], second Func[Mid, Out]) Func[In, Out] {
-	return Define(Definition[In, Out]{
+	scratch := new(formula.Pool[Mid])
+	f := Define(Definition[In, Out]{
 		Name:    fmt.Sprintf("Chain(%s, %s)", first, second),
 		Err:     errors.Join(first.Check(event.Unknown), second.Check(event.Unknown)),
 		Warmup:  first.Warmup() + min(second.Warmup(), math.MaxInt-max(first.Warmup(), 0)),
@@ -20,9 +23,11 @@ func Chain[In, Mid, Out any](first Func[In, Mid], second Func[Mid, Out]) Func[In
 		Columns: second.def.Columns,
 		Missing: first.def.Missing,
 		New: func() Stepper[In, Out] {
-			return &chained[In, Mid, Out]{first: first.state(), second: second.state()}
+			return &chained[In, Mid, Out]{first: first.state(), second: second.state(), scratch: scratch}
 		},
 	})
+	f.signature = fmt.Sprintf("Chain(%s, %s)", first.Signature(), second.Signature())
+	return f
 }
 
 // stricterIndex returns the Definition.Index that satisfies both a and b.
@@ -34,9 +39,10 @@ func stricterIndex(a, b event.Kind) event.Kind {
 }
 
 type chained[In, Mid, Out any] struct {
-	first   State[In, Mid]
-	second  State[Mid, Out]
-	scratch []Mid
+	opaque.State `checkpoint:"-"`
+	first        State[In, Mid]
+	second       State[Mid, Out]
+	scratch      *formula.Pool[Mid] `checkpoint:"-"`
 }
 
 func (c *chained[In, Mid, Out]) Step(at event.Index, v In) Out {
@@ -44,8 +50,10 @@ func (c *chained[In, Mid, Out]) Step(at event.Index, v In) Out {
 }
 
 func (c *chained[In, Mid, Out]) Run(at []event.Index, in []In, out []Out) {
+	scratch := c.scratch.Get()
+	defer c.scratch.Put(scratch)
 	inPieces(at, len(in), func(at []event.Index, from, to int) {
-		mid := resized(&c.scratch, to-from)
+		mid := scratch[:to-from]
 		c.first.Run(at, in[from:to], mid)
 		c.second.Run(at, mid, out[from:to])
 	})
@@ -54,14 +62,9 @@ func (c *chained[In, Mid, Out]) Run(at []event.Index, in []In, out []Out) {
 // inPieces cuts a run of n samples into pieces, so that scratch space stays
 // small however long the run.
 func inPieces(at []event.Index, n int, do func(at []event.Index, from, to int)) {
-	const longest = 512
-	for from := 0; from < n; from += longest {
-		to := min(from+longest, n)
-		if at == nil {
-			do(nil, from, to)
-		} else {
-			do(at[from:to], from, to)
-		}
+	for from := 0; from < n; from += formula.Longest {
+		to := min(from+formula.Longest, n)
+		do(formula.Indexes(at, from, to), from, to)
 	}
 }
 

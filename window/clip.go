@@ -5,12 +5,14 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Clip limits each sample to the range from lower to upper. An infinite bound
 // leaves that side open. NaN stays NaN.
 func Clip(lower, upper float64) Func[float64, float64] {
-	bounds := &clipBounds{lower, upper}
+	bounds := &clipBounds{lower: lower, upper: upper}
 	d := Definition[float64, float64]{
 		Name: fmt.Sprintf("Clip(%v, %v)", lower, upper),
 		New:  func() Stepper[float64, float64] { return bounds },
@@ -21,7 +23,10 @@ func Clip(lower, upper float64) Func[float64, float64] {
 	return Define(d)
 }
 
-type clipBounds struct{ lower, upper float64 }
+type clipBounds struct {
+	opaque.State `checkpoint:"-"`
+	lower, upper float64 `checkpoint:"-"`
+}
 
 func (b *clipBounds) Step(_ event.Index, x float64) float64 {
 	switch {
@@ -32,3 +37,5 @@ func (b *clipBounds) Step(_ event.Index, x float64) float64 {
 	}
 	return x
 }
+
+func (b *clipBounds) Run(_ []event.Index, in, out []float64) { column.Clip(in, out, b.lower, b.upper) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/offset"
 )
 
@@ -78,7 +79,7 @@ func defineDecaying[In any](name string, d Decay, warmup int, state func(weights
 
 // weights follows the weights of the samples so far.
 type weights struct {
-	retained, halfLife float64
+	retained, halfLife float64 `checkpoint:"-"` // add sets retained, if there is a half-life
 	latest             event.Index
 	total              float64 // Σw
 	cross              float64 // (Σw)² − Σw², kept whole because the difference cancels
@@ -97,13 +98,47 @@ func (w *weights) add(at event.Index) (keep float64) {
 	return earlier / w.total
 }
 
+// limit returns what add would, if the weights have stopped changing. From then
+// on a function has nothing to divide, and can run a loop of its own.
+func (w *weights) limit() (keep float64, reached bool) {
+	if w.halfLife > 0 {
+		return 0, false
+	}
+	next := *w
+	keep = next.add(0)
+	return keep, next == *w && keep > 0
+}
+
+// settling is the state of an Ew function that has a loop for weights at their limit.
+type settling[In any] interface {
+	Stepper[In, float64]
+	// settled gives the bits of Step. It stops before the first sample that needs
+	// any care, such as a NaN, and returns how many it took.
+	settled(keep float64, in []In, out []float64) int
+}
+
+// runSettling is the Run of a state whose weights are w.
+func runSettling[In any](s settling[In], w *weights, at []event.Index, in []In, out []float64) {
+	const betweenTests = 64 // samples, while the weights still change
+	for i := 0; i < len(in); {
+		steps := betweenTests
+		if keep, reached := w.limit(); reached {
+			i += s.settled(keep, in[i:], out[i:])
+			steps = 1
+		}
+		to := min(i+steps, len(in))
+		stepEach(s, formula.Indexes(at, i, to), in[i:to], out[i:to])
+		i = to
+	}
+}
+
 // accrue ages a weighted sum of products of distances from the mean, and adds
 // those of the newest sample, taken from the mean before it.
 func (w *weights) accrue(sum, dx, dy, keep float64) float64 {
 	if keep == 0 {
 		return 0
 	}
-	return fade(sum, w.retained) + float64(dx*dy*keep)
+	return shrink(sum, w.retained) + float64(dx*dy*keep)
 }
 
 // unbiased turns such a sum into a sample variance or covariance.

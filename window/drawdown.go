@@ -2,6 +2,8 @@ package window
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Drawdown is the fall from the highest sample so far, as a fraction of it: 0
@@ -15,18 +17,27 @@ func Drawdown() Func[float64, float64] {
 	})
 }
 
-type drawdown struct{ peak float64 }
+type drawdown struct {
+	opaque.State `checkpoint:"-"`
+	peak         float64
+}
 
 func (s *drawdown) Step(_ event.Index, x float64) float64 {
 	if x > s.peak {
 		s.peak = x
 	}
-	return ratioOrNaN(x-s.peak, s.peak)
+	return formula.Ratio(x-s.peak, s.peak)
+}
+
+func (s *drawdown) Run(_ []event.Index, in, out []float64) {
+	for i, x := range in {
+		out[i] = s.Step(0, x)
+	}
 }
 
 // MaxDrawdown is the deepest [Drawdown] so far, so it is 0 or negative.
 func MaxDrawdown() Func[float64, float64] {
 	f := Chain(Drawdown(), ExpandingMin())
-	f.def.Name = "MaxDrawdown()"
+	f.def.Name, f.signature = "MaxDrawdown()", ""
 	return f
 }

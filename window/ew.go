@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/scale"
 )
 
 // EwMean is the exponentially weighted mean.
@@ -14,8 +16,9 @@ func EwMean(decay Decay) Func[float64, float64] {
 }
 
 type ewMean struct {
-	weights weights
-	mean    nearMean
+	opaque.State `checkpoint:"-"`
+	weights      weights
+	mean         nearMean
 }
 
 func (s *ewMean) Step(at event.Index, x float64) float64 {
@@ -26,114 +29,151 @@ func (s *ewMean) Step(at event.Index, x float64) float64 {
 	return s.mean.value()
 }
 
+func (s *ewMean) Run(at []event.Index, in, out []float64) { runSettling(s, &s.weights, at, in, out) }
+
+func (s *ewMean) settled(keep float64, in, out []float64) (i int) {
+	mean := s.mean
+	out = out[:len(in)]
+	for ; i < len(in); i++ {
+		next, _ := mean.after(in[i], keep)
+		if !ordinary(next.offset) {
+			break
+		}
+		mean, out[i] = next, next.latest+next.offset
+	}
+	s.mean = mean
+	return i
+}
+
 // EwRms is the exponentially weighted root mean square.
 //
 //	rms = √(Σw·x² / Σw)
 func EwRms(decay Decay) Func[float64, float64] {
-	return defineDecaying("EwRms", decay, 0, func(w weights) Stepper[float64, float64] { return &ewRms{ewMean{weights: w}} })
+	return defineDecaying("EwRms", decay, 0, func(w weights) Stepper[float64, float64] { return &ewRms{squares: ewMean{weights: w}} })
 }
 
-type ewRms struct{ squares ewMean }
+type ewRms struct {
+	opaque.State `checkpoint:"-"`
+	squares      ewMean
+	faint        bool // whether the latest sample other than 0 left too small a mean
+	overflowed   bool // whether the square of a finite sample has
+}
 
 func (s *ewRms) Step(at event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	square := float64(x * x)
+	mean := s.squares.Step(at, square)
+	if x != 0 {
+		s.faint = mean < scale.Least
+	}
+	if math.IsInf(square, 0) && !math.IsInf(x, 0) {
+		s.overflowed = true
+	}
+	if s.faint || s.overflowed {
+		return math.NaN()
+	}
 	// Rounding can leave a mean that has decayed to almost nothing below 0.
-	return math.Sqrt(max(s.squares.Step(at, float64(x*x)), 0))
+	return math.Sqrt(max(mean, 0))
 }
+
+func (s *ewRms) Run(at []event.Index, in, out []float64) { stepEach(s, at, in, out) }
 
 // EwVar is the exponentially weighted sample variance.
 //
 //	var = Σw·(x − mean)² / (Σw − Σw²/Σw)
-func EwVar(decay Decay) Func[float64, float64] {
-	return defineEwSpread("EwVar", decay, (*ewSpread).variance)
-}
+func EwVar(decay Decay) Func[float64, float64] { return defineEwSpread("EwVar", decay, asVariance) }
 
 // EwStd is the square root of [EwVar].
-func EwStd(decay Decay) Func[float64, float64] {
-	return defineEwSpread("EwStd", decay, (*ewSpread).std)
-}
+func EwStd(decay Decay) Func[float64, float64] { return defineEwSpread("EwStd", decay, asStd) }
 
 // EwZscore is the newest sample's distance from [EwMean] in units of [EwStd],
 // both of which include it. It is NaN while the samples are all equal.
-func EwZscore(decay Decay) Func[float64, float64] {
-	return defineEwSpread("EwZscore", decay, func(s *ewSpread) float64 { return ratioOrNaN(0-s.mean.offset, s.std()) })
+func EwZscore(decay Decay) Func[float64, float64] { return defineEwSpread("EwZscore", decay, asZscore) }
+
+func defineEwSpread(name string, d Decay, form spreadForm) Func[float64, float64] {
+	return defineDecaying(name, d, 1, func(w weights) Stepper[float64, float64] { return &ewSpread{weights: w, form: form} })
 }
 
-func defineEwSpread(name string, d Decay, result func(*ewSpread) float64) Func[float64, float64] {
-	return defineDecaying(name, d, 1, func(w weights) Stepper[float64, float64] { return &ewSpread{weights: w, result: result} })
+// spreadForm says what a function makes of a variance.
+type spreadForm uint8
+
+const (
+	asVariance spreadForm = iota
+	asStd
+	asZscore
+)
+
+// of returns the result for a sample that lies offset below the mean.
+func (f spreadForm) of(variance, offset float64) float64 {
+	switch f {
+	case asVariance:
+		return variance
+	case asStd:
+		return math.Sqrt(variance)
+	}
+	return (0 - offset) / math.Sqrt(variance)
+}
+
+// ewMoments is a weighted mean, and the weighted sum of squares about it.
+type ewMoments struct {
+	mean    nearMean
+	squares float64
+	// faint says that the latest change in the samples left too small a sum. That
+	// tells samples of a tiny scale from a sum that has faded in a long calm.
+	faint bool
+}
+
+// add takes in x, and returns its distance from the mean before it.
+func (m *ewMoments) add(w *weights, x, keep float64) float64 {
+	changed := x != m.mean.latest
+	d := m.mean.move(x, keep)
+	m.squares = w.accrue(m.squares, d, d, keep)
+	if changed || keep == 0 {
+		m.faint = m.squares < scale.Least && keep > 0
+	}
+	return d
 }
 
 type ewSpread struct {
-	weights weights
-	mean    nearMean
-	xx      float64
-	result  func(*ewSpread) float64
+	opaque.State `checkpoint:"-"`
+	weights      weights
+	moments      ewMoments
+	form         spreadForm `checkpoint:"-"`
 }
 
 func (s *ewSpread) Step(at event.Index, x float64) float64 {
 	if math.IsNaN(x) {
 		return math.NaN()
 	}
-	keep := s.weights.add(at)
-	d := s.mean.move(x, keep)
-	s.xx = s.weights.accrue(s.xx, d, d, keep)
-	return s.result(s)
-}
-
-func (s *ewSpread) variance() float64 { return s.weights.unbiased(s.xx) }
-func (s *ewSpread) std() float64      { return math.Sqrt(s.variance()) }
-
-// EwCov is the exponentially weighted sample covariance of A and B.
-//
-//	cov = Σw·(a − mean a)(b − mean b) / (Σw − Σw²/Σw)
-func EwCov(decay Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwCov", decay, func(s *ewPair) float64 { return s.weights.unbiased(s.ab) })
-}
-
-// EwCorr is the exponentially weighted correlation of A and B. It is NaN while
-// either is constant.
-//
-//	corr = cov(a, b) / (std(a)·std(b))
-func EwCorr(decay Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwCorr", decay, func(s *ewPair) float64 {
-		return min(max(ratioOrNaN(s.ab, math.Sqrt(s.aa)*math.Sqrt(s.bb)), -1), 1)
-	})
-}
-
-// EwBeta is the exponentially weighted slope of A against B. It is NaN while B
-// is constant.
-//
-//	beta = cov(a, b) / var(b)
-func EwBeta(decay Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwBeta", decay, func(s *ewPair) float64 { return ratioOrNaN(s.ab, s.bb) })
-}
-
-func defineEwPair(name string, d Decay, result func(*ewPair) float64) Func[event.Pair[float64, float64], float64] {
-	return defineDecaying(name, d, 1, func(w weights) Stepper[event.Pair[float64, float64], float64] {
-		return &ewPair{weights: w, result: result}
-	})
-}
-
-type ewPair struct {
-	weights    weights
-	a, b       nearMean
-	aa, ab, bb float64
-	result     func(*ewPair) float64
-}
-
-func (s *ewPair) Step(at event.Index, v event.Pair[float64, float64]) float64 {
-	if eitherIsNaN(v) {
+	m := &s.moments
+	m.add(&s.weights, x, s.weights.add(at))
+	variance := s.weights.unbiased(m.squares)
+	if m.faint || variance > math.MaxFloat64 || s.form == asZscore && m.squares < scale.Least {
 		return math.NaN()
 	}
-	w := &s.weights
-	keep := w.add(at)
-	da, db := s.a.move(v.A, keep), s.b.move(v.B, keep)
-	s.aa, s.ab, s.bb = w.accrue(s.aa, da, da, keep), w.accrue(s.ab, da, db, keep), w.accrue(s.bb, db, db, keep)
-	return s.result(s)
+	return s.form.of(variance, m.mean.offset)
 }
 
-func ratioOrNaN(x, y float64) float64 {
-	if y == 0 {
-		return math.NaN()
+func (s *ewSpread) Run(at []event.Index, in, out []float64) { runSettling(s, &s.weights, at, in, out) }
+
+func (s *ewSpread) settled(keep float64, in, out []float64) (i int) {
+	if s.moments.faint || !ordinary(s.moments.squares*s.weights.retained) {
+		return 0
 	}
-	return x / y
+	mean, squares, form := s.moments.mean, s.moments.squares, s.form
+	retained, total, cross := s.weights.retained, s.weights.total, s.weights.cross
+	out = out[:len(in)]
+	for ; i < len(in); i++ {
+		next, d := mean.after(in[i], keep)
+		sum := float64(squares*retained) + float64(d*d*keep)
+		variance := sum * total / cross
+		if !(sum >= scale.Least && variance <= math.MaxFloat64) || !ordinary(next.offset) {
+			break
+		}
+		mean, squares, out[i] = next, sum, form.of(variance, next.offset)
+	}
+	s.moments.mean, s.moments.squares = mean, squares
+	return i
 }

@@ -4,18 +4,51 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/scale"
 )
 
 // ExpandingVar is the sample variance of all the samples so far.
 //
 //	var = Σ(x − mean)² / (n − 1)
-func ExpandingVar() Func[float64, float64] {
-	return defineShape("ExpandingVar()", 1, (*shape).variance)
-}
+func ExpandingVar() Func[float64, float64] { return defineSpread("ExpandingVar()", asVariance) }
 
 // ExpandingStd is the square root of [ExpandingVar].
-func ExpandingStd() Func[float64, float64] {
-	return defineShape("ExpandingStd()", 1, func(s *shape) float64 { return math.Sqrt(s.variance()) })
+func ExpandingStd() Func[float64, float64] { return defineSpread("ExpandingStd()", asStd) }
+
+func defineSpread(name string, form spreadForm) Func[float64, float64] {
+	result := func(s *shape) float64 { return form.of(s.variance(), 0) }
+	return Define(Definition[float64, float64]{
+		Name:   name,
+		Warmup: 1,
+		New:    func() Stepper[float64, float64] { return &spread{shape{warmup: 1, result: result}, form} },
+	})
+}
+
+// spread is a shape with a faster loop for its variance.
+type spread struct {
+	shape
+	form spreadForm `checkpoint:"-"`
+}
+
+func (s *spread) Run(_ []event.Index, in, out []float64) {
+	out = out[:len(in)]
+	for i := 0; i < len(in); i++ {
+		// This loop leaves to Step the last sample, and any that needs care.
+		mean, before, m2, form := s.mean, s.n, s.m2, s.form
+		for ; i < len(in)-1; i++ {
+			n := before + 1
+			next, d := mean.after(in[i], before/n)
+			sum := m2 + float64(d*(d/n)*before)
+			variance := sum / before
+			if !scale.Sound(variance) || !ordinary(next.offset) {
+				break
+			}
+			mean, before, m2, out[i] = next, n, sum, form.of(variance, 0)
+		}
+		s.mean, s.n, s.m2 = mean, before, m2
+		out[i] = s.Step(0, in[i])
+	}
 }
 
 // ExpandingSkew is the bias-corrected skewness of all the samples so far. It is
@@ -25,7 +58,10 @@ func ExpandingStd() Func[float64, float64] {
 func ExpandingSkew() Func[float64, float64] {
 	return defineShape("ExpandingSkew()", 2, func(s *shape) float64 {
 		n, v := s.n, s.variance()
-		return n / ((n - 1) * (n - 2)) * (s.m3 / v / math.Sqrt(v))
+		if !scale.Sound(v * math.Sqrt(v)) {
+			return math.NaN()
+		}
+		return scale.Finite(n / ((n - 1) * (n - 2)) * (s.m3 / v / math.Sqrt(v)))
 	})
 }
 
@@ -36,7 +72,10 @@ func ExpandingSkew() Func[float64, float64] {
 func ExpandingKurt() Func[float64, float64] {
 	return defineShape("ExpandingKurt()", 3, func(s *shape) float64 {
 		n, v := s.n, s.variance()
-		return (float64(n*(n+1)/(n-1)*(s.m4/v/v)) - float64(3*(n-1)*(n-1))) / ((n - 2) * (n - 3))
+		if !scale.Sound(v * v) {
+			return math.NaN()
+		}
+		return scale.Finite((float64(n*(n+1)/(n-1)*(s.m4/v/v)) - float64(3*(n-1)*(n-1))) / ((n - 2) * (n - 3)))
 	})
 }
 
@@ -49,11 +88,13 @@ func defineShape(name string, warmup int, result func(*shape) float64) Func[floa
 }
 
 // shape holds the sums of the powers of the samples' distances from their mean.
+// It keeps m3 and m4 only for a result that needs more than two samples.
 type shape struct {
+	opaque.State  `checkpoint:"-"`
 	mean          nearMean
 	n, m2, m3, m4 float64
-	warmup        float64
-	result        func(*shape) float64
+	warmup        float64              `checkpoint:"-"`
+	result        func(*shape) float64 `checkpoint:"-"`
 }
 
 func (s *shape) Step(_ event.Index, x float64) float64 {
@@ -64,9 +105,14 @@ func (s *shape) Step(_ event.Index, x float64) float64 {
 	d := s.mean.move(x, before/n)
 	shift := d / n // how far the mean moved
 	grown := float64(d * shift * before)
-	s.m4 += float64(grown*shift*shift*(float64(n*(n-3))+3)) + float64(6*shift*shift*s.m2) - float64(4*shift*s.m3)
-	s.m3 += float64(grown*shift*(n-2)) - float64(3*shift*s.m2)
+	if s.warmup > 1 {
+		s.m4 += float64(grown*shift*shift*(float64(n*(n-3))+3)) + float64(6*shift*shift*s.m2) - float64(4*shift*s.m3)
+		s.m3 += float64(grown*shift*(n-2)) - float64(3*shift*s.m2)
+	}
 	s.m2 += grown
+	if s.m2 == 0 && d != 0 {
+		s.m2 = math.SmallestNonzeroFloat64 // as in scale.Square
+	}
 	s.n = n
 	if n <= s.warmup {
 		return math.NaN()
@@ -74,4 +120,10 @@ func (s *shape) Step(_ event.Index, x float64) float64 {
 	return s.result(s)
 }
 
-func (s *shape) variance() float64 { return s.m2 / (s.n - 1) }
+func (s *shape) Run(_ []event.Index, in, out []float64) {
+	for i, x := range in {
+		out[i] = s.Step(0, x)
+	}
+}
+
+func (s *shape) variance() float64 { return scale.Mean(s.m2/(s.n-1), s.m2) }

@@ -5,18 +5,21 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/nan"
 )
 
 // Feature is a function with a name, for a [Table].
 type Feature[In any] struct {
-	name    string
-	columns []string
-	err     error
-	warmup  int
-	index   event.Kind
-	missing func(In) bool
-	state   func() featureState[In]
-	reducer func() featureReducer[In]
+	name      string
+	signature string
+	columns   []string
+	err       error
+	warmup    int
+	index     event.Kind
+	missing   func(In) bool
+	state     func() featureState[In]
+	reducer   func() featureReducer[In]
 }
 
 // Named makes f a feature. An output that is a number, or a bool as 1 or 0,
@@ -25,14 +28,16 @@ type Feature[In any] struct {
 // table does the same with its positions or columns.
 func Named[In, Out any](name string, f Func[In, Out]) Feature[In] {
 	layout, err := flat.Of[Out](name, f.def.Columns)
+	shared := &flattener[Out]{layout: layout, plain: nan.Width[Out]() == len(layout.Names)}
 	return Feature[In]{
-		name:    name,
-		columns: layout.Names,
-		err:     errors.Join(f.Check(event.Unknown), err),
-		warmup:  f.def.Warmup,
-		index:   f.def.Index,
-		missing: f.missing(),
-		state:   func() featureState[In] { return &flatState[In, Out]{layout: layout, state: f.state()} },
+		name:      name,
+		signature: name + ": " + f.Signature(),
+		columns:   layout.Names,
+		err:       errors.Join(f.Check(event.Unknown), err),
+		warmup:    f.def.Warmup,
+		index:     f.def.Index,
+		missing:   f.missing(),
+		state:     func() featureState[In] { return &flatState[In, Out]{flattener: shared, state: f.state()} },
 		reducer: func() featureReducer[In] {
 			r, _ := f.NewReducer() // f is valid if its table is
 			return &flatReducer[In, Out]{layout: layout, Reducer: r}
@@ -40,30 +45,50 @@ func Named[In, Out any](name string, f Func[In, Out]) Feature[In] {
 	}
 }
 
-// featureState is a State that appends its outputs to rows.
+// featureState is a State that puts its outputs in rows.
 type featureState[In any] interface {
+	// step appends to row.
 	step(row event.Row, at event.Index, v In) event.Row
-	run(rows []event.Row, at []event.Index, in []In)
+	// run fills the rows from a column on, and returns the column after its own.
+	run(rows []event.Row, column int, at []event.Index, in []In) int
+}
+
+// flattener is what all the states of one feature share.
+type flattener[Out any] struct {
+	layout  *flat.Layout[Out]
+	plain   bool // whether an Out is its columns, side by side in memory
+	scratch formula.Pool[Out]
 }
 
 type flatState[In, Out any] struct {
-	layout  *flat.Layout[Out]
-	state   State[In, Out]
-	scratch []Out
+	*flattener[Out] `checkpoint:"-"`
+	state           State[In, Out]
+	out             Out `checkpoint:"-"` // keeps step's output off the heap
 }
 
 func (s *flatState[In, Out]) step(row event.Row, at event.Index, v In) event.Row {
-	out := &resized(&s.scratch, 1)[0]
-	*out = s.state.Step(at, v)
-	return s.layout.Append(row, out)
+	s.out = s.state.Step(at, v)
+	return s.layout.Append(row, &s.out)
 }
 
-func (s *flatState[In, Out]) run(rows []event.Row, at []event.Index, in []In) {
-	out := resized(&s.scratch, len(in))
+func (s *flatState[In, Out]) run(rows []event.Row, column int, at []event.Index, in []In) int {
+	scratch := s.scratch.Get()
+	defer s.scratch.Put(scratch)
+	out, width := scratch[:len(in)], len(s.layout.Names)
 	s.state.Run(at, in, out)
-	for i := range out {
-		rows[i] = s.layout.Append(rows[i], &out[i])
+	if !s.plain {
+		for i, row := range rows {
+			s.layout.Append(row[:column], &out[i])
+		}
+		return column + width
 	}
+	numbers := nan.Floats(out, width)
+	for k := range width {
+		for i, row := range rows {
+			row[column+k] = numbers[i*width+k]
+		}
+	}
+	return column + width
 }
 
 // featureReducer is a Reducer that appends its result to a row.
@@ -75,9 +100,9 @@ type featureReducer[In any] interface {
 }
 
 type flatReducer[In, Out any] struct {
-	Reducer[In, Out]
-	layout *flat.Layout[Out]
-	out    Out
+	Reducer[In, Out] `checkpoint:"reducer"`
+	layout           *flat.Layout[Out] `checkpoint:"-"`
+	out              Out               `checkpoint:"-"`
 }
 
 func (r *flatReducer[In, Out]) result(row event.Row) event.Row {

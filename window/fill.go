@@ -5,6 +5,9 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Ffill replaces each NaN with the last sample that was not NaN. NaNs before
@@ -25,8 +28,9 @@ func FillNa(v float64) Func[float64, float64] {
 }
 
 type fillState struct {
-	with  float64
-	carry bool // whether each sample becomes the replacement
+	opaque.State `checkpoint:"-"`
+	with         float64
+	carry        bool `checkpoint:"-"` // whether each sample becomes the replacement
 }
 
 func (s *fillState) Step(_ event.Index, v float64) float64 {
@@ -40,7 +44,15 @@ func (s *fillState) Step(_ event.Index, v float64) float64 {
 }
 
 func (s *fillState) Run(_ []event.Index, in, out []float64) {
-	for i, v := range in {
-		out[i] = s.Step(0, v)
+	if !s.carry {
+		column.Fill(in, out, s.with)
+		return
 	}
+	with := s.with
+	out = out[:len(in)]
+	for i, v := range in {
+		with = formula.Choose(math.IsNaN(v), with, v)
+		out[i] = with
+	}
+	s.with = with
 }

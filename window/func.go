@@ -1,18 +1,21 @@
 package window
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Func describes a window function from In to Out. It holds no state, so one
 // value can serve any number of slices, stages, columns, keys and bars. A bad
 // parameter is kept, and reported by whatever first uses the function.
 type Func[In, Out any] struct {
-	def Definition[In, Out]
+	def       Definition[In, Out]
+	signature string // if it says more than the name
 }
 
 // Stepper is the state of one running window function.
@@ -33,7 +36,8 @@ type State[In, Out any] interface {
 
 // Definition is what [Define] needs to make a window function.
 type Definition[In, Out any] struct {
-	// Name shows the function with its parameters, as in "RollingMean(20)".
+	// Name shows the function with its parameters, as in "RollingMean(20)". Saved
+	// states are matched by it, so it should hold every one that affects results.
 	Name string
 	// Err reports a bad parameter.
 	Err error
@@ -44,7 +48,8 @@ type Definition[In, Out any] struct {
 	Index event.Kind
 	// Columns names the columns of a function that gives rows.
 	Columns []string
-	// New returns fresh state. If that is also a [State], its Run is used.
+	// New returns fresh state. If that is also a [State], its Run is used. See
+	// [Func.Save] for what makes a state fit for checkpoints.
 	New func() Stepper[In, Out]
 	// Missing reports whether a sample counts as NaN. The default is true for
 	// a value with a NaN anywhere in it.
@@ -56,11 +61,19 @@ type Definition[In, Out any] struct {
 // Define makes a window function of your own.
 func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
 	d.Columns = slices.Clone(d.Columns)
-	return Func[In, Out]{d}
+	f := Func[In, Out]{def: d}
+	if d.Reducer == nil {
+		f.def.Reducer = f.derivedReducer()
+	}
+	return f
 }
 
 // String returns the function's name with its parameters.
 func (f Func[In, Out]) String() string { return f.def.Name }
+
+// Signature is like String, but also spells out the functions inside a [Table].
+// A saved state loads only into a function of the same signature.
+func (f Func[In, Out]) Signature() string { return cmp.Or(f.signature, f.def.Name) }
 
 // Warmup returns how many samples, not counting NaNs, the function takes
 // before the one that gives its first result. Over a span that depends on the
@@ -101,17 +114,31 @@ func (f Func[In, Out]) state() State[In, Out] {
 	if state, ok := s.(State[In, Out]); ok {
 		return state
 	}
-	return stepwise[In, Out]{s}
+	return &stepwise[In, Out]{stepper: s}
 }
 
-type stepwise[In, Out any] struct{ Stepper[In, Out] }
+// stepwise gives a Run to a state that has only Step.
+type stepwise[In, Out any] struct {
+	opaque.State `checkpoint:"-"`
+	stepper      Stepper[In, Out]
+}
 
-func (s stepwise[In, Out]) Run(at []event.Index, in []In, out []Out) {
-	var index event.Index
-	for i, v := range in {
-		if at != nil {
-			index = at[i]
+func (s *stepwise[In, Out]) Step(at event.Index, v In) Out { return s.stepper.Step(at, v) }
+
+func (s *stepwise[In, Out]) Run(at []event.Index, in []In, out []Out) {
+	stepEach(s.stepper, at, in, out)
+}
+
+// stepEach runs a state one sample at a time.
+func stepEach[In, Out any](s Stepper[In, Out], at []event.Index, in []In, out []Out) {
+	out = out[:len(in)]
+	if at == nil {
+		for i := range in {
+			out[i] = s.Step(0, in[i])
 		}
-		out[i] = s.Step(index, v)
+		return
+	}
+	for i := range in {
+		out[i] = s.Step(at[i], in[i])
 	}
 }

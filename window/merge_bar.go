@@ -16,18 +16,10 @@ func (s *ohlcTally) Merge(later Merger[float64, event.Bar]) bool {
 	return ok
 }
 
-func (s *minTally) Merge(later Merger[float64, float64]) bool {
-	other, ok := later.(*minTally)
+func (s *extremeTally) Merge(later Merger[float64, float64]) bool {
+	other, ok := later.(*extremeTally)
 	if ok {
-		s.absorb(&other.ohlcTally)
-	}
-	return ok
-}
-
-func (s *maxTally) Merge(later Merger[float64, float64]) bool {
-	other, ok := later.(*maxTally)
-	if ok {
-		s.absorb(&other.ohlcTally)
+		s.Step(0, other.best)
 	}
 	return ok
 }
@@ -57,6 +49,7 @@ func (s *vwapTally) Merge(later Merger[event.Pair[float64, float64], float64]) b
 	other, ok := later.(*vwapTally)
 	if ok {
 		s.turnover = s.turnover.plusSum(other.turnover)
+		s.beyond |= other.beyond
 		s.volume = s.volume.plusSum(other.volume)
 	}
 	return ok

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Of is f of a part of each sample, such as the close of a bar. Only that part
@@ -25,50 +27,56 @@ func Of[In, Part, Out any](f Func[Part, Out], part func(In) Part) Func[In, Out] 
 	if f.def.New == nil {
 		return Define(d) // as empty as f
 	}
-	d.New = func() Stepper[In, Out] {
-		return &partState[In, Part, Out]{picker[In, Part]{part: part}, f.state()}
-	}
+	p := &picker[In, Part]{part: part}
+	d.New = func() Stepper[In, Out] { return &partState[In, Part, Out]{picker: p, state: f.state()} }
 	d.Reducer = func() Reducer[In, Out] {
 		r, _ := f.NewReducer() // f is valid if d is
-		return &partReducer[In, Part, Out]{picker[In, Part]{part: part}, r}
+		return &partReducer[In, Part, Out]{picker: p, Reducer: r}
 	}
-	return Define(d)
+	return Func[In, Out]{def: d, signature: f.signature}
 }
 
+// picker is what all the states of one Of share.
 type picker[In, Part any] struct {
 	part    func(In) Part
-	scratch []Part
+	scratch formula.Pool[Part]
 }
 
-// parts returns the part of each sample, valid until the next call.
-func (p *picker[In, Part]) parts(in []In) []Part {
-	parts := resized(&p.scratch, len(in))
-	for i, v := range in {
-		parts[i] = p.part(v)
-	}
-	return parts
+// each gives use the parts of the samples, a piece at a time.
+func (p *picker[In, Part]) each(at []event.Index, in []In, use func(at []event.Index, parts []Part, from int)) {
+	scratch := p.scratch.Get()
+	defer p.scratch.Put(scratch)
+	inPieces(at, len(in), func(at []event.Index, from, to int) {
+		part, piece := p.part, in[from:to]
+		for i := range piece {
+			scratch[i] = part(piece[i])
+		}
+		use(at, scratch[:len(piece)], from)
+	})
 }
 
 type partState[In, Part, Out any] struct {
-	picker[In, Part]
-	state State[Part, Out]
+	opaque.State `checkpoint:"-"`
+	picker       *picker[In, Part] `checkpoint:"-"`
+	state        State[Part, Out]
 }
 
 func (s *partState[In, Part, Out]) Step(at event.Index, v In) Out {
-	return s.state.Step(at, s.part(v))
+	return s.state.Step(at, s.picker.part(v))
 }
 
 func (s *partState[In, Part, Out]) Run(at []event.Index, in []In, out []Out) {
-	inPieces(at, len(in), func(at []event.Index, from, to int) {
-		s.state.Run(at, s.parts(in[from:to]), out[from:to])
+	s.picker.each(at, in, func(at []event.Index, parts []Part, from int) {
+		s.state.Run(at, parts, out[from:][:len(parts)])
 	})
 }
 
 type partReducer[In, Part, Out any] struct {
-	picker[In, Part]
-	Reducer[Part, Out]
+	opaque.State       `checkpoint:"-"`
+	picker             *picker[In, Part] `checkpoint:"-"`
+	Reducer[Part, Out] `checkpoint:"reducer"`
 }
 
 func (r *partReducer[In, Part, Out]) Add(at []event.Index, in []In) {
-	inPieces(at, len(in), func(at []event.Index, from, to int) { r.Reducer.Add(at, r.parts(in[from:to])) })
+	r.picker.each(at, in, func(at []event.Index, parts []Part, _ int) { r.Reducer.Add(at, parts) })
 }

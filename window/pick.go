@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // First is the first sample that is not NaN. A value counts as NaN if any
@@ -42,9 +43,10 @@ func (r *pickRule[T]) blank(v T) T {
 }
 
 type pickTally[T any] struct {
-	rule  *pickRule[T]
-	kept  T
-	found bool
+	opaque.State `checkpoint:"-"`
+	rule         *pickRule[T] `checkpoint:"-"`
+	kept         T
+	found        bool
 }
 
 func (s *pickTally[T]) Step(_ event.Index, v T) T {
@@ -56,6 +58,8 @@ func (s *pickTally[T]) Step(_ event.Index, v T) T {
 	}
 	return s.kept
 }
+
+func (s *pickTally[T]) Run(_ []event.Index, in, out []T) { stepEach(s, nil, in, out) }
 
 func (s *pickTally[T]) Add(_ []event.Index, in []T) {
 	if len(in) == 0 || s.found && s.rule.first {
@@ -90,8 +94,9 @@ func Count[T any]() Func[T, float64] {
 }
 
 type countTally[T any] struct {
-	missing func(T) bool
-	n       int64
+	opaque.State `checkpoint:"-"`
+	missing      func(T) bool `checkpoint:"-"`
+	n            int64
 }
 
 func (s *countTally[T]) Step(_ event.Index, v T) float64 {
@@ -100,6 +105,23 @@ func (s *countTally[T]) Step(_ event.Index, v T) float64 {
 	}
 	s.n++
 	return s.Result()
+}
+
+func (s *countTally[T]) Run(_ []event.Index, in []T, out []float64) {
+	floats, ok := any(in).([]float64)
+	if !ok {
+		stepEach(s, nil, in, out)
+		return
+	}
+	n := float64(s.n)
+	for i, x := range floats {
+		if !math.IsNaN(x) {
+			n++
+			x = n
+		}
+		out[i] = x
+	}
+	s.n = int64(n)
 }
 
 func (s *countTally[T]) Add(_ []event.Index, in []T) {

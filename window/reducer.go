@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Reducer folds the samples of one bar into one value.
@@ -24,12 +26,13 @@ func (f Func[In, Out]) NewReducer() (Reducer[In, Out], error) {
 	if err := f.Check(event.Unknown); err != nil {
 		return nil, err
 	}
-	if f.def.Reducer != nil {
-		return f.def.Reducer(), nil
-	}
-	r := &lastOutput[In, Out]{f: f, missing: f.missing()}
-	r.Reset()
-	return r, nil
+	return f.def.Reducer(), nil
+}
+
+// derivedReducer returns the maker of reducers that run f.
+func (f Func[In, Out]) derivedReducer() func() Reducer[In, Out] {
+	shared := &reducing[In, Out]{f: f, missing: f.missing()}
+	return func() Reducer[In, Out] { return &lastOutput[In, Out]{reducing: shared, state: f.state()} }
 }
 
 // missing returns the test for a sample that counts as NaN.
@@ -37,14 +40,7 @@ func (f Func[In, Out]) missing() func(In) bool {
 	if f.def.Missing != nil {
 		return f.def.Missing
 	}
-	count := nan.Counter[In]()
-	if count == nil {
-		return func(In) bool { return false }
-	}
-	return func(v In) bool {
-		nans, _ := count(v)
-		return nans > 0
-	}
+	return nan.Test[In]()
 }
 
 // NaN returns the output that stands for no result, and false if Out has none.
@@ -58,25 +54,46 @@ func (f Func[In, Out]) NaN() (Out, bool) {
 	return nan.Value[Out]()
 }
 
-// lastOutput reduces with any function, by running it and keeping one output.
-type lastOutput[In, Out any] struct {
+// reducing is what all the reducers of one function share, if it has none of its own.
+type reducing[In, Out any] struct {
 	f       Func[In, Out]
 	missing func(In) bool
-	state   State[In, Out]
-	scratch []Out
-	result  Out
-	found   bool
+	scratch formula.Pool[Out]
+}
+
+// lastOutput reduces with any function, by running it and keeping one output.
+type lastOutput[In, Out any] struct {
+	opaque.State       `checkpoint:"-"`
+	*reducing[In, Out] `checkpoint:"-"`
+	state              State[In, Out]
+	result             Out
+	found              bool
 }
 
 func (r *lastOutput[In, Out]) Add(at []event.Index, in []In) {
-	r.scratch = slices.Grow(r.scratch[:0], len(in))[:len(in)]
-	r.state.Run(at, in, r.scratch)
-	for i, v := range slices.Backward(in) {
-		if !r.missing(v) {
-			r.result, r.found = r.scratch[i], true
-			return
-		}
+	if len(in) == 1 && len(at) == 1 {
+		r.keep(in[0], r.state.Step(at[0], in[0]))
+		return
 	}
+	scratch := r.scratch.Get()
+	defer r.scratch.Put(scratch)
+	inPieces(at, len(in), func(at []event.Index, from, to int) {
+		piece, out := in[from:to], scratch[:to-from]
+		r.state.Run(at, piece, out)
+		last := len(piece) - 1
+		for last >= 0 && !r.keep(piece[last], out[last]) {
+			last--
+		}
+	})
+}
+
+// keep makes out the result, unless its sample counts as NaN.
+func (r *lastOutput[In, Out]) keep(v In, out Out) bool {
+	if r.missing(v) {
+		return false
+	}
+	r.result, r.found = out, true
+	return true
 }
 
 func (r *lastOutput[In, Out]) Result() Out {
@@ -87,4 +104,7 @@ func (r *lastOutput[In, Out]) Result() Out {
 	return r.result
 }
 
-func (r *lastOutput[In, Out]) Reset() { r.state, r.found = r.f.state(), false }
+func (r *lastOutput[In, Out]) Reset() {
+	var none Out
+	r.state, r.result, r.found = r.f.state(), none, false
+}

@@ -80,17 +80,43 @@ func (m *nearMean) move(x, keep float64) float64 {
 		*m = nearMean{latest: float64(keep*m.value()) + float64((1-keep)*x)}
 		return math.NaN()
 	}
-	*m = nearMean{x, fade(-d, keep)}
+	*m = nearMean{x, shrink(-d, keep)}
 	return d
+}
+
+// after is move for a result whose offset is [ordinary], and a keep above 0. It is
+// a function of values, so that a loop can keep the mean in registers.
+func (m nearMean) after(x, keep float64) (next nearMean, d float64) {
+	d = (x - m.latest) - m.offset
+	return nearMean{x, float64(d * -keep)}, d
 }
 
 func (m *nearMean) value() float64 { return m.latest + m.offset }
 
-// fade returns x*factor. It lets the product underflow to 0, where repeated
-// rounding would hold it at a subnormal number for ever.
+// leastNormal is the smallest float64 that has all its digits.
+const leastNormal = 0x1p-1022
+
+// fade returns x*factor, or 0 if that has lost digits. It is for weights, which
+// count for nothing by then.
 func fade(x, factor float64) float64 {
-	if y := float64(x * factor); !(math.Abs(y) < 0x1p-1022) {
+	if y := float64(x * factor); !(math.Abs(y) < leastNormal) {
 		return y
 	}
 	return 0
+}
+
+// shrink returns x*factor. It lets the product reach 0, where repeated rounding
+// would hold it at a subnormal number for ever.
+func shrink(x, factor float64) float64 {
+	y := float64(x * factor)
+	if math.Abs(y) < leastNormal && y == x && y != 0 && factor < 1 {
+		return 0
+	}
+	return y
+}
+
+// ordinary reports whether x is 0, or finite with all its digits.
+func ordinary(x float64) bool {
+	size := math.Abs(x)
+	return size >= leastNormal && size <= math.MaxFloat64 || size == 0
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/slab"
 )
 
 // Table runs several functions over the same samples and gives their outputs
@@ -19,7 +21,7 @@ import (
 func Table[In any](features ...Feature[In]) Func[In, event.Row] {
 	features = slices.Clone(features)
 	var d Definition[In, event.Row]
-	var names []string
+	var names, signatures []string
 	var errs []error
 	if len(features) == 0 {
 		errs = append(errs, errors.New("a table needs at least one feature"))
@@ -38,6 +40,7 @@ func Table[In any](features ...Feature[In]) Func[In, event.Row] {
 			taken[column] = true
 		}
 		names, d.Columns = append(names, f.name), append(d.Columns, f.columns...)
+		signatures = append(signatures, f.signature)
 		d.Warmup, d.Index = max(d.Warmup, f.warmup), stricterIndex(d.Index, f.index)
 	}
 	d.Name, d.Err = "Table("+strings.Join(names, ", ")+")", errors.Join(errs...)
@@ -46,25 +49,26 @@ func Table[In any](features ...Feature[In]) Func[In, event.Row] {
 		return !slices.ContainsFunc(features, func(f Feature[In]) bool { return !f.missing(v) })
 	}
 	d.New = func() Stepper[In, event.Row] {
-		t := &tableState[In]{make([]featureState[In], len(features)), width}
+		t := &tableState[In]{features: make([]featureState[In], len(features)), width: width}
 		for i, f := range features {
 			t.features[i] = f.state()
 		}
 		return t
 	}
 	d.Reducer = func() Reducer[In, event.Row] {
-		t := &tableReducer[In]{make([]featureReducer[In], len(features)), width}
+		t := &tableReducer[In]{features: make([]featureReducer[In], len(features)), width: width}
 		for i, f := range features {
 			t.features[i] = f.reducer()
 		}
 		return t
 	}
-	return Define(d)
+	return Func[In, event.Row]{def: d, signature: "Table(" + strings.Join(signatures, ", ") + ")"}
 }
 
 type tableState[In any] struct {
-	features []featureState[In]
-	width    int
+	opaque.State `checkpoint:"-"`
+	features     []featureState[In]
+	width        int `checkpoint:"-"`
 }
 
 func (t *tableState[In]) Step(at event.Index, v In) event.Row {
@@ -75,21 +79,30 @@ func (t *tableState[In]) Step(at event.Index, v In) event.Row {
 	return row
 }
 
+// shortTableRun is the most samples that are not worth a slab.
+const shortTableRun = 4
+
 func (t *tableState[In]) Run(at []event.Index, in []In, out []event.Row) {
+	if len(in) <= shortTableRun {
+		stepEach(t, at, in, out)
+		return
+	}
+	var cells slab.Rows
 	inPieces(at, len(in), func(at []event.Index, from, to int) {
-		rows, cells := out[from:to], make([]float64, (to-from)*t.width)
+		rows, column := out[from:to], 0
 		for i := range rows {
-			rows[i], cells = cells[:0:t.width], cells[t.width:]
+			rows[i] = cells.Next(t.width)
 		}
 		for _, f := range t.features {
-			f.run(rows, at, in[from:to])
+			column = f.run(rows, column, at, in[from:to])
 		}
 	})
 }
 
 type tableReducer[In any] struct {
-	features []featureReducer[In]
-	width    int
+	opaque.State `checkpoint:"-"`
+	features     []featureReducer[In]
+	width        int `checkpoint:"-"`
 }
 
 func (t *tableReducer[In]) Add(at []event.Index, in []In) {

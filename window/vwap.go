@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/scale"
 )
 
 // VWAP is the volume-weighted average of all the prices so far, from pairs of
@@ -14,7 +16,16 @@ func VWAP() Func[event.Pair[float64, float64], float64] {
 	return defineTally[event.Pair[float64, float64], float64, vwapTally]("VWAP()")
 }
 
-type vwapTally struct{ turnover, volume wideSum }
+type vwapTally struct {
+	opaque.State     `checkpoint:"-"`
+	turnover, volume wideSum
+	beyond           uint8 // how products of finite numbers have left the range
+}
+
+const (
+	underflowed = 1 << iota
+	overflowed
+)
 
 func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 {
 	if eitherIsNaN(v) {
@@ -24,16 +35,40 @@ func (s *vwapTally) Step(_ event.Index, v event.Pair[float64, float64]) float64 
 	return s.Result()
 }
 
+func (s *vwapTally) Run(_ []event.Index, in []event.Pair[float64, float64], out []float64) {
+	stepEach(s, nil, in, out)
+}
+
 func (s *vwapTally) Add(_ []event.Index, in []event.Pair[float64, float64]) {
 	turnover, volume := s.turnover, s.volume
 	for _, v := range in {
 		if !eitherIsNaN(v) {
 			size := math.Abs(v.B)
 			turnover, volume = turnover.plusProduct(v.A, size), volume.plus(size)
+			if product := math.Abs(v.A * size); !scale.Sound(product) {
+				s.note(product, v)
+			}
 		}
 	}
 	s.turnover, s.volume = turnover, volume
 }
 
-func (s *vwapTally) Result() float64 { return s.turnover.over(s.volume) }
-func (s *vwapTally) Reset()          { *s = vwapTally{} }
+// note records whether the size of v's product is out of range by rounding alone.
+func (s *vwapTally) note(product float64, v event.Pair[float64, float64]) {
+	switch {
+	case v.A == 0 || v.B == 0 || math.IsInf(v.A, 0) || math.IsInf(v.B, 0):
+	case product < 1:
+		s.beyond |= underflowed
+	default:
+		s.beyond |= overflowed
+	}
+}
+
+func (s *vwapTally) Result() float64 {
+	if s.beyond&overflowed != 0 || s.beyond != 0 && math.Abs(s.turnover.sum) < scale.Least {
+		return math.NaN()
+	}
+	return s.turnover.over(s.volume)
+}
+
+func (s *vwapTally) Reset() { *s = vwapTally{} }

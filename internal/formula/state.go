@@ -8,7 +8,7 @@ import (
 
 // Longest is the most samples in one run of a [Formula]. A few columns of that
 // length stay in the processor's first cache.
-const Longest = 256
+const Longest = 512
 
 // Formula is the state and the arithmetic of a function that ignores NaN.
 type Formula[In, Out any] interface {
