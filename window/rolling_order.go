@@ -44,7 +44,7 @@ func RollingIqr[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingRank[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingOrder(rollingSpec{name: "RollingRank"}, size, opts, slide.Rank)
+	return rollingDefine(rollingSpec{name: "RollingRank"}, size, opts, slide.Ranks)
 }
 
 // RollingMad gives the window's mean absolute deviation from its mean.
@@ -53,7 +53,7 @@ func RollingRank[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingMad[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingOrder(rollingSpec{name: "RollingMad"}, size, opts, slide.Mad)
+	return rollingDefine(rollingSpec{name: "RollingMad"}, size, opts, slide.Deviations)
 }
 
 // RollingMedianAD gives the window's median absolute deviation from its median.

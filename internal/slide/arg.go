@@ -1,6 +1,10 @@
 package slide
 
-import "math"
+import (
+	"math"
+
+	nans "github.com/braid/braid/internal/nan"
+)
 
 // key orders floats as integers, which the compiler compares without a branch.
 type key int64
@@ -17,11 +21,11 @@ type place struct {
 }
 
 func (p place) join(newer place) place {
-	if newer.best <= p.best {
-		p.best, p.at = newer.best, p.n+newer.at
+	at := p.n + newer.at
+	if p.best < newer.best {
+		at = p.at
 	}
-	p.n += newer.n
-	return p
+	return place{min(p.best, newer.best), at, p.n + newer.n}
 }
 
 // Arg is the kernel of an extreme's offset from the window's oldest sample.
@@ -59,4 +63,28 @@ func (a Arg) Push(b *Block[float64, place], cell *place, v, _ float64) float64 {
 	all := cell.join(b.Total)
 	*cell = one
 	return float64(all.at)
+}
+
+// Scan pushes many samples.
+func (a Arg) Scan(b *Block[float64, place], cells []place, in, out, _ []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		one := place{keyOf(in[i]) ^ a.flip, 0, 1}
+		total = total.join(one)
+		cells[i], out[i] = one, float64(cells[i].join(total).at)
+	}
+	b.Total = total
+	return i
+}
+
+// Sweep takes whole blocks.
+func (a Arg) Sweep(cells []place, in, out []float64) bool {
+	if nans.Any(in) {
+		return false
+	}
+	sweepArgAVX2(&in[0], &out[0], len(cells), len(out), a.flip != 0)
+	for i, v := range in[len(out):] {
+		cells[i] = place{keyOf(v) ^ a.flip, 0, 1}
+	}
+	return true
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/scale"
 )
 
 // Pair is a sample of two numbers, x and y.
@@ -60,25 +61,15 @@ type Cov struct{ comoments }
 // Push implements [Kernel].
 func (Cov) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
 	_, _, _, _, xy := pushPair(b, cell, v, n)
-	return xy / (n * (n - 1))
+	return scale.Finite(xy / (n * (n - 1)))
 }
 
-// Beta is the kernel of cov(x, y)/var(y).
-type Beta struct{ comoments }
-
-// Push implements [Kernel].
-func (Beta) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
-	_, _, _, yy, xy := pushPair(b, cell, v, n)
-	return ratio(xy, yy)
-}
-
-// Alpha is the kernel of mean(x) - beta·mean(y).
-type Alpha struct{ comoments }
-
-// Push implements [Kernel].
-func (Alpha) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
-	x, y, _, yy, xy := pushPair(b, cell, v, n)
-	return b.Pivot.A + x/n - float64(ratio(xy, yy)*(b.Pivot.B+y/n))
+// Scan pushes many samples.
+func (k Cov) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) (i int) {
+	for ; i < len(in) && !missing(in[i]); i++ {
+		out[i] = k.Push(b, &cells[i], in[i], n[i])
+	}
+	return i
 }
 
 // Corr is the kernel of Pearson's correlation.
@@ -101,10 +92,11 @@ func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) 
 	return i
 }
 
-const leastNormal = 0x1p-1022
-
 func correlation(xx, yy, xy float64) (r float64) {
-	if both := xx * yy; both >= leastNormal && both <= math.MaxFloat64 {
+	if !scale.Sound(xx) || !scale.Sound(yy) {
+		return nan
+	}
+	if both := xx * yy; scale.Sound(both) {
 		r = xy / math.Sqrt(both) // one root is faster, and gives exactly 1 for x = y
 	} else {
 		r = ratio(xy, math.Sqrt(xx)*math.Sqrt(yy))

@@ -107,14 +107,15 @@ loop:
 	VMAXPD Y8, Y10, Y8
 	VMULPD Y8, Y7, Y2    // both
 
-	// Stop unless each window has a normal product or a constant side. A NaN
-	// sample fails both tests.
+	// Stop unless each window has sound sums or a constant side. A NaN sample
+	// fails both tests.
 	VMINPD       Y8, Y7, Y3
+	VMINPD       Y2, Y3, Y6
 	VORPD        Y2, Y3, Y3
 	VCMPPD       $0, Y10, Y3, Y3      // equal: a constant side
-	VBROADCASTSD limits<>+0(SB), Y4
-	VBROADCASTSD limits<>+8(SB), Y5
-	VCMPPD       $13, Y4, Y2, Y4      // at least
+	VBROADCASTSD ·soundRange+0(SB), Y4
+	VBROADCASTSD ·soundRange+8(SB), Y5
+	VCMPPD       $13, Y4, Y6, Y4      // at least
 	VCMPPD       $2, Y5, Y2, Y5       // at most
 	VANDPD       Y5, Y4, Y4
 	VORPD        Y3, Y4, Y4
@@ -147,11 +148,6 @@ done:
 	MOVQ AX, ret+48(FP)
 	VZEROUPPER
 	RET
-
-// The least and the greatest normal float64.
-DATA limits<>+0(SB)/8, $0x0010000000000000
-DATA limits<>+8(SB)/8, $0x7fefffffffffffff
-GLOBL limits<>(SB), RODATA|NOPTR, $16
 
 DATA one<>(SB)/8, $1.0
 GLOBL one<>(SB), RODATA|NOPTR, $8

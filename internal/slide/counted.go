@@ -1,10 +1,22 @@
 package slide
 
-import "github.com/braid/braid/event"
+import (
+	"errors"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/opaque"
+)
 
 // counted is a window of the last Count samples. Its blocks are that long.
 type counted[In comparable, A, Out any] struct {
+	opaque.State `checkpoint:"-"`
 	*plan[In, A, Out]
+	blocks[In, A]
+}
+
+// blocks is the saved part of a counted window.
+type blocks[In, A any] struct {
 	block Block[In, A]
 	cells []A // the current block's samples, then the previous block's tails
 	next  int // where the tails begin
@@ -43,13 +55,21 @@ func (w *counted[In, A, Out]) warm(v In) Out {
 }
 
 func (w *counted[In, A, Out]) Run(_ []event.Index, in []In, out []Out) {
+	sweepFrom := w.Count // a sweep needs the block before it in the input
 	for i := 0; i < len(in); {
-		if len(w.cells) < max(w.Count, lanes) || missing(in[i]) {
+		if len(w.cells) < w.Count || missing(in[i]) {
 			out[i] = w.Step(0, in[i])
 			i++
 			continue
 		}
 		if w.next == w.Count {
+			if end := w.sweepEnd(i, len(in)); i >= sweepFrom && end > i {
+				if w.sweeper.Sweep(w.cells, in[i-w.Count:end], out[i:end]) {
+					i = end
+					continue
+				}
+				sweepFrom = end
+			}
 			w.begin(&w.block, w.cells, in[i])
 			w.next = 0
 		}
@@ -59,3 +79,38 @@ func (w *counted[In, A, Out]) Run(_ []event.Index, in []In, out []Out) {
 		w.next += n
 	}
 }
+
+// sweepEnd returns where a sweep from sample i of n would end: at i if there can
+// be none. A sweep is short enough for its samples to stay in the first cache.
+func (w *counted[In, A, Out]) sweepEnd(i, n int) int {
+	group := lanes * w.Count
+	switch {
+	case w.sweeper == nil || n-i < group:
+		return i
+	case n-i < scanLimit+group:
+		return n - (n-i)%w.Count
+	}
+	return i + scanLimit/group*group
+}
+
+// SaveState implements [codec.Custom].
+func (w *counted[In, A, Out]) SaveState(e *codec.Encoder) {
+	if w.next == w.Count {
+		w.block = Block[In, A]{} // it is over, and a sweep does not keep it up
+	}
+	codec.Put(e, &w.blocks)
+}
+
+// LoadState implements [codec.Custom].
+func (w *counted[In, A, Out]) LoadState(d *codec.Decoder) {
+	codec.Get(d, &w.blocks)
+	warming := len(w.cells) < w.Count && w.next == len(w.cells)
+	if !warming && (len(w.cells) != w.Count || w.next < 0 || w.next > w.Count) {
+		d.Fail(errMisfit)
+	}
+}
+
+// CheckState implements [codec.Checker].
+func (w *counted[In, A, Out]) CheckState() error { return codec.CheckFresh(&w.blocks) }
+
+var errMisfit = errors.New("the saved samples do not fit the window")

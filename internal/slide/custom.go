@@ -3,11 +3,12 @@ package slide
 import (
 	"github.com/braid/braid/event"
 	nans "github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Custom returns a maker of windows that combine their lifted samples in order.
 func Custom[In, A any](s Shape, lift func(In) A, combine func(older, newer A) A) func() State[In, A] {
-	k := &custom[In, A]{lift: lift, combine: combine, missing: hasNaN[In]()}
+	k := &custom[In, A]{lift: lift, combine: combine, missing: nans.Test[In]()}
 	k.none, _ = nans.Value[A]()
 	inner := Aggregate(s, k)
 	return func() State[In, A] { return &byAddress[In, A]{custom: k, inner: inner()} }
@@ -15,9 +16,16 @@ func Custom[In, A any](s Shape, lift func(In) A, combine func(older, newer A) A)
 
 // byAddress hands samples of any type to a window that needs comparable ones.
 type byAddress[In, A any] struct {
-	*custom[In, A]
-	inner  State[*In, A]
-	sample In
+	opaque.State   `checkpoint:"-"`
+	*custom[In, A] `checkpoint:"-"`
+	inner          State[ref[In], A]
+	sample         In `checkpoint:"-"`
+}
+
+// ref is a sample as the window sees it. The kernel has no use for a pivot, so
+// that is not saved.
+type ref[In any] struct {
+	sample *In `checkpoint:"-"`
 }
 
 func (w *byAddress[In, A]) Step(at event.Index, v In) A {
@@ -25,7 +33,7 @@ func (w *byAddress[In, A]) Step(at event.Index, v In) A {
 		return w.none
 	}
 	w.sample = v
-	return w.inner.Step(at, &w.sample)
+	return w.inner.Step(at, ref[In]{&w.sample})
 }
 
 func (w *byAddress[In, A]) Run(at []event.Index, in []In, out []A) { stepEach(w, at, in, out) }
@@ -56,7 +64,7 @@ func (c *custom[In, A]) join(older, newer maybe[A]) maybe[A] {
 }
 
 // Zeros implements [Kernel], by repeated doubling.
-func (c *custom[In, A]) Zeros(n int, _ *In) (all maybe[A]) {
+func (c *custom[In, A]) Zeros(n int, _ ref[In]) (all maybe[A]) {
 	if n == 0 {
 		return all
 	}
@@ -72,7 +80,7 @@ func (c *custom[In, A]) Zeros(n int, _ *In) (all maybe[A]) {
 }
 
 // Fold implements [Kernel].
-func (c *custom[In, A]) Fold(cells []maybe[A], _ *In) {
+func (c *custom[In, A]) Fold(cells []maybe[A], _ ref[In]) {
 	var tail, sample maybe[A]
 	for i := len(cells) - 1; i >= 0; i-- {
 		tail = c.join(sample, tail)
@@ -81,8 +89,8 @@ func (c *custom[In, A]) Fold(cells []maybe[A], _ *In) {
 }
 
 // Push implements [Kernel].
-func (c *custom[In, A]) Push(b *Block[*In, maybe[A]], cell *maybe[A], v *In, _ float64) A {
-	one := maybe[A]{c.lift(*v), true}
+func (c *custom[In, A]) Push(b *Block[ref[In], maybe[A]], cell *maybe[A], v ref[In], _ float64) A {
+	one := maybe[A]{c.lift(*v.sample), true}
 	b.Total = c.join(b.Total, one)
 	all := c.join(*cell, b.Total)
 	*cell = one

@@ -19,12 +19,20 @@
 // until the next block begins, so moments taken about it cancel little, and are
 // exactly 0 in a constant window.
 //
-// A [Kernel] holds the arithmetic of one statistic, and [Aggregate] slides it.
+// A [Kernel] holds the arithmetic of one statistic, and [Aggregate] slides it. A
+// kernel may add a loop over part of a block (a scan), and for short windows a
+// routine over many whole blocks (a sweep). All give the bits of single steps.
 //
 // # Order statistics
 //
 // [Ordered] keeps the window's samples in a [Sorted], a counted B+ tree that is
-// one sorted array while the window is small.
+// one sorted array while the window is small. [Ranks] and [Deviations] need no
+// order in a short window, and go over its samples for each result.
+//
+// # Saved form
+//
+// An aggregate saves its cells as they are, since the samples behind the tails
+// are gone. An order statistic saves its samples, oldest first.
 //
 // # The same bits everywhere
 //

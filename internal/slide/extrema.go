@@ -3,6 +3,8 @@ package slide
 import (
 	"math"
 	"unsafe"
+
+	nans "github.com/braid/braid/internal/nan"
 )
 
 // bounds holds the lowest sample and the negative of the highest, so that one
@@ -93,6 +95,18 @@ func (e Extreme) Scan(b *boundsBlock, cells []bounds, in, out, _ []float64) (i i
 		out[i] = e.Push(b, &cells[i], in[i], 0)
 	}
 	return i
+}
+
+// Sweep takes whole blocks.
+func (e Extreme) Sweep(cells []bounds, in, out []float64) bool {
+	if e.part == distance || nans.Any(in) {
+		return false
+	}
+	sweepExtremeAVX2(&in[0], &out[0], len(cells), len(out), e.part == highest)
+	for i, v := range in[len(out):] {
+		cells[i] = boundsOf(v)
+	}
+	return true
 }
 
 type minMax = struct{ Min, Max float64 }

@@ -3,13 +3,14 @@ package slide
 import (
 	"slices"
 
+	"github.com/braid/braid/internal/formula"
 	nans "github.com/braid/braid/internal/nan"
 )
 
 // Block is the running part of a window.
 type Block[In, A any] struct {
-	Pivot In // the first sample
-	Total A  // the aggregate of all its samples
+	Pivot In `checkpoint:"pivot"` // the first sample
+	Total A  `checkpoint:"total"` // the aggregate of all its samples
 }
 
 // Kernel is the arithmetic of one statistic whose aggregate has type A. A cell
@@ -33,8 +34,23 @@ type scanner[In, A, Out any] interface {
 	Scan(b *Block[In, A], cells []A, in []In, out []Out, n []float64) int
 }
 
+// sweeper is a [Kernel] with a faster way to take many whole blocks of a count
+// window. The results of a block depend only on its samples and on those of the
+// block before it, so four blocks go side by side in the lanes of a vector.
+type sweeper[In, A, Out any] interface {
+	// Sweep gives out for the samples in[n:], which are at least four blocks of n.
+	// in[:n] is the block before them. It leaves the last block's samples in cells,
+	// of which there are n. It returns false, having done nothing, if in holds a
+	// missing sample.
+	Sweep(cells []A, in []In, out []Out) bool
+}
+
+// sweepLimit is the longest window that is swept. The assembly keeps the tails of
+// four such blocks in its frame.
+const sweepLimit = 128
+
 // scanLimit is the most samples in one Scan.
-const scanLimit = 512
+const scanLimit = formula.Longest
 
 // missing reports whether v has a NaN in it.
 func missing[In comparable](v In) bool { return v != v }
@@ -57,7 +73,8 @@ type plan[In comparable, A, Out any] struct {
 	Shape
 	kernel  Kernel[In, A, Out]
 	scanner scanner[In, A, Out]
-	full    []float64 // Count, once for each sample of a Scan
+	sweeper sweeper[In, A, Out] // nil if there is none for this window
+	full    []float64           // Count, once for each sample of a Scan
 	empty   A
 	none    Out
 }
@@ -71,6 +88,9 @@ func Aggregate[In comparable, A, Out any](s Shape, k Kernel[In, A, Out]) func() 
 	p.none, _ = nans.Value[Out]()
 	if s.Count == 0 {
 		return func() State[In, Out] { return &spanned[In, A, Out]{plan: p} }
+	}
+	if vector && s.Count <= sweepLimit {
+		p.sweeper, _ = k.(sweeper[In, A, Out])
 	}
 	p.full = slices.Repeat([]float64{float64(s.Count)}, min(s.Count, scanLimit))
 	return func() State[In, Out] { return &counted[In, A, Out]{plan: p} }

@@ -1,12 +1,17 @@
 package slide
 
-import "math"
+import (
+	"math"
+
+	nans "github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/scale"
+)
 
 // powers2 holds Σd and Σd², where d is a sample less the pivot. As a cell it
-// holds a sample in d1.
+// holds a sample in both.
 type powers2 struct{ d1, d2 float64 }
 
-func (p powers2) add(d float64) powers2 { return powers2{p.d1 + d, p.d2 + float64(d*d)} }
+func (p powers2) add(d float64) powers2 { return powers2{p.d1 + d, p.d2 + scale.Square(d)} }
 
 func (p powers2) join(q powers2) powers2 { return powers2{p.d1 + q.d1, p.d2 + q.d2} }
 
@@ -19,7 +24,9 @@ func scatter(d1, d2, n float64) float64 {
 	return s
 }
 
-func (p powers2) variance(n float64) float64 { return scatter(p.d1, p.d2, n) / (n * (n - 1)) }
+func (p powers2) variance(n float64) float64 {
+	return scale.Mean((float64(n*p.d2)-float64(p.d1*p.d1))/(n*(n-1)), p.d2)
+}
 
 type momentBlock = Block[float64, powers2]
 
@@ -31,7 +38,7 @@ func (moments) Zeros(n int, pivot float64) powers2 {
 		return powers2{}
 	}
 	d1 := float64(n) * -pivot
-	return powers2{d1, d1 * -pivot}
+	return powers2{d1, max(d1*-pivot, scale.Square(pivot))}
 }
 
 func (moments) Fold(cells []powers2, pivot float64) {
@@ -48,7 +55,7 @@ func (moments) Fold(cells []powers2, pivot float64) {
 func pushMoments(b *momentBlock, cell *powers2, v float64) powers2 {
 	b.Total = b.Total.add(v - b.Pivot)
 	all := b.Total.join(*cell)
-	cell.d1 = v
+	*cell = powers2{v, v}
 	return all
 }
 
@@ -64,10 +71,30 @@ func scanVariance(b *momentBlock, cells []powers2, in, out, n []float64, root bo
 		if root {
 			v = math.Sqrt(v)
 		}
-		cells[i].d1, out[i] = in[i], v
+		cells[i], out[i] = powers2{in[i], in[i]}, v
 	}
 	b.Total = total
 	return i
+}
+
+// spread says what to give of a window's moments.
+type spread int
+
+const (
+	variance spread = iota
+	deviation
+	score
+)
+
+func sweepMoments(cells []powers2, in, out []float64, give spread) bool {
+	if nans.Any(in) {
+		return false
+	}
+	sweepMomentsAVX2(&in[0], &out[0], len(cells), len(out), give)
+	for i, v := range in[len(out):] {
+		cells[i] = powers2{v, v}
+	}
+	return true
 }
 
 // Var is the kernel of the sample variance.
@@ -83,6 +110,11 @@ func (Var) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 	return scanVariance(b, cells, in, out, n, false)
 }
 
+// Sweep takes whole blocks.
+func (Var) Sweep(cells []powers2, in, out []float64) bool {
+	return sweepMoments(cells, in, out, variance)
+}
+
 // Std is the kernel of the sample standard deviation.
 type Std struct{ moments }
 
@@ -96,19 +128,43 @@ func (Std) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 	return scanVariance(b, cells, in, out, n, true)
 }
 
+// Sweep takes whole blocks.
+func (Std) Sweep(cells []powers2, in, out []float64) bool {
+	return sweepMoments(cells, in, out, deviation)
+}
+
 // Zscore is the kernel of (x - mean)/std for the newest sample.
 type Zscore struct{ moments }
 
 // Push implements [Kernel].
 func (Zscore) Push(b *momentBlock, cell *powers2, v, n float64) float64 {
-	p := pushMoments(b, cell, v)
-	return ratio(v-b.Pivot-p.d1/n, math.Sqrt(p.variance(n)))
+	return pushMoments(b, cell, v).score(v-b.Pivot, n)
 }
 
-// ratio returns x/spread, or NaN if the spread is 0 or has overflowed.
-func ratio(x, spread float64) float64 {
-	if spread > 0 && spread <= math.MaxFloat64 {
-		return x / spread
+// score returns the z-score of a sample that lies d from the pivot.
+func (p powers2) score(d, n float64) float64 {
+	if variance := p.variance(n); variance > 0 {
+		return (d - p.d1/n) / math.Sqrt(variance)
 	}
 	return nan
 }
+
+// Scan pushes many samples.
+func (Zscore) Scan(b *momentBlock, cells []powers2, in, out, n []float64) (i int) {
+	total, pivot := b.Total, b.Pivot
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		total = total.add(in[i] - pivot)
+		out[i] = total.join(cells[i]).score(in[i]-pivot, n[i])
+		cells[i] = powers2{in[i], in[i]}
+	}
+	b.Total = total
+	return i
+}
+
+// Sweep takes whole blocks.
+func (Zscore) Sweep(cells []powers2, in, out []float64) bool {
+	return sweepMoments(cells, in, out, score)
+}
+
+// ratio returns x/spread, or NaN if the spread is 0 or out of range.
+func ratio(x, spread float64) float64 { return scale.Ratio(x, spread) }

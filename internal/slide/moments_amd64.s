@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "textflag.h"
+#include "scale_amd64.h"
 
 // func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out, n *float64, count int, root bool) int
 TEXT ·scanVarianceAVX2(SB), NOSPLIT, $0-64
@@ -16,6 +17,7 @@ TEXT ·scanVarianceAVX2(SB), NOSPLIT, $0-64
 	VMOVHPD      16(R8), X0, X0   // and Σd²
 	VBROADCASTSD one<>(SB), Y9
 	VXORPD       Y13, Y13, Y13
+	LIMITS
 	XORL         AX, AX
 	ANDQ         $~3, CX
 	JZ           done
@@ -28,7 +30,7 @@ loop:
 	JNZ       done
 
 	VSUBPD       Y10, Y1, Y2
-	VMULPD       Y2, Y2, Y3
+	SQUARE(Y2, Y13, Y4, Y3)
 	VUNPCKLPD    Y3, Y2, Y4  // d, d² of samples 0 and 2
 	VUNPCKHPD    Y3, Y2, Y5  // and of 1 and 3
 	VEXTRACTF128 $1, Y4, X6
@@ -53,10 +55,10 @@ loop:
 	VSUBPD  Y9, Y11, Y12
 	VMULPD  Y12, Y11, Y12 // n(n-1)
 	VMULPD  Y2, Y2, Y2
-	VMULPD  Y11, Y3, Y3
-	VSUBPD  Y2, Y3, Y3
-	VMAXPD  Y3, Y13, Y3 // keeps a NaN in Y3
-	VDIVPD  Y12, Y3, Y3
+	VMULPD  Y11, Y3, Y4
+	VSUBPD  Y2, Y4, Y4
+	VDIVPD  Y12, Y4, Y4
+	MEAN(Y4, Y3, Y13, Y2, Y3)
 	TESTL   R9, R9
 	JZ      store
 	VSQRTPD Y3, Y3
@@ -81,13 +83,14 @@ TEXT ·foldMomentsAVX2(SB), NOSPLIT, $0-32
 	MOVQ   cells_len+8(FP), CX
 	VMOVSD pivot+24(FP), X3
 	VXORPD X0, X0, X0
+	VXORPD X5, X5, X5
 	SHLQ   $4, CX
 	JZ     done
 
 loop:
 	VMOVSD    -16(BX)(CX*1), X1
 	VSUBSD    X3, X1, X1
-	VMULSD    X1, X1, X2
+	SQUARE(X1, X5, X4, X2)
 	VUNPCKLPD X2, X1, X1
 	VMOVUPD   X0, -16(BX)(CX*1)
 	VADDPD    X1, X0, X0

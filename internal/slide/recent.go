@@ -1,6 +1,9 @@
 package slide
 
-import "github.com/braid/braid/event"
+import (
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
+)
 
 // recent holds the samples of a window, in the order of their arrival.
 type recent[T any] struct {
@@ -33,3 +36,35 @@ func (r *recent[T]) push(s *Shape, at event.Index, v T) (left []T) {
 	r.slid = r.slid || r.oldest > 0
 	return r.values[from:r.oldest]
 }
+
+// savedSamples is the saved form of a window that keeps its samples.
+type savedSamples[T any] struct {
+	values []T           // oldest first
+	index  []event.Index // of each value, for a span
+	slid   bool
+}
+
+// SaveState implements [codec.Custom].
+func (r *recent[T]) SaveState(e *codec.Encoder) {
+	saved := savedSamples[T]{slid: r.slid}
+	if len(r.samples()) > 0 {
+		saved.values = r.samples()
+	}
+	if len(r.index) > 0 {
+		saved.index = r.index[r.oldest:]
+	}
+	codec.Put(e, &saved)
+}
+
+// LoadState implements [codec.Custom].
+func (r *recent[T]) LoadState(d *codec.Decoder) {
+	var saved savedSamples[T]
+	codec.Get(d, &saved)
+	*r = recent[T]{values: saved.values, index: saved.index, slid: saved.slid}
+	if len(r.index) > 0 && len(r.index) != len(r.values) {
+		d.Fail(errMisfit)
+	}
+}
+
+// CheckState implements [codec.Checker].
+func (r *recent[T]) CheckState() error { return codec.Check[T]() }

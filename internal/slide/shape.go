@@ -57,6 +57,14 @@ func (s *Shape) expire(index []event.Index, i int, now event.Index) int {
 // whether any sample has left it yet.
 func (s *Shape) answers(n int, slid bool) bool { return n >= s.Min && (slid || !s.Wait) }
 
+// fits reports whether a window can hold that many samples with that many indexes.
+func (s *Shape) fits(samples, indexes int) bool {
+	if s.Count == 0 {
+		return indexes == samples
+	}
+	return samples <= s.Count && indexes == 0
+}
+
 // extend lengthens s by one. Its capacity doubles, but never passes limit.
 func extend[T any](s []T, limit int) []T {
 	const least = 32

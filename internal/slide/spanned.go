@@ -4,18 +4,20 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // spanned is a window over a span of the index.
 type spanned[In comparable, A, Out any] struct {
-	*plan[In, A, Out]
-	block  Block[In, A]
-	cells  []A           // the previous block's tails, then the current block's samples
-	index  []event.Index // of each cell
-	oldest int           // the first cell in the window; 0 until a sample has left
-	start  int           // the first cell of the current block
-	sizes  []float64     // scratch for a Scan
+	opaque.State      `checkpoint:"-"`
+	*plan[In, A, Out] `checkpoint:"-"`
+	block             Block[In, A]
+	cells             []A           // the previous block's tails, then the current block's samples
+	index             []event.Index // of each cell
+	oldest            int           // the first cell in the window; 0 until a sample has left
+	start             int           // the first cell of the current block
 }
 
 func (w *spanned[In, A, Out]) Step(at event.Index, v In) Out {
@@ -80,8 +82,9 @@ func (w *spanned[In, A, Out]) scan(at []event.Index, in []In, out []Out) {
 	first := len(w.cells)
 	w.index = append(w.index, at...)
 	w.cells = slices.Grow(w.cells, len(in))[:len(w.index)]
-	w.sizes = slices.Grow(w.sizes[:0], len(in))
-	cells, index, sizes, oldest := w.cells, w.index, w.sizes[:len(at)], w.oldest
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	cells, index, sizes, oldest := w.cells, w.index, scratch.Column(), w.oldest
 	for i, now := range at {
 		oldest = w.expire(index[:first+i], oldest, now)
 		cells[first+i], sizes[i] = cells[oldest-1], float64(first+i+1-oldest)

@@ -22,5 +22,5 @@ func TestSpanGivesBackTheMemoryOfABurst(t *testing.T) {
 
 	median := Ordered(s, Median)().(*ordered)
 	median.Run(at, in, out)
-	assert.Less(t, cap(median.values)+cap(median.index), burst/10)
+	assert.Less(t, cap(median.recent.values)+cap(median.recent.index), burst/10)
 }

@@ -35,8 +35,8 @@ func Rank(s *Sorted, newest float64) float64 {
 	return (float64(s.below(newest)) + 1 + float64(through)) / 2
 }
 
-// Mad is the mean distance from the mean.
-func Mad(s *Sorted, _ float64) float64 {
+// mad is the mean distance from the mean.
+func mad(s *Sorted, _ float64) float64 {
 	n, top := float64(s.len()), s.at(s.len()-1)
 	if math.IsInf(top, 0) || math.IsInf(s.at(0), 0) {
 		return nan

@@ -1,6 +1,11 @@
 package slide
 
-import "math"
+import (
+	"math"
+
+	nans "github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/scale"
+)
 
 type sumBlock = Block[float64, float64]
 
@@ -52,6 +57,16 @@ func scanSums(b *sumBlock, cells, in, out, n []float64, mean bool) (i int) {
 	return i
 }
 
+// sweepSums is Sweep for a sum, divided by the window's length if mean.
+func sweepSums(cells, in, out []float64, mean bool) bool {
+	if nans.Any(in) {
+		return false
+	}
+	sweepSumsAVX2(&in[0], &out[0], len(cells), len(out), mean)
+	copy(cells, in[len(out):])
+	return true
+}
+
 // Sum is the kernel of Σx.
 type Sum struct{ sums }
 
@@ -62,6 +77,9 @@ func (Sum) Push(b *sumBlock, cell *float64, v, _ float64) float64 { return pushS
 func (Sum) Scan(b *sumBlock, cells, in, out, n []float64) int {
 	return scanSums(b, cells, in, out, n, false)
 }
+
+// Sweep takes whole blocks.
+func (Sum) Sweep(cells, in, out []float64) bool { return sweepSums(cells, in, out, false) }
 
 // Mean is the kernel of Σx/n.
 type Mean struct{ sums }
@@ -74,10 +92,21 @@ func (Mean) Scan(b *sumBlock, cells, in, out, n []float64) int {
 	return scanSums(b, cells, in, out, n, true)
 }
 
+// Sweep takes whole blocks.
+func (Mean) Sweep(cells, in, out []float64) bool { return sweepSums(cells, in, out, true) }
+
 // Rms is the kernel of √(Σx²/n).
 type Rms struct{ sums }
 
 // Push implements [Kernel].
 func (Rms) Push(b *sumBlock, cell *float64, v, n float64) float64 {
-	return math.Sqrt(pushSum(b, cell, float64(v*v)) / n)
+	square := scale.Square(v)
+	if square > 1/scale.Least && !math.IsInf(v, 0) {
+		square = nan // or else the sum could overflow, and pass for an infinite sample
+	}
+	sum := pushSum(b, cell, square)
+	if sum > 0 && sum/n < scale.Least {
+		return nan
+	}
+	return math.Sqrt(sum / n)
 }

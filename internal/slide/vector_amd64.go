@@ -2,10 +2,18 @@
 
 package slide
 
-import "github.com/braid/braid/internal/column"
+import (
+	"math"
+
+	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/scale"
+)
 
 // vector says whether the AVX2 routines may run.
 var vector = column.HasAVX2()
+
+// soundRange is for the assembly.
+var soundRange = [2]float64{scale.Least, math.MaxFloat64}
 
 // A scan routine returns how many samples it took, and its pointers address
 // count elements. The first three take four at a time, and stop at the last few
@@ -48,3 +56,29 @@ func searchAVX2(keys []float64, v float64) int
 //
 //go:noescape
 func replaceAVX2(keys []float64, old, v float64)
+
+// A sweep routine gives count results, a multiple of n and at least 4n. in
+// addresses n samples more.
+
+//go:noescape
+func sweepSumsAVX2(in, out *float64, n, count int, mean bool)
+
+//go:noescape
+func sweepMomentsAVX2(in, out *float64, n, count int, give spread)
+
+//go:noescape
+func sweepExtremeAVX2(in, out *float64, n, count int, highest bool)
+
+//go:noescape
+func sweepArgAVX2(in, out *float64, n, count int, highest bool)
+
+//go:noescape
+func sweepWeightedAVX2(in, out *float64, n, count int)
+
+// These two are the eights of a [shortPlan].
+
+//go:noescape
+func rankEightsAVX2(samples, out *float64, count, n int)
+
+//go:noescape
+func deviationEightsAVX2(samples, out *float64, count, n int)

@@ -19,3 +19,10 @@ func foldMomentsAVX2([]powers2, float64)                                     { p
 func foldBoundsAVX2([]bounds)                                                { panic(noVector) }
 func searchAVX2([]float64, float64) int                                      { panic(noVector) }
 func replaceAVX2([]float64, float64, float64)                                { panic(noVector) }
+func sweepSumsAVX2(_, _ *float64, _, _ int, _ bool)                          { panic(noVector) }
+func sweepMomentsAVX2(_, _ *float64, _, _ int, _ spread)                     { panic(noVector) }
+func sweepExtremeAVX2(_, _ *float64, _, _ int, _ bool)                       { panic(noVector) }
+func sweepArgAVX2(_, _ *float64, _, _ int, _ bool)                           { panic(noVector) }
+func sweepWeightedAVX2(_, _ *float64, _, _ int)                              { panic(noVector) }
+func rankEightsAVX2(_, _ *float64, _, _ int)                                 { panic(noVector) }
+func deviationEightsAVX2(_, _ *float64, _, _ int)                            { panic(noVector) }

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 )
 
 // awkward returns samples that change scale every so often, with runs of one
 // value and a few that need special care.
 func awkward(rng *rand.Rand, n int) []float64 {
-	scales := []float64{0, 1, 1, 1, 1e9, 1e-80, 1e80, 1e-160, 1e160}
+	scales := []float64{0, 1, 1, 1, 1e9, 1e-80, 1e80, 1e-151, 1e-160, 1e-170, 1e154, 1e160}
 	odd := []float64{nan, nan, math.Inf(1), math.Inf(-1), 0, math.Copysign(0, -1), 1e18, 5e-324, -math.MaxFloat64}
 	x := make([]float64, n)
 	level, scale, rare := 0.0, 1.0, 5+rng.IntN(1000)
@@ -44,6 +45,12 @@ func withoutVector(f func()) {
 	f()
 }
 
+func saved[In, Out any](t *testing.T, w State[In, Out]) []byte {
+	data, err := codec.Marshal(&w)
+	require.NoError(t, err)
+	return data
+}
+
 func sameBits(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
 
 // checkTwins holds the assembly, in random cuts, equal to the Go code both in
@@ -59,7 +66,7 @@ func checkTwins[In, Out any](
 		for i := 1; i < samples; i++ {
 			at[i] = at[i-1] + event.Index(rng.IntN(3))
 		}
-		for _, size := range []int{1, 3, 4, 5, 6, 7, 8, 9, 20, 101, scanLimit + 3, 2 * scanLimit} {
+		for _, size := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 101, sweepLimit, scanLimit + 3, 2 * scanLimit} {
 			for _, s := range []Shape{{Count: size, Min: 1}, {Count: size, Min: 1, Pad: true}, {Span: uint64(size), Min: size}} {
 				state, in := states(s), feed(rng, samples)
 				cut, run, stepped := make([]Out, samples), make([]Out, samples), make([]Out, samples)
@@ -70,10 +77,15 @@ func checkTwins[In, Out any](
 					require.True(t, end == samples || same(cut[end], *new(Out)), "%+v: wrote past row %d", s, end)
 					i = end
 				}
+				var savedRun, savedSteps []byte
 				withoutVector(func() {
-					state().Run(at, in, run)
-					stepEach(state(), at, in, stepped)
+					whole, single := states(s)(), states(s)()
+					whole.Run(at, in, run)
+					stepEach(single, at, in, stepped)
+					savedRun, savedSteps = saved(t, whole), saved(t, single)
 				})
+				require.Equal(t, savedSteps, savedRun, "%+v: the state that Run leaves", s)
+				require.Equal(t, savedSteps, saved(t, w), "%+v: the state that the assembly leaves", s)
 				for i, want := range stepped {
 					if !same(cut[i], want) || !same(run[i], want) {
 						t.Fatalf("%+v, row %d: assembly gives %v, Run %v, Step %v", s, i, cut[i], run[i], want)
@@ -96,10 +108,12 @@ func TestAssemblyGivesTheBitsOfGo(t *testing.T) {
 		"Sum": sliding(Sum{}), "Mean": sliding(Mean{}), "Rms": sliding(Rms{}),
 		"Var": sliding(Var{}), "Std": sliding(Std{}), "Zscore": sliding(Zscore{}),
 		"Min": sliding(Min()), "Max": sliding(Max()), "Range": sliding(Range()),
+		"Argmin": sliding(Argmin()), "Argmax": sliding(Argmax()), "Weighted": sliding(Weighted{}),
+		"Ranks": Ranks, "Deviations": Deviations,
 	} {
 		checkTwins(t, name, states, awkward, sameBits)
 	}
-	for name, stat := range map[string]Statistic{"Median": Median, "Rank": Rank, "Mad": Mad} {
+	for name, stat := range map[string]Statistic{"Median": Median} {
 		checkTwins(t, name, func(s Shape) func() State[float64, float64] { return Ordered(s, stat) }, awkward, sameBits)
 	}
 	checkTwins(t, "Corr", sliding(Corr{}), awkwardPairs, sameBits)

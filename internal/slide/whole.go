@@ -3,23 +3,12 @@ package slide
 import (
 	"github.com/braid/braid/event"
 	nans "github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/opaque"
 )
-
-// hasNaN returns the test for a T with a NaN anywhere in it.
-func hasNaN[T any]() func(T) bool {
-	count := nans.Counter[T]()
-	if count == nil {
-		return func(T) bool { return false }
-	}
-	return func(v T) bool {
-		n, _ := count(v)
-		return n > 0
-	}
-}
 
 // Whole returns a maker of windows that give f of a copy of their samples.
 func Whole[In, Out any](s Shape, f func([]In) Out) func() State[In, Out] {
-	p := &wholePlan[In, Out]{Shape: s, f: f, missing: hasNaN[In]()}
+	p := &wholePlan[In, Out]{Shape: s, f: f, missing: nans.Test[In]()}
 	p.none, _ = nans.Value[Out]()
 	return func() State[In, Out] { return &whole[In, Out]{wholePlan: p} }
 }
@@ -32,8 +21,9 @@ type wholePlan[In, Out any] struct {
 }
 
 type whole[In, Out any] struct {
-	*wholePlan[In, Out]
-	recent[In]
+	opaque.State        `checkpoint:"-"`
+	*wholePlan[In, Out] `checkpoint:"-"`
+	recent[In]          `checkpoint:"window"`
 }
 
 func (w *whole[In, Out]) Step(at event.Index, v In) Out {
