@@ -52,7 +52,9 @@ func Combine[In, A, B, Out any](first Func[In, A], second Func[In, B], join func
 	if join == nil {
 		d.Err = errors.Join(d.Err, errors.New("join is nil"))
 	}
-	return Define(d)
+	f := Define(d)
+	f.signature = fmt.Sprintf("Combine(%s, %s)", first.Signature(), second.Signature())
+	return f
 }
 
 // joiner is what all the states of one Combine share.

@@ -6,6 +6,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
 	"github.com/braid/braid/window"
 )
 
@@ -107,6 +108,9 @@ func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) {
 	for i := range in {
 		p := typicalPrice(&in[i])
 		flow := p * in[i].Volume
+		if !scale.Sound(math.Abs(flow)) && p != 0 && in[i].Volume != 0 {
+			flow = math.NaN()
+		}
 		rising[i], moving[i] = formula.Choose(p > last, flow, 0), formula.Choose(p == last, 0, flow)
 		if math.IsNaN(p) || math.IsNaN(last) {
 			rising[i], moving[i] = math.NaN(), math.NaN()

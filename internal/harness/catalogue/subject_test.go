@@ -14,6 +14,7 @@ import (
 
 // tested is a subject with the ways in which the laws run it.
 type tested interface {
+	saver
 	subject
 	slice(t *testing.T, in feed) []event.Row
 	steps(t *testing.T, in feed) []event.Row
