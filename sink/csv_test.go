@@ -141,6 +141,29 @@ func TestNumbersReadBackBitForBit(t *testing.T) {
 	}
 }
 
+func TestRowsOfNilsKeepTheirPlace(t *testing.T) {
+	type reading struct {
+		Note  string
+		Level *float64
+	}
+	written := []reading{{}, {"a", new(1.5)}, {}, {Note: " "}, {"b", new(2.5)}, {}}
+	decode := func(r *source.Record) (reading, error) {
+		v := reading{Note: r.Text("note")}
+		if r.Text("level") != "" {
+			v.Level = new(r.Float("level"))
+		}
+		return v, nil
+	}
+	for name, read := range map[string]func(*stage.Pipeline, string, func(*source.Record) (reading, error), ...source.FileOption) stage.Stream[reading]{
+		"f.csv": source.CSVFunc[reading], "f.jsonl": source.JSONLFunc[reading],
+	} {
+		_, got := roundTrip(t, name,
+			func(p *stage.Pipeline) stage.Stream[reading] { return source.Slice(p, written) },
+			func(p *stage.Pipeline, path string) stage.Stream[reading] { return read(p, path, decode) })
+		assert.Equal(t, written, got.Values(), name)
+	}
+}
+
 func TestStructsReadBack(t *testing.T) {
 	type note struct {
 		Text string

@@ -131,7 +131,7 @@ func (c *cursor[V]) readLevels(n int) (present int, err error) {
 // open returns the function that reads the values of p.
 func (c *cursor[V]) open(p page) (pageValues[V], error) {
 	t := c.pages.column.Type()
-	if p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary {
+	if p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary { //nolint:staticcheck // old files have it
 		width, err := take(&p.values, 1)
 		if err != nil {
 			return nil, err
