@@ -8,6 +8,10 @@ import (
 // CSV emits one column of numbers from a file, which may be gzipped. It streams,
 // so memory does not grow with the file.
 //
+// A path that names no file is a pattern for [path/filepath.Glob], as in
+// "days/*.csv". The files that match are read as one stream in the order of their
+// names, in which a number counts by its value. See also [FromFiles] and [Follow].
+//
 // A column is named as in the header, in any letter case, or by its number from
 // "1". The empty name stands for the only column of numbers. Empty cells and
 // words such as null, NA and NaN give NaN.

@@ -2,26 +2,34 @@ package source
 
 import (
 	"fmt"
+	"io"
 	"path/filepath"
+	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
 
 // file is a file source with its options applied.
 type file struct {
-	source   stage.SourceConfig
-	input    lines.Input
-	table    table.Config
-	sort     bool
-	onBadRow func(*FileError)
-	found    []string // the columns of rows, if the file had to name them
+	source stage.SourceConfig
+	table  table.Config
+
+	path   string
+	list   []string  // read in place of path
+	reader io.Reader // likewise
+
+	plain                 bool // it is lines of text, and no table
+	sort, follow, fromEnd bool
+	onBadRow, onGap       func(*FileError)
+
+	findsColumns bool     // the file has to name the columns of rows
+	found        []string // and has done so
 }
 
 func newFile(format, path string, opts []FileOption) *file {
-	f := &file{input: lines.Input{Path: path}, table: table.Config{JSON: format == jsonLines}}
+	f := &file{path: path, plain: format == plainLines, table: table.Config{JSON: format == jsonLines}}
 	f.source.Name = fmt.Sprintf("%s(%s)", format, filepath.Base(path))
 	for _, o := range opts {
 		if o != nil {
@@ -29,7 +37,7 @@ func newFile(format, path string, opts []FileOption) *file {
 		}
 	}
 	c, t := &f.source, &f.table
-	c.Stored, c.AcceptAfterDrain, t.Live = !f.input.Follow, f.input.Follow, f.input.Follow
+	c.Stored, c.AcceptAfterDrain, t.Live = !f.follow, f.follow, f.follow
 	t.Want = append(t.Want, t.Index...)
 	t.Stamp.Times = c.Kind == event.Times
 	t.Stamp.Unsorted = f.sort || c.Lateness > 0
@@ -41,10 +49,11 @@ func newFile(format, path string, opts []FileOption) *file {
 		t.NoIndex = true
 	case t.NoIndex:
 		c.Kind = event.Positional
-	case t.Stamp.SaysTimes():
-		c.Kind = event.Times
 	case t.Stamp.Ticks:
 		c.Kind = event.Ticks
+	case t.Stamp.SaysTimes() || f.plain || c.IdleTimeout > 0:
+		// An idle timeout works only on times, and must work before the first row.
+		c.Kind = event.Times
 	}
 	return f
 }
@@ -60,15 +69,23 @@ func (f *file) check() {
 	}
 	var problem string
 	switch {
-	case f.input.Path == "" && f.input.Reader == nil:
+	case f.path == "" && f.reader == nil && f.list == nil:
 		problem = "the path is empty"
+	case f.list != nil && (f.reader != nil || f.follow):
+		problem = "source.FromFiles cannot go with source.FromReader or source.Follow"
+	case (f.fromEnd || f.onGap != nil) && !f.follow:
+		problem = "source.FromEnd and source.OnGap need source.Follow"
+	case f.fromEnd && f.isStream():
+		problem = "source.FromEnd needs a file, since a reader or a pipe has no end to start at"
+	case f.plain && f.describesTable():
+		problem = "lines of text have no columns, header or spelling of times to set: do that in the function of source.LinesFunc"
 	case spellings > 1:
 		problem = "give only one of source.TimeLayout, source.EpochUnit, source.SerialDates and source.Ticks"
 	case s.Ticks && s.SaysTimes():
 		problem = "source.Ticks cannot go with an option that describes times"
 	case t.NoIndex && (t.Index != nil || s.Ticks || s.Times || f.sort):
 		problem = "source.NoIndex cannot go with an option that needs an index"
-	case f.sort && (f.input.Follow || f.source.OnArrival):
+	case f.sort && (f.follow || f.source.OnArrival):
 		problem = "source.Sort needs the whole file and its own index, so it cannot go with source.Follow or source.OnArrival"
 	case t.JSON && (t.Separator != 0 || t.HeaderLine != 0 || t.DataLine != 0):
 		problem = "JSON Lines has no separator or header to set"
@@ -78,4 +95,11 @@ func (f *file) check() {
 		return
 	}
 	refuse(&f.source, "%s", problem)
+}
+
+// describesTable reports whether an option was given that only a table can use.
+func (f *file) describesTable() bool {
+	t := f.table
+	t.Live, t.NoIndex, t.Stamp.Times, t.Stamp.Unsorted = false, false, false, false
+	return !reflect.ValueOf(t).IsZero()
 }

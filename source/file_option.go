@@ -8,7 +8,7 @@ import (
 	"github.com/braid/braid/internal/table"
 )
 
-// FileOption configures a CSV or JSON Lines source. Every [Option], such as
+// FileOption configures a source that reads files. Every [Option], such as
 // [Lateness], is one too.
 type FileOption interface{ applyTo(*file) }
 
@@ -36,14 +36,8 @@ func checked(ok bool, set func(*file), format string, args ...any) FileOption {
 // the run ends early, it interrupts a read only if r has read deadlines, as a
 // network connection and an [os.Pipe] do.
 func FromReader(r io.Reader) FileOption {
-	return checked(r != nil, func(f *file) { f.input.Reader = r }, "source.FromReader: the reader is nil")
+	return checked(r != nil, func(f *file) { f.reader = r }, "source.FromReader: the reader is nil")
 }
-
-// Follow reads the file from its start and then waits for more, as tail -F does,
-// until the run is drained or cancelled. A last line waits for its line ending.
-// When the file is truncated, or another takes its name, Follow starts on the
-// new contents, with or without a header. The file need not exist yet.
-func Follow() FileOption { return fileOption(func(f *file) { f.input.Follow = true }) }
 
 // Sort reads the whole file into memory and emits it in the order of its index.
 // Rows with one index keep their order, unless the whole file runs newest first:

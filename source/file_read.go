@@ -5,104 +5,212 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 
+	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
 
-// readFile makes the source that emits value for each row of f.
+// rowReader reads the rows of one format. A [table.Reader] documents the methods.
+type rowReader interface {
+	Start(lines.Cursor) error
+	Continue(lines.Cursor)
+	Cursor() lines.Cursor
+	Memory() table.Memory
+	Restore(table.Memory)
+
+	Next() error
+	Line() int
+	Raw() string
+	Index() (event.Index, error)
+	Kind() event.Kind
+	Names() []string
+
+	Explain(error) error
+	ClockChange(from, to event.Index) table.ClockChange
+	Finish() error
+}
+
+// decoder is a rowReader, with the function that gives the value of its row.
+type decoder[T any] struct {
+	rowReader
+	value func() (T, error)
+}
+
+// readFile makes the source that emits value for each row of a table.
 func readFile[T any](p *stage.Pipeline, f *file, value func(*table.Reader) (T, error)) stage.Stream[T] {
-	return stage.Source(p, f.source, func(ctx context.Context, e *stage.Emitter[T]) error {
-		r := &fileReader[T]{value: value, fileBatch: fileBatch[T]{file: f, emitter: e, table: table.NewReader(f.table)}}
-		input := f.input
-		input.Progress, input.BeforeWait = e.Progress, r.flush
-		err := input.Read(ctx, func(cur lines.Cursor) error { return r.rows(ctx, cur) })
-		if err == nil {
-			err = r.table.Finish()
-		}
-		if err == nil && f.sort {
-			err = r.emitSorted()
-		}
-		// The rows in front of a fault go first, and may hold an earlier one.
-		if earlier := r.flush(); earlier != nil {
-			err = earlier
-		}
-		if _, placed := errors.AsType[*FileError](err); err == nil || placed {
-			return err
-		}
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == input.Path {
-			err = pathErr.Err
-		}
-		return &FileError{Path: input.Path, Err: err}
+	return fileSource(p, f, func() decoder[T] {
+		rows := table.NewReader(f.table)
+		return decoder[T]{rows, func() (T, error) { return value(rows) }}
 	})
 }
 
-// fileReader turns the rows of a file into events.
+// fileSource makes the source that reads f with decoders from newDecoder.
+func fileSource[T any](p *stage.Pipeline, f *file, newDecoder func() decoder[T]) stage.Stream[T] {
+	if f.source.Columns == nil && !f.findsColumns {
+		f.source.Columns = []string{}
+	}
+	f.source.Params = f.params()
+	run := func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[filePlace]) error {
+		r := &fileReader[T]{fileBatch: fileBatch[T]{file: f, emitter: e, path: f.path}, newDecoder: newDecoder}
+		return r.run(ctx, place)
+	}
+	if !f.isStream() {
+		return stage.Resumable(p, f.source, run)
+	}
+	f.source.State = stage.CannotResume("a reader or a pipe cannot be read again from a place: " +
+		"read a file instead, with source.Follow if it grows, or pass the events to source.Push, which goes on without a place")
+	return stage.Source(p, f.source, func(ctx context.Context, e *stage.Emitter[T]) error { return run(ctx, e, nil) })
+}
+
+// isStream reports whether the input can be read only once.
+func (f *file) isStream() bool {
+	return f.reader != nil || f.list == nil && isSpecial(f.path)
+}
+
+// isSpecial reports whether there is something at path other than a regular file.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
+// fileReader turns the rows of files into events.
 type fileReader[T any] struct {
 	fileBatch[T]
-	value     func(*table.Reader) (T, error)
-	described bool
+	newDecoder func() decoder[T]
+	place      *stage.Place[filePlace] // nil without checkpoints
+	// locate fills in where the reading stands, for a checkpoint.
+	locate func(*filePlace)
+	// replaying says that the rows were read before, and their faults reported.
+	replaying bool
 }
 
-// rows reads one file, of several if it is followed through rotations.
-func (r *fileReader[T]) rows(ctx context.Context, cur lines.Cursor) error {
-	switch err := r.table.Start(cur); {
-	case errors.Is(err, io.EOF) && r.file.input.Follow:
-		return nil
-	case errors.Is(err, io.EOF):
-		return errors.New("the file is empty")
-	case err != nil:
+func (r *fileReader[T]) run(ctx context.Context, place *stage.Place[filePlace]) error {
+	var from filePlace
+	if place != nil && place.Checkpointed() {
+		r.place = place
+		from, _ = place.Restored()
+		r.sent, r.described, r.file.found = from.Sent, from.Described, from.Columns
+	}
+	var err error
+	if r.file.follow && !r.file.isStream() {
+		err = r.followFiles(ctx, from)
+	} else {
+		err = r.readStored(ctx, from)
+	}
+	// The rows in front of a fault go first, and may hold an earlier one.
+	if earlier := r.flush(); earlier != nil {
+		err = earlier
+	}
+	if _, placed := errors.AsType[*FileError](err); err == nil || placed {
 		return err
 	}
-	for {
-		err := r.table.Next()
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == r.path {
+		err = pathErr.Err
+	}
+	return &FileError{Path: r.path, Err: err}
+}
+
+// pause emits what has been gathered, and says where that leaves the source. It
+// is called between rows, and is where a checkpoint or a drain takes effect.
+func (r *fileReader[T]) pause(ctx context.Context) error {
+	if err := r.flush(); err != nil {
+		return err
+	}
+	if r.place != nil {
+		at := filePlace{Sent: r.sent, Described: r.described, Columns: r.file.found}
+		r.locate(&at)
+		r.place.Set(at)
+	}
+	return context.Cause(ctx)
+}
+
+// readRows reads d's rows as far as they go, or have arrived.
+func (r *fileReader[T]) readRows(ctx context.Context, d decoder[T]) error {
+	r.rows = d.rowReader
+	for passed := 1; ; passed++ {
+		var before lines.Cursor
+		if !r.checked {
+			before = d.Cursor()
+		}
+		err := d.Next()
 		inRow := err == nil
 		if inRow {
-			if err = r.row(); err == nil || errors.Is(err, SkipRow) {
-				continue
+			err = r.row(d)
+		}
+		if err != nil {
+			if inRow && !r.checked && errors.Is(err, lines.ErrWouldWait) {
+				d.Continue(before) // the first row takes its index from one yet to come
+				return nil
+			}
+			if !inRow && (errors.Is(err, io.EOF) || errors.Is(err, lines.ErrWouldWait)) {
+				return nil
+			}
+			if err := r.fault(ctx, d, err, inRow); err != nil {
+				return err
 			}
 		}
-		bad, isBad := errors.AsType[table.BadRow](err)
-		switch {
-		case r.failed != nil:
-			return r.failed
-		case isBad && r.file.onBadRow != nil:
-			r.emitter.CountDropped(1)
-			if r.file.onBadRow(r.rowError(bad.Err)); ctx.Err() != nil && r.file.source.Stored {
-				return stage.ErrStopped
+		if r.full() || passed == batchRows {
+			passed = 0
+			if err := r.pause(ctx); err != nil {
+				return err
 			}
-		case isBad:
-			return r.rowError(r.table.Explain(bad.Err))
-		case inRow:
-			return r.rowError(err)
-		case errors.Is(err, io.EOF):
-			return nil
-		default:
-			return err
 		}
 	}
 }
 
-func (r *fileReader[T]) row() error {
-	v, err := r.value(r.table)
+func (r *fileReader[T]) row(d decoder[T]) error {
+	v, err := d.value()
 	if err != nil {
 		return err
 	}
-	at, err := r.table.Index()
+	at, err := d.Index()
 	if err != nil {
 		return err
 	}
-	if !r.described {
-		if err := r.describe(r.table.Kind()); err != nil {
+	if !r.checked {
+		if err := r.describe(d.Kind()); err != nil {
 			return err
 		}
-		r.described = true
 	}
-	return r.add(at, v, r.table.Line(), len(r.table.Raw()))
+	r.add(at, v, d.Line(), len(d.Raw()))
+	return nil
 }
 
-func (r *fileReader[T]) rowError(err error) *FileError {
-	return &FileError{Path: r.file.input.Path, Line: r.table.Line(), Text: strings.Clone(r.table.Raw()), Err: err}
+// fault returns the error with which err ends the run, or nil if reading goes on.
+func (r *fileReader[T]) fault(ctx context.Context, d decoder[T], err error, inRow bool) error {
+	if inRow && errors.Is(err, SkipRow) {
+		return nil
+	}
+	placed := func(err error) *FileError {
+		return &FileError{Path: r.path, Line: d.Line(), Text: strings.Clone(d.Raw()), Err: err}
+	}
+	bad, isBad := errors.AsType[table.BadRow](err)
+	switch {
+	case r.failed != nil:
+		return r.failed
+	case isBad && r.file.onBadRow != nil:
+		r.skip(placed(bad.Err))
+		if ctx.Err() != nil && r.file.source.Stored {
+			return stage.ErrStopped
+		}
+		return nil
+	case isBad:
+		return placed(d.Explain(bad.Err))
+	case inRow:
+		return placed(err)
+	default:
+		return err
+	}
+}
+
+// skip reports a bad row.
+func (r *fileReader[T]) skip(bad *FileError) {
+	if !r.replaying {
+		r.emitter.CountDropped(1)
+		r.file.onBadRow(bad)
+	}
 }

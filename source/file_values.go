@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/slab"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -29,33 +30,21 @@ func readColumn(p *stage.Pipeline, f *file, name string) stage.Stream[float64] {
 	})
 }
 
-// slabCells is how many cells of rows are allocated at once.
-const slabCells = 4096
-
 func readRows(p *stage.Pipeline, f *file, names []string) stage.Stream[event.Row] {
-	var columns []table.Column
-	for _, name := range names {
-		columns = append(columns, table.Column{Name: name})
-	}
+	columns := columnsNamed(names)
 	f.table.Want = append(f.table.Want, names...)
+	f.findsColumns = columns == nil
 	if f.source.Columns == nil && columns != nil {
 		f.source.Columns = slices.Clone(names)
 	}
-	var slab []float64
+	var rows slab.Rows
 	return readFile(p, f, func(r *table.Reader) (row event.Row, err error) {
 		if columns == nil {
-			if columns, err = r.Numeric(); err != nil {
+			if columns, err = f.findColumns(r); err != nil {
 				return nil, err
 			}
-			for _, c := range columns {
-				f.found = append(f.found, c.Name)
-			}
 		}
-		n := len(columns)
-		if len(slab) < n {
-			slab = make([]float64, max(n, slabCells))
-		}
-		row, slab = slab[:n:n], slab[n:]
+		row = rows.Next(len(columns))
 		for i := range columns {
 			if row[i], err = r.Float(&columns[i]); err != nil {
 				return nil, err
@@ -63,4 +52,35 @@ func readRows(p *stage.Pipeline, f *file, names []string) stage.Stream[event.Row
 		}
 		return row, nil
 	})
+}
+
+func columnsNamed(names []string) []table.Column {
+	var columns []table.Column
+	for _, name := range names {
+		columns = append(columns, table.Column{Name: name})
+	}
+	return columns
+}
+
+// findColumns returns the columns that hold numbers, or those that the stream was
+// given by a checkpoint or by a header with no rows.
+func (f *file) findColumns(r *table.Reader) ([]table.Column, error) {
+	columns, err := r.Numeric()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	if f.found == nil || slices.Equal(f.found, names) {
+		f.found = names
+		return slices.Clone(columns), nil
+	}
+	for _, name := range f.found {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("the column %q was taken for one of numbers before there was a row, but is not: name the columns to read", name)
+		}
+	}
+	return columnsNamed(f.found), nil
 }

@@ -110,6 +110,8 @@ type cursor struct {
 	mark   event.Index   // as far as it has been read
 	ending ending        // likewise
 	parked bool          // it awaits its turn
+	// unchecked says that the stage began before the input knew its kind.
+	unchecked bool
 }
 
 func (c *cursor) Done() bool { return c.ending == ended && !c.parked }

@@ -73,7 +73,8 @@ func (s *Stage) begin() error {
 	}
 	if s.provisional {
 		for _, c := range s.ins {
-			for !c.from.known.Load().settled && c.ending == flowing {
+			c.unchecked = s.maySkip(c)
+			for !c.unchecked && !c.from.known.Load().settled && c.ending == flowing {
 				if err := c.read(); err != nil {
 					return err
 				}
@@ -111,6 +112,9 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 			return nil
 		default:
 			if err := c.read(); err != nil {
+				return err
+			}
+			if err := c.checkKind(); err != nil {
 				return err
 			}
 		}

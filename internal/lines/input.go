@@ -1,44 +1,35 @@
 package lines
 
 import (
-	"bufio"
-	"compress/gzip"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-// Input says where text comes from.
+// Input is a text that is read once, to its end.
 type Input struct {
 	Path string
 	// Reader, if not nil, is read in place of the file at Path.
 	Reader io.Reader
-	// Follow waits at the end of a regular file for more.
-	Follow bool
-	// BeforeWait is called before every read that may block.
+	// From is where to begin. The text in front of it is read and held against the
+	// place's sum, unless Unchanged vouches for it and a seek can pass over it.
+	From      Place
+	Unchanged bool
+	// BeforeWait, if set, is called before every read that may block.
 	BeforeWait func() error
-	// Progress is told how many bytes of a regular file have been read.
+	// Progress, if set, is told how many bytes of a regular file have been read.
 	Progress func(done, total int64)
 }
 
-// Read calls each with a cursor at the start of the input, and again for every
-// file that takes the place of a followed one. Reads fail once ctx is done.
-func (in Input) Read(ctx context.Context, each func(Cursor) error) error {
+// Read calls use with a cursor over the input. Reads fail once ctx is done.
+func (in Input) Read(ctx context.Context, use func(Cursor) error) error {
 	if in.Reader != nil {
 		if r, ok := in.Reader.(interface{ SetReadDeadline(time.Time) error }); ok {
 			defer context.AfterFunc(ctx, func() { _ = r.SetReadDeadline(time.Now()) })()
 		}
-		return in.stream(ctx, in.Reader, each)
-	}
-	if info, err := os.Stat(in.Path); in.Follow && (err != nil || info.Mode().IsRegular()) {
-		return in.follow(ctx, each)
+		return in.stream(ctx, in.Reader, use)
 	}
 	f, err := open(ctx, in.Path)
 	if err != nil {
@@ -46,7 +37,7 @@ func (in Input) Read(ctx context.Context, each func(Cursor) error) error {
 	}
 	defer func() { _ = f.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = f.Close() })()
-	return in.stream(ctx, f, each)
+	return in.stream(ctx, f, use)
 }
 
 // open opens a file. For a named pipe, that waits for a writer.
@@ -70,7 +61,7 @@ func open(ctx context.Context, path string) (*os.File, error) {
 }
 
 // stream reads r to its end.
-func (in Input) stream(ctx context.Context, r io.Reader, each func(Cursor) error) error {
+func (in Input) stream(ctx context.Context, r io.Reader, use func(Cursor) error) error {
 	_, stored := r.(interface{ Len() int }) // bytes.Reader and its kin
 	size := int64(-1)
 	if f, ok := r.(fs.File); ok {
@@ -79,8 +70,8 @@ func (in Input) stream(ctx context.Context, r io.Reader, each func(Cursor) error
 		}
 	}
 	var done int64
-	return decode(readFunc(func(p []byte) (int, error) {
-		if !stored {
+	raw := readFunc(func(p []byte) (int, error) {
+		if !stored && in.BeforeWait != nil {
 			if err := in.BeforeWait(); err != nil {
 				return 0, err
 			}
@@ -89,7 +80,8 @@ func (in Input) stream(ctx context.Context, r io.Reader, each func(Cursor) error
 			return 0, context.Cause(ctx)
 		}
 		n, err := r.Read(p)
-		if done += int64(n); size >= 0 {
+		done += int64(n)
+		if size >= 0 && in.Progress != nil {
 			in.Progress(done, max(done, size))
 		}
 		// An input that cancellation closed must not pass for a whole one.
@@ -97,43 +89,20 @@ func (in Input) stream(ctx context.Context, r io.Reader, each func(Cursor) error
 			err = context.Cause(ctx)
 		}
 		return n, err
-	}), func() bool { return stored }, each)
-}
+	})
 
-type readFunc func([]byte) (int, error)
-
-func (f readFunc) Read(p []byte) (int, error) { return f(p) }
-
-// unzipper says what an early end of gzipped data means.
-type unzipper struct{ z *gzip.Reader }
-
-func (u unzipper) Read(p []byte) (int, error) {
-	n, err := u.z.Read(p)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = fmt.Errorf("the gzipped data is cut off: %w", err)
-	}
-	return n, err
-}
-
-// decode calls each with a cursor over the text that raw holds.
-func decode(raw io.Reader, ready func() bool, each func(Cursor) error) error {
-	b := bufio.NewReaderSize(raw, chunkSize)
-	first, err := b.Peek(1)
-	if err == nil && first[0] == 0x1f {
-		var z *gzip.Reader
-		if z, err = gzip.NewReader(b); err == nil {
-			b = bufio.NewReaderSize(unzipper{z}, chunkSize)
-			first, err = b.Peek(1)
-		}
-	}
-	var r io.Reader = b
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, errReplaced):
-		r = readFunc(func([]byte) (int, error) { return 0, io.EOF })
-	case err != nil:
+	text, err := decode(raw, size >= 0)
+	if err != nil {
 		return err
-	case first[0] >= 0xef: // the only text that can have a byte order mark
-		r = transform.NewReader(b, unicode.BOMOverride(transform.Nop))
 	}
-	return each(NewCursor(r, func() bool { return b.Buffered() > 0 || ready() }))
+	if seeker, ok := r.(io.Seeker); ok && in.Unchanged && text.plain {
+		text.forget()
+		done, err = seeker.Seek(text.start+in.From.Offset, io.SeekStart)
+	} else {
+		err = passOver(text, in.From)
+	}
+	if err != nil {
+		return err
+	}
+	return use(newCursor(text, in.From, func() bool { return stored || text.buffer.Buffered() > 0 }))
 }

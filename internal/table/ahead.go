@@ -20,7 +20,7 @@ const sampleRows = 100
 func (r *Reader) ahead(wait bool) iter.Seq2[*row, lines.Cursor] {
 	return func(yield func(*row, lines.Cursor) bool) {
 		cur := r.cursor
-		cur.NoWait, r.interrupted = !wait, nil
+		cur.NoWait, r.interrupted = cur.NoWait || !wait, nil
 		var next row
 		for size := 0; size < lookAhead; size += len(next.text) + 1 {
 			err := r.format.read(&cur, &next)

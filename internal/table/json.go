@@ -23,9 +23,6 @@ func (f *jsonFormat) read(cur *lines.Cursor, r *row) error {
 	line, err := cur.Next()
 	r.line, r.text = cur.Line, line
 	if err != nil {
-		if errors.Is(err, lines.ErrUnfinished) {
-			return BadRow{err}
-		}
 		return err
 	}
 	line = strings.TrimSpace(line)

@@ -142,8 +142,13 @@ func NewReader(c Config) *Reader {
 // with nothing in it.
 func (r *Reader) Start(cur lines.Cursor) error {
 	r.Continue(cur)
+	old := r.layout()
 	if err := r.format.start(&r.cursor); err != nil {
 		return err
+	}
+	// A file with another separator was saved under other regional settings.
+	if old != nil && old.separator != r.layout().separator {
+		r.numbers.Decimal = r.config.Numbers.Decimal
 	}
 	r.forgetLostIndex()
 	return nil

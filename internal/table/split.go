@@ -5,7 +5,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/braid/braid/internal/lines"
@@ -43,9 +42,6 @@ func (s *splitter) next(cur *lines.Cursor, r *row) error {
 	line, err := cur.Next()
 	r.line, r.text, r.quoted = cur.Line, line, r.quoted[:0]
 	if err != nil {
-		if errors.Is(err, lines.ErrUnfinished) {
-			return BadRow{err}
-		}
 		return err
 	}
 	if strings.IndexByte(line, '"') >= 0 {
@@ -101,6 +97,9 @@ func (s *splitter) unquote(cur *lines.Cursor, r *row) error {
 	switch {
 	case errors.Is(err, csv.ErrQuote), errors.Is(err, csv.ErrBareQuote), errors.Is(err, errTooWide), errors.Is(err, errOpenQuote):
 		return BadRow{err}
+	case errors.Is(err, lines.ErrWouldWait):
+		cur.Unread(r.text) // the record is read again once all of it is there
+		return err
 	case err != nil:
 		return err
 	}
@@ -170,9 +169,6 @@ func (f *feeder) add(line string) error {
 func (f *feeder) Read(p []byte) (int, error) {
 	if !f.pending {
 		line, err := f.cursor.Next()
-		if errors.Is(err, lines.ErrUnfinished) {
-			err = io.EOF
-		}
 		if err == nil {
 			err = f.add(line)
 		}

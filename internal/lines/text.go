@@ -1,0 +1,139 @@
+package lines
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+)
+
+const chunkSize = 128 << 10
+
+// text cuts a reader into chunks.
+type text struct {
+	r     io.Reader // returns ErrWouldWait at the end of a growing file
+	ready func() bool
+
+	at       Place  // of buf
+	buf      []byte // the start of a line
+	skipping bool   // that line is too long, and is being passed over
+	starved  bool   // a growing file's end was reported as io.EOF
+	err      error
+}
+
+// newCursor returns a cursor over r, which stands at from. ready reports whether
+// a read would return at once.
+func newCursor(r io.Reader, from Place, ready func() bool) Cursor {
+	return Cursor{Line: from.Line, chunk: &chunk{start: from}, text: &text{r: r, ready: ready, at: from}}
+}
+
+func (t *text) read(noWait bool) (*chunk, error) {
+	for empty := 0; t.err == nil; {
+		if noWait && !t.ready() {
+			return nil, ErrWouldWait
+		}
+		fresh, err := t.fill()
+		switch {
+		case errors.Is(err, ErrWouldWait) && noWait:
+			return nil, err
+		case errors.Is(err, ErrWouldWait):
+			t.starved = true
+			return nil, io.EOF
+		}
+		t.err = err
+		if len(fresh) == 0 {
+			empty++
+			if empty > 100 && t.err == nil {
+				t.err = io.ErrNoProgress
+			}
+			continue
+		}
+		empty = 0
+		if t.at.midLine() && !t.skipping {
+			t.err = ErrChanged // a line that was read as the last has grown
+			break
+		}
+		if c := t.wholeLines(fresh); c != nil {
+			return c, nil
+		}
+	}
+	if !errors.Is(t.err, io.EOF) || len(t.buf) == 0 {
+		return nil, t.err
+	}
+	last := t.cut(len(t.buf))
+	last.lines += "\n"
+	return last, nil
+}
+
+// fill reads once, and returns what that added to the buffer.
+func (t *text) fill() ([]byte, error) {
+	had := len(t.buf)
+	if had == cap(t.buf) {
+		t.buf = append(make([]byte, 0, min(max(4*had, chunkSize), MaxLength+1)), t.buf...)
+	}
+	n, err := t.r.Read(t.buf[had:min(had+chunkSize, cap(t.buf))])
+	t.buf = t.buf[:had+n]
+	return t.buf[had:], err
+}
+
+// wholeLines returns the lines that fresh, the end of the buffer, has completed,
+// or nil.
+func (t *text) wholeLines(fresh []byte) *chunk {
+	if bytes.IndexByte(fresh, '\n') < 0 && bytes.IndexByte(fresh, '\r') < 0 {
+		if t.skipping {
+			t.drop(len(t.buf))
+		} else if len(t.buf) > MaxLength {
+			t.err = ErrTooLong
+		}
+		return nil
+	}
+	skipped := t.skipping
+	if skipped {
+		t.drop(bytes.IndexAny(t.buf, "\r\n") + 1)
+		t.skipping = false
+	}
+	if t.at.Last == '\r' && len(t.buf) > 0 && t.buf[0] == '\n' {
+		t.drop(1)
+	}
+	c := t.cut(bytes.LastIndexAny(t.buf, "\r\n") + 1)
+	c.skipped = skipped
+	return c
+}
+
+// cut makes a chunk of the buffer's first n bytes.
+func (t *text) cut(n int) *chunk {
+	c := &chunk{start: t.at, raw: string(t.buf[:n])}
+	c.lines = unixEndings(c.raw)
+	t.drop(n)
+	return c
+}
+
+func (t *text) drop(n int) {
+	t.at = t.at.after(t.buf[:n])
+	t.buf = t.buf[:copy(t.buf, t.buf[n:])]
+}
+
+func (t *text) skipLong() string {
+	start := string(t.buf[:min(len(t.buf), 1024)])
+	t.drop(len(t.buf))
+	t.skipping, t.err = true, nil
+	return start
+}
+
+// unixEndings rewrites CRLF and CR as LF.
+func unixEndings(s string) string {
+	if strings.IndexByte(s, '\r') < 0 {
+		return s
+	}
+	var out strings.Builder
+	out.Grow(len(s))
+	for s != "" {
+		line, rest, found := strings.Cut(s, "\r")
+		out.WriteString(line)
+		if found {
+			out.WriteByte('\n')
+		}
+		s = strings.TrimPrefix(rest, "\n")
+	}
+	return out.String()
+}

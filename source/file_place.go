@@ -1,0 +1,73 @@
+package source
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/braid/braid/internal/follow"
+	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/internal/table"
+)
+
+// filePlace is where a file source stands, as a checkpoint holds it.
+type filePlace struct {
+	// Sent counts the events that were emitted.
+	Sent      int64
+	Described bool
+	// Columns are those of the rows, if the file had to name them.
+	Columns []string
+	// Memory is what the next file inherits: a header, and how cells are spelled.
+	Memory table.Memory
+
+	// Done lists the stored files that were read to their end, and Current is the next.
+	Done    []storedFile
+	Current *storedFile
+
+	// Watch lists the followed files, and Parts says how far each has been read.
+	Watch *follow.State
+	Parts []partPlace
+}
+
+// storedFile is how far a stored file was read, and what it was like then.
+type storedFile struct {
+	Name           string
+	Size, Modified int64
+	At             lines.Place
+}
+
+// partPlace is how far a followed file was read.
+type partPlace struct {
+	// Begun says that its header was read. If not, At is where its rows are to begin.
+	Begun  bool
+	At     lines.Place
+	Memory table.Memory
+	// Unfinished says that its half-written last line has been reported.
+	Unfinished bool
+}
+
+// params lists the options that affect what is read, so that a checkpoint made
+// with others is refused.
+func (f *file) params() string {
+	settings := setFields("", reflect.ValueOf(f.table))
+	if f.sort {
+		settings = append(settings, "Sort=true")
+	}
+	return strings.Join(settings, " ")
+}
+
+// setFields lists the exported fields of a struct that are not zero, as Name=value.
+// A field that is added later thus leaves the list as it was.
+func setFields(prefix string, v reflect.Value) []string {
+	var set []string
+	for field, value := range v.Fields() {
+		switch {
+		case !field.IsExported() || value.IsZero():
+		case value.Kind() == reflect.Struct:
+			set = append(set, setFields(prefix+field.Name+".", value)...)
+		default:
+			set = append(set, fmt.Sprintf("%s%s=%v", prefix, field.Name, value))
+		}
+	}
+	return set
+}
