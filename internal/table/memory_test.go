@@ -1,6 +1,7 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,8 +18,12 @@ import (
 	"github.com/braid/braid/internal/stamp"
 )
 
-func cursorOver(text string) lines.Cursor {
-	return lines.NewCursor(strings.NewReader(text), func() bool { return true })
+func cursorOver(text string) (cur lines.Cursor) {
+	_ = lines.Input{Reader: strings.NewReader(text)}.Read(context.Background(), func(c lines.Cursor) error {
+		cur = c // a string needs no closing, so the cursor outlives the call
+		return nil
+	})
+	return cur
 }
 
 // describeRow reads all that a source would: the numbers, a second time, and the
