@@ -15,7 +15,7 @@ import (
 // event, at its index.
 func Apply[In, Out any](s stage.Stream[In], f window.Func[In, Out]) stage.Stream[Out] {
 	state, err := f.New()
-	spec := stage.Spec{Name: call("Apply", f.String()), Err: err, Describe: describeFunc(f), State: stage.Remember(&state)}
+	spec := stage.Spec{Name: call("Apply", f.String()), Params: f.Signature(), Err: err, Describe: describeFunc(f), State: stage.Remember(&state)}
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[In], out []Out) error {
 		return runAll(ctx, state, in.Index, in.Values, out)
 	})
@@ -50,9 +50,10 @@ func describeFunc[In, Out any](f window.Func[In, Out]) func(*stage.Info, []stage
 func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Func[In, Out]) stage.Stream[event.Pair[T, Out]] {
 	state, err := f.New()
 	spec := stage.Spec{
-		Name:  call("ApplyField", f.String()),
-		Err:   errors.Join(err, errIf(field == nil, errNilFunc)),
-		State: stage.Remember(&state),
+		Name:   call("ApplyField", f.String()),
+		Err:    errors.Join(err, errIf(field == nil, errNilFunc)),
+		Params: f.Signature(),
+		State:  stage.Remember(&state),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, Out](in[0].Columns, f.Columns())
 			return f.Check(out.Kind)

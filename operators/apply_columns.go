@@ -15,7 +15,13 @@ import (
 // a state for each. Every row must be as long as the first.
 func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) stage.Stream[event.Row] {
 	c := &columnWindows{f: f}
-	spec := stage.Spec{Name: call("ApplyColumns", f.String()), Err: f.Check(event.Unknown), Describe: describeFunc(f), State: stage.Remember(c)}
+	spec := stage.Spec{
+		Name:     call("ApplyColumns", f.String()),
+		Params:   f.Signature(),
+		Err:      f.Check(event.Unknown),
+		Describe: describeFunc(f),
+		State:    stage.Remember(c),
+	}
 	return stage.Map(s, spec, c.run)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/offset"
@@ -28,13 +29,12 @@ func Delay[T any, S event.Span](s stage.Stream[T], by S) stage.Stream[T] {
 		},
 	}
 	return stage.Process(s, spec, func(_ context.Context, in event.Batch[T], out *stage.Output[T]) error {
+		if fit := offset.Through(in.Index, math.MaxInt64-event.Index(span.N)); fit < in.Len() {
+			return fmt.Errorf("index %s overflows when it is delayed", out.Info().Kind.Format(in.Index[fit]))
+		}
 		index, values := out.Reserve(in.Len())
 		for i, at := range in.Index {
-			later, ok := offset.Add(at, span.N)
-			if !ok {
-				return fmt.Errorf("index %s overflows when it is delayed", out.Info().Kind.Format(at))
-			}
-			index[i] = later
+			index[i] = at + event.Index(span.N)
 		}
 		out.Commit(copy(values, in.Values))
 		out.SetWatermark(offset.Clamp(in.Watermark, span.N))

@@ -1,9 +1,12 @@
 package operators
 
 import (
+	"context"
 	"fmt"
+	"math"
 	"reflect"
 
+	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/stage"
 )
@@ -23,6 +26,10 @@ func Dropna[T any](s stage.Stream[T], opts ...Option) stage.Stream[T] {
 		o.refuse(fmt.Errorf("a %v holds no floats, so it is never NaN", reflect.TypeFor[T]()))
 	}
 	spec := stage.Spec{Name: o.name("Dropna"), Err: o.err, Describe: sameColumns, Pure: true, State: stage.Stateless()}
+	// For plain floats, a loop with no call in it is several times as fast.
+	if step, ok := any(dropNaNs).(func(context.Context, event.Batch[T], *stage.Output[T]) error); ok {
+		return stage.Process(s, spec, step, nil)
+	}
 	if !o.allNaN {
 		hasNaN := nan.Test[T]()
 		return stage.Filter(s, spec, func(v T) bool { return !hasNaN(v) })
@@ -31,6 +38,17 @@ func Dropna[T any](s stage.Stream[T], opts ...Option) stage.Stream[T] {
 		nans, floats := countNaNs(v)
 		return nans == 0 || nans < floats
 	})
+}
+
+func dropNaNs(_ context.Context, in event.Batch[float64], out *stage.Output[float64]) error {
+	index, values := out.Reserve(in.Len())
+	kept := 0
+	for i, x := range in.Values {
+		index[kept], values[kept] = in.Index[i], x
+		kept += bit(!math.IsNaN(x))
+	}
+	out.Commit(kept)
+	return nil
 }
 
 // AllNaN makes [Dropna] drop only the values whose every number is NaN.
