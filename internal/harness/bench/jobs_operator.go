@@ -42,6 +42,17 @@ var operatorJobs = []job{
 			s := d.one.source(p)
 			return operators.Filter(s, operators.GreaterThan(s, 100.0))
 		}, float)).atLeast(0.15),
+	versusPolars("add", "Add of a constant", `one.with_columns(price + 1)`, "",
+		collected(func(p *stage.Pipeline, d *data) numbers { return operators.Add(d.one.source(p), 1) }, float)),
+	versusPolars("where", "GreaterThan, then Where", `one.with_columns(price=pl.when(price > 100).then(price).otherwise(0.0))`, "",
+		collected(func(p *stage.Pipeline, d *data) numbers {
+			s := d.one.source(p)
+			return operators.Where(operators.GreaterThan(s, 100.0), s, 0)
+		}, float)),
+	versusPolars("dropna", "Dropna", `one.drop_nans()`, "",
+		collected(func(p *stage.Pipeline, d *data) numbers { return operators.Dropna(d.one.source(p)) }, float)),
+	versusPolars("delay", "Delay", `one.with_columns(pl.col("time") + 5)`, "",
+		collected(func(p *stage.Pipeline, d *data) numbers { return operators.Delay(d.one.source(p), 5) }, float)),
 	keyedMean(20),
 	keyedMean(catalogue.Large),
 	versusPolars("ohlcbykey", "ResampleByKey to OHLC, 1,000 keys",
