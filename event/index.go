@@ -12,6 +12,9 @@ type Index int64
 
 // Span is a distance between two indexes. A [time.Duration] needs a stream of
 // [Times]; the other types count the index's own units.
+//
+// On a stream of times those are nanoseconds, so a bare 60 is no minute: write
+// time.Minute.
 type Span interface {
 	int | int64 | Index | time.Duration
 }

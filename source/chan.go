@@ -16,6 +16,10 @@ import (
 // context: nobody receives after Run has returned. If it closes the channel on
 // cancellation, that must be Run's own context. A parent ends a moment earlier,
 // and in that moment the close is a clean end.
+//
+// Never send on the channel from a sink or function of the same pipeline. Once the
+// edges are full, each waits for the other, and the runtime cannot see that. For
+// feedback, use operators.Loop or operators.Control.
 func Chan[T any](p *stage.Pipeline, ch <-chan event.Event[T], opts ...Option) stage.Stream[T] {
 	c := configure(stage.SourceConfig{Name: "Chan", Kind: event.Ticks}, opts)
 	return receive(p, c, ch, func(e event.Event[T]) (event.Index, T) { return e.Index, e.Value })

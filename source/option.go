@@ -105,6 +105,10 @@ func OnLate[T any](f func(event.Event[T])) Option {
 // OnArrival ignores the events' own indexes and stamps them with the pipeline's
 // clock. Stamps increase strictly across all such sources of a pipeline, so a
 // join of them never waits for a silent one, and bars close on time.
+//
+// An event is stamped when the pipeline admits it. So a stalled sink, which holds
+// the source back, leaves a gap in the stamps that looks like a silent feed. To
+// alert on silence, index by the sender's clock and give an [IdleTimeout].
 func OnArrival() Option {
 	return func(c *stage.SourceConfig) { c.OnArrival = true }
 }

@@ -83,7 +83,8 @@ func (s *pickTally[T]) Result() T { return s.kept }
 func (s *pickTally[T]) Reset()    { s.kept, s.found = s.rule.nan, false }
 
 // Count is the number of samples so far that are not NaN. A bar of only NaN
-// counts 0.
+// counts 0. A struct, pair or row counts as NaN if any float in it is, so one with
+// a missing field is passed over: to count events, use [Size].
 func Count[T any]() Func[T, float64] {
 	missing := Func[T, T]{}.missing()
 	return Define(Definition[T, float64]{

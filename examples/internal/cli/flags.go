@@ -30,6 +30,7 @@ func (c *Command) addFlags() {
 	c.toggle("month-first", "read 01/02/2024 as the second of January", source.MonthFirst())
 	c.toggle("ticks", "read the index as plain counts, not as times", source.Ticks())
 	c.toggle("serial-dates", "read the index as a spreadsheet's count of days", source.SerialDates())
+	c.toggle("range-start", "stamp a range such as 09:00-10:00 at its start, not its end", source.RangeStart())
 	c.toggle("no-index", "number the rows, and ignore any times", source.NoIndex())
 	c.toggle("no-header", "the files have no header: name columns by number, from 1", source.NoHeader())
 
