@@ -83,6 +83,8 @@ func (f *file) check() {
 		problem = "give only one of source.TimeLayout, source.EpochUnit, source.SerialDates and source.Ticks"
 	case s.Ticks && s.SaysTimes():
 		problem = "source.Ticks cannot go with an option that describes times"
+	case f.plain && t.NoIndex && (s.Times || f.sort):
+		problem = "source.Sort and source.Times need the times of the lines: read them with source.LinesFunc, and without source.NoIndex"
 	case t.NoIndex && (t.Index != nil || s.Ticks || s.Times || f.sort):
 		problem = "source.NoIndex cannot go with an option that needs an index"
 	case f.sort && (f.follow || f.source.OnArrival):

@@ -3,8 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -19,8 +17,6 @@ import (
 // hold numbers, in a file whose events are stamped on arrival.
 const headerPatience = 200 * time.Millisecond
 
-var errUnfinished = errors.New("the file was truncated or replaced before this line was finished")
-
 // follower reads the files that pass under one name. Each round reads what they
 // hold, oldest first, and never blocks on any.
 type follower[T any] struct {
@@ -32,17 +28,6 @@ type follower[T any] struct {
 	newest    rowReader // whose memory the next file inherits
 	header    []string  // of a file that has no rows yet
 	headerAge time.Time
-}
-
-// part is one of those files.
-type part[T any] struct {
-	partPlace
-	file    *follow.File
-	text    *lines.Growing // nil until the part has begun
-	decoder decoder[T]
-	tried   follow.Status // when its header was last looked for
-	// caughtUp says that every whole row that was fetched has been read.
-	caughtUp bool
 }
 
 // followFiles follows the path from a place until ctx ends.
@@ -80,12 +65,6 @@ func (f *follower[T]) close() {
 	f.watcher.Close()
 }
 
-func (p *part[T]) close() {
-	if p.text != nil {
-		p.text.Close()
-	}
-}
-
 // round reads what has arrived, or else waits for a moment.
 func (f *follower[T]) round(ctx context.Context) error {
 	files, watchErr := f.watcher.Look()
@@ -117,37 +96,27 @@ func (f *follower[T]) round(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// partOf returns the part that reads file.
-func (f *follower[T]) partOf(file *follow.File) *part[T] {
-	p := f.parts[file]
-	if p == nil {
-		p = &part[T]{file: file}
-		if file.Saved >= 0 {
-			p.partPlace = f.saved[file.Saved]
-		}
-		f.parts[file] = p
-	}
-	return p
-}
-
+// read emits the rows that have arrived in one file, or reports a gap.
 func (f *follower[T]) read(ctx context.Context, file *follow.File) error {
 	if file.Gap != nil {
 		return f.reportGap(file)
 	}
 	p := f.partOf(file)
+	p.reading = true
 	if p.text == nil {
-		if err := f.begin(ctx, p); err != nil || p.text == nil {
+		if err := f.begin(ctx, p); err != nil {
 			return err
 		}
 	}
-	p.caughtUp = false
-	if err := f.readRows(ctx, p.decoder); err != nil {
-		return err
+	if p.text != nil {
+		if err := f.readRows(ctx, p.decoder); err != nil {
+			return err
+		}
 	}
-	p.caughtUp = true
 	if err := f.flush(); err != nil {
 		return err
 	}
+	p.reading = false
 	status := file.Status()
 	if !status.Replaced {
 		f.emitter.Progress(status.Read, max(status.Read, status.Size))
@@ -156,64 +125,6 @@ func (f *follower[T]) read(ctx context.Context, file *follow.File) error {
 		return f.checkFinished(p)
 	}
 	return nil
-}
-
-// begin opens a part at its place, or reads its header. If the file does not show
-// yet where its rows start, the part stays as it is until the file has grown.
-func (f *follower[T]) begin(ctx context.Context, p *part[T]) error {
-	d := f.newDecoder()
-	if p.Begun {
-		d.Restore(p.Memory)
-		text := lines.Grow(fetcher{ctx, p.file}, p.At)
-		f.open(p, d, text, text.Start)
-		return nil
-	}
-	status := p.file.Status()
-	if status.Size == p.tried.Size && status.Replaced == p.tried.Replaced {
-		return nil
-	}
-	p.tried = status
-	d.Restore(f.newest.Memory())
-	text := lines.Grow(fetcher{ctx, p.file}, lines.Place{})
-	err := d.Start(text.Start)
-	if errors.Is(err, io.EOF) || text.Starved() && !status.Replaced {
-		text.Close()
-		if err == nil && f.header == nil {
-			f.header, f.headerAge = d.Names(), time.Now()
-		}
-		return nil
-	} else if err != nil {
-		text.Close()
-		return err
-	}
-	cur := d.Cursor()
-	if p.At.Offset > cur.Place().Offset {
-		text.Close()
-		text = lines.Grow(fetcher{ctx, p.file}, p.At)
-		cur = text.Start
-	}
-	f.open(p, d, text, cur)
-	return nil
-}
-
-func (f *follower[T]) open(p *part[T], d decoder[T], text *lines.Growing, cur lines.Cursor) {
-	cur.NoWait = true
-	d.Continue(cur)
-	p.Begun, p.text, p.decoder = true, text, d
-	f.newest = d
-}
-
-// fetcher reads a followed file until its context ends.
-type fetcher struct {
-	ctx context.Context
-	*follow.File
-}
-
-func (f fetcher) Fetch(p []byte, offset int64) (int, error) {
-	if f.ctx.Err() != nil {
-		return 0, context.Cause(f.ctx)
-	}
-	return f.File.Fetch(p, offset)
 }
 
 // skipToEnd makes the rows of the file that has the name begin at its end.
@@ -248,63 +159,14 @@ func (f *follower[T]) describeByHeader() error {
 	return f.announce(event.Times)
 }
 
-func (f *follower[T]) reportGap(file *follow.File) error {
-	gap := &FileError{Path: f.file.path, Err: errors.New("rows may be missing: " + file.Gap.Cause)}
-	if file.Gap.Certain && f.file.onGap == nil {
-		gap.Err = fmt.Errorf("%w; the option source.OnGap goes on without them", gap.Err)
-		return gap
-	}
-	f.emitter.CountDropped(1)
-	if f.file.onGap != nil {
-		f.file.onGap(gap)
-	}
-	f.watcher.Drop(file)
-	return nil
-}
-
-// checkFinished makes a bad row of the half-written end of a file that is replaced.
-func (f *follower[T]) checkFinished(p *part[T]) error {
-	if p.text == nil || p.Unfinished {
-		return nil
-	}
-	cur := p.decoder.Cursor()
-	rest := p.text.Rest(cur)
-	if strings.Trim(rest, " \t\n\x00") == "" {
-		return nil
-	}
-	p.Unfinished = true
-	bad := &FileError{Path: p.file.Status().Name, Line: cur.Line + 1, Text: rest, Err: errUnfinished}
-	if f.file.onBadRow == nil {
-		bad.Err = fmt.Errorf("%w; the option source.OnBadRow skips such rows", bad.Err)
-		return bad
-	}
-	f.skip(bad)
-	return nil
-}
-
-// reportUnfinished checks the replaced files as the source stops.
-func (f *follower[T]) reportUnfinished() error {
-	_, files := f.watcher.Save()
-	for _, file := range files {
-		p := f.parts[file]
-		if p == nil || !p.caughtUp || !file.Status().Replaced {
-			continue
-		}
-		if err := f.checkFinished(p); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// drop lets go of a file that is spent.
 func (f *follower[T]) drop(file *follow.File) error {
-	if p := f.parts[file]; p != nil {
-		if err := f.checkFinished(p); err != nil {
-			return err
-		}
+	p := f.partOf(file)
+	if err := f.checkFinished(p); err != nil {
+		return err
 	}
-	if f.watcher.Drop(file) && f.parts[file] != nil {
-		f.parts[file].close()
+	if f.watcher.Drop(file) {
+		p.close()
 		delete(f.parts, file)
 	}
 	return nil
@@ -312,20 +174,15 @@ func (f *follower[T]) drop(file *follow.File) error {
 
 func (f *follower[T]) locate(at *filePlace) {
 	state, files := f.watcher.Save()
-	at.Watch, at.Memory = &state, f.newest.Memory()
-	for _, file := range files {
-		var place partPlace
-		if file.Gap == nil {
-			place = f.partOf(file).place()
+	at.Watch, at.Memory, at.Parts = &state, f.newest.Memory(), make([]partPlace, len(files))
+	for i, file := range files {
+		if file.Gap != nil {
+			continue
 		}
-		at.Parts = append(at.Parts, place)
+		p := f.partOf(file)
+		at.Parts[i] = p.place()
+		if saved := &state.Files[i]; !saved.Live && (p.reading || p.unreported() != "") {
+			saved.Whole = false
+		}
 	}
-}
-
-func (p *part[T]) place() partPlace {
-	place := p.partPlace
-	if p.text != nil {
-		place.At, place.Memory = p.decoder.Cursor().Place(), p.decoder.Memory()
-	}
-	return place
 }

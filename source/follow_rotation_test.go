@@ -88,10 +88,13 @@ func TestFollowReportsAnUnfinishedLineAtADrain(t *testing.T) {
 		done := f.start(p)
 		f.add("time,v\n1,1\n2,", 1)
 		f.rename(".1")
-		f.add("3,3\n4,", 3)
+		f.add("3,")
+		f.rename(".0")
+		f.add("4,4\n5,", 4)
 		p.Drain()
 		require.NoError(t, <-done)
-		f.expectOne(f.bad, "2,")
+		require.Len(t, f.bad, 2)
+		assert.Equal(t, []string{"2,", "3,"}, []string{<-f.bad, <-f.bad})
 	})
 }
 

@@ -24,8 +24,8 @@ import (
 )
 
 var (
-	rotations    = flag.Int("rotations", 100, "how often TestFollowUnderRandomRotations rotates its file")
-	rotationSeed = flag.Uint64("rotation-seed", 1, "its seed")
+	rotations    = flag.Int("rotations", 100, "how often the tests of random rotations rotate their file")
+	rotationSeed = flag.Uint64("rotation-seed", 1, "their seed")
 )
 
 // rotator writes numbered rows to a CSV file, and rotates it as log tools do.
@@ -136,10 +136,29 @@ func (y *tally) take() (seen map[int]int, reports []string) {
 	return seen, reports
 }
 
-func (y *tally) has(row int) bool {
-	y.Lock()
-	defer y.Unlock()
-	return y.seen[row] > 0
+// count counts rows, and now and then stalls.
+func (y *tally) count(rows stage.Stream[float64]) {
+	sink.Func(rows, func(e event.Event[float64]) error {
+		if int(e.Value)%5000 == 4999 {
+			time.Sleep(50 * time.Millisecond)
+		}
+		y.Lock()
+		defer y.Unlock()
+		y.seen[int(e.Value)]++
+		return nil
+	})
+}
+
+// await waits for a row, and fails if the run ends first.
+func (y *tally) await(t *testing.T, row int, done chan error) {
+	require.Eventually(t, func() bool {
+		y.Lock()
+		defer y.Unlock()
+		return y.seen[row] > 0 || len(done) > 0
+	}, time.Minute, time.Millisecond)
+	if len(done) > 0 {
+		require.FailNow(t, "the run ended", <-done)
+	}
 }
 
 // The rotations come in bursts of one kind. After each the writer waits for its last
@@ -148,24 +167,12 @@ func TestFollowUnderRandomRotations(t *testing.T) {
 	w := newRotator(t, *rotationSeed)
 	got := &tally{seen: map[int]int{}}
 	p := stage.NewPipeline(stage.Capacity(64))
-	rows := source.CSV(p, w.path, "n", source.Follow(), source.NoIndex(), source.OnGap(got.report), source.OnBadRow(got.report))
-	sink.Func(rows, func(e event.Event[float64]) error {
-		if int(e.Value)%5000 == 4999 {
-			time.Sleep(50 * time.Millisecond)
-		}
-		got.Lock()
-		defer got.Unlock()
-		got.seen[int(e.Value)]++
-		return nil
-	})
+	got.count(source.CSV(p, w.path, "n", source.Follow(), source.NoIndex(), source.OnGap(got.report), source.OnBadRow(got.report)))
 	done := make(chan error, 1)
 	go func() { done <- p.Run(t.Context()) }()
 	catchUp := func() {
 		w.write(w.file, 1)
-		require.Eventually(t, func() bool { return got.has(w.rows-1) || len(done) > 0 }, time.Minute, time.Millisecond)
-		if len(done) > 0 {
-			require.FailNow(t, "the run ended", <-done)
-		}
+		got.await(t, w.rows-1, done)
 	}
 	catchUp()
 	got.take()

@@ -95,6 +95,9 @@ var rotations = map[string]struct {
 		d.write("app.log", "b\n")
 		d.write("app.log.1", d.read("app.log"))
 	}},
+	"not at all, beside a file like a rotated one": {first: "H\n", want: "H", rotate: func(d *folder) {
+		d.write("app-2024-03-09.log", "H\nother\n")
+	}},
 	"numbers that count down": {first: "H\na\n", want: "Hab Hc Hd He", rotate: func(d *folder) {
 		d.write("app.log", "b\n")
 		d.rename("app.log.0", "app.log.11")

@@ -52,7 +52,7 @@ func (w *Watcher) adoptFound(found findings) error {
 // may look the same as before: it shows as a new copy with other rows.
 func (w *Watcher) searchForCopy() error {
 	s, err := w.list()
-	if err != nil || s.current == nil || !os.SameFile(s.current.info, w.live.info) {
+	if err != nil || s.current == nil || !os.SameFile(s.current.info, w.live.info) || s.untouched(w.live.trace) {
 		return err
 	}
 	// It must still have the name once the copy is found, or that was a renamed file.

@@ -161,6 +161,11 @@ func (s *search) holds(e *entry, t Trace) bool {
 	return inspect(e, func(file *os.File) bool { return t.heldBy(file) || e.zipped() && t.heldZippedBy(file) })
 }
 
+// untouched reports whether the file under the name has the size and time of t.
+func (s *search) untouched(t Trace) bool {
+	return s.current.info.Size() == t.Size && s.current.modified() == t.Modified
+}
+
 // copiesCurrent reports whether the file under the name still holds all of e, which
 // is then a backup, or a copy whose truncation is yet to come.
 func (s *search) copiesCurrent(e *entry) bool {

@@ -19,8 +19,8 @@ type State struct {
 type SavedFile struct {
 	Gap   *Gap
 	Trace Trace
-	// Live says that it was the last to have the name, and Whole that the reader had
-	// fetched all of it.
+	// Live says that it was the last to have the name. Whole says that all of it was
+	// fetched; a reader that still needs some of that must clear it.
 	Live, Whole bool
 }
 
@@ -56,6 +56,9 @@ func (w *Watcher) restore(state *State) error {
 			f.Saved = i
 			if saved.Trace.heldBy(f.file) {
 				f.trace = saved.Trace // which spares a search for the end of the NULs
+			}
+			if saved.Whole {
+				f.read = f.trace.Size - f.trace.Start
 			}
 		case saved.Live || !saved.Whole:
 			w.addGap(Gap{Certain: true, Cause: fmt.Sprintf(
@@ -100,8 +103,12 @@ func (s *search) findSaved(files []SavedFile) {
 // findLive returns the file that had the name, and adds those that came after it.
 func (s *search) findLive(trace Trace) *entry {
 	defer s.dropUnfinishedCopy()
+	inPlace := s.current != nil && s.holds(s.current, trace)
+	if inPlace && s.untouched(trace) {
+		return s.current
+	}
 	own := s.firstRotated(trace)
-	if own == nil && s.current != nil && s.holds(s.current, trace) {
+	if own == nil && inPlace {
 		return s.current
 	}
 	if own == nil {

@@ -122,7 +122,7 @@ func (w *Watcher) update() error {
 	was := w.live
 	bare := was != nil && was.trace.bare()
 	written := w.ledger.sawWrite()
-	if bare && (since != w.since || written) {
+	if bare && since != w.since {
 		if err := w.searchForCopy(); err != nil {
 			return err
 		}

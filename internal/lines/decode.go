@@ -25,7 +25,12 @@ type decoded struct {
 // decode undoes gzip and a byte order mark. In a file it also passes over leading
 // NULs, which are what a writer leaves that keeps its offset after a truncation.
 func decode(raw io.Reader, file bool) (decoded, error) {
-	d := decoded{buffer: bufio.NewReader(raw), plain: true}
+	// The buffer is how a stream shows what has arrived. A file is read past it.
+	size := chunkSize
+	if file {
+		size = 4 << 10
+	}
+	d := decoded{buffer: bufio.NewReaderSize(raw, size), plain: true}
 	first, err := d.buffer.Peek(1)
 	if err == nil && first[0] == 0x1f {
 		d.buffer, d.plain = bufio.NewReaderSize(&unzipper{from: bufio.NewReaderSize(d.buffer, chunkSize)}, chunkSize), false
