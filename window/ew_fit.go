@@ -1,0 +1,108 @@
+package window
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
+)
+
+// EwAlpha is the intercept of the line whose slope is [EwBeta].
+//
+//	alpha = mean a − beta·mean b
+func EwAlpha(decay Decay) Func[event.Pair[float64, float64], float64] {
+	return defineEwPair("EwAlpha", decay, func(s *ewPair) float64 { return s.hedged(s.a.mean.value(), s.b.mean.value()) })
+}
+
+// EwSpread is the newest A, less as much of B as hedges it by [EwBeta].
+//
+//	spread = a − beta·b
+func EwSpread(decay Decay) Func[event.Pair[float64, float64], float64] {
+	return defineEwPair("EwSpread", decay, func(s *ewPair) float64 { return s.hedged(s.a.mean.latest, s.b.mean.latest) })
+}
+
+func (s *ewPair) hedged(a, b float64) float64 {
+	return a - float64(scale.Ratio(s.products(), s.b.squares)*b)
+}
+
+// BayesianFit is the line A = Slope·B + Intercept, and what it expected.
+type BayesianFit struct {
+	Slope, Intercept float64
+	// Forecast is the newest A as predicted from its B and the earlier pairs, and
+	// Deviation is the standard deviation of that prediction.
+	Forecast, Deviation float64
+}
+
+// BayesianRegression fits A on B with weights that decay, and a prior that pulls
+// the slope and the intercept towards 0. So it answers from the first pair, and
+// says how unsure it is. precision is the weight of that prior, and sigma the
+// noise to expect before there are data. With φ = (B, 1):
+//
+//	Λ = precision·I + Σw·φφᵀ,  η = Σw·φ·A,  (Slope, Intercept) = μ = Λ⁻¹η
+//	a = 2 + Σw/2,  b = sigma² + (Σw·A² − μ·η)/2
+//	Forecast = μ·φ,  Deviation = √(b/(a − 1)·(1 + φᵀΛ⁻¹φ))
+//
+// The sums for the last line leave out the newest pair.
+func BayesianRegression(decay Decay, precision, sigma float64) Func[event.Pair[float64, float64], BayesianFit] {
+	like := EwBeta(decay).def
+	d := Definition[event.Pair[float64, float64], BayesianFit]{
+		Name:  fmt.Sprintf("BayesianRegression(%s, %v, %v)", decay.name, precision, sigma),
+		Err:   like.Err,
+		Index: like.Index,
+	}
+	if !(min(precision, sigma) > 0) || math.IsInf(max(precision, sigma), 0) {
+		d.Err = errors.Join(d.Err, errors.New("the precision and sigma must be finite and above 0"))
+	}
+	return fromFormula(d, func() formula.Formula[event.Pair[float64, float64], BayesianFit] {
+		return &bayesian{precision: precision, noise: sigma * sigma, weights: weights{retained: decay.retained, halfLife: decay.halfLife}}
+	})
+}
+
+// bayesian keeps its sums about the means, so that a high level costs no digits.
+type bayesian struct {
+	precision, noise float64 `checkpoint:"-"`
+	weights          weights
+	a, b             nearMean
+	aa, ab, bb       float64
+}
+
+func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out []BayesianFit) {
+	w := &s.weights
+	for i, v := range in {
+		var index event.Index
+		if at != nil {
+			index = at[i]
+		}
+		keep := w.add(index)
+		forecast, deviation := s.forecast(keep*w.total, w.retained, v.B)
+
+		da, db := s.a.move(v.A, keep), s.b.move(v.B, keep)
+		s.aa, s.ab, s.bb = w.accrue(s.aa, da, da, keep), w.accrue(s.ab, da, db, keep), w.accrue(s.bb, db, db, keep)
+		slope, gap, _ := s.solve(w.total, 1)
+		out[i] = BayesianFit{slope, gap * w.total / (w.total + s.precision), forecast, deviation}
+	}
+}
+
+// solve fits the sums, aged by a factor, to which the weight is left. It returns the
+// slope, mean A − slope·mean B, and the precision of the slope.
+func (s *bayesian) solve(weight, aged float64) (slope, gap, certainty float64) {
+	a, b := s.a.value(), s.b.value()
+	pull := weight * s.precision / (weight + s.precision) // of the intercept's prior on the line
+	certainty = s.precision + float64(aged*s.bb) + float64(pull*b*b)
+	slope = scale.Ratio(float64(aged*s.ab)+float64(pull*a*b), certainty)
+	return slope, a - float64(slope*b), certainty
+}
+
+// forecast predicts the A that goes with b.
+func (s *bayesian) forecast(weight, aged, b float64) (mean, deviation float64) {
+	slope, gap, certainty := s.solve(weight, aged)
+	share := weight / (weight + s.precision) // of the data in the intercept
+	misfit := max(s.aa-float64(2*slope*s.ab)+float64(slope*slope*s.bb), 0)
+	squares := float64(aged*misfit) + float64(s.precision*(float64(share*gap*gap)+float64(slope*slope)))
+	lever := b - float64(share*s.b.value())
+	doubt := 1 + 1/(weight+s.precision) + lever*lever/certainty
+	return float64(slope*b) + float64(share*gap), math.Sqrt((s.noise + s.noise + squares) / (2 + weight) * doubt)
+}

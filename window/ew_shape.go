@@ -1,0 +1,106 @@
+package window
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/scale"
+)
+
+// EwCount is the effective number of samples behind an exponentially weighted
+// function: so many of equal weight would give a mean that is as precise. It rises
+// from 1 towards the span of [BySpan].
+//
+//	n = (Σw)² / Σw²
+func EwCount(decay Decay) Func[float64, float64] {
+	return defineDecaying("EwCount", decay, 0, func(w weights) Stepper[float64, float64] { return &ewCount{weights: w} })
+}
+
+type ewCount struct {
+	opaque.State `checkpoint:"-"`
+	weights      weights
+}
+
+func (s *ewCount) Step(at event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	s.weights.add(at)
+	return s.weights.count()
+}
+
+// count returns the effective number of samples.
+func (w *weights) count() float64 {
+	square := float64(w.total * w.total)
+	return square / (square - w.cross)
+}
+
+// EwSkew is [RollingSkew] with weighted central moments, and [EwCount] for n. It is
+// NaN until that is above 2, so a decay that never gets there is an error.
+func EwSkew(decay Decay) Func[float64, float64] {
+	return defineEwShape("EwSkew", decay, 2, func(s *ewShape, n float64) float64 {
+		return scale.Ratio(s.m3, s.m2*math.Sqrt(s.m2)) * math.Sqrt(n*(n-1)) / (n - 2)
+	})
+}
+
+// EwKurt is [RollingKurt] in the manner of [EwSkew]. It is NaN until n is above 3.
+func EwKurt(decay Decay) Func[float64, float64] {
+	return defineEwShape("EwKurt", decay, 3, func(s *ewShape, n float64) float64 {
+		excess := float64((n+1)*scale.Ratio(s.m4, s.m2*s.m2)) - float64(3*(n-1))
+		return excess * (n - 1) / ((n - 2) * (n - 3))
+	})
+}
+
+// defineEwShape makes a function that needs an effective count above least.
+func defineEwShape(name string, d Decay, least float64, result func(s *ewShape, n float64) float64) Func[float64, float64] {
+	// The count reaches its limit in a few dozen samples if that is anywhere near
+	// least. At one index nothing decays, which gives the shortest warm-up.
+	const patience = 1000
+	trial, warmup := weights{retained: d.retained, halfLife: d.halfLife}, 0
+	for trial.add(0); !(trial.count() > least) && warmup < patience; warmup++ {
+		trial.add(0)
+	}
+	limit := (1 + d.retained) / (1 - d.retained)
+	if d.err == nil && d.halfLife == 0 && (warmup == patience || limit <= least) {
+		d.err = fmt.Errorf("the decay is too fast: its span must be above %v", least)
+	}
+	return defineDecaying(name, d, warmup, func(w weights) Stepper[float64, float64] {
+		return &ewShape{weights: w, least: least, result: result}
+	})
+}
+
+type ewShape struct {
+	opaque.State `checkpoint:"-"`
+	weights      weights
+	mean         nearMean
+	m2, m3, m4   float64                         // the weighted means of the powers of x − mean
+	least        float64                         `checkpoint:"-"`
+	result       func(*ewShape, float64) float64 `checkpoint:"-"`
+}
+
+func (s *ewShape) Step(at event.Index, x float64) float64 {
+	if math.IsNaN(x) {
+		return math.NaN()
+	}
+	keep := s.weights.add(at)
+	d := s.mean.move(x, keep)
+	if keep == 0 {
+		s.m2, s.m3, s.m4 = 0, 0, 0
+	}
+	// The mean moves by shift, which leaves x at the distance rest from it.
+	share := 1 / s.weights.total
+	shift, rest := float64(share*d), float64(keep*d)
+	shift2, rest2 := float64(shift*shift), float64(rest*rest)
+	m2 := s.m2 + shift2
+	m3 := s.m3 - float64(shift*(float64(3*s.m2)+shift2))
+	m4 := s.m4 - float64(4*shift*s.m3) + float64(shift2*(float64(6*s.m2)+shift2))
+	s.m2 = fade(m2, keep) + float64(share*rest2)
+	s.m3 = fade(m3, keep) + float64(share*rest2*rest)
+	s.m4 = fade(m4, keep) + float64(share*rest2*rest2)
+	if n := s.weights.count(); n > s.least {
+		return scale.Finite(s.result(s, n))
+	}
+	return math.NaN()
+}

@@ -1,0 +1,19 @@
+package risk
+
+import (
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/window"
+)
+
+// CVaR is the conditional value at risk, or expected shortfall: the mean loss in
+// the worst share alpha of the window, as a positive number. That is minus the mean
+// of the lowest max(1, ⌊alpha·n⌋) returns. alpha is above 0 and at most 1. A sample
+// costs O(alpha·n + log n).
+func CVaR[S event.Span](size S, alpha float64, opts ...window.Option) window.Func[float64, float64] {
+	c := define.Named("CVaR", alpha).Require(alpha > 0 && alpha <= 1, "alpha must be above 0 and at most 1")
+	return define.Sliding(define.Size(c, slide.Rules{}, size, opts), func(s slide.Shape) func() slide.State[float64, float64] {
+		return slide.Ordered(s, slide.TailLoss(alpha))
+	})
+}

@@ -1,0 +1,109 @@
+package risk
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/window"
+)
+
+// DownsideDeviation is the typical shortfall of a return from a target.
+//
+//	√(Σ min(x − target, 0)² / n)
+func DownsideDeviation[S event.Span](size S, target float64, opts ...window.Option) window.Func[float64, float64] {
+	z := define.Size(define.Named("DownsideDeviation", target).Finite("target", target), slide.Rules{}, size, opts)
+	return define.Kernel(z, downside{excesses{target}})
+}
+
+type downside struct{ excesses }
+
+func (k downside) Push(b *excessBlock, cell *excess, x, n float64) float64 {
+	return k.push(b, cell, x).deviation(n)
+}
+
+// Sortino is [Sharpe] with only the shortfalls counted as risk.
+//
+//	√periods · (mean − target) / DownsideDeviation
+func Sortino[S event.Span](size S, periods, target float64, opts ...window.Option) window.Func[float64, float64] {
+	c := yearly(define.Named("Sortino", periods, target), periods).Finite("target", target)
+	return define.Kernel(define.Size(c, slide.Rules{}, size, opts), sortino{excesses{target}, math.Sqrt(periods)})
+}
+
+type sortino struct {
+	excesses
+	factor float64
+}
+
+func (k sortino) Push(b *excessBlock, cell *excess, x, n float64) float64 {
+	e := k.push(b, cell, x)
+	return k.factor * formula.Ratio(e.gains-e.losses, n*e.deviation(n))
+}
+
+// Omega is what the returns gained above a target, for each unit lost below it.
+//
+//	Σ max(x − target, 0) / Σ max(target − x, 0)
+func Omega[S event.Span](size S, target float64, opts ...window.Option) window.Func[float64, float64] {
+	z := define.Size(define.Named("Omega", target).Finite("target", target), slide.Rules{}, size, opts)
+	return define.Kernel(z, omega{excesses{target}})
+}
+
+type omega struct{ excesses }
+
+func (k omega) Push(b *excessBlock, cell *excess, x, _ float64) float64 {
+	e := k.push(b, cell, x)
+	return formula.Ratio(e.gains, e.losses)
+}
+
+// excess sums how far returns were above a target, how far below it, and the
+// squares of the latter. As a cell it holds the sums of one sample.
+type excess struct{ gains, losses, squares float64 }
+
+func excessOf(x float64) excess {
+	loss := formula.Gain(-x)
+	return excess{formula.Gain(x), loss, float64(loss * loss)}
+}
+
+func (e excess) plus(f excess) excess {
+	return excess{e.gains + f.gains, e.losses + f.losses, e.squares + f.squares}
+}
+
+// deviation is NaN if the squares have overflowed or underflowed.
+func (e excess) deviation(n float64) float64 {
+	if e.losses > 0 && !scale.Sound(e.squares) {
+		return math.NaN()
+	}
+	return math.Sqrt(e.squares / n)
+}
+
+type excessBlock = slide.Block[float64, excess]
+
+// excesses is what the kernels that measure from a target share.
+type excesses struct{ target float64 }
+
+func (k excesses) Zeros(n int, _ float64) excess {
+	if n == 0 {
+		return excess{}
+	}
+	one, times := excessOf(-k.target), float64(n)
+	return excess{times * one.gains, times * one.losses, times * one.squares}
+}
+
+func (excesses) Fold(cells []excess, _ float64) {
+	var tail excess
+	for i := len(cells) - 1; i >= 0; i-- {
+		cells[i], tail = tail, tail.plus(cells[i])
+	}
+}
+
+// push returns the sums of the window that ends with x.
+func (k excesses) push(b *excessBlock, cell *excess, x float64) excess {
+	one := excessOf(x - k.target)
+	b.Total = b.Total.plus(one)
+	all := b.Total.plus(*cell)
+	*cell = one
+	return all
+}

@@ -1,0 +1,138 @@
+package risk
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/window"
+)
+
+// RollingMaxDrawdown is the worst fall of a price from an earlier one in the window,
+// as a fraction of the earlier: 0 or negative.
+//
+//	lowest x / (highest x before it) − 1
+func RollingMaxDrawdown[S event.Span](size S, opts ...window.Option) window.Func[float64, float64] {
+	z := define.Size(define.Named("RollingMaxDrawdown"), slide.Rules{NoPad: true}, size, opts)
+	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] {
+		return above(0, slide.Aggregate(s, falls{}))
+	})
+}
+
+// above returns a maker of windows that take a sample for NaN unless it is finite
+// and above a floor.
+func above(floor float64, windows func() slide.State[float64, float64]) func() slide.State[float64, float64] {
+	states := formula.States(0, nil, func() formula.Formula[float64, float64] { return &screened{floor, windows()} })
+	return func() slide.State[float64, float64] { return states() }
+}
+
+type screened struct {
+	floor  float64 `checkpoint:"-"`
+	window formula.Window
+}
+
+func (s *screened) Run(at []event.Index, in, out []float64) {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	valid := scratch.Column()
+	for i, x := range in {
+		if x <= s.floor || x > math.MaxFloat64 {
+			x = math.NaN()
+		}
+		valid[i] = x
+	}
+	s.window.Run(at, valid, out)
+}
+
+// fall describes a run of prices. As a cell it holds a sample in peak.
+type fall struct{ peak, trough, worst float64 }
+
+// then returns the run that goes on with next.
+func (f fall) then(next fall) fall {
+	worst := min(f.worst, next.worst)
+	if next.trough < f.peak {
+		worst = min(worst, (next.trough-f.peak)/f.peak)
+	}
+	return fall{max(f.peak, next.peak), min(f.trough, next.trough), worst}
+}
+
+// falls is the kernel of the worst fall.
+type falls struct{}
+
+// Zeros is only asked for the empty run, since there is no padding.
+func (falls) Zeros(int, float64) fall { return fall{trough: math.Inf(1)} }
+
+func (k falls) Fold(cells []fall, _ float64) {
+	tail := k.Zeros(0, 0)
+	for i := len(cells) - 1; i >= 0; i-- {
+		x := cells[i].peak
+		cells[i], tail = tail, fall{x, x, 0}.then(tail)
+	}
+}
+
+func (falls) Push(b *slide.Block[float64, fall], cell *fall, x, _ float64) float64 {
+	b.Total = b.Total.then(fall{x, x, 0})
+	worst := cell.then(b.Total).worst
+	cell.peak = x
+	return worst
+}
+
+// Calmar is the yearly return for each unit of the worst fall, that being the
+// [RollingMaxDrawdown] of the n prices that the window's returns compound to. A
+// return of −1 or less, which leaves no price, counts as NaN.
+//
+//	periods · mean / |drawdown|
+func Calmar[S event.Span](size S, periods float64, opts ...window.Option) window.Func[float64, float64] {
+	z := define.Size(yearly(define.Named("Calmar", periods), periods), slide.Rules{Needs: 2, Least: 2}, size, opts)
+	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] {
+		return above(-1, slide.Aggregate(s, calmar{periods}))
+	})
+}
+
+// path describes a run of returns by the logarithms of the prices that they lead
+// to, which neither overflow nor lose a small return. As a cell it holds one return.
+type path struct {
+	returns float64 // their plain sum
+	last    float64 // the last price, from the one before the run
+	trough  float64 // the lowest, likewise
+	down    float64 // the last, from the highest
+	worst   float64 // the lowest that down has been
+}
+
+// then returns the run that goes on with next.
+func (p path) then(next path) path {
+	return path{
+		returns: p.returns + next.returns,
+		last:    p.last + next.last,
+		trough:  min(p.trough, p.last+next.trough),
+		down:    min(p.down+next.last, next.down),
+		worst:   min(p.worst, next.worst, p.down+next.trough),
+	}
+}
+
+type calmar struct{ periods float64 }
+
+func (calmar) Zeros(n int, _ float64) path {
+	if n == 0 {
+		return path{trough: math.Inf(1), down: math.Inf(1)}
+	}
+	return path{}
+}
+
+func (k calmar) Fold(cells []path, _ float64) {
+	tail := k.Zeros(0, 0)
+	for i := len(cells) - 1; i >= 0; i-- {
+		cells[i], tail = tail, cells[i].then(tail)
+	}
+}
+
+func (k calmar) Push(b *slide.Block[float64, path], cell *path, x, n float64) float64 {
+	growth := math.Log1p(x)
+	one := path{returns: x, last: growth, trough: growth}
+	b.Total = b.Total.then(one)
+	all := cell.then(b.Total)
+	*cell = one
+	return k.periods * formula.Ratio(all.returns/n, -math.Expm1(all.worst))
+}
