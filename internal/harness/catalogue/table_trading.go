@@ -1,0 +1,178 @@
+package catalogue
+
+import (
+	"math"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/backtest"
+	"github.com/braid/braid/window/flow"
+	"github.com/braid/braid/window/ta"
+)
+
+var orderFlow = group{"Functions", "", []entry{
+	{
+		name: "flow.TickSign", formula: "of a price: the sign of its last change; NaN until there is one",
+		warmup: "1", peers: peers{"TickRuleSign", "", ""},
+		subjects: list(one(flow.TickSign())),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.LeeReady", formula: "of a price and a mid: the sign of price − mid, or TickSign where that is 0",
+		warmup: "0", peers: peers{"LeeReadySign", "", ""},
+		subjects: list(picking("oc", priceAndMid, flow.LeeReady())),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.BulkVolume", formula: "of returns: Φ(x / std)",
+		warmup: "size - 1", peers: peers{"BulkVolumeClassifier", "", ""},
+		subjects: rolling(returns, flow.BulkVolume, flow.BulkVolume),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.Imbalance", formula: "(A − B) / (A + B)",
+		warmup: "0", peers: peers{"OFI QueueImbalance", "", ""},
+		subjects: list(two(flow.Imbalance())),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.BookFlow", formula: "of books: BidSize·[Bid ≥ Bid′] − BidSize′·[Bid ≤ Bid′] − AskSize·[Ask ≤ Ask′] + AskSize′·[Ask ≥ Ask′]",
+		warmup: "1", peers: peers{"ContOFI", "", ""},
+		subjects: list(picking("ohlv", bookOf, flow.BookFlow())),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.MicroPrice", formula: "of a book: (Bid·AskSize + Ask·BidSize) / (BidSize + AskSize)",
+		warmup: "0", peers: peers{"MicroPrice", "", ""},
+		subjects: list(picking("ohlv", bookOf, flow.MicroPrice())),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.RealizedSpread", formula: "of a price and a mid, lag samples ago: 2·sign(price − mid)·(price − the mid now)",
+		warmup: "lag", peers: peers{"RealizedSpread", "", ""},
+		subjects: list(picking("oc", priceAndMid, flow.RealizedSpread(3)), picking("oc", priceAndMid, flow.RealizedSpread(1))),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.RollSpread", formula: "of a price: 2·√−cov(step, step′); NaN unless that covariance is negative",
+		warmup: "size + 1", peers: peers{"RollSpread", "", ""},
+		subjects: list(bouncing(flow.RollSpread(13)), bouncing(flow.RollSpread(70)), bouncing(flow.RollSpread(event.Index(span), window.MinSamples(6)))),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.Amihud", formula: "of a return and the value traded: the mean of |A| / B",
+		warmup: "size - 1", peers: peers{"AmihudIlliquidity", "", ""},
+		subjects: unpadded(two, flow.Amihud, flow.Amihud),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.VPIN", formula: "of the volumes bought and sold: the mean of |bought − sold| / volume over the last closed buckets",
+		warmup: inheritedWarmup + "until the buckets have closed", cost: "O(1) a bucket", peers: peers{"VPIN", "", ""},
+		subjects: list(two(flow.VPIN(300, 3)), two(flow.VPIN(7, 20))),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.Hawkes", formula: "base + jump·Σ decayᵏ·x[t−k], for k ≥ 1",
+		warmup: "0", peers: peers{"HawkesIntensity", "", ""},
+		subjects: list(one(flow.Hawkes(0.1, 0.7, 0.9))),
+		race:     unrivalled,
+	},
+}}
+
+var backtests = group{"Functions", "", []entry{
+	{
+		name: "backtest.Target", formula: "fills at once, half the fractional spread from the price",
+		warmup: "0", peers: peers{"BacktestPriceTarget", "", ""},
+		subjects: list(targeting("c", ta.Close, backtest.Target(0.002, terms...)), targeting("c", ta.Close, backtest.Target(0))),
+		race:     sizeless(targeting("c", ta.Close, backtest.Target(0.002, terms...))).beside(screamerOnly(0, 14)),
+	},
+	{
+		name: "backtest.TargetOnBars", formula: "fills at the next bar's open, a tick away",
+		warmup: "0", peers: peers{"BacktestOHLCTarget", "", ""},
+		subjects: list(targeting("oc", itself, backtest.TargetOnBars(0.01, terms...))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.TargetOnBook", formula: "fills at once at the far side, and what exceeds its size a tick further",
+		warmup: "0", peers: peers{"BacktestL1Target", "", ""},
+		subjects: list(targeting("ohl", bookOf, backtest.TargetOnBook(0.25, terms...))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.QuotesOnBars", formula: "fills when the next low or high goes through a side",
+		warmup: "0", peers: peers{"BacktestOHLCOrders", "", ""},
+		subjects: list(quoting("hl", itself, backtest.QuotesOnBars(terms...))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.QuotesOnBook", formula: "fills when the next book's far side goes through a side",
+		warmup: "0", peers: peers{"BacktestL1Orders", "", ""},
+		subjects: list(quoting("ohl", bookOf, backtest.QuotesOnBook(terms...))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.QuotesOnTrades", formula: "fills when the next trade goes through a side; exactly at it, up to share of that trade",
+		warmup: "0", peers: peers{"BacktestTradesOrders", "", ""},
+		subjects: list(quoting("", func(b event.Bar) pair { return pair{A: wholeClose(b), B: b.Volume} }, backtest.QuotesOnTrades(0.5, terms...))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.QuotesOnTape", formula: "likewise, with the mid of a book as the mark",
+		warmup: "0", peers: peers{"BacktestL1TradesOrders", "", ""},
+		subjects: list(quoting("ohl", func(b event.Bar) backtest.Tape {
+			return backtest.Tape{Price: wholeClose(b), Size: b.Volume, Book: bookOf(b)}
+		}, backtest.QuotesOnTape(0.5, terms...))),
+		race: unrivalled,
+	},
+	{
+		name: "backtest.Report", formula: "`Drawdown`, `MaxDrawdown`, `Cost`, `Turnover`, `Trades`, and `Sharpe` = mean pnl / std pnl",
+		warmup: "0", late: 1, peers: peers{"BacktestReport backtest_report", "", ""},
+		subjects: list(picking("ohcv", accountOf, backtest.Report())),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.Portfolio", formula: "the same for several accounts together",
+		warmup: "0", late: 1, cost: "O(accounts)", peers: peers{"PortfolioReport", "", ""},
+		subjects: list(picking("ohcv", func(b event.Bar) []backtest.Account {
+			first, second := accountOf(b), accountOf(b)
+			second.Position = -second.Position
+			return []backtest.Account{first, second}
+		}, backtest.Portfolio())),
+		race: unrivalled,
+	},
+}}
+
+var terms = []backtest.Option{backtest.Fee(0.001), backtest.FeePerUnit(0.02), backtest.Multiplier(5), backtest.Limit(4)}
+
+func itself(b event.Bar) event.Bar { return b }
+
+func priceAndMid(b event.Bar) pair { return pair{A: b.Close, B: b.Open} }
+
+func bookOf(b event.Bar) event.Quote {
+	return event.Quote{Bid: b.Low, Ask: b.High, BidSize: b.Volume, AskSize: b.Open / 1000}
+}
+
+func accountOf(b event.Bar) backtest.Account {
+	return backtest.Account{Equity: b.Close, Pnl: b.Open, Position: math.Round(b.High), Cost: b.Volume}
+}
+
+// bouncing makes a subject of a function of a price that is mostly noise.
+func bouncing(f window.Func[float64, float64]) subject {
+	return picking("v", func(b event.Bar) float64 { return b.Volume }, f)
+}
+
+// targeting makes a subject whose target comes from the volume. market reads the
+// given fields, and may read that too.
+func targeting[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[float64, M], backtest.Account]) subject {
+	return picking(reads+"v", func(b event.Bar) event.Pair[float64, M] {
+		return event.Pair[float64, M]{A: math.Round(10*b.Volume) - 10, B: market(b)}
+	}, f)
+}
+
+// quoting is targeting for a quote around the close.
+func quoting[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[event.Quote, M], backtest.Account]) subject {
+	return picking(reads+"cv", func(b event.Bar) event.Pair[event.Quote, M] {
+		quote := event.Quote{Bid: math.Floor(b.Close), Ask: math.Ceil(b.Close), BidSize: b.Volume, AskSize: 1}
+		return event.Pair[event.Quote, M]{A: quote, B: market(b)}
+	}, f)
+}
