@@ -35,7 +35,9 @@ func (s *drawdown) Run(_ []event.Index, in, out []float64) {
 	}
 }
 
-// MaxDrawdown is the deepest [Drawdown] so far, so it is 0 or negative.
+// MaxDrawdown is the deepest [Drawdown] so far, so it is 0 or negative. Both
+// are for a price or a capital. For a profit that starts at 0, a fraction of the
+// highest means nothing: use [MoneyDrawdown].
 func MaxDrawdown() Func[float64, float64] {
 	f := Chain(Drawdown(), ExpandingMin())
 	f.def.Name, f.signature = "MaxDrawdown()", ""

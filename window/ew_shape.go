@@ -96,9 +96,9 @@ func (s *ewShape) Step(at event.Index, x float64) float64 {
 	m2 := s.m2 + shift2
 	m3 := s.m3 - float64(shift*(float64(3*s.m2)+shift2))
 	m4 := s.m4 - float64(4*shift*s.m3) + float64(shift2*(float64(6*s.m2)+shift2))
-	s.m2 = fade(m2, keep) + float64(share*rest2)
-	s.m3 = fade(m3, keep) + float64(share*rest2*rest)
-	s.m4 = fade(m4, keep) + float64(share*rest2*rest2)
+	s.m2 = shrink(m2, keep) + float64(share*rest2)
+	s.m3 = shrink(m3, keep) + float64(share*rest2*rest)
+	s.m4 = shrink(m4, keep) + float64(share*rest2*rest2)
 	if n := s.weights.count(); n > s.least {
 		return scale.Finite(s.result(s, n))
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // CountDistinct is the number of different samples so far that are not NaN. It
@@ -17,7 +18,10 @@ func CountDistinct[T comparable]() Func[T, float64] {
 // holdsNaN reports whether there is a NaN in v: no other value differs from itself.
 func holdsNaN[T comparable](v T) bool { return v != v }
 
-type distinctTally[T comparable] struct{ seen map[T]bool }
+type distinctTally[T comparable] struct {
+	opaque.State `checkpoint:"-"`
+	seen         map[T]bool
+}
 
 func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
 	if holdsNaN(v) {
@@ -64,10 +68,11 @@ func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
 }
 
 type frequencyTally[T comparable] struct {
-	most    int            `checkpoint:"-"`
-	counts  []Frequency[T] // in order of first appearance
-	places  map[T]int      // of each value in counts
-	leaders []int          // the places of the commonest, best first
+	opaque.State `checkpoint:"-"`
+	most         int            `checkpoint:"-"`
+	counts       []Frequency[T] // in order of first appearance
+	places       map[T]int      // of each value in counts
+	leaders      []int          // the places of the commonest, best first
 }
 
 func (s *frequencyTally[T]) Step(_ event.Index, v T) []Frequency[T] {

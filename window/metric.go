@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Increase is how far a counter has risen since its first sample. A sample below
@@ -21,9 +22,10 @@ func Increase() Func[float64, float64] {
 }
 
 type increaseTally struct {
-	banked  wideSum // the counter before each reset, less its first sample
-	latest  float64
-	started bool
+	opaque.State `checkpoint:"-"`
+	banked       wideSum // the counter before each reset, less its first sample
+	latest       float64
+	started      bool
 }
 
 func (s *increaseTally) Step(_ event.Index, x float64) float64 {
@@ -74,9 +76,10 @@ func TimeWeightedMean() Func[float64, float64] {
 }
 
 type heldTally struct {
+	opaque.State  `checkpoint:"-"`
 	area, elapsed wideSum
 	level         float64
-	since         event.Index
+	first, since  event.Index // of the first sample and the latest
 	started       bool
 }
 
@@ -97,7 +100,9 @@ func (s *heldTally) Add(at []event.Index, in []float64) {
 }
 
 func (s *heldTally) take(at event.Index, x float64) {
-	if s.started && at > s.since {
+	if !s.started {
+		s.first = at
+	} else if at > s.since {
 		held := float64(offset.Between(s.since, at))
 		s.area, s.elapsed = s.area.plusProduct(s.level, held), s.elapsed.plus(held)
 	}
@@ -115,3 +120,12 @@ func (s *heldTally) Result() float64 {
 }
 
 func (s *heldTally) Reset() { *s = heldTally{} }
+
+func (s *heldTally) Merge(later Merger[float64, float64]) bool {
+	other, ok := later.(*heldTally)
+	if ok && other.started {
+		s.take(other.first, other.level)
+		s.area, s.elapsed, s.since = s.area.plusSum(other.area), s.elapsed.plusSum(other.elapsed), other.since
+	}
+	return ok
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
 )
 
 const (
@@ -73,8 +74,8 @@ type hurst struct {
 func (s *hurst) Run(_ []event.Index, in, out []float64) {
 	for i, x := range in {
 		s.samples = s.extend(s.samples, x)
-		for k, scale := range s.scales {
-			s.ranges[k] = s.extend(s.ranges[k], rescaledRange(s.samples[max(len(s.samples)-scale.length, 0):]))
+		for k, blocks := range s.scales {
+			s.ranges[k] = s.extend(s.ranges[k], rescaledRange(s.samples[max(len(s.samples)-blocks.length, 0):]))
 		}
 		if len(s.samples) >= s.n {
 			out[i] = s.slope()
@@ -91,12 +92,12 @@ func (s *hurst) extend(values []float64, x float64) []float64 {
 }
 
 func (s *hurst) slope() (slope float64) {
-	for k, scale := range s.scales {
+	for k, blocks := range s.scales {
 		ranges, sum := s.ranges[k][len(s.samples)-s.n:], 0.0
-		for end := scale.length - 1; end < s.n; end += scale.length {
+		for end := blocks.length - 1; end < s.n; end += blocks.length {
 			sum += ranges[end]
 		}
-		slope += float64(scale.weight * math.Log(sum/float64(s.n/scale.length)+scale.correction))
+		slope += float64(blocks.weight * math.Log(sum/float64(s.n/blocks.length)+blocks.correction))
 	}
 	return slope
 }
@@ -115,5 +116,8 @@ func rescaledRange(block []float64) float64 {
 		squares += float64(deviation * deviation)
 		low, high = min(low, walk), max(high, walk)
 	}
-	return formula.Ratio(high-low, math.Sqrt(squares/m))
+	if !scale.Sound(squares) {
+		return math.NaN()
+	}
+	return (high - low) / math.Sqrt(squares/m)
 }

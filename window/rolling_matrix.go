@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // matrixColumnLimit bounds the memory of a matrix, which grows with the square.
@@ -73,11 +74,12 @@ func unfit(row event.Row, width int) bool {
 }
 
 type matrix struct {
-	width   int                                            `checkpoint:"-"`
-	cells   []State[event.Pair[float64, float64], float64] // the lower triangle, row by row
-	rows    []event.Row                                    `checkpoint:"-"`
-	pairs   []event.Pair[float64, float64]                 `checkpoint:"-"`
-	results []float64                                      `checkpoint:"-"`
+	opaque.State `checkpoint:"-"`
+	width        int                                            `checkpoint:"-"`
+	cells        []State[event.Pair[float64, float64], float64] // the lower triangle, row by row
+	rows         []event.Row                                    `checkpoint:"-"`
+	pairs        []event.Pair[float64, float64]                 `checkpoint:"-"`
+	results      []float64                                      `checkpoint:"-"`
 }
 
 func (m *matrix) Step(at event.Index, row event.Row) event.Row {

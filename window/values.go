@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/opaque"
 )
 
 // Values is all the samples so far, NaN or not, oldest first. As a reducer it
@@ -21,7 +22,10 @@ func Values[T any]() Func[T, []T] {
 
 func neverMissing[T any](T) bool { return false }
 
-type valuesTally[T any] struct{ values []T }
+type valuesTally[T any] struct {
+	opaque.State `checkpoint:"-"`
+	values       []T
+}
 
 func (s *valuesTally[T]) Step(_ event.Index, v T) []T {
 	s.values = append(s.values, v)
@@ -42,7 +46,10 @@ func Size[T any]() Func[T, float64] {
 	})
 }
 
-type sizeTally[T any] struct{ n int64 }
+type sizeTally[T any] struct {
+	opaque.State `checkpoint:"-"`
+	n            int64
+}
 
 func (s *sizeTally[T]) Step(event.Index, T) float64 {
 	s.n++
@@ -52,3 +59,11 @@ func (s *sizeTally[T]) Step(event.Index, T) float64 {
 func (s *sizeTally[T]) Add(_ []event.Index, in []T) { s.n += int64(len(in)) }
 func (s *sizeTally[T]) Result() float64             { return float64(s.n) }
 func (s *sizeTally[T]) Reset()                      { s.n = 0 }
+
+func (s *sizeTally[T]) Merge(later Merger[T, float64]) bool {
+	other, ok := later.(*sizeTally[T])
+	if ok {
+		s.n += other.n
+	}
+	return ok
+}

@@ -1,6 +1,10 @@
 package slide
 
-import "math"
+import (
+	"math"
+
+	"github.com/braid/braid/internal/scale"
+)
 
 // fitted has the fields of window.Regression.
 type fitted = struct{ Slope, Intercept, R2, StdErr float64 }
@@ -24,7 +28,8 @@ func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out
 func pushRegression(b *pairBlock, cell *products, v Pair, n float64) fitted {
 	x, y, xx, yy, xy := pushPair(b, cell, v, n)
 	slope := ratio(xy, yy)
-	if n < 3 || isNaN(slope) {
+	outOfRange := !scale.Sound(xx) && (xx != 0 || x != 0) // x varies, but its squares do not show it
+	if n < 3 || isNaN(slope) || outOfRange {
 		return fitted{nan, nan, nan, nan}
 	}
 	explained := float64(slope * xy)
@@ -65,9 +70,15 @@ func (VWAP) Fold(cells []Pair, _ Pair) {
 // Push implements [Kernel].
 func (VWAP) Push(b *Block[Pair, Pair], cell *Pair, v Pair, _ float64) float64 {
 	one := Pair{A: float64(v.A * math.Abs(v.B)), B: math.Abs(v.B)}
+	if one.A == 0 && v.A != 0 && v.B != 0 {
+		one.A = math.SmallestNonzeroFloat64 // tells an underflow from a true 0
+	}
 	b.Total.A += one.A
 	b.Total.B += one.B
-	mean := ratio(b.Total.A+cell.A, b.Total.B+cell.B)
+	turnover, volume := b.Total.A+cell.A, b.Total.B+cell.B
 	*cell = one
-	return mean
+	if turnover != 0 && !scale.Sound(math.Abs(turnover)) {
+		return nan
+	}
+	return scale.Ratio(turnover, volume)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
 	"github.com/braid/braid/window"
 )
 
@@ -120,7 +121,7 @@ func (t *totals) close(equity, pnl float64) Summary {
 	t.mean += surprise / t.n
 	t.squares += float64(surprise * (pnl - t.mean))
 	sharpe := math.NaN()
-	if t.squares > 0 {
+	if scale.Sound(t.squares) {
 		sharpe = t.mean / math.Sqrt(t.squares/(t.n-1))
 	}
 	return Summary{equity - t.peak, t.worst, t.cost, t.turnover, t.trades, sharpe}

@@ -6,6 +6,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/scale"
 	"github.com/braid/braid/internal/slide"
 	"github.com/braid/braid/window"
 )
@@ -60,7 +61,7 @@ func (s *rollSpread) Run(at []event.Index, in, out []float64) {
 	}
 	s.cov.Run(at, pairs[:len(in)], out)
 	for i, cov := range out {
-		out[i] = formula.Choose(cov < 0, 2*math.Sqrt(-cov), math.NaN())
+		out[i] = formula.Choose(scale.Sound(-cov), 2*math.Sqrt(-cov), math.NaN())
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 //	GD(x) = (1 + v)·EMA(x) − v·EMA(EMA(x))
 //	T3    = GD(GD(GD(x)))
 func T3(period int, factor float64) window.Func[float64, float64] {
-	c := define.Named("T3", period, factor).Count("period", period, 1, maxPeriod/2).Fraction("factor", factor)
+	c := define.Named("T3", period, factor).Count("period", period, 1, longestT3).Fraction("factor", factor)
 	v, u := factor, 1+factor
 	weights := [4]float64{u * u * u, -3 * u * u * v, 3 * u * v * v, -v * v * v}
 	return onPrices(c, 6*(period-1), func() priceFormula {
@@ -24,8 +24,8 @@ func T3(period int, factor float64) window.Func[float64, float64] {
 	})
 }
 
-// maxPeriod is the longest period of most indicators.
-const maxPeriod = 500_000_000
+// longestT3 keeps the warm-up within a 32-bit int.
+const longestT3 = 250_000_000
 
 type t3 struct {
 	weights  [4]float64 `checkpoint:"-"` // of the last four averages

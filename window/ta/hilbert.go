@@ -3,6 +3,8 @@ package ta
 import (
 	"math"
 	"sync"
+
+	"github.com/braid/braid/internal/scale"
 )
 
 // TA-Lib's cycle functions have two schedules. Each gives its first samples only to
@@ -82,6 +84,9 @@ func (h *hilbert) next(price float64) reading {
 	period = within(within(period, 0.67*h.period, 1.5*h.period), shortestCycle, longestCycle)
 	h.period = blend(h.period, period)
 	h.cycle = float64(0.33*h.period) + float64(0.67*h.cycle)
+	if level != 0 && !scale.Sound(float64(x*x)+float64(y*y)) { // the price moves, but the products are out of range
+		return reading{smooth, math.NaN(), math.NaN(), math.NaN()}
+	}
 	return reading{smooth, inPhase, quadrature, h.cycle}
 }
 

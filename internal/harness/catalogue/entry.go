@@ -1,19 +1,29 @@
 package catalogue
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/window"
 )
 
-// table lists every window function.
-var table = []group{
-	rollingWindows, expandingWindows, barReducers, exponentialWeights,
-	singleSamples, combining, priceIndicators, barIndicators,
+// pages lists every window function, by its page in docs/functions.
+var pages = map[string][]group{
+	"rolling.md":    {rollingWindows, moreWindows},
+	"running.md":    {expandingWindows, exponentialWeights, exponentialShapes},
+	"bars.md":       {barReducers, serviceReducers},
+	"basics.md":     {singleSamples, combining, plainFunctions},
+	"fits.md":       {fits},
+	"filters.md":    {linearFilters, despikers},
+	"indicators.md": {priceIndicators, morePriceIndicators, barIndicators, channels, cycles},
+	"risk.md":       {riskRatios, barVariances},
+	"flow.md":       {orderFlow},
+	"backtest.md":   {backtests},
 }
 
-// group is a section of the reference page.
+// group is a section of a reference page.
 type group struct {
 	title, note string
 	entries     []entry
@@ -27,6 +37,7 @@ type entry struct {
 	// warmup is a Go expression in the function's parameters, for its default
 	// options and a count of samples.
 	warmup string
+	late   int    // how many samples after that the last of its results begins
 	cost   string // for one sample; O(1), if empty
 	peers  peers
 	// subjects are the function with various parameters. The warm-up above is
@@ -35,7 +46,8 @@ type entry struct {
 	race     race
 }
 
-// peers holds a function's names in other libraries.
+// peers holds a function's names in other libraries. screamer may have several,
+// with spaces between them.
 type peers struct{ screamer, pandas, talib string }
 
 type policy string
@@ -44,6 +56,7 @@ const (
 	ignore    policy = "ignore"
 	propagate policy = "propagate"
 	aware     policy = "aware"
+	counts    policy = "counts"
 	inherited policy = "its functions'" // whose subjects here ignore NaN
 )
 
@@ -52,8 +65,10 @@ const inheritedWarmup = "~"
 
 func entries() []entry {
 	var all []entry
-	for _, g := range table {
-		all = append(all, g.entries...)
+	for _, page := range slices.Sorted(maps.Keys(pages)) {
+		for _, g := range pages[page] {
+			all = append(all, g.entries...)
+		}
 	}
 	return all
 }

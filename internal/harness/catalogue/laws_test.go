@@ -95,7 +95,7 @@ func TestCausality(t *testing.T) {
 
 func TestWarmup(t *testing.T) {
 	in := walk(seeded(8), 100)
-	forAll(t, func(t *testing.T, _ entry, s tested) {
+	forAll(t, func(t *testing.T, e entry, s tested) {
 		out := s.slice(t, in)
 		if strings.Contains(s.String(), "Strict") && s.Check(event.Positional) != nil {
 			// Time fills a span, so here Warmup is only the least that it takes.
@@ -105,7 +105,7 @@ func TestWarmup(t *testing.T) {
 			return
 		}
 		complete := slices.IndexFunc(out, func(row event.Row) bool { return !anyNaN(row) })
-		assert.Equal(t, s.Warmup(), complete, "the first complete result")
+		assert.Equal(t, s.Warmup()+e.late, complete, "the first complete result")
 		if !strings.HasPrefix(s.String(), "Table") {
 			assert.Equal(t, s.Warmup(), slices.IndexFunc(out, func(row event.Row) bool { return !allNaN(row) }), "the first number")
 		}
@@ -128,6 +128,10 @@ func TestNaNPolicy(t *testing.T) {
 				}
 			}
 			requireSame(t, want, out, "NaN keeps its place")
+		case counts:
+			for i, row := range out {
+				require.EqualValues(t, i+1, row[0], "output %d", i)
+			}
 		case aware:
 			for i, row := range out {
 				if !seesNaN(s, holed[i].Value) {
@@ -162,14 +166,14 @@ func requireReducerAgrees(t *testing.T, e entry, s tested, bars []feed) {
 	t.Helper()
 	for i, got := range s.reduce(t, seeded(11), bars...) {
 		last := len(bars[i]) - 1
-		for last >= 0 && seesNaN(s, bars[i][last].Value) {
+		for last >= 0 && e.policy != counts && seesNaN(s, bars[i][last].Value) {
 			last--
 		}
 		switch {
 		case last >= 0:
 			requireSame(t, s.steps(t, bars[i])[last:last+1], []event.Row{got}, "a bar")
-		case e.name == "ExpandingSum" || e.name == "Count":
-			require.Equal(t, event.Row{0}, got, "a bar of only NaN")
+		case e.name == "ExpandingSum" || strings.HasPrefix(e.name, "Count") || e.policy == counts:
+			require.Equal(t, make(event.Row, len(got)), got, "a bar of only NaN")
 		default:
 			require.True(t, allNaN(got), "a bar of only NaN gives %v", got)
 		}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,54 +13,75 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite the tables in docs/functions.md")
+var update = flag.Bool("update", false, "rewrite the tables in docs/functions and docs/screamer.md")
 
 const (
-	pagePath = "../../../docs/functions.md"
+	docsPath = "../../../docs/"
 	marker   = "<!-- The rest is written by: go test ./internal/harness/catalogue -update -->\n"
 )
 
-func TestPageMatchesTable(t *testing.T) {
-	page, err := os.ReadFile(pagePath)
+// requirePageEnds checks the part of a page that follows the marker, or rewrites it.
+func requirePageEnds(t *testing.T, name, want string) {
+	t.Helper()
+	page, err := os.ReadFile(docsPath + name)
 	require.NoError(t, err)
 	introduction, tables, found := strings.Cut(string(page), marker)
-	require.True(t, found, "the page has lost the line %s", marker)
-	want := render(constructors(t))
+	require.True(t, found, "%s has lost the line %s", name, marker)
 	if *update {
-		require.NoError(t, os.WriteFile(pagePath, []byte(introduction+marker+want), 0o644))
+		require.NoError(t, os.WriteFile(docsPath+name, []byte(introduction+marker+want), 0o644))
 		return
 	}
-	assert.Equal(t, want, tables, "run: go test ./internal/harness/catalogue -update")
+	assert.Equal(t, want, tables, "%s: run go test ./internal/harness/catalogue -update", name)
 }
 
-func render(parameters map[string][]string) string {
-	var b strings.Builder
-	for _, g := range table {
-		fmt.Fprintf(&b, "\n### %s\n\n", g.title)
-		if g.note != "" {
-			fmt.Fprintf(&b, "%s\n\n", g.note)
+func TestPagesMatchTable(t *testing.T) {
+	parameters := constructors(t)
+	for name, groups := range pages {
+		var b strings.Builder
+		for _, g := range groups {
+			fmt.Fprintf(&b, "\n## %s\n\n", g.title)
+			if g.note != "" {
+				fmt.Fprintf(&b, "%s\n\n", g.note)
+			}
+			rows := [][]string{{"function", "formula", "NaN", "warm-up", "cost", "screamer", "pandas", "TA-Lib"}}
+			for _, e := range g.entries {
+				rows = append(rows, e.cells(parameters[e.name]))
+			}
+			b.WriteString(markdown(rows))
 		}
-		b.WriteString("| function | formula | NaN | warm-up | cost | screamer | pandas | TA-Lib |\n|---|---|---|---|---|---|---|---|\n")
-		for _, e := range g.entries {
-			policy := string(cmp.Or(e.policy, ignore))
-			if s := e.subjects[0]; s.takesBars() && e.policy != inherited {
-				policy += " (" + s.fields() + ")"
-			}
-			warmup, inWords := strings.CutPrefix(e.warmup, inheritedWarmup)
-			if !inWords {
-				warmup = strings.NewReplacer("*", "·", "-", "−").Replace(warmup)
-			}
-			for _, cell := range []string{
-				code(e.name + "(" + strings.Join(parameters[e.name], ", ") + ")"),
-				strings.ReplaceAll(e.formula, "|", `\|`), policy, warmup, cmp.Or(e.cost, "O(1)"),
-				code(e.peers.screamer), code(e.peers.pandas), code(e.peers.talib),
-			} {
-				fmt.Fprintf(&b, "| %s ", cell)
-			}
-			b.WriteString("|\n")
+		requirePageEnds(t, "functions/"+name, b.String())
+	}
+}
+
+func (e entry) cells(parameters []string) []string {
+	policy := string(cmp.Or(e.policy, ignore))
+	if s := e.subjects[0]; s.takesBars() && e.policy != inherited {
+		policy += " (" + s.fields() + ")"
+	}
+	warmup, inWords := strings.CutPrefix(e.warmup, inheritedWarmup)
+	if !inWords {
+		warmup = strings.NewReplacer("*", "·", "-", "−").Replace(warmup)
+	}
+	return []string{
+		code(e.name + "(" + strings.Join(parameters, ", ") + ")"), e.formula, policy, warmup, cmp.Or(e.cost, "O(1)"),
+		codes(e.peers.screamer), code(e.peers.pandas), code(e.peers.talib),
+	}
+}
+
+// markdown lays out a table whose first row is its header. It leaves out a column
+// that has nothing under that.
+func markdown(rows [][]string) string {
+	lines, rule := make([]string, len(rows)), ""
+	for column := range rows[0] {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			continue
+		}
+		rule += "|---"
+		for i, row := range rows {
+			lines[i] += "| " + strings.ReplaceAll(row[column], "|", `\|`) + " "
 		}
 	}
-	return b.String()
+	return strings.Join(slices.Insert(lines, 1, rule), "|\n") + "|\n"
 }
 
 func code(text string) string {
@@ -68,3 +90,6 @@ func code(text string) string {
 	}
 	return "`" + text + "`"
 }
+
+// codes is code for names with spaces between them.
+func codes(names string) string { return code(strings.ReplaceAll(names, " ", "`, `")) }
