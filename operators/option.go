@@ -40,6 +40,7 @@ const (
 	forEnd
 	forLimit
 	forLoop
+	forUnordered
 )
 
 const forKeys = forKeyLimit | forExpiry
@@ -47,6 +48,7 @@ const forKeys = forKeyLimit | forExpiry
 type options struct {
 	onAny, allNaN, strict    bool
 	workers                  int
+	unordered                bool
 	maxAge, expiry           *offset.Span
 	maxKeys, maxTimers       int
 	maxHeld                  int

@@ -9,8 +9,8 @@ import (
 )
 
 // Chan emits the events of a channel until it is closed. Its indexes are ticks
-// unless the option [Times] or [OnArrival] says otherwise. On a drain it takes
-// what the channel has buffered, and stops receiving.
+// unless the option [Times] or [OnArrival] says otherwise. On a drain or a
+// suspend it takes what the channel has buffered, and stops receiving.
 //
 // Feed each channel from a goroutine of its own, and have that goroutine watch a
 // context: nobody receives after Run has returned. If it closes the channel on
@@ -39,7 +39,8 @@ func Values[T any](p *stage.Pipeline, ch <-chan T, index func(T) event.Index, op
 const gather = 256
 
 func receive[M, T any](p *stage.Pipeline, c stage.SourceConfig, ch <-chan M, unpack func(M) (event.Index, T)) stage.Stream[T] {
-	if c.AcceptAfterDrain = true; ch == nil {
+	c.AcceptAfterDrain, c.State = true, stage.Stateless()
+	if ch == nil {
 		refuse(&c, "the channel is nil")
 	}
 	return stage.Source(p, c, func(ctx context.Context, e *stage.Emitter[T]) error {
@@ -58,6 +59,7 @@ func receive[M, T any](p *stage.Pipeline, c stage.SourceConfig, ch <-chan M, unp
 				add(m)
 			}
 			err := e.EmitBatch(b.Index, b.Values)
+			clear(b.Values) // or a burst would keep its values alive
 			b.Index, b.Values = b.Index[:0], b.Values[:0]
 			return err
 		}
@@ -68,7 +70,11 @@ func receive[M, T any](p *stage.Pipeline, c stage.SourceConfig, ch <-chan M, unp
 					return nil
 				}
 				add(m)
-				if err := emit(min(len(ch), gather)); err != nil {
+				buffered := min(len(ch), gather)
+				if buffered > 0 {
+					buffered = min(buffered, e.BatchSize()-1)
+				}
+				if err := emit(buffered); err != nil {
 					return err
 				}
 			case <-ctx.Done():

@@ -48,8 +48,8 @@ func Columns(names ...string) Option {
 
 // Lateness lets an index fall up to span behind the highest so far. Events are
 // held that long and put in order, those of one index in order of arrival. An
-// event further behind is late, and fails the run unless [DropLate] or [OnLate]
-// is given.
+// event further behind is late, and fails the run unless [DropLate], [OnLate]
+// or [KeepLate] is given, or [stage.LateEvents] reads them.
 func Lateness[S event.Span](span S) Option {
 	return func(c *stage.SourceConfig) {
 		c.Lateness = event.Index(span)
@@ -100,6 +100,12 @@ func DropLate() Option {
 // T must be the source's value type.
 func OnLate[T any](f func(event.Event[T])) Option {
 	return func(c *stage.SourceConfig) { c.Late = stage.OnLate(f) }
+}
+
+// KeepLate counts late events and keeps them, stamped at the watermark: the
+// earliest index that they can still have.
+func KeepLate() Option {
+	return func(c *stage.SourceConfig) { c.Late = stage.KeepLate() }
 }
 
 // OnArrival ignores the events' own indexes and stamps them with the pipeline's

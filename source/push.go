@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"fmt"
 	"iter"
 
 	"github.com/braid/braid/event"
@@ -12,11 +13,11 @@ import (
 // unless the option [Times] or [OnArrival] says otherwise.
 //
 // Emit may be called from several goroutines, and blocks while the pipeline is
-// full. Once the run is drained or over, the context ends and emit refuses with
+// full. Once the run is drained, suspended or over, the context ends and emit refuses with
 // [stage.ErrStopped]; returning either error is a clean end. Every event for
 // which emit returned nil was admitted, or given to the late policy.
 func Push[T any](p *stage.Pipeline, produce func(ctx context.Context, emit func(at event.Index, v T) error) error, opts ...Option) stage.Stream[T] {
-	c := configure(stage.SourceConfig{Name: "Push", Kind: event.Ticks}, opts)
+	c := configure(stage.SourceConfig{Name: "Push", Kind: event.Ticks, State: stage.Stateless()}, opts)
 	if produce == nil {
 		refuse(&c, "its function is nil")
 	}
@@ -26,17 +27,45 @@ func Push[T any](p *stage.Pipeline, produce func(ctx context.Context, emit func(
 // Seq emits the events of an iterator, as stored data. Its indexes are ticks
 // unless the option [Times] says otherwise. Run cannot return while the iterator
 // blocks, so use [Push] for a producer that may.
+//
+// After a checkpoint it runs the iterator again and passes over the events that it
+// had emitted, so the iterator must give the same ones in every run.
 func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option) stage.Stream[T] {
 	c := configure(stage.SourceConfig{Name: "Seq", Kind: event.Ticks, Stored: true, AcceptAfterDrain: true}, opts)
 	if seq == nil {
 		refuse(&c, "the iterator is nil")
 	}
-	return stage.Source(p, c, func(ctx context.Context, e *stage.Emitter[T]) error {
+	return stage.Resumable(p, c, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[seqPlace]) error {
+		saved, _ := place.Restored()
+		var at seqPlace
 		for ev := range seq {
-			if err := e.Emit(ev.Index, ev.Value); err != nil || ctx.Err() != nil {
-				return err
+			at = seqPlace{at.events + 1, ev.Index}
+			if at.events == saved.events && at != saved {
+				return errOtherEvents(saved)
 			}
+			if at.events > saved.events {
+				if err := e.Emit(ev.Index, ev.Value); err != nil {
+					return err
+				}
+				place.Set(at)
+			}
+			if ctx.Err() != nil {
+				return nil
+			}
+		}
+		if at.events < saved.events {
+			return errOtherEvents(saved)
 		}
 		return nil
 	})
+}
+
+// seqPlace is how far an iterator has been read.
+type seqPlace struct {
+	events int64
+	last   event.Index
+}
+
+func errOtherEvents(saved seqPlace) error {
+	return fmt.Errorf("the iterator gives other events than at the checkpoint, when the last of %d was at index %d", saved.events, saved.last)
 }

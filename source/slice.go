@@ -1,7 +1,6 @@
 package source
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -10,17 +9,18 @@ import (
 )
 
 // Slice emits values as a positional stream. Like the other slice sources it
-// neither copies nor changes the slice, so leave it alone until Run returns.
+// neither copies nor changes the slice, so leave it alone until Run returns. After
+// a checkpoint it must begin with the same values, and may have more.
 func Slice[T any](p *stage.Pipeline, values []T, opts ...Option) stage.Stream[T] {
 	c := stored("Slice", event.Positional, len(values), len(values), opts)
-	return stage.Source(p, c, func(_ context.Context, e *stage.Emitter[T]) error { return e.Lend(nil, values) })
+	return sliced(p, c, values, []event.Index(nil), func(e *stage.Emitter[T], from, to int) error { return e.Lend(nil, values[from:to]) })
 }
 
 // Indexed emits values at the given indexes, which are ticks unless the option
 // [Times] says otherwise.
 func Indexed[T any](p *stage.Pipeline, values []T, index []event.Index, opts ...Option) stage.Stream[T] {
 	c := stored("Indexed", event.Ticks, len(values), len(index), opts)
-	return stage.Source(p, c, func(_ context.Context, e *stage.Emitter[T]) error { return e.Lend(index, values) })
+	return sliced(p, c, values, index, func(e *stage.Emitter[T], from, to int) error { return e.Lend(index[from:to], values[from:to]) })
 }
 
 // Timed emits values at the given times.
@@ -43,18 +43,23 @@ func stored(name string, kind event.Kind, values, indexes int, opts []Option) st
 }
 
 func converted[T, I any](p *stage.Pipeline, name string, values []T, times []I, convert func(I) (event.Index, error), opts []Option) stage.Stream[T] {
-	return stage.Source(p, stored(name, event.Times, len(values), len(times), opts), func(_ context.Context, e *stage.Emitter[T]) (err error) {
-		const chunk = 4096
-		index := make([]event.Index, min(chunk, len(times)))
-		for start := 0; start < len(times) && err == nil; start += chunk {
-			index = index[:min(chunk, len(times)-start)]
-			for i := range index {
-				if index[i], err = convert(times[start+i]); err != nil {
-					return fmt.Errorf("row %d: %w", start+i, err)
+	const piece = 4096
+	var index []event.Index
+	c := stored(name, event.Times, len(values), len(times), opts)
+	return sliced(p, c, values, times, func(e *stage.Emitter[T], from, to int) error {
+		for ; from < to; from += len(index) {
+			index = index[:0]
+			for row := from; row < min(from+piece, to); row++ {
+				at, err := convert(times[row])
+				if err != nil {
+					return fmt.Errorf("row %d: %w", row, err)
 				}
+				index = append(index, at)
 			}
-			err = e.EmitBatch(index, values[start:start+len(index)])
+			if err := e.EmitBatch(index, values[from:from+len(index)]); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }

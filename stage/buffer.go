@@ -19,7 +19,10 @@ type column[T any] struct {
 
 // pool holds free columns by capacity, which is a power of two. So a column is
 // about as large as its use, and is never thrown away for being too small.
-type pool[T any] struct{ free [bits.UintSize]sync.Pool }
+type pool[T any] struct {
+	free  [bits.UintSize]sync.Pool
+	scale scale[T]
+}
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 
@@ -31,7 +34,7 @@ func poolOf[T any](p *Pipeline) *pool[T] {
 		if p.pools == nil {
 			p.pools = map[reflect.Type]any{}
 		}
-		found = new(pool[T])
+		found = &pool[T]{scale: newScale[T]()}
 		p.pools[t] = found
 	}
 	return found
@@ -68,9 +71,19 @@ func (c *column[T]) hold() {
 }
 
 func (c *column[T]) release() {
-	if c != nil && c.holders.Add(-1) == 0 {
-		c.pool.free[sizeClass(cap(c.data))].Put(c)
+	if c == nil || c.holders.Add(-1) > 0 {
+		return
 	}
+	if c.pool.scale.pointers {
+		clear(c.data[:cap(c.data)]) // or the pool would keep delivered values alive
+	}
+	c.pool.free[sizeClass(cap(c.data))].Put(c)
+}
+
+// empty readies a batch for reuse, and lets go of what its values point to.
+func empty[T any](b *event.Batch[T]) {
+	clear(b.Values)
+	b.Index, b.Values = b.Index[:0], b.Values[:0]
 }
 
 // parcel is a batch with the memory behind it.

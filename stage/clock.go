@@ -20,7 +20,12 @@ type clock struct {
 	mu       sync.Mutex
 	floor    event.Index // the lowest stamp still to give
 	stampers []func(floor event.Index)
+	stale    chan struct{} // asks for a sweep; nil if there are few stampers
 }
+
+// fewStampers is how many sources' watermarks an event may raise on its way. With
+// more, the supervisor raises them, once for all the events since it last did.
+const fewStampers = 16
 
 func (c *clock) elapsed() time.Duration { return time.Since(c.start) }
 
@@ -34,12 +39,32 @@ func (c *clock) stamp() event.Index {
 	return at
 }
 
-// spread raises the watermark of every source that stamps on arrival.
+// spread sees to it that the watermark of every source that stamps on arrival
+// is raised. The caller holds c.mu.
 func (c *clock) spread() {
-	for _, raise := range c.stampers {
-		raise(c.floor)
+	if c.stale == nil {
+		for _, raise := range c.stampers {
+			raise(c.floor)
+		}
+		return
+	}
+	select {
+	case c.stale <- struct{}{}:
+	default:
 	}
 }
+
+// sweep raises those watermarks one at a time, so that events can pass meanwhile.
+func (c *clock) sweep() {
+	for _, raise := range c.stampers {
+		c.mu.Lock()
+		raise(c.floor)
+		c.mu.Unlock()
+	}
+}
+
+// rest is the time between two sweeps, which keeps their share of a core small.
+func (c *clock) rest() time.Duration { return time.Duration(len(c.stampers)) * 2 * time.Microsecond }
 
 func (c *clock) beats() bool { return len(c.idlers)+len(c.stampers) > 0 }
 

@@ -27,8 +27,8 @@ func (n *node) beginWait(l *link) {
 		}
 		l.mu.Lock()
 		blocked := l.blocks(at)
-		if blocked && at != l.to && (smallest == nil || l.capacity < size) {
-			smallest, size, queued = l, l.capacity, l.events
+		if blocked && at != l.to && (smallest == nil || l.size.capacity < size) {
+			smallest, size, queued = l, l.size.capacity, l.events
 		}
 		l.mu.Unlock()
 		if !blocked {
@@ -37,12 +37,16 @@ func (n *node) beginWait(l *link) {
 		if at == l.to && len(at.inputs) > 1 {
 			starved = l
 		}
-		if at = l.across(at); at == n {
-			if starved != nil { // or else it is one edge, seen empty and then full
-				smallest.grow(queued, starved)
-			}
-			return
+		at = l.across(at)
+		if at != n {
+			continue
 		}
+		// Every real loop has a starved join. Without one, this was a single edge
+		// that was seen empty and, a moment later, full.
+		if starved != nil {
+			smallest.grow(queued, starved)
+		}
+		return
 	}
 }
 
@@ -54,7 +58,7 @@ func (l *link) blocks(n *node) bool {
 	case n == l.to:
 		return l.parcels == 0 && l.ending == flowing && !l.left
 	default:
-		return l.full()
+		return l.holdsBack()
 	}
 }
 
@@ -69,7 +73,7 @@ func (l *link) across(n *node) *node {
 // grow makes room on an edge that holds queued events, or fails the run.
 func (l *link) grow(queued int, starved *link) {
 	if limit := l.to.p.settings.limit; queued < limit {
-		l.resize(queued + min(queued, limit-queued))
+		l.need(queued + min(queued, limit-queued))
 		return
 	}
 	starved.to.fail(fmt.Errorf("while it waits for input %d, the edge from %s to input %d of %s holds %d events, "+

@@ -1,44 +1,11 @@
 package stage
 
 import (
-	"sync"
+	"errors"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/queue"
 )
-
-// ending says whether and how a stream has ended.
-type ending uint8
-
-const (
-	flowing ending = iota
-	ended
-	cutShort // more data exists, but will not come
-)
-
-// link is the part of an edge that does not depend on its type.
-type link struct {
-	queue interface {
-		refill()
-		discard()
-		nudge()
-	}
-	from   *port
-	to     *node
-	input  int  // its place among the inputs of to
-	looped bool // it lies on a loop of the undirected graph
-
-	mu       sync.Mutex
-	room     sync.Cond
-	capacity int
-	events   int // queued
-	parcels  int // queued
-	deepest  int
-	taken    int64
-	mark     event.Index
-	ending   ending
-	left     bool // the reader has finished
-}
 
 // edge carries batches from one stage to one reader.
 //
@@ -50,6 +17,7 @@ type edge[T any] struct {
 	link
 	out     *outlet[T]
 	next    chan parcel[T]
+	head    event.Batch[T] // what next holds, for a checkpoint to see
 	closed  bool
 	backlog queue.FIFO[parcel[T]]
 }
@@ -61,45 +29,48 @@ func newEdge[T any](from Stream[T], to *node) *edge[T] {
 	if from.reader != "" {
 		to.name.Store(&from.reader)
 	}
+	if from.err != nil {
+		to.refuse(*from.err)
+	}
 	e := &edge[T]{out: from.out, next: make(chan parcel[T], 1)}
 	e.queue, e.from, e.to, e.input, e.mark = e, &from.out.port, to, len(to.inputs), nothing
+	e.size.fixed = from.capacity
 	e.room.L = &e.mu
 	to.inputs = append(to.inputs, &e.link)
 	return e
 }
 
-// send queues p and reports whether the edge is now full.
-func (e *edge[T]) send(p *parcel[T]) (full bool) {
+// send queues p. It reports whether the edge is now full, and the size of batch
+// that suits the reader.
+func (e *edge[T]) send(p *parcel[T]) (full bool, batch int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.left || e.ending != flowing {
-		return false
+		return false, e.size.maxBatch
 	}
 	var last *parcel[T]
 	if n := e.backlog.Len(); n > 0 {
 		last = e.backlog.At(n - 1)
 	}
 	n := p.Len()
-	switch small := n <= e.out.batch/4 && e.parcels > 0; {
+	worthJoining := e.parcels > 0 && n <= max(e.size.batch/4, 1)
+	switch {
 	case n == 0 && last != nil:
 		last.Watermark = p.Watermark
 	case n == 0:
 		e.push(parcel[T]{Batch: event.Batch[T]{Watermark: p.Watermark}})
-	case !p.private && !small:
+	case !p.private && !worthJoining:
 		p.hold()
 		e.push(*p)
-	case last != nil && last.private && last.Len()+n <= e.out.batch:
+	case last != nil && last.private && last.Len()+n <= e.size.batch:
 		last.extend(p.Batch)
 	default:
-		own := e.out.fresh(n)
-		own.private = true
-		own.extend(p.Batch)
-		e.push(own)
+		e.push(e.out.copyOf(p.Batch))
 	}
 	e.mark = p.Watermark
 	e.events += n
 	e.deepest = max(e.deepest, e.events)
-	return e.full()
+	return e.full(), e.size.batch
 }
 
 func (e *edge[T]) push(p parcel[T]) {
@@ -111,8 +82,12 @@ func (e *edge[T]) push(p parcel[T]) {
 // refill moves the backlog's head into the channel, and closes the channel once
 // an ended edge has no backlog. The caller holds e.mu.
 func (e *edge[T]) refill() {
-	if e.backlog.Len() > 0 && len(e.next) == 0 {
-		e.next <- e.backlog.Pop()
+	if len(e.next) == 0 {
+		e.head = event.Batch[T]{}
+		if e.backlog.Len() > 0 {
+			e.head = e.backlog.At(0).Batch
+			e.next <- e.backlog.Pop()
+		}
 	}
 	if e.backlog.Len() == 0 && (e.ending != flowing || e.left) && !e.closed {
 		e.closed = true
@@ -131,100 +106,68 @@ func (e *edge[T]) nudge() {
 	}
 }
 
+// errWoken says that a wait for input ended because the stage has something else
+// to do.
+var errWoken = errors.New("woken")
+
 // receive waits for the next parcel, which the caller must release, or for the
 // ending. It fails if the reader is to stop.
 func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
-	var ok bool
+	reader := e.to
+	asked := reader.touch()
+	e.measure(asked)
+	open, got := true, asked
 	select {
-	case p, ok = <-e.next:
+	case p, open = <-e.next:
 	default:
-		e.to.beginWait(&e.link)
-		p, ok = <-e.next
-		e.to.waitsOn.Store(nil)
+		p, open, err = e.await()
+		got = reader.endWait(asked)
 	}
-	e.to.touch()
-	if err := e.to.check(); err != nil || !ok && e.to.p.halted() != nil {
+	if reader.check() != nil {
 		return parcel[T]{}, flowing, ErrStopped
 	}
+	// A halted run closes channels too, and may do so before this stage's own
+	// context has ended. That must not pass for the end of the input.
+	if !open && reader.p.halted() != nil {
+		return parcel[T]{}, flowing, ErrStopped
+	}
+	if err != nil {
+		return p, flowing, err
+	}
+	e.pace.took(p.Len(), e.out.values.scale.weigh(p.Values), reader.busy(got))
+
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !ok {
+	if !open {
 		return p, e.ending, nil
 	}
 	e.parcels--
 	e.events -= p.Len()
 	e.taken += int64(p.Len())
 	e.refill()
+	e.follow()
 	if !e.full() {
 		e.room.Signal()
 	}
 	return p, flowing, nil
 }
 
-func (l *link) nudge() { l.queue.nudge() }
-
-// full reports whether the writer must wait. The caller holds l.mu.
-func (l *link) full() bool { return l.events >= l.capacity && !l.left }
-
-// awaitRoom blocks the writer while the edge is full.
-func (l *link) awaitRoom() {
-	writer := l.from.node
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for l.full() && !writer.unblocked.Load() {
-		taken, capacity := l.taken, l.capacity
-		l.mu.Unlock()
-		writer.touch()
-		writer.beginWait(l)
-		l.mu.Lock()
-		// If there was room meanwhile, another goroutine of the writer has used it,
-		// and the search for a loop may have missed this wait: begin it anew.
-		if l.full() && !writer.unblocked.Load() && l.taken == taken && l.capacity == capacity {
-			l.room.Wait()
-		}
-		writer.waitsOn.Store(nil)
-		writer.touch()
+// await blocks until the channel has news or the reader is woken.
+func (e *edge[T]) await() (p parcel[T], open bool, err error) {
+	reader := e.to
+	// A stage with calls under way will go on by itself, so it is part of no deadlock.
+	if reader.calling.Load() == nil {
+		reader.beginWait(&e.link)
+		defer reader.waitsOn.Store(nil)
 	}
-}
-
-func (l *link) wakeWriter() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.room.Broadcast()
-}
-
-func (l *link) resize(capacity int) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.capacity = capacity
-	l.room.Broadcast()
-}
-
-// end is the writer's last word.
-func (l *link) end(how ending) {
-	l.mu.Lock()
-	l.ending = how
-	l.queue.refill()
-	l.mu.Unlock()
-	if l.to.spec.Order == WithFirst && l.input == 0 {
-		for _, other := range l.to.inputs[1:] {
-			other.nudge()
-		}
+	if reader.wake == nil {
+		p, open = <-e.next
+		return p, open, nil
 	}
-}
-
-func (l *link) hasEnded() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.ending != flowing
-}
-
-// leave is the reader's last word.
-func (l *link) leave() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.left, l.events = true, 0
-	l.queue.discard()
-	l.queue.refill()
-	l.room.Broadcast()
+	select {
+	case p, open = <-e.next:
+		return p, open, nil
+	case <-reader.wake:
+		return p, true, errWoken
+	}
 }

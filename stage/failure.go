@@ -34,10 +34,12 @@ func (n *node) guard(f func() error) {
 		}
 	}()
 	fault = try(func() error {
-		if err := f(); !only(err, ErrStopped) && n.p.halted() == nil && n.ctx.Err() == nil {
-			return err
+		err := f()
+		echo := (n.p.halted() != nil || n.ctx.Err() != nil) && !n.p.committed.Load()
+		if echo || only(err, ErrStopped) {
+			return nil
 		}
-		return nil
+		return err
 	})
 }
 

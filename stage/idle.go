@@ -13,7 +13,6 @@ type patience struct {
 	timed  bool
 	inside int           // calls of Emit under way
 	left   time.Duration // when the last of them returned
-	waited time.Duration // since the highest index, up to left
 }
 
 func (e *Emitter[T]) enter() {
@@ -48,13 +47,17 @@ func (e *Emitter[T]) joinClock(c *clock) {
 	if e.config.OnArrival {
 		e.mu = &c.mu
 		c.stampers = append(c.stampers, advance)
+		if len(c.stampers) == fewStampers+1 {
+			c.stale = make(chan struct{}, 1)
+		}
 	}
 	if timeout > 0 {
 		c.poll = min(c.poll, max(timeout, time.Millisecond))
 		c.idlers = append(c.idlers, func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			if silence := c.elapsed() - e.left; e.seen && e.inside == 0 && silence >= timeout {
+			silence := c.elapsed() - e.left
+			if e.seen && e.inside == 0 && silence >= timeout {
 				advance(offset.Clamp(e.high, int64(e.waited+silence)-int64(e.config.Lateness)))
 			}
 		})

@@ -26,6 +26,7 @@ func In[T any](s *Stage, from Stream[T]) *Input[T] {
 		p.expect(&s.node)
 	}
 	in.c = cursor{link: &in.edge.link, stage: s, mark: nothing, read: in.read}
+	in.edge.cargo = in
 	s.ins = append(s.ins, &in.c)
 	return in
 }
@@ -87,31 +88,56 @@ func (in *Input[T]) Watermark() event.Index {
 // none can follow.
 func (in *Input[T]) Passed(at event.Index) bool { return in.Done() || at < in.Watermark() }
 
-// read waits for the input's next batch or its end. Nothing may be in hand.
-func (in *Input[T]) read() (err error) {
+// read waits for the input's next batch or its end. Nothing may be in hand. It
+// may also return with neither, if the stage was woken. The stage is between two
+// steps, so a checkpoint can be taken here.
+func (in *Input[T]) read() error {
 	c := &in.c
 	in.held.release()
-	if in.held, c.ending, err = in.edge.receive(); err != nil {
+	c.stage.pause()
+	next, how, err := in.edge.receive()
+	if errors.Is(err, errWoken) {
+		return nil
+	}
+	if err != nil {
 		return err
 	}
-	if c.index = in.held.Index; c.ending == flowing {
-		c.mark = in.held.Watermark
+	if next.Len() > 0 {
+		if err := c.checkArrival(next.Index[0]); err != nil {
+			return err
+		}
+	}
+	in.held, c.index, c.ending = next, next.Index, how
+	if how == flowing {
+		c.mark = max(c.mark, next.Watermark)
 	}
 	c.rerank()
 	return nil
 }
 
+// checkArrival checks what could not be checked before a batch came.
+func (c *cursor) checkArrival(first event.Index) error {
+	if kind := c.from.info().Kind; first < c.mark && kind != event.Positional {
+		return fmt.Errorf("the checkpoint has input %d at %s, but it goes on from %s: "+
+			"a stage before it has changed or has no name, and so began afresh", c.input, kind.Format(c.mark), kind.Format(first))
+	}
+	if !c.unchecked {
+		return nil
+	}
+	c.unchecked = false
+	return c.checkTurn()
+}
+
 // cursor is the part of an Input that does not depend on its type.
 type cursor struct {
 	*link
-	stage  *Stage
-	read   func() error
-	index  []event.Index // of the events in hand
-	mark   event.Index   // as far as it has been read
-	ending ending        // likewise
-	parked bool          // it awaits its turn
-	// unchecked says that the stage began before the input knew its kind.
-	unchecked bool
+	stage     *Stage
+	read      func() error
+	index     []event.Index // of the events in hand
+	mark      event.Index   // as far as it has been read
+	ending    ending        // likewise
+	parked    bool          // it awaits its turn
+	unchecked bool          // the stage began before this input knew its kind
 }
 
 func (c *cursor) Done() bool { return c.ending == ended && !c.parked }
@@ -140,7 +166,10 @@ func (c *cursor) rerank() {
 	if c.input+1 < len(s.ins) && s.ins[c.input+1].parked {
 		next := s.ins[c.input+1]
 		next.parked = false
-		next.resize(next.usualCapacity())
+		next.need(0)
+		if s.turns != nil {
+			close(s.turns[next.input])
+		}
 		next.rerank()
 	}
 }

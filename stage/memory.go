@@ -17,6 +17,13 @@ type Memory struct {
 	load     func(data []byte) error
 }
 
+func (m *Memory) verify() error {
+	if m.check == nil {
+		return nil
+	}
+	return try(m.check)
+}
+
 // Remember says that *state is all that a stage remembers. A checkpoint saves it
 // between steps, and a resumed run loads it before any stage starts.
 //

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,8 @@ type node struct {
 	outputs []*port
 	prepare func() // runs before any stage starts
 	run     func(context.Context) error
+	own     Memory   // what the runtime remembers for it, beside Spec.State
+	emitter producer // nil unless it is a source
 
 	wired       bool         // its wiring is finished
 	readEarly   bool         // an output was read before that
@@ -25,7 +28,17 @@ type node struct {
 	provisional bool         // an input has yet to learn its kind or columns
 	sheds       bool         // it is, or reads from, a source that drops load
 	wanted      bool         // it leads to a sink
+	aside       bool         // it is a join that leads to none, below a stage that does
+	skipped     bool         // it is aside and has no effect, so it need not run
 	readers     atomic.Int64 // those that sustain it and have not finished
+
+	turns       []chan struct{} // closed when an input's turn comes, under OneByOne
+	startsAfter []chan struct{} // the turns that a source waits for
+	wake        chan struct{}   // ends a wait for input; nil if nothing would
+	callTime    *atomicFloat    // a crew's time for each event
+	waited      atomic.Int64    // the time spent waiting for other stages
+
+	saving
 
 	ctx       context.Context
 	cancel    context.CancelFunc
@@ -55,33 +68,67 @@ func (n *node) label() string {
 func (n *node) main() (err error) {
 	defer n.p.alive.done()
 	defer n.retire()
-	defer func() {
-		if err = n.p.halted(); err == nil {
-			how := ended
-			if n.cut || n.stopped.Load() {
-				how = cutShort
-			}
-			n.eachOutlink(func(l *link) { l.end(how) })
-		}
-		n.stop()
-		n.finished.Store(true)
-		n.touch()
-		n.guard(func() error { n.close(err); return nil })
-	}()
-	if n.p.halted() == nil {
-		n.guard(func() error { return n.run(n.ctx) })
+	defer func() { err = n.finish() }() // even after runtime.Goexit
+	if len(n.inputs) > 0 {
+		n.enterGate()
 	}
+	if n.skipped || n.over || !n.awaitTurn() || n.p.halted() != nil {
+		return nil
+	}
+	n.guard(func() error { return n.run(n.ctx) })
 	return nil
+}
+
+// awaitTurn reports whether the stage is to run, once its readers want it to.
+func (n *node) awaitTurn() bool {
+	for _, turn := range n.startsAfter {
+		select {
+		case <-turn:
+		case <-n.ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// finish ends the stage's outputs and leaves its inputs. It returns the error that
+// has halted the run, if one has.
+func (n *node) finish() error {
+	n.enterGate()
+	err := n.p.halted()
+	if err == nil {
+		n.ending = ended
+		if n.cut || n.stopped.Load() && !n.over || n.skipped {
+			n.ending = cutShort
+		}
+		n.eachOutlink(func(l *link) { l.end(n.ending) })
+	}
+	if n.skipped {
+		n.stopAlone() // what it would have read runs on, as a stream that nobody reads does
+	}
+	n.stop()
+	n.finished.Store(true)
+	n.touch()
+	n.leaveGate()
+	if !n.commits() {
+		n.guard(func() error { n.close(err); return nil })
+	}
+	return err
 }
 
 // retire records that the stage needs nothing more of the others. With the last
 // sink go the live sources that lead to none, or the run would never end.
 func (n *node) retire() {
-	if n.retired.Swap(true) {
+	already := n.retired.Swap(true)
+	if already {
 		return
 	}
 	n.p.busy.done()
-	if len(n.outputs) > 0 || n.p.sinks.Add(-1) > 0 {
+	if len(n.outputs) > 0 {
+		return
+	}
+	remaining := n.p.sinks.Add(-1)
+	if remaining > 0 {
 		return
 	}
 	for _, other := range n.p.nodes {
@@ -94,16 +141,40 @@ func (n *node) retire() {
 // stop wakes the stage from any wait and leaves its inputs, which stops in turn
 // every stage that has then lost its last reader.
 func (n *node) stop() {
-	if n.stopped.Swap(true) {
+	if !n.stopAlone() {
 		return
+	}
+	for _, l := range n.inputs {
+		if !l.sustains() {
+			continue
+		}
+		writer := l.from.node
+		remaining := writer.readers.Add(-1)
+		if remaining == 0 {
+			writer.stop()
+		}
+	}
+}
+
+// stopAlone is stop for this stage only. It reports whether it was running.
+func (n *node) stopAlone() bool {
+	already := n.stopped.Swap(true)
+	if already {
+		return false
 	}
 	n.cancel()
 	n.unblock()
 	for _, l := range n.inputs {
 		l.leave()
-		if l.sustains() && l.from.node.readers.Add(-1) == 0 {
-			l.from.node.stop()
-		}
+	}
+	return true
+}
+
+// rouse ends the stage's wait for input, or its next one.
+func (n *node) rouse() {
+	select {
+	case n.wake <- struct{}{}:
+	default:
 	}
 }
 
@@ -121,6 +192,9 @@ func (n *node) interrupt(cause error) {
 }
 
 func (n *node) close(err error) {
+	if errors.Is(err, errSuspended) {
+		err = nil
+	}
 	if n.spec.Close != nil {
 		n.closeOnce.Do(func() { n.spec.Close(err) })
 	}

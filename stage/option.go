@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -13,15 +14,38 @@ type Option struct {
 
 // settings holds the options. Zero stands for the default.
 type settings struct {
-	batch, capacity, limit int
-	heartbeat, grace       time.Duration
+	batch, capacity, limit   int
+	heartbeat                time.Duration
+	drainGrace, suspendGrace time.Duration
+
+	folder       string // for checkpoints
+	every        time.Duration
+	allowChanges bool
+
+	// These follow from the graph.
+	sizedByHand bool
+	edgeTime    time.Duration // an edge's budget; see pace
+	edgeBytes   int
+	firstBatch  int
+	cautious    bool // an edge grows no faster than those below it
+}
+
+// check reports options that do not suit each other.
+func (s *settings) check() error {
+	switch {
+	case s.drainGrace > 0 && s.suspendGrace > 0:
+		return errors.New("stage.DrainOnCancel and stage.SuspendOnCancel exclude each other")
+	case s.folder == "" && (s.suspendGrace > 0 || s.allowChanges):
+		return errors.New("stage.SuspendOnCancel and stage.AllowChanges need the option stage.Checkpoints")
+	}
+	return nil
 }
 
 const (
 	defaultLimit     = 1 << 24
 	defaultHeartbeat = 100 * time.Millisecond
 
-	// By default an edge holds batchesPerEdge batches of maxBatch events. In a
+	// By default an edge holds up to batchesPerEdge batches of maxBatch events. In a
 	// large graph batches shrink, so that all edges hold about eventBudget.
 	maxBatch       = 8192
 	minBatch       = 64
@@ -36,15 +60,18 @@ func positive[N int | time.Duration](name string, n N, set func(*settings)) Opti
 	return Option{set: set}
 }
 
-// BatchSize sets how many events a stage gathers, when it has that many at
-// hand, before it sends them. The default is 8,192, and less in a graph of more
-// than 64 edges. Results never depend on it.
+// BatchSize sets how many events a stage gathers, when it has that many at hand,
+// before it sends them. Edges then hold four batches, unless [Capacity] is given.
+// Without either, batches follow their readers, up to 8,192 events, and fewer in a
+// graph of more than 64 edges. Results never depend on it.
 func BatchSize(events int) Option {
 	return positive("BatchSize", events, func(s *settings) { s.batch = min(events, defaultLimit) })
 }
 
-// Capacity sets how many events an edge holds before its writer waits. The
-// default is four batches.
+// Capacity sets how many events every edge holds before its writer waits. By
+// default each edge follows its reader: it starts at one event, and grows to what
+// the reader gets through in a fraction of a second, up to four batches. For a
+// single edge, use [Stream.Buffered].
 func Capacity(events int) Option {
 	return positive("Capacity", events, func(s *settings) { s.capacity = events })
 }
@@ -67,5 +94,5 @@ func Heartbeat(period time.Duration) Option {
 // drain finishes within the deadline, Run returns nil. If not, the run is
 // cancelled with [context.DeadlineExceeded].
 func DrainOnCancel(deadline time.Duration) Option {
-	return positive("DrainOnCancel", deadline, func(s *settings) { s.grace = deadline })
+	return positive("DrainOnCancel", deadline, func(s *settings) { s.drainGrace = deadline })
 }

@@ -35,6 +35,7 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 	c := &e.config
 	row := e.offered
 	e.offered++
+	e.begun = true
 	switch {
 	case c.OnArrival:
 		at = e.node.p.clock.stamp()
@@ -50,16 +51,24 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 	// A late event counts too, so that a feed which resumes with a delay catches
 	// up with the watermark that moved on without it.
 	if !wild && (!e.seen || at > e.high) {
-		if lead := offset.Clamp(at, -e.elapsed()); !e.seen || lead > e.lead {
+		lead := offset.Clamp(at, -e.elapsed())
+		if !e.seen || lead > e.lead {
 			e.lead = lead
 		}
 		e.seen, e.high, e.waited = true, at, 0
 	}
 	if wild || at < e.mark {
-		if !c.Late.drop {
+		if !c.Late.tolerate {
 			return false, e.fail(&OrderError{row, c.Kind, at, high, e.mark})
 		}
 		e.node.late.Add(1)
+		// Only a jump from ExpectFrom can come before there is a watermark to stamp it at.
+		if e.mark == nothing && (c.Late.keep || e.late.port != nil) {
+			e.raise(offset.Clamp(e.high, -int64(c.Lateness)))
+		}
+		if c.Late.keep {
+			e.release(e.mark, v)
+		}
 		return true, nil
 	}
 	if c.Lateness == 0 {
@@ -82,13 +91,22 @@ func (e *Emitter[T]) wild(at event.Index) bool {
 	return jump > 0 && e.seen && at > offset.Clamp(offset.Clamp(e.lead, e.elapsed()), jump)
 }
 
-// elapsed returns the time since the start of the run where a jump bound moves
+// elapsed returns the time since the source first ran where a jump bound moves
 // with it, and otherwise 0.
 func (e *Emitter[T]) elapsed() int64 {
 	if c := &e.config; c.MaxJump == 0 || c.Stored || c.Kind != event.Times {
 		return 0
 	}
-	return int64(e.node.p.clock.elapsed())
+	return int64(e.node.p.clock.now() - e.epoch)
+}
+
+// expect makes ExpectFrom the highest index, unless there is a higher one.
+func (e *Emitter[T]) expect() {
+	from := e.config.ExpectFrom
+	if from != nil && (!e.seen || *from > e.high) {
+		e.seen, e.high, e.waited = true, *from, 0
+		e.epoch, e.lead = e.node.p.clock.now(), *from
+	}
 }
 
 func (e *Emitter[T]) release(at event.Index, v T) {

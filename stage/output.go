@@ -16,10 +16,12 @@ type Output[T any] struct {
 	usual   int // the size of the last batch, as a guess at the next
 	mark    event.Index
 	marked  bool
+	listed  bool // it is among the stage's unsent outputs
 }
 
+// flusher is an Output of any type.
 type flusher interface {
-	flush(inputs event.Index, when moment) (full bool)
+	flush(inputs event.Index, when moment)
 }
 
 // Out adds an output to s.
@@ -64,6 +66,10 @@ func (o *Output[T]) makeRoom(n int) {
 	if o.pending.index == nil {
 		o.pending = o.out.fresh(max(n, o.usual))
 	}
+	if !o.listed {
+		o.listed = true
+		o.stage.unsent = append(o.stage.unsent, o)
+	}
 	o.pending.grow(n)
 }
 
@@ -85,34 +91,55 @@ func (o *Output[T]) Commit(n int) {
 // stage that moves them later a higher one.
 func (o *Output[T]) SetWatermark(mark event.Index) { o.mark, o.marked = mark, true }
 
-func (o *Output[T]) flush(mark event.Index, when moment) (full bool) {
-	if o.marked && when != midStep {
-		// A watermark that was worked out from no promise is none either.
-		if o.marked = false; mark != nothing || when == paused {
-			mark = o.mark
-		}
-	}
+// flush sends what is pending, with the watermark that the moment allows.
+func (o *Output[T]) flush(inputs event.Index, when moment) {
+	mark := o.watermark(inputs, when)
 	p := &o.pending
 	defer p.release()
+	o.listed = false
 	if p.index != nil {
 		p.Index, p.Values, o.usual = p.index.data, p.values.data, len(p.index.data)
 	}
 	kind := o.out.info().Kind
 	if kind == event.Positional {
 		o.out.number(p)
-		return o.out.send(p)
+	} else {
+		reached := o.out.watermark()
+		n := inOrder(p.Index, reached)
+		if n < len(p.Index) {
+			o.stage.fail(emittedBehind(kind, p.Index[:n+1], reached))
+			return
+		}
+		if n > 0 {
+			reached = p.Index[n-1]
+		}
+		p.Watermark = max(mark, reached)
 	}
-	reached := o.out.watermark()
-	n := inOrder(p.Index, reached)
-	if n > 0 {
-		reached = p.Index[n-1]
+	o.stage.noteFull(&o.out.port, o.out.send(p))
+}
+
+// watermark returns the one to send: the step's own, if it set one, or the inputs'.
+func (o *Output[T]) watermark(inputs event.Index, when moment) event.Index {
+	if !o.marked || when == midStep {
+		return inputs
 	}
-	if n < len(p.Index) {
-		o.stage.fail(fmt.Errorf("it emitted index %s after it had reached %s", kind.Format(p.Index[n]), kind.Format(reached)))
-		return false
+	o.marked = false
+	// Until the inputs have promised something, their watermark is only the lowest
+	// index there is. What the step added to that is no promise either.
+	if when == stepped && inputs == nothing {
+		return nothing
 	}
-	p.Watermark = max(mark, reached)
-	return o.out.send(p)
+	return o.mark
+}
+
+// emittedBehind describes the last of the indexes, which is out of order.
+func emittedBehind(kind event.Kind, index []event.Index, sent event.Index) error {
+	at := kind.Format(index[len(index)-1])
+	if len(index) > 1 {
+		return fmt.Errorf("it emitted index %s after it had reached %s", at, kind.Format(index[len(index)-2]))
+	}
+	return fmt.Errorf("it emitted index %s after it had reached %s: indexes must not decrease, and a stage "+
+		"that holds events back must hold its watermark back too, with Output.SetWatermark", at, kind.Format(sent))
 }
 
 // inOrder returns how many indexes go by before one falls below from or below

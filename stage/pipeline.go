@@ -23,6 +23,8 @@ var ErrStopped = errors.New("the stage has stopped")
 type Pipeline struct {
 	settings settings
 	clock    clock
+	gate     gate
+	keeper   *keeper // nil without checkpoints
 
 	mu      sync.Mutex // guards the fields below
 	nodes   []*node    // writers before their readers
@@ -31,16 +33,22 @@ type Pipeline struct {
 	pools   map[reflect.Type]any
 	errs    []error
 	started bool
+	tooLate error         // a misuse that came when there was no context to cancel yet
 	drain   chan struct{} // closed by Drain; made by Run
 
-	draining atomic.Bool
-	failed   atomic.Bool
-	sinks    atomic.Int64 // those that have not retired
-	waits    sync.Mutex   // held while a stage looks for a loop of waits
+	lastCheckpoint CheckpointStats
+
+	draining  atomic.Bool
+	failed    atomic.Bool
+	decision  sync.Once   // whether the sinks that await the run may commit
+	committed atomic.Bool // they may
+	completed atomic.Bool
+	sinks     atomic.Int64 // those that have not retired
+	waits     sync.Mutex   // held while a stage looks for a loop of waits
 
 	// Set before the stages start.
 	caller context.Context // the context whose end cancels the run
-	asker  context.Context // the context whose end drains it
+	asker  context.Context // the context whose end drains or suspends it
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 	busy   countdown // stages that may still fail the run before it commits
@@ -57,6 +65,9 @@ func NewPipeline(opts ...Option) *Pipeline {
 			o.set(&p.settings)
 		}
 	}
+	if p.checkpointed() {
+		p.keeper = newKeeper(p)
+	}
 	return p
 }
 
@@ -68,6 +79,20 @@ func NewPipeline(opts ...Option) *Pipeline {
 // returns its cause. Run waits for your functions to return, so one that can
 // block should use a form that takes the context.
 func (p *Pipeline) Run(ctx context.Context) error {
+	p.mu.Lock()
+	again := p.started
+	p.started = true
+	p.mu.Unlock()
+	if again {
+		return errors.New("the pipeline has already run: wire a new one for each run")
+	}
+	if !p.checkpointed() {
+		return p.run(ctx)
+	}
+	return p.keeper.around(func() error { return p.run(ctx) })
+}
+
+func (p *Pipeline) run(ctx context.Context) error {
 	if err := p.start(ctx); err != nil {
 		return err
 	}
@@ -80,11 +105,38 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	for _, n := range p.nodes {
 		stages.Go(n.main)
 	}
+	if p.checkpointed() {
+		stages.Go(p.keeper.serve)
+	}
 	p.supervise()
-	if err := stages.Wait(); err != nil || !p.failed.Load() {
+	err := stages.Wait()
+	if err == nil && p.failed.Load() {
+		err = p.halted() // the stage that failed exited its goroutine, or failed in closing
+	}
+	if err == nil && p.checkpointed() {
+		err = p.keeper.takeLast()
+	}
+	done := err == nil
+	if errors.Is(err, errSuspended) {
+		err = nil
+	}
+	err = p.closeAll(err)
+	p.completed.Store(done && err == nil)
+	return err
+}
+
+// closeAll closes the stages that are not closed yet, and returns the run's error.
+func (p *Pipeline) closeAll(err error) error {
+	errs := []error{err}
+	for _, n := range p.nodes {
+		if fault := try(func() error { n.close(err); return nil }); fault != nil {
+			errs = append(errs, n.wrap(fault))
+		}
+	}
+	if len(errs) == 1 {
 		return err
 	}
-	return p.halted() // the stage that failed exited its goroutine, or failed in closing
+	return errors.Join(errs...)
 }
 
 // Drain stops the sources and lets everything in flight reach the sinks, as if
@@ -93,103 +145,87 @@ func (p *Pipeline) Run(ctx context.Context) error {
 func (p *Pipeline) Drain() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.draining.Swap(true) && p.drain != nil {
+	already := p.draining.Swap(true)
+	if !already && p.drain != nil {
 		close(p.drain)
 	}
 }
 
-// heed drains the run if its context has asked for that. A source calls it as it
-// ends, since its producer may have seen the context end before anyone else.
+// heed drains or suspends the run if its context has asked for that. A source
+// calls it as it ends, since its producer may have seen the context end before
+// anyone else.
 func (p *Pipeline) heed() {
-	if p.asker.Err() != nil {
+	switch {
+	case p.asker.Err() == nil:
+	case p.settings.suspendGrace > 0:
+		p.Suspend()
+	default:
 		p.Drain()
 	}
 }
 
 // start checks the wiring and readies every stage.
 func (p *Pipeline) start(ctx context.Context) error {
-	p.mu.Lock()
-	if p.started {
-		p.mu.Unlock()
-		return errors.New("the pipeline has already run: wire a new one for each run")
+	if err := p.check(); err != nil {
+		return p.closeAll(err)
 	}
-	p.started = true
-	err := p.check()
-	if err == nil {
-		p.caller, p.asker = ctx, context.Background()
-		if p.settings.grace > 0 {
-			p.caller, p.asker = context.WithoutCancel(ctx), ctx
-		}
-		p.ctx, p.cancel = context.WithCancelCause(p.caller)
-		p.drain = make(chan struct{})
-		if p.draining.Load() {
-			close(p.drain)
-		}
-		p.clock.start = time.Now()
-		p.busy.set(len(p.nodes))
-		p.alive.set(len(p.nodes))
-		p.plan()
-	}
-	p.mu.Unlock()
-	if err == nil {
+	p.ready(ctx)
+	if !p.checkpointed() {
 		return nil
 	}
-	errs := []error{err}
-	for _, n := range p.nodes {
-		if fault := try(func() error { n.close(err); return nil }); fault != nil {
-			errs = append(errs, n.wrap(fault))
+	if err := p.keeper.open(); err != nil {
+		p.cancel(err)
+		for _, n := range p.nodes {
+			n.finished.Store(true)
 		}
+		return p.closeAll(err)
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
-// supervise passes cancellation, drains and heartbeats on to the stages, until
-// all have ended.
-func (p *Pipeline) supervise() {
-	var beat, overdue <-chan time.Time
-	var beats *time.Timer
-	if p.clock.beats() {
-		beats = time.NewTimer(p.clock.untilBeat())
-		defer beats.Stop()
-		beat = beats.C
+// ready makes the contexts and channels of the run, and plans it.
+func (p *Pipeline) ready(ctx context.Context) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.caller, p.asker = ctx, context.Background()
+	if p.settings.drainGrace > 0 || p.settings.suspendGrace > 0 {
+		p.caller, p.asker = context.WithoutCancel(ctx), ctx
 	}
-	halt, drain, asked := p.ctx.Done(), p.drain, p.asker.Done()
-	for {
-		select {
-		case <-p.alive.zero:
-			return
-		case <-beat:
-			p.clock.beat()
-			beats.Reset(p.clock.untilBeat())
-		case <-asked:
-			asked, overdue = nil, time.After(p.settings.grace)
-			p.Drain()
-		case <-overdue:
-			p.cancel(fmt.Errorf("the drain took longer than %v: %w", p.settings.grace, context.DeadlineExceeded))
-		case <-drain:
-			drain = nil
-			for _, n := range p.nodes {
-				n.interrupt(ErrStopped)
-			}
-		case <-halt:
-			halt = nil
-			for _, n := range p.nodes {
-				n.stop()
-			}
-		}
+	p.ctx, p.cancel = context.WithCancelCause(p.caller)
+	p.drain = make(chan struct{})
+	if p.draining.Load() {
+		close(p.drain)
 	}
+	p.gate.changed.L = &p.gate.mu
+	p.clock.start = time.Now()
+	p.busy.set(len(p.nodes))
+	p.alive.set(len(p.nodes))
+	p.plan()
+	if p.tooLate != nil {
+		p.cancel(p.tooLate)
+	}
+}
+
+// decide settles, once for all sinks, whether the run has succeeded.
+func (p *Pipeline) decide() (commit bool) {
+	p.decision.Do(func() { p.committed.Store(p.halted() == nil) })
+	return p.committed.Load()
 }
 
 // halted returns the reason why the run has failed or been cancelled, or nil.
 // It asks the caller's context too, which ends a moment before its children: a
 // feed that the same cancellation closed must not pass for a clean end.
 func (p *Pipeline) halted() error {
+	if p.committed.Load() && !p.failed.Load() {
+		return nil
+	}
 	err := p.caller.Err()
 	if err != nil {
 		p.cancel(context.Cause(p.caller))
 	}
 	cause := context.Cause(p.ctx)
-	if _, own := errors.AsType[*failure](cause); err != nil && !own && !errors.Is(cause, err) {
+	_, own := errors.AsType[*failure](cause)
+	if err != nil && !own && !errors.Is(cause, err) && !errors.Is(cause, errSuspended) {
 		return fmt.Errorf("%w: %w", err, cause)
 	}
 	return cause
@@ -207,7 +243,8 @@ func (c *countdown) set(n int) {
 }
 
 func (c *countdown) done() {
-	if c.left.Add(-1) == 0 {
+	left := c.left.Add(-1)
+	if left == 0 {
 		close(c.zero)
 	}
 }

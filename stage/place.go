@@ -2,38 +2,127 @@ package stage
 
 import (
 	"context"
-	"errors"
+	"sync"
 )
 
 // Resumable is [Source] for events that can be read again from a position of
 // type P, such as an offset in a file or a sequence number in a queue. It ignores
 // the config's State.
+//
+// A suspend does not interrupt run until the checkpoint is safe: the source is
+// held in its next call of the emitter or of [Place.Set].
 func Resumable[P, T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e *Emitter[T], place *Place[P]) error) Stream[T] {
 	place := new(Place[P])
-	c.State = Remember(&place.saved)
-	if run == nil {
-		c.Err = errors.Join(c.Err, errNilFunc)
-	}
-	return Source(p, c, func(ctx context.Context, e *Emitter[T]) error { return run(ctx, e, place) })
+	c.State = Remember(&place.now)
+	e := newEmitter[T](c)
+	e.placed = true
+	place.node, place.awaitRoom = e.node, e.awaitRoomIdly
+	e.node.spec = e.node.spec.needs(run != nil)
+	e.node.spec.Commit = Commit{Prepare: place.prepare, Done: place.done}
+	e.wire(p, func(ctx context.Context, e *Emitter[T]) error {
+		place.first = place.now
+		return run(ctx, e, place)
+	})
+	return Stream[T]{out: e.out}
 }
 
 // Place is where a [Resumable] source has got to.
 type Place[P any] struct {
-	saved struct {
-		at  P
-		set bool
-	}
+	node      *node
+	awaitRoom func()
+
+	first, now, saved position[P]
+
+	mu      sync.Mutex // guards now and onSaved
 	onSaved func(P) error
 }
 
-// Checkpointed reports whether the pipeline takes checkpoints.
-func (p *Place[P]) Checkpointed() bool { return false }
+type position[P any] struct {
+	at  P
+	set bool
+}
 
-// Restored returns the position from which to go on.
-func (p *Place[P]) Restored() (P, bool) { return p.saved.at, p.saved.set }
+// Checkpointed reports whether the pipeline takes checkpoints. Without them a
+// source need not work out its position.
+func (p *Place[P]) Checkpointed() bool { return p.node.p.checkpointed() }
 
-// Set says that exactly the events before a position have been emitted.
-func (p *Place[P]) Set(at P) { p.saved.at, p.saved.set = at, true }
+// Restored returns the position from which this run is to go on, and false if it
+// starts afresh.
+func (p *Place[P]) Restored() (P, bool) { return p.first.at, p.first.set }
 
-// OnSaved has f called with the position that each checkpoint holds.
-func (p *Place[P]) OnSaved(f func(P) error) { p.onSaved = f }
+// Set says that exactly the events before a position have been emitted. Nothing
+// that the position refers to may change afterwards. Set may block as Emit does.
+//
+// Once a source has emitted, every checkpoint waits for its next Set. So call it
+// after each event or batch, and always before waiting for input.
+func (p *Place[P]) Set(at P) {
+	n := p.node
+	if !n.p.checkpointed() {
+		return
+	}
+	n.enterGate()
+	p.mu.Lock()
+	p.now = position[P]{at, true}
+	p.mu.Unlock()
+	n.leaveGate()
+	p.awaitRoom() // a checkpoint may have hurried it past a full edge
+}
+
+// OnSaved has f called with the position that each checkpoint holds, once that is
+// safe on disk: the moment to acknowledge the events before it. An error fails the
+// run.
+//
+// The call comes from another goroutine, also after the source's function has
+// returned, and perhaps while the source is held in Emit or Set. So f must not wait
+// for the source.
+func (p *Place[P]) OnSaved(f func(P) error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.onSaved = f
+}
+
+func (p *Place[P]) prepare(context.Context) error {
+	p.saved = p.now
+	return nil
+}
+
+func (p *Place[P]) done(context.Context) error {
+	p.mu.Lock()
+	f := p.onSaved
+	p.mu.Unlock()
+	if f == nil || !p.saved.set {
+		return nil
+	}
+	return f(p.saved.at)
+}
+
+// awaitRoomIdly waits for room as Emit does, so the time does not count as silence.
+func (e *Emitter[T]) awaitRoomIdly() {
+	if e.jams != nil {
+		return
+	}
+	e.mu.Lock()
+	e.enter()
+	e.mu.Unlock()
+	e.awaitRoom()
+	e.leave()
+}
+
+// producer is the part of an Emitter that a checkpoint uses.
+type producer interface {
+	mutex() *sync.Mutex
+	hasPlace() bool
+	resume()
+}
+
+func (e *Emitter[T]) mutex() *sync.Mutex { return e.mu }
+func (e *Emitter[T]) hasPlace() bool     { return e.placed }
+
+// resume brings the emitter in line with the state that was loaded.
+func (e *Emitter[T]) resume() {
+	if known := e.out.known.Load(); known.settled && !e.settled {
+		e.config.Kind, e.config.Columns, e.settled = known.Kind, known.Columns, true
+	}
+	e.expect()
+	e.unshed()
+}

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"context"
-	"errors"
 
 	"github.com/braid/braid/event"
 )
@@ -14,10 +13,7 @@ func Process[A, B any](from Stream[A], spec Spec,
 	step func(ctx context.Context, in event.Batch[A], out *Output[B]) error,
 	end func(out *Output[B]) error,
 ) Stream[B] {
-	if step == nil {
-		spec.Err = errors.Join(spec.Err, errNilFunc)
-	}
-	s := New(spec)
+	s := New(spec.needs(step != nil))
 	in, out := In(s, from), Out[B](s)
 	s.Do(func(ctx context.Context) error { return step(ctx, in.Take(), out) },
 		func(context.Context) error {
@@ -31,10 +27,10 @@ func Process[A, B any](from Stream[A], spec Spec,
 
 // Map makes a stage that gives one output for each input, at the same index,
 // without copying the indexes. It calls f for each batch that has events, and f
-// sets every element of out without reading it: it holds values that were sent
-// before. If f returns an error, none of out is sent.
+// sets every element of out without reading it: it may hold values that were
+// sent before. If f returns an error, none of out is sent.
 func Map[A, B any](from Stream[A], spec Spec, f func(ctx context.Context, in event.Batch[A], out []B) error) Stream[B] {
-	s := New(oneToOne(spec, f == nil))
+	s := New(oneToOne(spec.needs(f != nil)))
 	in, out := In(s, from), Out[B](s)
 	s.Do(func(ctx context.Context) error {
 		b := in.Take()
@@ -47,23 +43,16 @@ func Map[A, B any](from Stream[A], spec Spec, f func(ctx context.Context, in eve
 		if err := f(ctx, b, p.Values); err != nil {
 			return err
 		}
-		s.full = out.out.send(&p)
+		s.noteFull(&out.out.port, out.out.send(&p))
 		return nil
 	}, nil)
 	return out.Stream()
 }
 
 // oneToOne completes the spec of a stage whose output is as long as its input.
-func oneToOne(spec Spec, nilFunc bool) Spec {
-	if nilFunc {
-		spec.Err = errors.Join(spec.Err, errNilFunc)
-	}
-	describe := spec.Describe
-	spec.Describe = func(out *Info, in []Info) error {
-		if out.MaxLen = in[0].MaxLen; describe != nil {
-			return describe(out, in)
-		}
+func oneToOne(spec Spec) Spec {
+	return spec.describing(func(out *Info, in []Info) error {
+		out.MaxLen = in[0].MaxLen
 		return nil
-	}
-	return spec
+	})
 }

@@ -3,7 +3,6 @@ package stage
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"runtime"
 	"time"
@@ -15,11 +14,8 @@ import (
 // when the stream's [Info] is final. If run returns nil before the input has
 // ended, the sink has finished early.
 func Sink[T any](from Stream[T], spec Spec, run func(ctx context.Context, in *Reader[T]) error) {
-	if run == nil {
-		spec.Err = errors.Join(spec.Err, errNilFunc)
-	}
 	spec.Name = cmp.Or(spec.Name, "Sink")
-	s := New(spec)
+	s := New(spec.needs(run != nil))
 	r := &Reader[T]{In(s, from)}
 	s.run = func(ctx context.Context) error {
 		if err := s.begin(); err != nil {
@@ -39,7 +35,10 @@ func (r *Reader[T]) Info() Info { return r.in.Info() }
 
 // Next waits for the next batch, which may hold only a watermark and is good
 // until the next call. It returns [io.EOF] at a clean end, and [ErrStopped] if
-// the run was cancelled or failed.
+// the run was cancelled, suspended or failed.
+//
+// A checkpoint is taken while the sink is inside Next, and counts all earlier
+// batches as done.
 func (r *Reader[T]) Next() (event.Batch[T], error) {
 	c := &r.in.c
 	if len(c.index) == 0 && c.ending == flowing {
@@ -83,25 +82,29 @@ func (r *Reader[T]) Stop() { r.in.c.to.stop() }
 func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
 
 // Checkpointed reports whether the pipeline takes checkpoints.
-func (r *Reader[T]) Checkpointed() bool { return false }
+func (r *Reader[T]) Checkpointed() bool { return r.in.c.to.p.checkpointed() }
 
 // Restored reports whether the sink's state was loaded from a checkpoint.
-func (r *Reader[T]) Restored() bool { return false }
+func (r *Reader[T]) Restored() bool { return r.in.c.to.restored }
 
 // AwaitRun waits, after [io.EOF], until every other stage has ended or waits
 // likewise. It returns [ErrStopped] if the run was cancelled or failed. A sink
-// calls it before a step that cannot be undone, such as replacing a file.
+// calls it before a step that cannot be undone, such as replacing a file. All
+// sinks get the same answer, and once it is nil a cancellation comes too late.
 func (r *Reader[T]) AwaitRun() error {
 	n := r.in.c.to
 	r.in.c.leave()
 	n.retire()
 	n.awaitsRun.Store(true)
+	n.leaveGate()
 	select {
 	case <-n.p.busy.zero:
+		n.p.decide()
 	case <-n.ctx.Done():
 	}
+	n.enterGate()
 	n.awaitsRun.Store(false)
-	if n.p.halted() != nil {
+	if n.p.halted() != nil && !n.p.decide() {
 		return ErrStopped
 	}
 	return nil

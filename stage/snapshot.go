@@ -20,7 +20,12 @@ type gauges struct {
 	read, total   atomic.Int64
 }
 
-func (n *node) touch() { n.moved.Store(int64(n.p.clock.elapsed())) }
+// touch notes that the stage has got on, and returns the time.
+func (n *node) touch() time.Duration {
+	now := n.p.clock.elapsed()
+	n.moved.Store(int64(now))
+	return now
+}
 
 // State is what a stage is doing.
 type State string
@@ -64,6 +69,19 @@ type Stats struct {
 	// is the lowest index there is until then.
 	Watermark event.Index `json:"watermark"`
 	Kind      event.Kind  `json:"-"`
+
+	// Checkpoint is the pipeline's last one in this run, the same for every stage.
+	Checkpoint CheckpointStats `json:"checkpoint,omitzero"`
+}
+
+// CheckpointStats describes a checkpoint.
+type CheckpointStats struct {
+	// Time is when it was taken or, until the first, when the restored one was.
+	Time time.Time `json:"time"`
+	// Bytes is the size of its file.
+	Bytes int64 `json:"bytes"`
+	// Pause is how long the stages stood still for it.
+	Pause time.Duration `json:"pause_ns"`
 }
 
 // Snapshot describes every stage, in the order of wiring. It marshals to JSON,
@@ -96,7 +114,7 @@ func (s Stream[T]) Stats() Stats {
 
 // stats also returns the edge that the stage waits on. The caller holds p.mu.
 func (n *node) stats() (Stats, *link) {
-	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing,
+	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing, Checkpoint: n.p.lastCheckpoint,
 		Late: n.late.Load(), Dropped: n.dropped.Load(), Read: n.read.Load(), Total: n.total.Load()}
 	for _, l := range n.inputs {
 		l.mu.Lock()
@@ -136,6 +154,10 @@ func (s Snapshot) LogValue() slog.Value {
 	groups := make([]slog.Attr, len(s))
 	for i, stage := range s {
 		groups[i] = slog.Any(stage.Name, stage)
+	}
+	if len(s) > 0 && s[0].Checkpoint.Bytes > 0 {
+		c := s[0].Checkpoint
+		groups = append(groups, slog.Group("checkpoint", "time", c.Time, "bytes", c.Bytes, "pause", c.Pause))
 	}
 	return slog.GroupValue(groups...)
 }

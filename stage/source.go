@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
 	"time"
 
@@ -59,59 +58,73 @@ type SourceConfig struct {
 	Params string
 }
 
-// LatePolicy says what becomes of a late event. The zero value fails the run.
-type LatePolicy struct {
-	drop     bool
-	callback any
-}
-
-// DropLate returns the policy that drops late events and counts them.
-func DropLate() LatePolicy { return LatePolicy{drop: true} }
-
-// OnLate returns the policy that counts late events and gives them to f, on
-// the goroutine that emitted them.
-func OnLate[T any](f func(event.Event[T])) LatePolicy { return LatePolicy{true, f} }
-
 // Source makes a stage that brings events into p. It calls run once, and the
 // stream ends when run returns.
 //
 // The context ends when the run is cancelled or fails, when every reader has
-// finished, and, with the cause [ErrStopped], on a drain. Then run should return
+// finished, and, with the cause [ErrStopped], on a drain or a suspend. Then run should return
 // nil, the context's error or the emitter's; none of these fails the run.
 func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e *Emitter[T]) error) Stream[T] {
+	e := newEmitter[T](c)
+	e.wire(p, run)
+	return Stream[T]{out: e.out}
+}
+
+func newEmitter[T any](c SourceConfig) *Emitter[T] {
 	if c.OnArrival {
 		c.Kind = event.Times
 	}
 	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.DropOldest == 0
 	n := &node{sheds: c.DropOldest > 0, live: !c.Stored, wired: true}
-	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), gate: make(chan struct{}, 1), mark: nothing}
-	if c.ExpectFrom != nil {
-		e.high, e.lead, e.seen = *c.ExpectFrom, *c.ExpectFrom, true
-	}
-	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.Params}
-	if run == nil {
-		n.refuse(errNilFunc)
-	}
+	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), turnstile: make(chan struct{}, 1)}
+	e.mark = nothing
+	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params()}
+	n.emitter, n.own = e, Remember(&e.ordering)
 	if c.DropOldest > 0 {
-		e.backlog.jams = make(chan struct{}, 1)
+		e.jams = make(chan struct{}, 1)
 	}
 	_, rows := any(*new(T)).(event.Row)
 	e.settled = c.Kind != event.Unknown && (!rows || c.Columns != nil)
 	e.out.known.Store(&knowledge{c.info(), e.settled})
+	return e
+}
 
+// wire adds the source to p.
+func (e *Emitter[T]) wire(p *Pipeline, run func(context.Context, *Emitter[T]) error) {
+	n := e.node
+	n.spec = n.spec.needs(run != nil)
 	var ctx context.Context
 	n.prepare = func() {
-		if ctx, n.onDrain = context.WithCancelCause(n.ctx); p.draining.Load() {
-			n.onDrain(ErrStopped)
-		}
+		ctx, n.onDrain = context.WithCancelCause(n.ctx)
+		e.epoch = p.clock.now()
+		e.expect()
 		e.joinClock(&p.clock)
 	}
 	n.run = func(context.Context) error {
+		if p.draining.Load() {
+			n.onDrain(ErrStopped)
+		}
 		defer e.startPump()()
-		return e.finish(run(ctx, e))
+		return e.finish(e.produce(ctx, run))
 	}
 	p.add(n)
-	return Stream[T]{out: e.out}
+}
+
+// produce calls the source's function, unless the run is being suspended already.
+func (e *Emitter[T]) produce(ctx context.Context, run func(context.Context, *Emitter[T]) error) error {
+	p := e.node.p
+	if p.checkpointed() && !e.placed {
+		if !p.gate.beginProducing() {
+			return nil
+		}
+		defer p.gate.endProducing()
+	}
+	return run(ctx, e)
+}
+
+// params describes the settings that a checkpoint's events depend on.
+func (c *SourceConfig) params() string {
+	return fmt.Sprintf("index %v, columns %q, lateness %d, on arrival %t; %s", c.Kind, c.Columns, c.Lateness, c.OnArrival, c.Params)
 }
 
 func (c *SourceConfig) info() Info {
@@ -135,43 +148,47 @@ func (c *SourceConfig) check() error {
 	return nil
 }
 
-func (e *Emitter[T]) setLate() error {
-	f := e.config.Late.callback
-	if f == nil {
-		return nil
-	}
-	var ok bool
-	if e.onLate, ok = f.(func(event.Event[T])); !ok {
-		return fmt.Errorf("the function for late events is a %T, but the source's values are %v", f, reflect.TypeFor[T]())
-	}
-	if e.onLate == nil {
-		return errors.New("the function for late events is nil")
-	}
-	return nil
-}
-
 // finish closes the emitter after the source's function has returned err, and
 // returns the stage's result.
 func (e *Emitter[T]) finish(err error) error {
-	p := e.node.p
+	n, p := e.node, e.node.p
 	p.heed()
+	draining := p.draining.Load()
+	// Inside the gate, it has emitted past its position, and cannot go on from there.
+	suspending := p.gate.suspending.Load() && !draining && !n.inGate.Load()
+	err = e.close(err, draining || suspending)
+	if err != nil || p.halted() != nil {
+		return err
+	}
+	if suspending {
+		<-n.ctx.Done() // its stream does not end here, but goes on in the next run
+		return nil
+	}
+	n.enterGate()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	n.cut = e.config.Stored && draining
+	if !n.cut && e.held.Len() > 0 {
+		e.raise(e.high)
+	}
+	e.publish()
+	e.config.DropOldest = 0 // there is no producer left to keep from blocking
+	e.unshed()
+	return nil
+}
+
+// close makes the emitter refuse further events. It returns the error of the
+// source's function, unless that only echoes an interruption.
+func (e *Emitter[T]) close(err error, interrupted bool) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true
-	interrupted := p.draining.Load() || e.failed != nil
-	if only(err, ErrStopped) || interrupted && only(err, ErrStopped, context.Canceled, p.asker.Err()) {
+	interrupted = interrupted || e.failed != nil
+	if only(err, ErrStopped) || interrupted && only(err, ErrStopped, context.Canceled, e.node.p.asker.Err()) {
 		err = nil
 	}
 	if e.failed != nil && !errors.Is(err, e.failed) {
 		err = errors.Join(e.failed, err)
 	}
-	if err != nil || p.halted() != nil {
-		return err
-	}
-	if e.node.cut = e.config.Stored && p.draining.Load(); !e.node.cut && e.held.Len() > 0 {
-		e.raise(e.high)
-	}
-	e.publish()
-	e.unshed()
-	return nil
+	return err
 }

@@ -17,11 +17,13 @@ type Stage struct {
 	node
 	ins   []*cursor
 	outs  []flusher
-	marks tournament // of the inputs that may still deliver
-	heads tournament // of the events in hand
-	final event.Index
-	took  bool
-	full  bool
+	marks tournament  // of the inputs that may still deliver
+	heads tournament  // of the events in hand
+	final event.Index // the highest last watermark of the inputs that have ended
+	took  bool        // this step has taken an event
+
+	unsent []flusher // the outputs that may hold events
+	full   []*port   // those that have filled an edge
 }
 
 // New begins a stage. It joins the pipeline of its inputs.
@@ -64,28 +66,17 @@ func (s *Stage) Do(step, end func(context.Context) error) {
 
 var errNilFunc = errors.New("its function is nil")
 
-// begin waits for the inputs that have yet to learn their kind or columns.
+// begin readies the stage's view of its inputs.
 func (s *Stage) begin() error {
 	s.marks, s.heads = newTournament(len(s.ins)), newTournament(len(s.ins))
 	for i, c := range s.ins {
-		c.parked = s.spec.Order >= InTurn && i > 0
+		c.parked = s.spec.Order.takesTurns() && i > 0
+	}
+	for _, c := range s.ins {
 		c.rerank()
 	}
 	if s.provisional {
-		for _, c := range s.ins {
-			c.unchecked = s.maySkip(c)
-			for !c.unchecked && !c.from.known.Load().settled && c.ending == flowing {
-				if err := c.read(); err != nil {
-					return err
-				}
-			}
-		}
-		if err := s.describe(); err != nil {
-			return err
-		}
-		for _, o := range s.outputs {
-			o.announce(o.info())
-		}
+		return s.settle()
 	}
 	return nil
 }
@@ -107,14 +98,12 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 		case c == nil && !s.took:
 			return errors.New("its step took nothing, though no input can bring more until it does: Take or Skip the events of every input")
 		case c == nil:
+			s.pause()
 		case c.ending == cutShort:
 			s.cut = true
 			return nil
 		default:
 			if err := c.read(); err != nil {
-				return err
-			}
-			if err := c.checkKind(); err != nil {
 				return err
 			}
 		}
@@ -161,15 +150,39 @@ func (s *Stage) send(when moment) {
 	if when == stepped {
 		mark = s.Watermark()
 	}
-	for _, o := range s.outs {
-		s.full = o.flush(mark, when) || s.full
+	outputs := s.outs
+	if when == midStep { // with no watermark to send, the others have no news
+		outputs = s.unsent
+	}
+	for _, o := range outputs {
+		o.flush(mark, when)
+	}
+	s.unsent = s.unsent[:0]
+}
+
+func (s *Stage) noteFull(p *port, full bool) {
+	if full && !p.full {
+		p.full = true
+		s.full = append(s.full, p)
 	}
 }
 
+// flush sends what the outputs hold, and waits for room. A checkpoint cuts that
+// wait short: in mid-step the stage goes on, and otherwise it pauses and waits again.
 func (s *Stage) flush(when moment) {
-	if s.send(when); s.full {
-		s.full = false
-		s.awaitRoom()
+	s.send(when)
+	for len(s.full) > 0 {
+		p := s.full[len(s.full)-1]
+		p.awaitRoom()
+		switch {
+		case !s.hurried():
+			p.full = false
+			s.full = s.full[:len(s.full)-1]
+		case when == midStep:
+			return
+		default:
+			s.pause()
+		}
 	}
 }
 
@@ -202,6 +215,9 @@ func (s *Stage) Draining() bool { return s.p.draining.Load() }
 // Sleep sends what has been emitted, and waits for d or one [Heartbeat],
 // whichever is shorter. If the run is drained or stopped, it returns
 // [ErrStopped] for the step to return, and the output counts as cut short.
+//
+// A checkpoint may be taken meanwhile, and ends the wait. So bring the stage's
+// state up to date first, and leave in hand the events that it has not used.
 func (s *Stage) Sleep(d time.Duration) error {
 	s.flush(paused)
 	timer := time.NewTimer(min(d, s.p.settings.heartbeat))
@@ -209,6 +225,9 @@ func (s *Stage) Sleep(d time.Duration) error {
 	select {
 	case <-timer.C:
 		return nil
+	case <-s.wake:
+		s.pause()
+		return s.check()
 	case <-s.p.drain:
 	case <-s.ctx.Done():
 	}

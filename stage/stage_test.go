@@ -23,7 +23,8 @@ import (
 func TestOutputOutOfOrderFailsTheRun(t *testing.T) {
 	for want, at := range map[string]func(event.Index) event.Index{
 		"Mine: it emitted index -1 after it had reached 0": func(i event.Index) event.Index { return -i },
-		"Mine: it emitted index 0 after it had reached 7":  func(event.Index) event.Index { return 0 },
+		"Mine: it emitted index 0 after it had reached 7: indexes must not decrease, and a stage that holds events back " +
+			"must hold its watermark back too, with Output.SetWatermark": func(event.Index) event.Index { return 0 },
 	} {
 		p := small()
 		sink.Discard(stage.Process(counting(p, long), stage.Spec{Name: "Mine"}, func(_ context.Context, in event.Batch[int], out *stage.Output[int]) error {

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/braid/braid/event"
@@ -26,23 +27,41 @@ func (n *node) fedLive(seen map[*node]bool) bool {
 	return n.live || slices.ContainsFunc(n.inputs, func(l *link) bool { return l.from.node.fedLive(seen) })
 }
 
-// maySkip reports whether the stage can begin before input c has described itself.
-// A live input that awaits its turn may be silent for long, as a followed file with
-// only a header is, and must not hold up the first input, which has given the kind.
-func (s *Stage) maySkip(c *cursor) bool {
-	return c.parked && s.spec.Order == InTurn && s.ins[0].from.info().Kind != event.Unknown &&
-		!c.from.known.Load().settled && c.from.node.fedLive(map[*node]bool{})
+// mayComeLate reports whether the stage can begin before this input has described
+// itself, once an earlier one has given the kind. An input that awaits its turn may
+// not have started or, if it is live, may be silent for long, as a followed file with
+// only a header is.
+func (c *cursor) mayComeLate() bool {
+	if !c.parked || c.from.known.Load().settled {
+		return false
+	}
+	return c.stage.spec.Order == OneByOne || c.from.node.fedLive(map[*node]bool{})
 }
 
-// checkKind holds an input that was skipped against the first, once it knows its kind.
-func (c *cursor) checkKind() error {
-	if !c.unchecked || !c.from.known.Load().settled {
-		return nil
+// assumeAlike gives the inputs that have not started the columns of the first that
+// has a kind. Each is held to that when its turn comes.
+func assumeAlike(inputs []*link, in []Info) {
+	first := slices.IndexFunc(in, func(i Info) bool { return i.Kind != event.Unknown })
+	for i, l := range inputs {
+		if first >= 0 && !l.from.known.Load().settled {
+			in[i].Columns = in[first].Columns
+		}
 	}
-	c.unchecked = false
-	first, kind := c.stage.ins[0].from.info().Kind, c.from.info().Kind
-	if kind != event.Unknown && kind != first {
-		return kindError(0, first, c.input, kind)
+}
+
+// checkTurn checks an input that was described only after its stage had begun.
+func (c *cursor) checkTurn() error {
+	for _, earlier := range c.stage.ins[:c.input] {
+		first, own := earlier.from.info(), c.from.info()
+		switch {
+		case first.Kind == event.Unknown:
+			continue
+		case first.Kind != own.Kind:
+			return kindError(earlier.input, first.Kind, c.input, own.Kind)
+		case c.stage.spec.Order == OneByOne && len(c.stage.outputs) > 0 && len(c.stage.outputs[0].info().Columns) > 0 && !slices.Equal(first.Columns, own.Columns):
+			return fmt.Errorf("the columns of input %d are %q, but those of input %d are %q", earlier.input, first.Columns, c.input, own.Columns)
+		}
+		break
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package stage
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +14,7 @@ func (p *Pipeline) add(n *node) {
 		return
 	}
 	p.mu.Lock()
-	started, cancel := p.started, p.cancel
+	started := p.started
 	if !started {
 		if p.named == nil {
 			p.named = map[string]int{}
@@ -33,10 +31,22 @@ func (p *Pipeline) add(n *node) {
 	p.mu.Unlock()
 	if started {
 		err := n.wrap(errors.New("it was wired after Run had started"))
-		if cancel != nil {
-			cancel(err)
-		}
+		p.misuse(err)
 		n.close(err)
+	}
+}
+
+// misuse fails the run, whether or not it has started.
+func (p *Pipeline) misuse(err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case !p.started:
+		p.errs = append(p.errs, err)
+	case p.cancel == nil:
+		p.tooLate = err
+	default:
+		p.cancel(err)
 	}
 }
 
@@ -53,21 +63,24 @@ func (p *Pipeline) expect(n *node) {
 	}
 }
 
+const noCycles = ": a graph cannot have a cycle, so for feedback use operators.Loop"
+
 // join adds a stage to the pipeline of its inputs.
 func (n *node) join() {
 	if n.wired {
 		n.refuse(errors.New("Stage.Do was called twice"))
 		return
 	}
-	if n.wired = true; n.readEarly {
-		n.refuse(errors.New("its output was read before Stage.Do was called"))
+	n.wired = true
+	if n.readEarly {
+		n.refuse(errors.New("its output was read before Stage.Do was called" + noCycles))
 	}
 	var p *Pipeline
 	for i, l := range n.inputs {
 		switch from := l.from.node.p; {
 		case from == nil:
 			l.from.node.readEarly = true
-			n.refuse(fmt.Errorf("input %d is not a stream of any pipeline: it is the zero Stream, or was made from no inputs", i))
+			n.refuse(fmt.Errorf("input %d is not a stream of any pipeline: it is the zero Stream, or was made from no inputs"+noCycles, i))
 		case p == nil:
 			p = from
 		case from != p:
@@ -81,9 +94,13 @@ func (n *node) join() {
 	p.add(n)
 }
 
-// check returns every fault of the wiring.
+// check returns every fault of the wiring. It holds no lock while it calls a
+// Describe, which may ask for Stats.
 func (p *Pipeline) check() error {
-	errs := p.errs
+	p.mu.Lock()
+	errs := slices.Clone(p.errs)
+	p.mu.Unlock()
+	errs = append(errs, p.settings.check())
 	for _, n := range p.begun {
 		if !n.wired {
 			errs = append(errs, n.wrap(errors.New("it has an input, but Stage.Do was never called")))
@@ -100,66 +117,15 @@ func (p *Pipeline) check() error {
 		if err == nil {
 			err = try(n.describe)
 		}
+		if err == nil && p.checkpointed() {
+			err = n.checkMemory()
+		}
 		if err != nil {
 			errs = append(errs, n.wrap(err))
 		}
 	}
+	if p.checkpointed() {
+		errs = append(errs, p.keeper.check())
+	}
 	return errors.Join(errs...)
-}
-
-// plan settles the sizes, and what each stage must know of the graph.
-func (p *Pipeline) plan() {
-	edges := 1
-	for _, n := range p.nodes {
-		edges += len(n.inputs)
-	}
-	s := &p.settings
-	s.batch = cmp.Or(s.batch, min(max(eventBudget/batchesPerEdge/edges, minBatch), maxBatch))
-	s.limit = cmp.Or(s.limit, defaultLimit)
-	s.capacity = min(cmp.Or(s.capacity, batchesPerEdge*s.batch), s.limit)
-	s.heartbeat = cmp.Or(s.heartbeat, defaultHeartbeat)
-	p.clock.period, p.clock.poll = s.heartbeat, s.heartbeat
-
-	for _, n := range p.nodes {
-		n.ctx, n.cancel = context.WithCancel(p.ctx)
-		n.sheds = n.sheds || slices.ContainsFunc(n.inputs, func(l *link) bool { return l.from.node.sheds })
-		for i, l := range n.inputs {
-			l.capacity = l.usualCapacity()
-			if n.spec.Order >= InTurn && i > 0 {
-				l.capacity = s.limit
-			}
-		}
-		for _, out := range n.outputs {
-			out.open()
-		}
-		if n.prepare != nil {
-			n.prepare()
-		}
-	}
-	for _, n := range slices.Backward(p.nodes) {
-		if len(n.outputs) == 0 {
-			p.sinks.Add(1)
-		}
-		n.wanted = len(n.outputs) == 0
-		n.eachOutlink(func(l *link) { n.wanted = n.wanted || l.to.wanted })
-		n.eachOutlink(func(l *link) {
-			if l.sustains() {
-				n.readers.Add(1)
-			}
-		})
-	}
-	markLoops(p.nodes)
-}
-
-// sustains reports whether the reader keeps the writer running. One that leads to
-// no sink does so only if no other reader leads to one.
-func (l *link) sustains() bool { return l.to.wanted || !l.from.node.wanted }
-
-// usualCapacity is small below a source that sheds load, where a deep queue
-// would only hold the stale events that the source was asked to drop.
-func (l *link) usualCapacity() int {
-	if l.from.node.sheds {
-		return 1
-	}
-	return l.to.p.settings.capacity
 }

@@ -77,11 +77,11 @@ func TestWorkersBehindASlowCall(t *testing.T) {
 	})
 }
 
-func TestWorkersErrorCancelsTheOtherCalls(t *testing.T) {
+func TestWorkersErrorCancelsTheLaterCalls(t *testing.T) {
 	for _, cause := range []error{errBoom, stage.ErrStopped} {
 		bubble(t, cause.Error(), func(t *testing.T) {
 			p := small()
-			slow := slowAt(40, new(atomic.Int64))
+			slow := slowAt(43, new(atomic.Int64))
 			sink.Discard(stage.Workers(counting(p, long), stage.Spec{Name: "Ask"}, 4, func(ctx context.Context, e tick) (int, error) {
 				if e.Value == 42 {
 					return 0, cause
@@ -89,7 +89,7 @@ func TestWorkersErrorCancelsTheOtherCalls(t *testing.T) {
 				return slow(ctx, e)
 			}))
 			assert.EqualError(t, p.Run(t.Context()), "Ask: at index 42: "+cause.Error())
-			assert.Zero(t, time.Since(epoch))
+			assert.Less(t, time.Since(epoch), time.Millisecond)
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -213,3 +214,9 @@ func layoutOf(t reflect.Type, outer []reflect.Type) string {
 
 // Layout describes the saved form of a T.
 func Layout[T any]() string { return planFor(reflect.TypeFor[T]()).layout }
+
+// Plain reports whether a T holds nothing but numbers, text and times, so that equal
+// values are saved as equal bytes.
+func Plain[T any]() bool { return !indirect.MatchString(Layout[T]()) }
+
+var indirect = regexp.MustCompile(`(^|[:\]])(\*|map\[|any|error|interface|custom|binary|refused)`)

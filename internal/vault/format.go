@@ -1,0 +1,73 @@
+package vault
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+)
+
+// Version is the format that Encode writes.
+//
+//	magic     "braid checkpoint\n"
+//	version   4 bytes
+//	sections  each its length in 8 bytes, and then its bytes
+//	checksum  4 bytes: the CRC-32C of all that comes before
+//
+// Numbers are little-endian.
+const Version = 1
+
+const magic = "braid checkpoint\n"
+
+var (
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+	errDamaged = errors.New("it is damaged or cut off")
+)
+
+// Encode writes a checkpoint, and returns its size.
+func Encode(w io.Writer, sections [][]byte) (size int64, err error) {
+	out := bufio.NewWriter(w)
+	var sum uint32
+	put := func(b []byte) {
+		sum = crc32.Update(sum, castagnoli, b)
+		size += int64(len(b))
+		_, _ = out.Write(b) // Flush returns the first error
+	}
+	put(binary.LittleEndian.AppendUint32([]byte(magic), Version))
+	for _, section := range sections {
+		put(binary.LittleEndian.AppendUint64(nil, uint64(len(section))))
+		put(section)
+	}
+	put(binary.LittleEndian.AppendUint32(nil, sum))
+	return size, out.Flush()
+}
+
+// Decode checks a checkpoint and returns its sections, which lie in data.
+func Decode(data []byte) (sections [][]byte, err error) {
+	const head, tail = len(magic) + 4, 4
+	if !bytes.HasPrefix([]byte(magic), data[:min(len(data), len(magic))]) {
+		return nil, errors.New("it is not a checkpoint of braid")
+	}
+	if len(data) < head+tail {
+		return nil, fmt.Errorf("%w: it has only %d bytes", errDamaged, len(data))
+	}
+	if version := binary.LittleEndian.Uint32(data[len(magic):]); version != Version {
+		return nil, fmt.Errorf("its format is version %d and this release reads version %d: a newer release wrote it", version, Version)
+	}
+	end := len(data) - tail
+	if crc32.Checksum(data[:end], castagnoli) != binary.LittleEndian.Uint32(data[end:]) {
+		return nil, fmt.Errorf("%w: its checksum is wrong", errDamaged)
+	}
+	for rest := data[head:end]; len(rest) > 0; {
+		if len(rest) < 8 || binary.LittleEndian.Uint64(rest) > uint64(len(rest)-8) {
+			return nil, fmt.Errorf("%w: a section runs past its end", errDamaged)
+		}
+		next := 8 + int(binary.LittleEndian.Uint64(rest))
+		sections = append(sections, rest[8:next:next])
+		rest = rest[next:]
+	}
+	return sections, nil
+}

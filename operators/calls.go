@@ -1,0 +1,103 @@
+package operators
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// MapContext is [Map] for a function that can block or fail, such as a call to a
+// service. Each result is sent as soon as those before it are. An error fails
+// the run and names the event's index. It takes the options [Workers] and
+// [Unordered].
+func MapContext[A, B any](s stage.Stream[A], f func(context.Context, A) (B, error), opts ...Option) stage.Stream[B] {
+	spec, config := calling("MapContext", f == nil, opts)
+	return callEach(s, spec, config, f)
+}
+
+func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallConfig, f func(context.Context, A) (B, error)) stage.Stream[B] {
+	spec.Describe = sameLength
+	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
+		v, err := f(ctx, in.Values[0])
+		if err != nil {
+			return err
+		}
+		return emit(in.Index[0], v)
+	})
+}
+
+// FlatMap is [MapContext] for a function that gives any number of results, such as
+// the pages of a listing. Each is sent at once, at the index of its input. Emit
+// blocks while the pipeline is full, and returns an error, for f to return, once
+// nobody reads on. So a [Take] ends even an endless f.
+//
+// A call that was under way at a checkpoint is made again after a restart, and as
+// many of its results as it had emitted are left out.
+func FlatMap[A, B any](s stage.Stream[A], f func(ctx context.Context, v A, emit func(B) error) error, opts ...Option) stage.Stream[B] {
+	spec, config := calling("FlatMap", f == nil, opts)
+	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
+		at := in.Index[0]
+		return f(ctx, in.Values[0], func(v B) error { return emit(at, v) })
+	})
+}
+
+// MapBatches is [MapContext] with one call for up to size values, so which values
+// share a call depends on the clock. A call takes fewer once the first has waited
+// maxWait, and at the end; a maxWait of 0 sets no deadline. The function returns a
+// result for each value, in order, and each keeps its own index. It may keep or
+// change the slice that it is given.
+func MapBatches[A, B any](s stage.Stream[A], size int, maxWait time.Duration, f func(context.Context, []A) ([]B, error), opts ...Option) stage.Stream[B] {
+	spec, config := calling("MapBatches", f == nil, opts, strconv.Itoa(size), maxWait.String())
+	spec.Err = errors.Join(spec.Err, errIf(size < 1, errors.New("the size must be at least 1")))
+	spec.Describe = sameLength
+	config.Batch, config.MaxWait = max(size, 1), maxWait
+	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
+		results, err := f(ctx, slices.Clone(in.Values))
+		if err != nil {
+			return err
+		}
+		if len(results) != in.Len() {
+			return fmt.Errorf("the function returned %d results for %d values, and must return one for each", len(results), in.Len())
+		}
+		for i, v := range results {
+			if err := emit(in.Index[i], v); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Workers lets [MapContext], [FlatMap], [MapBatches] or [TryMap] run up to n calls
+// at once. They give what one worker would: results keep their order, and an error
+// comes after the results before it.
+func Workers(n int) Option {
+	return count("Workers", forWorkers, n, func(o *options) { o.workers = n })
+}
+
+// Unordered makes the order of results depend on which call finishes first, so that
+// a slow one holds up no other. It is for the operators that take [Workers] to make
+// calls, on a positional stream. On a stream with an index it is a wiring error.
+func Unordered() Option {
+	return flag("Unordered", forUnordered, func(o *options) { o.unordered = true })
+}
+
+// calling describes an operator whose function may block.
+func calling(operator string, nilFunc bool, opts []Option, params ...string) (stage.Spec, stage.CallConfig) {
+	o := configure(forWorkers|forUnordered, opts)
+	o.refuse(errIf(nilFunc, errNilFunc))
+	spec := stage.Spec{Name: o.name(operator, params...), Err: o.err, State: stage.Stateless()}
+	return spec, stage.CallConfig{Workers: o.workers, Unordered: o.unordered}
+}
+
+// sameLength describes an output with one event for each of the input.
+func sameLength(out *stage.Info, in []stage.Info) error {
+	out.MaxLen = in[0].MaxLen
+	return nil
+}

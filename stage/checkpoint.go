@@ -1,0 +1,108 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Checkpoints saves the pipeline's state in a folder, which it makes if need be:
+// before the first event, at a period, at [Pipeline.Suspend] and at the end. If the
+// folder holds a checkpoint, Run goes on from it, with the same bits as a run that
+// was never interrupted. To start afresh, remove the folder.
+//
+// A stage that cannot be saved is a wiring error, and so is a pipeline that differs
+// from the saved one. A variable that a function of yours has captured cannot be
+// seen: keep state in a Scan, or declare it with [Pipeline.JoinCheckpoints].
+func Checkpoints(dir string, every time.Duration) Option {
+	if dir == "" {
+		return Option{err: errors.New("stage.Checkpoints: the folder has no name")}
+	}
+	return positive("Checkpoints", every, func(s *settings) { s.folder, s.every = dir, every })
+}
+
+// SuspendOnCancel turns the end of Run's context into a [Pipeline.Suspend], as a
+// service wants on SIGTERM. If that takes longer than the deadline, the run is
+// cancelled with [context.DeadlineExceeded], and the next goes on from the last
+// checkpoint.
+func SuspendOnCancel(deadline time.Duration) Option {
+	return positive("SuspendOnCancel", deadline, func(s *settings) { s.suspendGrace = deadline })
+}
+
+// AllowChanges lets a pipeline that differs from the saved one start from it. A
+// stage keeps its state if it has a name, from [Stream.Named] or [Stream.ReadBy],
+// and the saved stage of that name has the same parameters and types. Every other
+// stage starts empty, sources too. An unchanged pipeline keeps everything.
+func AllowChanges() Option {
+	return Option{set: func(s *settings) { s.allowChanges = true }}
+}
+
+func (p *Pipeline) checkpointed() bool { return p.settings.folder != "" }
+
+var errNoCheckpoints = errors.New("the pipeline has nowhere to save its state: give it the option stage.Checkpoints")
+
+// errSuspended halts a run whose state is safe on disk. Run returns nil for it.
+var errSuspended = errors.New("the run was suspended")
+
+// Suspend takes a checkpoint and stops the run without flushing partial results,
+// so that the next run goes on as if nothing had happened. Run then returns nil.
+// Suspend does not wait, and is safe at any time from any goroutine. Without
+// [Checkpoints] it fails the run.
+func (p *Pipeline) Suspend() {
+	if !p.checkpointed() {
+		p.misuse(fmt.Errorf("Suspend: %w", errNoCheckpoints))
+		return
+	}
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	already := p.gate.suspending.Swap(true)
+	if !already {
+		close(p.keeper.suspend)
+	}
+}
+
+// Checkpoint takes a checkpoint now, and returns once it is safe on disk. If the
+// run ends first, it returns what Run does. Do not call it from a stage's
+// function, since it waits for those to return.
+func (p *Pipeline) Checkpoint(ctx context.Context) error {
+	if !p.checkpointed() {
+		return errNoCheckpoints
+	}
+	k := p.keeper
+	r := request{ctx, make(chan error, 1)}
+	select {
+	case k.requests <- r:
+		return <-r.reply
+	case <-k.over:
+		return k.result
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+// Completed reports, once Run has returned, whether the job is done: this run
+// reached its end or was drained, or an earlier one with the same checkpoints did.
+// It is false after a suspend, a cancellation or an error.
+func (p *Pipeline) Completed() bool { return p.completed.Load() }
+
+// JoinCheckpoints makes something outside the stages a part of every checkpoint,
+// such as the transaction that a sink's function writes to, or a variable that it
+// has captured. Prepare runs, and the state is saved, while no function of an
+// operator or a sink is running. Without [Checkpoints] it does nothing.
+func (p *Pipeline) JoinCheckpoints(name string, state Memory, commit Commit) {
+	if !p.checkpointed() {
+		return
+	}
+	n := &node{p: p, spec: Spec{Name: "JoinCheckpoints", State: state, Commit: commit}}
+	n.name.Store(&name)
+	p.mu.Lock()
+	started := p.started
+	if !started {
+		p.keeper.guests = append(p.keeper.guests, n)
+	}
+	p.mu.Unlock()
+	if started {
+		p.misuse(n.wrap(errors.New("it was called after Run had started")))
+	}
+}

@@ -1,0 +1,289 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/queue"
+)
+
+// leadPerWorker bounds how far the other calls may run ahead of a slow one.
+const leadPerWorker = 8
+
+// crew is a stage whose function runs on workers. The stage's own goroutine makes
+// jobs of its input and sends their results, so only it waits on edges.
+type crew[A, B any] struct {
+	CallConfig
+	stage *Stage
+	in    *Input[A]
+	out   *Output[B] // nil in a sink
+	f     func(context.Context, event.Batch[A], func(event.Index, B) error) error
+
+	// Only the stage's goroutine uses these.
+	ready   event.Batch[B] // results on their way out
+	due     time.Duration  // when the gathering job goes short
+	alarm   *time.Timer    // wakes the stage then
+	workers sync.WaitGroup
+
+	callTime atomicFloat // nanoseconds for each event, with all workers at work
+
+	mu sync.Mutex // guards the fields below, and the jobs
+	crewState[A, B]
+	open      int                    // jobs that are not yet retired
+	unstarted queue.FIFO[*job[A, B]] // in order
+	news      []*job[A, B]           // unordered jobs that have results or have finished
+	hired     int                    // workers
+	idle      int                    // workers
+	failed    bool                   // so no further call starts
+	buffer    int                    // results that a job may hold
+	work      sync.Cond              // idle workers wait here
+	room      sync.Cond              // and those whose job holds too many results here
+}
+
+// crewState is what a checkpoint holds of a crew.
+type crewState[A, B any] struct {
+	jobs      []*job[A, B] // in the order of their events
+	gathering *job[A, B]   // a batch that is not yet full
+}
+
+func newCrew[A, B any](from Stream[A], spec Spec, config CallConfig,
+	f func(context.Context, event.Batch[A], func(event.Index, B) error) error,
+) *crew[A, B] {
+	spec.Err = errors.Join(spec.Err, config.check())
+	s := New(spec)
+	c := &crew[A, B]{CallConfig: config, stage: s, in: In(s, from), f: f, buffer: 1}
+	c.Batch = max(c.Batch, 1)
+	c.work.L, c.room.L = &c.mu, &c.mu
+	c.callTime.set(math.Inf(1))
+	s.callTime, s.own, s.run = &c.callTime, Remember(&c.crewState), c.run
+	s.wake = make(chan struct{}, 1)
+	return c
+}
+
+func (c *crew[A, B]) run(ctx context.Context) error {
+	s := c.stage
+	if err := s.begin(); err != nil {
+		return err
+	}
+	calls, dismiss := context.WithCancel(ctx)
+	defer c.disband(dismiss)
+	c.resume()
+	for {
+		err := c.deliver()
+		if err != nil {
+			dismiss()
+			return c.fail(err)
+		}
+		c.admit(calls)
+		c.holdWatermark()
+		s.flush(stepped)
+		if c.open == 0 && c.gathering == nil && c.in.c.ending != flowing {
+			s.cut = c.in.c.ending == cutShort
+			return nil
+		}
+		if err := c.await(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// resume takes up the jobs that a checkpoint held.
+func (c *crew[A, B]) resume() {
+	c.jobs = slices.DeleteFunc(c.jobs, func(j *job[A, B]) bool { return j.retired })
+	for _, j := range c.jobs {
+		c.open++
+		c.announce(j)
+		if !j.done {
+			j.repeats = j.emitted
+			c.unstarted.Push(j)
+		}
+	}
+}
+
+// disband ends the workers. It leaves the gate first, since they may be waiting
+// there for a checkpoint that in turn waits for this stage.
+func (c *crew[A, B]) disband(dismiss func()) {
+	dismiss()
+	if c.alarm != nil {
+		c.alarm.Stop()
+	}
+	c.mu.Lock()
+	c.work.Broadcast()
+	c.room.Broadcast()
+	c.mu.Unlock()
+	if c.open > 0 {
+		c.stage.stop() // so that a checkpoint saves it as over, without its jobs
+	}
+	c.stage.leaveGate()
+	c.workers.Wait()
+	c.stage.calling.Store(nil)
+}
+
+// admit makes jobs of the events in hand, as far as there is room for them.
+func (c *crew[A, B]) admit(ctx context.Context) {
+	now := c.stage.touch()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	b, used := c.in.Peek(), 0
+	for used < b.Len() || c.gathering != nil {
+		if c.gathering == nil {
+			if !c.hasRoom() {
+				break
+			}
+			c.gather(now)
+		}
+		used += c.gathering.add(b.Index[used:], b.Values[used:], c.Batch)
+		overdue := c.MaxWait > 0 && now >= c.due
+		if len(c.gathering.index) < c.Batch && !overdue && c.in.c.ending == flowing {
+			break
+		}
+		c.jobs = append(c.jobs, c.gathering)
+		c.unstarted.Push(c.gathering)
+		c.open++
+		c.gathering = nil
+	}
+	c.in.Skip(used)
+	c.summon(ctx)
+}
+
+// hasRoom reports whether another job may be made. Slow calls get a short queue,
+// so that a drain does not have to wait for many of them.
+func (c *crew[A, B]) hasRoom() bool {
+	quick := c.callTime.get()*float64(c.Batch)*float64(c.Workers) < float64(time.Millisecond)
+	return c.open/leadPerWorker < c.Workers && (quick || c.unstarted.Len() < c.Workers)
+}
+
+// gather begins a job.
+func (c *crew[A, B]) gather(now time.Duration) {
+	c.gathering = newJob[A, B](now)
+	if c.Batch == 1 || c.MaxWait == 0 {
+		return
+	}
+	c.due = now + min(c.MaxWait, math.MaxInt64-now)
+	if c.alarm == nil {
+		c.alarm = time.AfterFunc(c.MaxWait, c.stage.rouse)
+	} else {
+		c.alarm.Reset(c.MaxWait)
+	}
+}
+
+// deliver emits the results whose turn has come. It returns the error of a failed
+// call once that call's turn has come.
+func (c *crew[A, B]) deliver() (err error) {
+	c.mu.Lock()
+	if c.Unordered {
+		err = c.collectNews()
+	} else {
+		err = c.collectInOrder()
+	}
+	if c.out != nil {
+		c.buffer = min(c.out.out.batch, maxResults)
+	}
+	c.room.Broadcast()
+	c.mu.Unlock()
+	for e := range c.ready.All() {
+		c.out.Emit(e.Index, e.Value)
+	}
+	empty(&c.ready)
+	return err
+}
+
+func (c *crew[A, B]) collectInOrder() error {
+	for len(c.jobs) > 0 {
+		j := c.jobs[0]
+		c.collect(j)
+		if !j.retired {
+			return j.err
+		}
+		c.jobs[0] = nil
+		c.jobs = c.jobs[1:]
+	}
+	return nil
+}
+
+func (c *crew[A, B]) collectNews() (err error) {
+	for _, j := range c.news {
+		j.announced = false
+		c.collect(j)
+		if err == nil {
+			err = j.err
+		}
+	}
+	clear(c.news)
+	c.news = c.news[:0]
+	if len(c.jobs) > 0 && c.jobs[0].retired || len(c.jobs) > 2*c.open {
+		c.jobs = slices.DeleteFunc(c.jobs, func(j *job[A, B]) bool { return j.retired })
+	}
+	return err
+}
+
+// collect takes a job's results so far, and retires it if they are all.
+func (c *crew[A, B]) collect(j *job[A, B]) {
+	c.ready.Index = append(c.ready.Index, j.results.Index...)
+	c.ready.Values = append(c.ready.Values, j.results.Values...)
+	empty(&j.results)
+	if j.done {
+		j.retired = true
+		c.open--
+	}
+}
+
+// holdWatermark keeps the output's watermark at the oldest event still in a job,
+// and shows how long that job has taken.
+func (c *crew[A, B]) holdWatermark() {
+	oldest := c.gathering
+	if c.open > 0 {
+		oldest = c.jobs[0]
+		c.stage.calling.Store(&oldest.began)
+	} else {
+		c.stage.calling.Store(nil)
+	}
+	if oldest != nil && c.out != nil {
+		c.out.SetWatermark(oldest.index[0])
+	}
+}
+
+// await waits for a worker's news or, if there is no event in hand, for input.
+func (c *crew[A, B]) await(ctx context.Context) error {
+	if c.in.c.hungry() && c.in.c.ending == flowing {
+		return c.in.read()
+	}
+	select {
+	case <-c.stage.wake:
+	case <-ctx.Done():
+	}
+	c.stage.pause()
+	return c.stage.check()
+}
+
+// fail ends the stage with a call's error, after the results before it.
+func (c *crew[A, B]) fail(err error) error {
+	s := c.stage
+	if c.out == nil && only(err, ErrStopped) {
+		return err
+	}
+	if c.out != nil {
+		c.holdWatermark()
+		s.send(stepped)
+		s.awaitReaders()
+	}
+	if s.check() == nil {
+		s.fail(err) // even ErrStopped: later calls were made, so this is no clean end
+	}
+	return ErrStopped
+}
+
+// describeFailure names the place of a call that failed.
+func (c *crew[A, B]) describeFailure(j *job[A, B], err error) error {
+	at := c.in.Info().Kind.Format(j.index[0])
+	if c.Batch > 1 {
+		return fmt.Errorf("in the batch from index %s: %w", at, err)
+	}
+	return fmt.Errorf("at index %s: %w", at, err)
+}

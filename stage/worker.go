@@ -1,0 +1,196 @@
+package stage
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// maxResults bounds the results that one call may hold before they are sent.
+const maxResults = 256
+
+// job is one call of a crew's function.
+type job[A, B any] struct {
+	index   []event.Index
+	values  []A
+	results event.Batch[B] // those not yet sent
+	emitted int            // all that the call has given
+	done    bool           // the call has returned nil
+	retired bool           // and its results have been sent
+
+	jobProgress[A, B] `checkpoint:"-"`
+}
+
+// jobProgress is what a job forgets at a restart, where its call begins again.
+type jobProgress[A, B any] struct {
+	began     time.Duration
+	repeats   int // results to leave out, because an earlier run gave them
+	err       error
+	announced bool // it is in the crew's news
+
+	emitting sync.Mutex // a call may emit from several goroutines
+	returned bool
+
+	// Room for the usual job of one event and one result, to save four allocations.
+	oneIndex, oneResultIndex [1]event.Index
+	oneValue                 [1]A
+	oneResult                [1]B
+}
+
+func newJob[A, B any](now time.Duration) *job[A, B] {
+	j := new(job[A, B])
+	j.began = now
+	j.index, j.values = j.oneIndex[:0], j.oneValue[:0]
+	j.results = event.Batch[B]{Index: j.oneResultIndex[:0], Values: j.oneResult[:0]}
+	return j
+}
+
+// add gives the job events until it has size of them, and returns how many it took.
+func (j *job[A, B]) add(index []event.Index, values []A, size int) int {
+	n := min(len(index), size-len(j.index))
+	j.index = append(j.index, index[:n]...)
+	j.values = append(j.values, values[:n]...)
+	return n
+}
+
+// summon finds a worker for the next unstarted job. That worker summons the next,
+// so quick calls do not wake them all. The caller holds c.mu.
+func (c *crew[A, B]) summon(ctx context.Context) {
+	switch {
+	case c.unstarted.Len() == 0 || c.failed:
+	case c.idle > 0:
+		c.idle--
+		c.work.Signal()
+	case c.hired < c.Workers:
+		c.hired++
+		c.workers.Go(func() { c.serve(ctx) })
+	}
+}
+
+// serve is a worker's goroutine.
+func (c *crew[A, B]) serve(ctx context.Context) {
+	for j := c.next(ctx); j != nil; j = c.next(ctx) {
+		c.stage.guard(func() error {
+			c.call(ctx, j)
+			return nil
+		})
+	}
+}
+
+// next waits for a job, and returns nil when the worker is to end.
+func (c *crew[A, B]) next(ctx context.Context) *job[A, B] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for ctx.Err() == nil && (c.unstarted.Len() == 0 || c.failed) {
+		c.idle++
+		c.work.Wait()
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	j := c.unstarted.Pop()
+	c.summon(ctx)
+	if c.unstarted.Len() == c.Workers-1 {
+		c.stage.rouse() // the queue has room again
+	}
+	return j
+}
+
+// call runs one job.
+func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
+	p := c.stage.p
+	if p.checkpointed() {
+		p.gate.enter()
+		defer p.gate.leave()
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	began := p.clock.elapsed()
+	in := event.Batch[A]{Index: j.index, Values: j.values, Watermark: j.index[len(j.index)-1]}
+	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, at, v) })
+	took := float64(p.clock.elapsed()-began) / float64(in.Len()) / float64(c.Workers)
+
+	j.emitting.Lock()
+	j.returned = true
+	j.emitting.Unlock()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if usual := c.callTime.get(); !math.IsInf(usual, 1) {
+		took = usual + (took-usual)/4
+	}
+	c.callTime.set(took)
+	if err != nil {
+		j.err, c.failed = c.describeFailure(j, err), true
+	} else {
+		j.done, j.values = true, nil
+	}
+	c.announce(j)
+}
+
+var errLateEmit = errors.New("emit was called after its function had returned")
+
+// emit takes one result of a call, and waits if the job holds too many.
+func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], at event.Index, v B) error {
+	j.emitting.Lock()
+	defer j.emitting.Unlock()
+	if j.returned {
+		return errLateEmit
+	}
+	if j.repeats > 0 {
+		j.repeats--
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// A call's first results never wait, so that a checkpoint lets a plain map finish.
+	if j.emitted >= len(j.index) {
+		c.awaitBuffer(ctx, j)
+	}
+	if ctx.Err() != nil {
+		return ErrStopped
+	}
+	j.results.Index = append(j.results.Index, at)
+	j.results.Values = append(j.results.Values, v)
+	j.emitted++
+	c.announce(j)
+	return nil
+}
+
+// awaitBuffer waits until a job may hold another result. It waits outside the
+// gate, since an endless call would otherwise keep every checkpoint waiting. The
+// caller holds c.mu.
+func (c *crew[A, B]) awaitBuffer(ctx context.Context, j *job[A, B]) {
+	p := c.stage.p
+	if j.results.Len() < c.buffer && !p.gate.closed.Load() {
+		return
+	}
+	if p.checkpointed() {
+		p.gate.leave()
+		defer func() {
+			c.mu.Unlock()
+			p.gate.enter()
+			c.mu.Lock()
+		}()
+	}
+	for j.results.Len() >= c.buffer && ctx.Err() == nil {
+		c.room.Wait()
+	}
+}
+
+// announce tells the stage's goroutine that a job has news, if it may act on
+// them. The caller holds c.mu.
+func (c *crew[A, B]) announce(j *job[A, B]) {
+	if c.Unordered && !j.announced {
+		j.announced = true
+		c.news = append(c.news, j)
+	}
+	if c.Unordered || c.jobs[0] == j {
+		c.stage.rouse()
+	}
+}
