@@ -123,7 +123,8 @@ func runSettling[In any](s settling[In], w *weights, at []event.Index, in []In, 
 	for i := 0; i < len(in); {
 		steps := betweenTests
 		if keep, reached := w.limit(); reached {
-			i += s.settled(keep, in[i:], out[i:])
+			// A piece at a time, so that a second pass finds the outputs in the cache.
+			i += s.settled(keep, in[i:min(i+formula.Longest, len(in))], out[i:])
 			steps = 1
 		}
 		to := min(i+steps, len(in))

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
 	"github.com/braid/braid/internal/opaque"
 	"github.com/braid/braid/internal/scale"
 )
@@ -172,7 +173,13 @@ func (s *ewSpread) settled(keep float64, in, out []float64) (i int) {
 		if !(sum >= scale.Least && variance <= math.MaxFloat64) || !ordinary(next.offset) {
 			break
 		}
-		mean, squares, out[i] = next, sum, form.of(variance, next.offset)
+		mean, squares, out[i] = next, sum, variance
+		if form == asZscore {
+			out[i] = form.of(variance, next.offset)
+		}
+	}
+	if form == asStd {
+		column.Roots(out[:i])
 	}
 	s.moments.mean, s.moments.squares = mean, squares
 	return i

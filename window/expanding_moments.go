@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/opaque"
 	"github.com/braid/braid/internal/scale"
 )
@@ -34,17 +36,20 @@ type spread struct {
 func (s *spread) Run(_ []event.Index, in, out []float64) {
 	out = out[:len(in)]
 	for i := 0; i < len(in); i++ {
-		// This loop leaves to Step the last sample, and any that needs care.
-		mean, before, m2, form := s.mean, s.n, s.m2, s.form
-		for ; i < len(in)-1; i++ {
+		// This loop leaves to Step the last sample of a piece, and any that needs care.
+		mean, before, m2, from := s.mean, s.n, s.m2, i
+		for end := min(i+formula.Longest, len(in)-1); i < end; i++ {
 			n := before + 1
 			next, d := mean.after(in[i], before/n)
-			sum := m2 + float64(d*(d/n)*before)
+			sum := m2 - float64(next.offset*d)
 			variance := sum / before
 			if !scale.Sound(variance) || !ordinary(next.offset) {
 				break
 			}
-			mean, before, m2, out[i] = next, n, sum, form.of(variance, 0)
+			mean, before, m2, out[i] = next, n, sum, variance
+		}
+		if s.form == asStd {
+			column.Roots(out[from:i])
 		}
 		s.mean, s.n, s.m2 = mean, before, m2
 		out[i] = s.Step(0, in[i])
@@ -102,10 +107,11 @@ func (s *shape) Step(_ event.Index, x float64) float64 {
 		return math.NaN()
 	}
 	before, n := s.n, s.n+1
-	d := s.mean.move(x, before/n)
-	shift := d / n // how far the mean moved
-	grown := float64(d * shift * before)
+	keep := before / n
+	d := s.mean.move(x, keep)
+	grown := float64(d * keep * d)
 	if s.warmup > 1 {
+		shift := d / n // how far the mean moved
 		s.m4 += float64(grown*shift*shift*(float64(n*(n-3))+3)) + float64(6*shift*shift*s.m2) - float64(4*shift*s.m3)
 		s.m3 += float64(grown*shift*(n-2)) - float64(3*shift*s.m2)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/opaque"
 )
 
@@ -48,11 +47,13 @@ func (s *fillState) Run(_ []event.Index, in, out []float64) {
 		column.Fill(in, out, s.with)
 		return
 	}
-	with := s.with
+	with := math.Float64bits(s.with) // bits are chosen without a branch
 	out = out[:len(in)]
 	for i, v := range in {
-		with = formula.Choose(math.IsNaN(v), with, v)
-		out[i] = with
+		if bits := math.Float64bits(v); bits<<1 <= math.Float64bits(math.Inf(1))<<1 { // not NaN
+			with = bits
+		}
+		out[i] = math.Float64frombits(with)
 	}
-	s.with = with
+	s.with = math.Float64frombits(with)
 }

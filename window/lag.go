@@ -3,7 +3,6 @@ package window
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/column"
@@ -35,28 +34,7 @@ func Return(n int) Func[float64, float64] {
 //
 //	return = ln(x[t]/x[t−n])
 func LogReturn(n int) Func[float64, float64] {
-	return defineLookback("LogReturn", n, logChange, func(now, then, out []float64) {
-		for i, x := range now {
-			out[i] = logChange(x, then[i])
-		}
-	})
-}
-
-func logChange(now, then float64) float64 {
-	switch r := column.Change(now, then); {
-	case math.Abs(r) <= 1.0/32:
-		// Most returns are this small. Eleven terms of the series leave an error far
-		// below the last digit, and take a fifth of the time of Log1p.
-		rr := float64(r * r)
-		r4 := float64(rr * rr)
-		low := float64(r*(1.0/3)) - 1.0/2 + float64(rr*(float64(r*(1.0/5))-1.0/4))
-		middle := float64(r*(1.0/7)) - 1.0/6 + float64(rr*(float64(r*(1.0/9))-1.0/8))
-		high := float64(r*(1.0/11)) - 1.0/10
-		return r + float64(rr*(low+float64(r4*(middle+float64(r4*high)))))
-	case math.Abs(r) < 0.5:
-		return math.Log1p(r)
-	}
-	return math.Log(now / then)
+	return defineLookback("LogReturn", n, column.LogChange, column.LogChanges)
 }
 
 // comparison is the arithmetic of a function that looks back, for one sample and

@@ -23,3 +23,14 @@ func clipFours(in, out []float64, lower, upper float64) int
 
 //go:noescape
 func fillFours(in, out []float64, with float64) int
+
+//go:noescape
+func distanceFours(a, b, out []float64) int
+
+//go:noescape
+func rootFours(x []float64) int
+
+// logChangeFours stops at any four with a change that is not small.
+//
+//go:noescape
+func logChangeFours(now, then, out []float64) int

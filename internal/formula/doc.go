@@ -16,6 +16,9 @@
 // that it has from [Borrow], and then combines the columns in one loop.
 // [Rolling], [Lag] and [Share] are such parts.
 //
+// A formula that does little to a wide sample, such as a bar, waits for memory.
+// As a [Scanner] it does its work while the next samples arrive.
+//
 // A formula's fields are its saved state, and their names are part of the saved
 // format. Settings are tagged `checkpoint:"-"`. Every product that feeds a sum
 // is written float64(a*b), which forbids a fused multiply-add, so that every

@@ -77,22 +77,47 @@ func NewShare(period int, bounded bool) Share {
 
 // Run gives the share after each part and whole. out may be either of them.
 func (s *Share) Run(parts, wholes, out []float64) {
-	part, whole, percent := s.part, s.whole, s.percent
 	wholes, out = wholes[:len(parts)], out[:len(parts)]
-	for i, x := range parts {
-		// Zeros shrink both averages alike. Not dividing again keeps the ratio
-		// exactly still, even after both have underflowed.
-		still := (math.Float64bits(x)|math.Float64bits(wholes[i]))<<1 == 0 && whole.Started()
-		var p, w float64
-		part, p = part.Next(x)
-		whole, w = whole.Next(wholes[i])
-		if !still {
-			percent = Percent(p, w)
-			if math.Abs(percent) > 100 && s.bounded {
-				percent = math.Copysign(100, percent)
-			}
+	for i := 0; i < len(parts); i++ {
+		if s.part.wait == 0 && s.whole.wait == 0 && len(parts)-i > 1 {
+			i += s.steady(parts[i:len(parts)-1], wholes[i:], out[i:])
 		}
-		out[i] = percent
+		out[i] = s.next(parts[i], wholes[i])
 	}
-	s.part, s.whole, s.percent = part, whole, percent
+}
+
+func (s *Share) next(part, whole float64) float64 {
+	// Zeros shrink both averages alike. Not dividing again keeps the ratio exactly
+	// still, even after both have underflowed.
+	still := part == 0 && whole == 0 && s.whole.Started()
+	s.part, part = s.part.Next(part)
+	s.whole, whole = s.whole.Next(whole)
+	if !still {
+		s.percent = Percent(part, whole)
+	}
+	if s.bounded && math.Abs(s.percent) > 100 {
+		s.percent = math.Copysign(100, s.percent)
+	}
+	return s.percent
+}
+
+// steady gives the bits of next while the share lies within ±100, and returns how
+// many samples it took. It has no branch on whether a price moved.
+func (s *Share) steady(parts, wholes, out []float64) (i int) {
+	alpha, part, whole, kept := s.part.alpha, s.part.value, s.whole.value, math.Float64bits(s.percent)
+	wholes, out = wholes[:len(parts)], out[:len(parts)]
+	for ; i < len(parts); i++ {
+		x, y := parts[i], wholes[i]
+		p, w := part+float64(alpha*(x-part)), whole+float64(alpha*(y-whole))
+		percent := math.Float64bits(100 * (p / w))
+		if percent<<1 > math.Float64bits(100)<<1 { // NaN too
+			break
+		}
+		if (math.Float64bits(x)|math.Float64bits(y))<<1 != 0 {
+			kept = percent
+		}
+		part, whole, out[i] = p, w, math.Float64frombits(kept)
+	}
+	s.part.value, s.whole.value, s.percent = part, whole, math.Float64frombits(kept)
+	return i
 }

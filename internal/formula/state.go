@@ -19,6 +19,14 @@ type Formula[In, Out any] interface {
 	Run(at []event.Index, in []In, out []Out)
 }
 
+// Scanner is a [Formula] that finds the NaNs itself. That spares a pass over the
+// samples, which counts where fetching them from memory is most of the work.
+type Scanner[In, Out any] interface {
+	// Scan is Run up to the first sample that counts as NaN, which may be the very
+	// first. It returns how many it took.
+	Scan(in []In, out []Out) int
+}
+
 // rule is what all the states of one function share.
 type rule[In, Out any] struct {
 	missing func(In) bool
@@ -67,6 +75,10 @@ func (s *State[In, Out]) Step(at event.Index, v In) Out {
 
 // Run takes any number of samples.
 func (s *State[In, Out]) Run(at []event.Index, in []In, out []Out) {
+	if f, ok := s.formula.(Scanner[In, Out]); ok {
+		s.scan(f, in, out)
+		return
+	}
 	for from := 0; from < len(in); from += Longest {
 		to := min(from+Longest, len(in))
 		if s.rule.width > 0 && !nan.Any(nan.Floats(in[from:to], s.rule.width)) {
@@ -90,8 +102,26 @@ func (s *State[In, Out]) run(at []event.Index, in []In, out []Out, from, to int)
 		return
 	}
 	s.formula.Run(Indexes(at, from, to), in[from:to], out[from:to])
-	for ; s.wait > 0 && from < to; from++ {
-		out[from] = s.rule.none
+	s.warm(out[from:to])
+}
+
+func (s *State[In, Out]) scan(f Scanner[In, Out], in []In, out []Out) {
+	for from := 0; from < len(in); {
+		to := min(from+Longest, len(in))
+		end := from + f.Scan(in[from:to], out[from:to])
+		s.warm(out[from:end])
+		from = end
+		if end < to {
+			out[end] = s.rule.none
+			from++
+		}
+	}
+}
+
+// warm replaces those of the outputs that belong to the warm-up.
+func (s *State[In, Out]) warm(out []Out) {
+	for i := 0; s.wait > 0 && i < len(out); i++ {
+		out[i] = s.rule.none
 		s.wait--
 	}
 }

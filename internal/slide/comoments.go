@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	nans "github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/internal/scale"
 )
 
@@ -25,6 +26,13 @@ func (comoments) Zeros(n int, pivot Pair) products {
 	}
 	x, y := float64(n)*-pivot.A, float64(n)*-pivot.B
 	return products{x, y, x * -pivot.A, y * -pivot.B, x * -pivot.B}
+}
+
+// Tidy implements [tidier].
+func (comoments) Tidy(samples []products) {
+	for i, c := range samples {
+		samples[i] = products{x: c.x, y: c.y}
+	}
 }
 
 func (comoments) Fold(cells []products, pivot Pair) {
@@ -72,6 +80,34 @@ func (k Cov) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) (
 	return i
 }
 
+// Sweep takes whole blocks.
+func (Cov) Sweep(cells []products, in []Pair, out []float64) bool {
+	return sweepProducts(cells, in, out, covariance)
+}
+
+// relation says what to give of a window of pairs.
+type relation int
+
+const (
+	covariance relation = iota
+	correlated
+	slope
+)
+
+func sweepPairs(in []Pair, out []float64, give relation) bool {
+	return !nans.Any(nans.Floats(in, 2)) && sweepPairsAVX2(&in[0], &out[0], len(in)-len(out), len(out), give)
+}
+
+func sweepProducts(cells []products, in []Pair, out []float64, give relation) bool {
+	if !sweepPairs(in, out, give) {
+		return false
+	}
+	for i, v := range in[len(out):] {
+		cells[i].x, cells[i].y = v.A, v.B
+	}
+	return true
+}
+
 // Corr is the kernel of Pearson's correlation.
 type Corr struct{ comoments }
 
@@ -90,6 +126,11 @@ func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) 
 		out[i] = k.Push(b, &cells[i], in[i], n[i])
 	}
 	return i
+}
+
+// Sweep takes whole blocks.
+func (Corr) Sweep(cells []products, in []Pair, out []float64) bool {
+	return sweepProducts(cells, in, out, correlated)
 }
 
 func correlation(xx, yy, xy float64) (r float64) {

@@ -98,6 +98,9 @@ func (w *counted[In, A, Out]) SaveState(e *codec.Encoder) {
 	if w.next == w.Count {
 		w.block = Block[In, A]{} // it is over, and a sweep does not keep it up
 	}
+	if w.tidier != nil {
+		w.tidier.Tidy(w.cells[:w.next])
+	}
 	codec.Put(e, &w.blocks)
 }
 

@@ -1,6 +1,10 @@
 package slide
 
-import "math"
+import (
+	"math"
+
+	"github.com/braid/braid/internal/scale"
+)
 
 // powers4 holds Σd to Σd⁴, where d is a sample less the pivot. As a cell it
 // holds a sample in d1.
@@ -31,14 +35,21 @@ func (higher) Fold(cells []powers4, pivot float64) {
 	}
 }
 
+func (p powers4) join(q powers4) powers4 {
+	return powers4{p.d1 + q.d1, p.d2 + q.d2, p.d3 + q.d3, p.d4 + q.d4}
+}
+
 // pushHigher returns the window's central moments Σ(x-mean)ᵏ/n.
 func pushHigher(b *higherBlock, cell *powers4, v, n float64) (m2, m3, m4 float64) {
-	t := b.Total.add(v - b.Pivot)
-	per := 1 / n
-	mean, r2 := float64((t.d1+cell.d1)*per), float64((t.d2+cell.d2)*per)
-	r3, r4 := float64((t.d3+cell.d3)*per), float64((t.d4+cell.d4)*per)
-	b.Total, cell.d1 = t, v
+	b.Total = b.Total.add(v - b.Pivot)
+	all := b.Total.join(*cell)
+	cell.d1 = v
+	return all.central(1 / n)
+}
 
+// central returns the central moments, given 1/n.
+func (p powers4) central(per float64) (m2, m3, m4 float64) {
+	mean, r2, r3, r4 := float64(p.d1*per), float64(p.d2*per), float64(p.d3*per), float64(p.d4*per)
 	mm := float64(mean * mean)
 	m2 = r2 - mm
 	m3 = r3 - float64(mean*(float64(3*m2)+mm))
@@ -52,7 +63,15 @@ type Skew struct{ higher }
 // Push implements [Kernel].
 func (Skew) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 	m2, m3, _ := pushHigher(b, cell, v, n)
-	return ratio(m3*math.Sqrt(n*(n-1)), (n-2)*m2*math.Sqrt(m2))
+	return scale.Ratio(m3*math.Sqrt(n*(n-1)), (n-2)*m2*math.Sqrt(m2))
+}
+
+// Scan pushes many samples.
+func (k Skew) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		out[i] = k.Push(b, &cells[i], in[i], n[i])
+	}
+	return i
 }
 
 // Kurt is the kernel of the excess kurtosis, corrected for bias.
@@ -61,6 +80,14 @@ type Kurt struct{ higher }
 // Push implements [Kernel].
 func (Kurt) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 	m2, _, m4 := pushHigher(b, cell, v, n)
-	excess := float64((n+1)*ratio(m4, m2*m2)) - float64(3*(n-1))
-	return ratio(excess*(n-1), (n-2)*(n-3))
+	excess := float64((n+1)*scale.Ratio(m4, m2*m2)) - float64(3*(n-1))
+	return scale.Ratio(excess*(n-1), (n-2)*(n-3))
+}
+
+// Scan pushes many samples.
+func (k Kurt) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		out[i] = k.Push(b, &cells[i], in[i], n[i])
+	}
+	return i
 }

@@ -40,9 +40,16 @@ type scanner[In, A, Out any] interface {
 type sweeper[In, A, Out any] interface {
 	// Sweep gives out for the samples in[n:], which are at least four blocks of n.
 	// in[:n] is the block before them. It leaves the last block's samples in cells,
-	// of which there are n. It returns false, having done nothing, if in holds a
-	// missing sample.
+	// of which there are n. It returns false, with the cells unchanged, if in holds
+	// a sample that is missing or needs care.
 	Sweep(cells []A, in []In, out []Out) bool
+}
+
+// tidier is a [Kernel] that leaves part of an old aggregate in a cell that holds a
+// sample. Which one depends on whether it swept, so it must not be saved.
+type tidier[A any] interface {
+	// Tidy clears all but the sample from each cell.
+	Tidy(samples []A)
 }
 
 // sweepLimit is the longest window that is swept. The assembly keeps the tails of
@@ -74,6 +81,7 @@ type plan[In comparable, A, Out any] struct {
 	kernel  Kernel[In, A, Out]
 	scanner scanner[In, A, Out]
 	sweeper sweeper[In, A, Out] // nil if there is none for this window
+	tidier  tidier[A]           // or nil
 	full    []float64           // Count, once for each sample of a Scan
 	empty   A
 	none    Out
@@ -92,6 +100,7 @@ func Aggregate[In comparable, A, Out any](s Shape, k Kernel[In, A, Out]) func() 
 	if vector && s.Count <= sweepLimit {
 		p.sweeper, _ = k.(sweeper[In, A, Out])
 	}
+	p.tidier, _ = k.(tidier[A])
 	p.full = slices.Repeat([]float64{float64(s.Count)}, min(s.Count, scanLimit))
 	return func() State[In, Out] { return &counted[In, A, Out]{plan: p} }
 }

@@ -23,6 +23,13 @@ func (slopes) Zeros(n int, pivot Pair) slopeSums {
 	return slopeSums{x, y, y * -pivot.B, x * -pivot.B, math.Abs(x)}
 }
 
+// Tidy implements [tidier].
+func (slopes) Tidy(samples []slopeSums) {
+	for i, c := range samples {
+		samples[i] = slopeSums{x: c.x, y: c.y}
+	}
+}
+
 func (slopes) Fold(cells []slopeSums, pivot Pair) {
 	var x, y, yy, xy, reach float64
 	for i := len(cells) - 1; i >= 0; i-- {
@@ -34,7 +41,7 @@ func (slopes) Fold(cells []slopeSums, pivot Pair) {
 }
 
 // pushSlope returns the window's Σx and Σy about the pivot, and the slope.
-func pushSlope(b *slopeBlock, c *slopeSums, v Pair, n float64) (x, y, slope float64) {
+func pushSlope(b *slopeBlock, c *slopeSums, v Pair, n float64) (x, y, beta float64) {
 	t, dx, dy := &b.Total, v.A-b.Pivot.A, v.B-b.Pivot.B
 	t.x += dx
 	t.y += dy
@@ -58,16 +65,42 @@ type Beta struct{ slopes }
 
 // Push implements [Kernel].
 func (Beta) Push(b *slopeBlock, cell *slopeSums, v Pair, n float64) float64 {
-	_, _, slope := pushSlope(b, cell, v, n)
-	return slope
+	_, _, beta := pushSlope(b, cell, v, n)
+	return beta
 }
 
-// Scan pushes many samples.
-func (Beta) Scan(b *slopeBlock, cells []slopeSums, in []Pair, out, n []float64) (i int) {
+// Scan pushes many samples. It is pushSlope with the sums in registers.
+func (k Beta) Scan(b *slopeBlock, cells []slopeSums, in []Pair, out, n []float64) (i int) {
+	t, pivot := &b.Total, b.Pivot
+	cells, out, n = cells[:len(in)], out[:len(in)], n[:len(in)]
+	tx, ty, tyy, txy, reach := t.x, t.y, t.yy, t.xy, t.reach
+	for ; i < len(in); i++ {
+		c, dx, dy := &cells[i], in[i].A-pivot.A, in[i].B-pivot.B
+		nx, ny, nyy, nxy := tx+dx, ty+dy, tyy+float64(dy*dy), txy+float64(dx*dy)
+		x, y := nx+c.x, ny+c.y
+		yy, xy := float64(n[i]*(nyy+c.yy))-float64(y*y), float64(n[i]*(nxy+c.xy))-float64(x*y)
+		if !(math.Abs(xy) >= scale.Least) { // as it is after a NaN
+			break
+		}
+		tx, ty, tyy, txy, reach = nx, ny, nyy, nxy, reach+math.Abs(dx)
+		c.x, c.y, out[i] = in[i].A, in[i].B, scale.Ratio(xy, yy)
+	}
+	*t = slopeSums{tx, ty, tyy, txy, reach}
 	for ; i < len(in) && !missing(in[i]); i++ {
-		_, _, out[i] = pushSlope(b, &cells[i], in[i], n[i])
+		out[i] = k.Push(b, &cells[i], in[i], n[i])
 	}
 	return i
+}
+
+// Sweep takes whole blocks.
+func (Beta) Sweep(cells []slopeSums, in []Pair, out []float64) bool {
+	if !sweepPairs(in, out, slope) {
+		return false
+	}
+	for i, v := range in[len(out):] {
+		cells[i].x, cells[i].y = v.A, v.B
+	}
+	return true
 }
 
 // Alpha is the kernel of mean(x) - beta·mean(y).
@@ -75,6 +108,6 @@ type Alpha struct{ slopes }
 
 // Push implements [Kernel].
 func (Alpha) Push(b *slopeBlock, cell *slopeSums, v Pair, n float64) float64 {
-	x, y, slope := pushSlope(b, cell, v, n)
-	return b.Pivot.A + x/n - float64(slope*(b.Pivot.B+y/n))
+	x, y, beta := pushSlope(b, cell, v, n)
+	return b.Pivot.A + x/n - float64(beta*(b.Pivot.B+y/n))
 }

@@ -75,6 +75,11 @@ func sweepArgAVX2(in, out *float64, n, count int, highest bool)
 //go:noescape
 func sweepWeightedAVX2(in, out *float64, n, count int)
 
+// sweepPairsAVX2 returns false if some result needs more care than it takes.
+//
+//go:noescape
+func sweepPairsAVX2(in *Pair, out *float64, n, count int, give relation) bool
+
 // These two are the eights of a [shortPlan].
 
 //go:noescape

@@ -26,3 +26,4 @@ func sweepArgAVX2(_, _ *float64, _, _ int, _ bool)                           { p
 func sweepWeightedAVX2(_, _ *float64, _, _ int)                              { panic(noVector) }
 func rankEightsAVX2(_, _ *float64, _, _ int)                                 { panic(noVector) }
 func deviationEightsAVX2(_, _ *float64, _, _ int)                            { panic(noVector) }
+func sweepPairsAVX2(_ *Pair, _ *float64, _, _ int, _ relation) bool          { panic(noVector) }

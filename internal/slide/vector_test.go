@@ -117,6 +117,7 @@ func TestAssemblyGivesTheBitsOfGo(t *testing.T) {
 		checkTwins(t, name, func(s Shape) func() State[float64, float64] { return Ordered(s, stat) }, awkward, sameBits)
 	}
 	checkTwins(t, "Corr", sliding(Corr{}), awkwardPairs, sameBits)
+	checkTwins(t, "Beta", sliding(Beta{}), awkwardPairs, sameBits)
 	checkTwins(t, "Cov", sliding(Cov{}), awkwardPairs, sameBits)
 	checkTwins(t, "MinMax", sliding(MinMax[minMax]{}), awkward, func(a, b minMax) bool {
 		return sameBits(a.Min, b.Min) && sameBits(a.Max, b.Max)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/internal/slide"
@@ -130,19 +131,18 @@ func (s *kama) Run(_ []event.Index, in, out []float64) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
 	steps, path, past := scratch.Column(), scratch.Column(), scratch.Column()
-	last := s.last
-	for i, x := range in {
-		steps[i], last = math.Abs(x-last), x
-	}
+	steps[0], s.last = math.Abs(in[0]-s.last), in[len(in)-1]
+	column.Distances(in[1:], in, steps[1:])
 	s.path.Run(steps, path)
 	s.past.Run(in, past)
 
-	value, wait := s.value, s.wait
-	for i, x := range in {
-		if wait > 0 {
-			wait, value = wait-1, x
-			continue
-		}
+	value, i := s.value, 0
+	for ; s.wait > 0 && i < len(in); i++ {
+		s.wait, value = s.wait-1, in[i]
+	}
+	past, path, out = past[:len(in)], path[:len(in)], out[:len(in)]
+	for ; i < len(in); i++ {
+		x := in[i]
 		efficiency := 1.0
 		if net := math.Abs(x - past[i]); net < path[i] {
 			efficiency = net / path[i]
@@ -152,5 +152,5 @@ func (s *kama) Run(_ []event.Index, in, out []float64) {
 		value += float64(speed * speed * (x - value))
 		out[i] = value
 	}
-	s.last, s.value, s.wait = last, value, wait
+	s.value = value
 }

@@ -1,6 +1,8 @@
 package ta
 
 import (
+	"math"
+
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
@@ -35,5 +37,9 @@ func highsAndLows(in []event.Bar, scratch *formula.Scratch) (highs, lows []float
 	}
 	return highs, lows
 }
+
+// lacksHL and lacksHLC are the tests of a [formula.Scanner] that reads those fields.
+func lacksHL(b *event.Bar) bool  { return math.IsNaN(b.High) || math.IsNaN(b.Low) }
+func lacksHLC(b *event.Bar) bool { return lacksHL(b) || math.IsNaN(b.Close) }
 
 func typicalPrice(b *event.Bar) float64 { return (b.High + b.Low + b.Close) / 3 }

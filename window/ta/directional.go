@@ -38,19 +38,28 @@ type di struct {
 	share     formula.Share
 }
 
-func (s *di) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *di) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *di) Scan(in []event.Bar, out []float64) (n int) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	ranges := scratch.Column()
-	s.trueRange.Run(nil, in, ranges)
-	s.movement.run(in, out)
-	for i, moved := range out {
-		out[i] = formula.Gain(s.sign * moved)
-		if math.IsNaN(ranges[i]) {
-			ranges[i] = 0
+	sign, moves, ranges, wholes := s.sign, s.movement, s.trueRange, scratch.Column()[:len(in)]
+	out = out[:len(in)]
+	for ; n < len(in) && !lacksHLC(&in[n]); n++ {
+		b := &in[n]
+		up, down := b.High-moves.high, moves.low-b.Low
+		if sign < 0 {
+			up, down = down, up
+		}
+		moves, out[n] = movement{b.High, b.Low}, formula.Choose(up > down, formula.Gain(up), 0)
+		ranges, wholes[n] = ranges.next(b)
+		if math.IsNaN(wholes[n]) {
+			wholes[n] = 0
 		}
 	}
-	s.share.Run(out, ranges, out)
+	s.movement, s.trueRange = moves, ranges
+	s.share.Run(out[:n], wholes, out)
+	return n
 }
 
 // movement holds the high and the low of the previous bar.
@@ -106,18 +115,24 @@ type dx struct {
 	net      formula.Share
 }
 
-func (s *dx) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *dx) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *dx) Scan(in []event.Bar, out []float64) (n int) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	sizes := scratch.Column()
-	s.movement.run(in, out)
-	for i, moved := range out {
-		sizes[i] = math.Abs(moved)
+	last, sizes := s.movement, scratch.Column()[:len(in)]
+	out = out[:len(in)]
+	for ; n < len(in) && !lacksHL(&in[n]); n++ {
+		b := &in[n]
+		moved := netMovement(b.High-last.high, last.low-b.Low)
+		last, out[n], sizes[n] = movement{b.High, b.Low}, moved, math.Abs(moved)
 	}
-	s.net.Run(out, sizes, out)
-	for i, net := range out {
+	s.movement = last
+	s.net.Run(out[:n], sizes, out)
+	for i, net := range out[:n] {
 		out[i] = math.Abs(net)
 	}
+	return n
 }
 
 // ADX is the average directional movement index, from 0 to 100. It is NaN while
@@ -140,8 +155,11 @@ func newADX(period int) *adx {
 	return &adx{dx{newMovement(), formula.NewShare(period, true)}, formula.Wilder(period), period}
 }
 
-func (s *adx) Run(_ []event.Index, in []event.Bar, out []float64) {
-	s.dx.Run(nil, in, out)
+func (s *adx) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *adx) Scan(in []event.Bar, out []float64) int {
+	n := s.dx.Scan(in, out)
+	out = out[:n]
 	for ; len(out) > 0 && !s.average.Started(); out = out[1:] {
 		switch {
 		case s.wait > 0:
@@ -154,6 +172,7 @@ func (s *adx) Run(_ []event.Index, in []event.Bar, out []float64) {
 		}
 	}
 	s.average.Run(out, out)
+	return n
 }
 
 // ADXR is the average directional movement rating.
@@ -170,13 +189,16 @@ type adxr struct {
 	past formula.Lag
 }
 
-func (s *adxr) Run(_ []event.Index, in []event.Bar, out []float64) {
-	scratch := formula.Borrow(len(in))
+func (s *adxr) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *adxr) Scan(in []event.Bar, out []float64) int {
+	n := s.adx.Scan(in, out)
+	scratch := formula.Borrow(n)
 	defer scratch.Return()
 	past := scratch.Column()
-	s.adx.Run(nil, in, out)
-	s.past.Run(out, past)
-	for i, now := range out {
-		out[i] = (now + past[i]) / 2
+	s.past.Run(out[:n], past)
+	for i, then := range past {
+		out[i] = (out[i] + then) / 2
 	}
+	return n
 }

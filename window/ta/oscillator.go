@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
@@ -56,24 +57,27 @@ type ultimate struct {
 	short, medium, long sumRatio
 }
 
-func (s *ultimate) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *ultimate) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *ultimate) Scan(in []event.Bar, out []float64) (n int) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	bought, ranges, closed := scratch.Column(), scratch.Column(), s.closed
-	for i := range in {
-		b := &in[i]
+	bought, ranges, closed := scratch.Column()[:len(in)], scratch.Column()[:len(in)], s.closed
+	for ; n < len(in) && !lacksHLC(&in[n]); n++ {
+		b := &in[n]
 		low := min(b.Low, closed)
-		bought[i], ranges[i] = b.Close-low, max(b.High, closed)-low
+		bought[n], ranges[n] = b.Close-low, max(b.High, closed)-low
 		closed = b.Close
 	}
 	s.closed = closed
-	short, medium, long := scratch.Column(), scratch.Column(), scratch.Column()
-	s.short.run(bought, ranges, short, scratch)
-	s.medium.run(bought, ranges, medium, scratch)
-	s.long.run(bought, ranges, long, scratch)
-	for i := range out {
+	short, medium, long := scratch.Column()[:n], scratch.Column()[:n], scratch.Column()[:n]
+	s.short.run(bought[:n], ranges[:n], short, scratch)
+	s.medium.run(bought[:n], ranges[:n], medium, scratch)
+	s.long.run(bought[:n], ranges[:n], long, scratch)
+	for i := range n {
 		out[i] = (float64(4*short[i]) + float64(2*medium[i]) + long[i]) / 7
 	}
+	return n
 }
 
 // sumRatio is the ratio of two rolling sums, in percent.
@@ -85,12 +89,10 @@ func sumRatioOf(period int) func() sumRatio {
 }
 
 func (s *sumRatio) run(parts, wholes, out []float64, scratch *formula.Scratch) {
-	sums := scratch.Column()
+	sums := scratch.Column()[:len(wholes)]
 	s.part.Run(parts, out)
 	s.whole.Run(wholes, sums)
-	for i, whole := range sums {
-		out[i] = formula.Percent(out[i], whole)
-	}
+	column.Percents(out, sums, out)
 }
 
 // BOP is the balance of power, from −1 to 1. It is NaN for a bar with no range.
@@ -102,12 +104,16 @@ func BOP() window.Func[event.Bar, float64] {
 
 type bop struct{}
 
-func (*bop) Run(_ []event.Index, in []event.Bar, out []float64) {
-	for i := range in {
-		b := &in[i]
-		out[i] = math.NaN()
-		if b.High > b.Low {
+func (s *bop) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (*bop) Scan(in []event.Bar, out []float64) (i int) {
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Open); i++ {
+		if b := &in[i]; b.High > b.Low {
 			out[i] = (b.Close - b.Open) / (b.High - b.Low)
+		} else {
+			out[i] = math.NaN()
 		}
 	}
+	return i
 }

@@ -36,37 +36,51 @@ type sar struct {
 	started               bool
 }
 
-func (s *sar) Run(_ []event.Index, in []event.Bar, out []float64) {
-	for i := range in {
-		out[i] = s.next(&in[i])
+func (s *sar) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *sar) Scan(in []event.Bar, out []float64) (i int) {
+	for ; i < len(in) && s.sign == 0 && !lacksHL(&in[i]); i++ {
+		if s.started {
+			s.chooseTrend(&in[i])
+			break
+		}
+		s.high, s.low, s.started = in[i].High, in[i].Low, true
 	}
+	if s.sign == 0 {
+		return i
+	}
+
+	sign, factor, stop, extreme, lastHigh, lastLow := s.sign, s.factor, s.stop, s.extreme, s.high, s.low
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHL(&in[i]); i++ {
+		high, low := in[i].High, in[i].Low
+		if sign < 0 {
+			high, low = -low, -high
+		}
+		if low <= stop {
+			sign, stop = -sign, -max(extreme, lastHigh, high)
+			high, low, lastLow = -low, -high, -lastHigh
+			extreme, factor = high, s.acceleration
+		} else if high > extreme {
+			extreme, factor = high, min(factor+s.acceleration, s.maximum)
+		}
+		out[i] = sign * stop
+		stop += float64(factor * (extreme - stop))
+		if limit := min(lastLow, low); stop > limit {
+			stop = limit
+		}
+		lastHigh, lastLow = high, low
+	}
+	s.sign, s.factor, s.stop, s.extreme, s.high, s.low = sign, factor, stop, extreme, lastHigh, lastLow
+	return i
 }
 
-func (s *sar) next(b *event.Bar) float64 {
+// chooseTrend starts the first trend at the second bar.
+func (s *sar) chooseTrend(b *event.Bar) {
 	high, low := b.High, b.Low
-	switch {
-	case !s.started:
-		s.high, s.low, s.started = high, low, true
-		return math.NaN()
-	case s.sign == 0:
-		s.sign, s.stop = 1, s.low
-		if netMovement(high-s.high, s.low-low) < 0 {
-			s.sign, s.stop, high, low = -1, -s.high, -low, -high
-		}
-		s.extreme, s.high, s.low = high, high, low
-	case s.sign < 0:
-		high, low = -low, -high
+	s.sign, s.stop = 1, s.low
+	if netMovement(high-s.high, s.low-low) < 0 {
+		s.sign, s.stop, high, low = -1, -s.high, -low, -high
 	}
-
-	if low <= s.stop {
-		s.sign, s.stop = -s.sign, -max(s.extreme, s.high, high)
-		high, low, s.low = -low, -high, -s.high
-		s.extreme, s.factor = high, s.acceleration
-	} else if high > s.extreme {
-		s.extreme, s.factor = high, min(s.factor+s.acceleration, s.maximum)
-	}
-	stop := s.stop
-	s.stop = min(stop+float64(s.factor*(s.extreme-stop)), s.low, low)
-	s.high, s.low = high, low
-	return s.sign * stop
+	s.extreme, s.high, s.low = high, high, low
 }

@@ -2,6 +2,7 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
@@ -38,9 +39,10 @@ func (s *stochastic) Run(_ []event.Index, in []event.Bar, out []StochasticLines)
 	defer scratch.Return()
 	highest, lowest := s.channel.ofBars(in, scratch)
 	raw, k, d := scratch.Column(), scratch.Column(), scratch.Column()
-	for i := range in {
-		raw[i] = formula.Percent(in[i].Close-lowest[i], highest[i]-lowest[i])
+	for i := range raw {
+		raw[i] = in[i].Close
 	}
+	within(raw, lowest, highest, lowest, raw)
 	s.k.Run(raw, k)
 	s.d.Run(k, d)
 	for i := range out {
@@ -74,9 +76,7 @@ func (s *stochRSI) Run(_ []event.Index, in []float64, out []StochasticLines) {
 	strengths, k, d := scratch.Column(), scratch.Column(), scratch.Column()
 	s.rsi.Run(nil, in, strengths)
 	highest, lowest := s.channel.run(strengths, strengths, scratch)
-	for i, strength := range strengths {
-		k[i] = formula.Percent(strength-lowest[i], highest[i]-lowest[i])
-	}
+	within(strengths, lowest, highest, lowest, k)
 	s.d.Run(k, d)
 	for i := range out {
 		out[i] = StochasticLines{k[i], d[i]}
@@ -101,8 +101,16 @@ func (s *williamsR) Run(_ []event.Index, in []event.Bar, out []float64) {
 	defer scratch.Return()
 	highest, lowest := s.channel.ofBars(in, scratch)
 	for i := range in {
-		out[i] = formula.Percent(in[i].Close-highest[i], highest[i]-lowest[i])
+		out[i] = in[i].Close
 	}
+	within(out, highest, highest, lowest, out)
+}
+
+// within gives x - origin in percent of highest - lowest. It changes highest.
+func within(x, origin, highest, lowest, out []float64) {
+	column.Subtract(x, origin, out)
+	column.Subtract(highest, lowest, highest)
+	column.Percents(out, highest, out)
 }
 
 // channel is the highest high and the lowest low of a window.

@@ -64,12 +64,16 @@ func (s trueRange) next(b *event.Bar) (trueRange, float64) {
 	return trueRange{b.Close}, max(b.High, s.closed) - min(b.Low, s.closed)
 }
 
-func (s *trueRange) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *trueRange) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *trueRange) Scan(in []event.Bar, out []float64) (i int) {
 	state := *s
-	for i := range in {
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHLC(&in[i]); i++ {
 		state, out[i] = state.next(&in[i])
 	}
 	*s = state
+	return i
 }
 
 // ATR is the average true range, by Wilder's average as in [RSI].
@@ -86,14 +90,18 @@ type atr struct {
 
 func newATR(period int) *atr { return &atr{newTrueRange(), formula.Wilder(period)} }
 
-func (s *atr) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *atr) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *atr) Scan(in []event.Bar, out []float64) (i int) {
 	ranges, average := s.trueRange, s.average
-	for i := range in {
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHLC(&in[i]); i++ {
 		var x float64
 		ranges, x = ranges.next(&in[i])
 		average, out[i] = average.Next(x)
 	}
 	s.trueRange, s.average = ranges, average
+	return i
 }
 
 // NATR is the [ATR] as a percentage of the close. It is NaN at a close of 0.
@@ -107,9 +115,12 @@ func NATR(period int) window.Func[event.Bar, float64] {
 
 type natr struct{ atr atr }
 
-func (s *natr) Run(_ []event.Index, in []event.Bar, out []float64) {
-	s.atr.Run(nil, in, out)
-	for i := range in {
+func (s *natr) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *natr) Scan(in []event.Bar, out []float64) int {
+	n := s.atr.Scan(in, out)
+	for i := range n {
 		out[i] = formula.Percent(out[i], in[i].Close)
 	}
+	return n
 }

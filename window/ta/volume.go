@@ -19,15 +19,19 @@ func OBV() window.Func[event.Bar, float64] {
 
 type obv struct{ closed, total float64 }
 
-func (s *obv) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *obv) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *obv) Scan(in []event.Bar, out []float64) (i int) {
 	closed, total := s.closed, s.total
-	for i := range in {
+	out = out[:len(in)]
+	for ; i < len(in) && !math.IsNaN(in[i].Close) && !math.IsNaN(in[i].Volume); i++ {
 		b := &in[i]
 		added := formula.Choose(b.Close < closed, -b.Volume, b.Volume)
 		total += formula.Choose(b.Close == closed, 0, added)
 		out[i], closed = total, b.Close
 	}
 	s.closed, s.total = closed, total
+	return i
 }
 
 // AD is Chaikin's accumulation/distribution line. A bar with no range adds
@@ -47,13 +51,17 @@ func (s ad) with(b *event.Bar) ad {
 	return s
 }
 
-func (s *ad) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *ad) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *ad) Scan(in []event.Bar, out []float64) (i int) {
 	line := *s
-	for i := range in {
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		line = line.with(&in[i])
 		out[i] = line.total
 	}
 	*s = line
+	return i
 }
 
 // ADOSC is Chaikin's oscillator, usually ADOSC(3, 10). Unlike [EMA], its
@@ -72,9 +80,12 @@ type adosc struct {
 	fast, slow formula.Smoother
 }
 
-func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *adosc) Scan(in []event.Bar, out []float64) (i int) {
 	line, fast, slow := s.ad, s.fast, s.slow
-	for i := range in {
+	out = out[:len(in)]
+	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		var a, b float64
 		line = line.with(&in[i])
 		fast, a = fast.Next(line.total)
@@ -82,6 +93,7 @@ func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) {
 		out[i] = a - b
 	}
 	s.ad, s.fast, s.slow = line, fast, slow
+	return i
 }
 
 // MFI is the money flow index, from 0 to 100. It is NaN if none of the last n
@@ -101,11 +113,13 @@ type mfi struct {
 	flows sumRatio
 }
 
-func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) {
+func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *mfi) Scan(in []event.Bar, out []float64) (i int) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	rising, moving, last := scratch.Column(), scratch.Column(), s.last
-	for i := range in {
+	rising, moving, last := scratch.Column()[:len(in)], scratch.Column()[:len(in)], s.last
+	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		p := typicalPrice(&in[i])
 		flow := p * in[i].Volume
 		if !scale.Sound(math.Abs(flow)) && p != 0 && in[i].Volume != 0 {
@@ -118,5 +132,6 @@ func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) {
 		last = p
 	}
 	s.last = last
-	s.flows.run(rising, moving, out, scratch)
+	s.flows.run(rising[:i], moving[:i], out[:i], scratch)
+	return i
 }
