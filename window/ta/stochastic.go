@@ -42,7 +42,7 @@ func (s *stochastic) Run(_ []event.Index, in []event.Bar, out []StochasticLines)
 	for i := range raw {
 		raw[i] = in[i].Close
 	}
-	within(raw, lowest, highest, lowest, raw)
+	placeInRange(raw, lowest, highest, lowest, raw)
 	s.k.Run(raw, k)
 	s.d.Run(k, d)
 	for i := range out {
@@ -76,7 +76,7 @@ func (s *stochRSI) Run(_ []event.Index, in []float64, out []StochasticLines) {
 	strengths, k, d := scratch.Column(), scratch.Column(), scratch.Column()
 	s.rsi.Run(nil, in, strengths)
 	highest, lowest := s.channel.run(strengths, strengths, scratch)
-	within(strengths, lowest, highest, lowest, k)
+	placeInRange(strengths, lowest, highest, lowest, k)
 	s.d.Run(k, d)
 	for i := range out {
 		out[i] = StochasticLines{k[i], d[i]}
@@ -103,11 +103,11 @@ func (s *williamsR) Run(_ []event.Index, in []event.Bar, out []float64) {
 	for i := range in {
 		out[i] = in[i].Close
 	}
-	within(out, highest, highest, lowest, out)
+	placeInRange(out, highest, highest, lowest, out)
 }
 
-// within gives x - origin in percent of highest - lowest. It changes highest.
-func within(x, origin, highest, lowest, out []float64) {
+// placeInRange gives x - origin in percent of highest - lowest. It changes highest.
+func placeInRange(x, origin, highest, lowest, out []float64) {
 	column.Subtract(x, origin, out)
 	column.Subtract(highest, lowest, highest)
 	column.Percents(out, highest, out)
