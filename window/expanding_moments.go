@@ -21,9 +21,10 @@ func ExpandingStd() Func[float64, float64] { return defineSpread("ExpandingStd()
 func defineSpread(name string, form spreadForm) Func[float64, float64] {
 	result := func(s *shape) float64 { return form.of(s.variance(), 0) }
 	return Define(Definition[float64, float64]{
-		Name:   name,
-		Warmup: 1,
-		New:    func() Stepper[float64, float64] { return &spread{shape{warmup: 1, result: result}, form} },
+		Name:    name,
+		Warmup:  1,
+		New:     func() Stepper[float64, float64] { return &spread{shape{warmup: 1, result: result}, form} },
+		Reducer: shapeReducers(1, result),
 	})
 }
 
@@ -86,9 +87,10 @@ func ExpandingKurt() Func[float64, float64] {
 
 func defineShape(name string, warmup int, result func(*shape) float64) Func[float64, float64] {
 	return Define(Definition[float64, float64]{
-		Name:   name,
-		Warmup: warmup,
-		New:    func() Stepper[float64, float64] { return &shape{warmup: float64(warmup), result: result} },
+		Name:    name,
+		Warmup:  warmup,
+		New:     func() Stepper[float64, float64] { return &shape{warmup: float64(warmup), result: result} },
+		Reducer: shapeReducers(warmup, result),
 	})
 }
 
@@ -106,6 +108,12 @@ func (s *shape) Step(_ event.Index, x float64) float64 {
 	if math.IsNaN(x) {
 		return math.NaN()
 	}
+	s.take(x)
+	return s.current()
+}
+
+// take adds a sample that is not NaN.
+func (s *shape) take(x float64) {
 	before, n := s.n, s.n+1
 	keep := before / n
 	d := s.mean.move(x, keep)
@@ -120,7 +128,10 @@ func (s *shape) Step(_ event.Index, x float64) float64 {
 		s.m2 = math.SmallestNonzeroFloat64 // as in scale.Square
 	}
 	s.n = n
-	if n <= s.warmup {
+}
+
+func (s *shape) current() float64 {
+	if s.n <= s.warmup {
 		return math.NaN()
 	}
 	return s.result(s)
