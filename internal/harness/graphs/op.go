@@ -27,6 +27,8 @@ var makers = []func(*rand.Rand) op{
 	mapOp, applyOp, keepOp, dropnaOp, takeOp, scanOp, delayOp,
 	mergeOp, splitOp, combineOp, lockstepOp, filterOp, asOfOp, historyOp,
 	gridOp, totalOp, clockOp, scanByKeyOp, applyByKeyOp, silenceOp,
+	processOp, throttleOp, sustainedOp, slidingOp, sessionOp, joinWithinOp, windowJoinOp, acrossOp,
+	duringOp, resetOp, everyDuringOp,
 }
 
 // scanned is the model of an operator that sees one event at a time.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/operators"
-	"github.com/braid/braid/window"
 )
 
 // barring is the parameters of a Resample that sums.
@@ -15,10 +14,12 @@ type barring struct {
 	keys                 keying
 	fill                 int // skip, NaN or carry
 	forming, dropPartial bool
+	workers              int
+	sum                  summing
 }
 
 func randomBarring(r *rand.Rand, fills int) barring {
-	return barring{randomKeys(r), r.IntN(fills), r.IntN(4) == 0, r.IntN(3) == 0}
+	return barring{randomKeys(r), r.IntN(fills), r.IntN(4) == 0, r.IntN(3) == 0, 1 + r.IntN(2), true}
 }
 
 func (b barring) name(buckets string) string {
@@ -35,7 +36,10 @@ func (b barring) wire(s stream, buckets operators.Buckets, opts ...operators.Opt
 	if b.dropPartial {
 		opts = append(opts, operators.DropPartial())
 	}
-	switch sum := window.ExpandingSum(); {
+	if b.keys > 1 {
+		opts = append(opts, operators.Workers(b.workers))
+	}
+	switch sum := b.sum.function(); {
 	case b.keys == 1 && b.forming:
 		return operators.Map(operators.ResampleForming(s, buckets, sum, opts...), mixUpdate)
 	case b.keys == 1:
@@ -109,33 +113,45 @@ func gridOp(r *rand.Rand) op {
 		name: b.name("Every"), inputs: 1,
 		wire: func(in []stream) stream { return b.wire(in[0], operators.Every(width), operators.Origin(origin)) },
 		model: func(in []series) series {
-			l := b.ledger(in[0], true)
-			closeOf := func(at event.Index) event.Index {
-				return origin + width*event.Index(math.Floor((float64(at-origin)-bit(in[0].bars))/float64(width))+1)
-			}
-			var stamp event.Index
-			reach := func(at event.Index) {
-				for ; len(l.order) > 0 && stamp < closeOf(at); stamp += width {
-					l.closeAll(stamp, true)
-				}
-				stamp = closeOf(at)
-			}
-			for _, e := range in[0].events {
-				reach(e.Index)
-				l.add(e, true)
-			}
-			if in[0].mark == never {
-				return l.out
-			}
-			if reach(in[0].mark); !b.forming || !b.dropPartial && len(l.sums) > 0 {
-				l.out.mark = stamp
-			}
-			if !b.dropPartial && len(l.sums) > 0 {
-				l.closeAll(stamp, true)
-			}
-			return l.out
+			return b.gridModel(in[0], func(event.Index) bool { return true }, func(at event.Index) event.Index {
+				return origin + width*event.Index(math.Floor(float64(at-origin)/float64(width))+1)
+			})
 		},
 	}
+}
+
+// gridModel is the model of bars on a grid, given whether an index lies in a bar,
+// and the first bound after it.
+func (b barring) gridModel(in series, open func(event.Index) bool, boundAfter func(event.Index) event.Index) series {
+	l, shift := b.ledger(in, true), event.Index(bit(in.bars))
+	var stamp event.Index
+	reach := func(at event.Index) {
+		next := boundAfter(at - shift)
+		for ; len(l.order) > 0 && stamp < next; stamp = boundAfter(stamp) {
+			if open(stamp - 1) {
+				l.closeAll(stamp, true)
+			}
+		}
+		stamp = next
+	}
+	for _, e := range in.events {
+		reach(e.Index)
+		if open(e.Index - shift) {
+			l.add(e, true)
+		}
+	}
+	if in.mark == never {
+		return l.out
+	}
+	reach(in.mark)
+	flushes := !b.dropPartial && len(l.sums) > 0
+	if flushes || !b.forming {
+		l.out.mark = stamp
+	}
+	if flushes {
+		l.closeAll(stamp, true)
+	}
+	return l.out
 }
 
 func totalOp(r *rand.Rand) op {

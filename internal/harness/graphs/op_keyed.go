@@ -66,16 +66,18 @@ func perKey(r *rand.Rand, name string, fresh func() func(sample) (float64, bool)
 }
 
 func scanByKeyOp(r *rand.Rand) op {
+	workers := operators.Workers(1 + r.IntN(2))
 	return perKey(r, "ScanByKey", freshMachine,
 		func(s stage.Stream[event.Keyed[int, float64]], expiry operators.Option) stage.Stream[event.Keyed[int, float64]] {
-			return operators.ScanByKey(s, nil, machine, expiry)
+			return operators.ScanByKey(s, nil, machine, expiry, workers)
 		})
 }
 
 func applyByKeyOp(r *rand.Rand) op {
+	workers := operators.Workers(1 + r.IntN(2))
 	return perKey(r, "ApplyByKey", func() func(sample) (float64, bool) { return highest(3) },
 		func(s stage.Stream[event.Keyed[int, float64]], expiry operators.Option) stage.Stream[event.Keyed[int, float64]] {
-			return operators.ApplyByKey(s, window.RollingMax(3), expiry)
+			return operators.ApplyByKey(s, window.RollingMax(3), expiry, workers)
 		})
 }
 
