@@ -83,7 +83,8 @@ func windowJoin[K comparable, A, B, L, R, Out, E any](left stage.Stream[A], righ
 	}
 	j.keys = keyed.NewTrailTable[K](o.maxKeys, int64(width), j.trails)
 
-	spec := stage.Spec{Name: o.name(shape.name, around.String(), f.String()), Err: o.err, State: stage.Remember(&j.windowState)}
+	spec := stage.Spec{Name: o.name(shape.name, around.String(), f.String()), Params: f.Signature(), Err: o.err}
+	spec.State = stage.Remember(&j.windowState)
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		err := describeFunc(f)(out, in[1:])
 		out.Columns, out.MaxLen = pairedColumns[L, Out](in[0].Columns, out.Columns), in[0].MaxLen

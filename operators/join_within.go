@@ -37,7 +37,7 @@ func JoinWithin[K comparable, L, R any, S event.Span](left stage.Stream[event.Ke
 	before, after S, opts ...Option,
 ) stage.Stream[event.Keyed[K, Joined[L, R]]] {
 	o := configure(forKeyLimit|forHeld|forUnmatched, opts)
-	j := &pairing[K, L, R]{options: o, interval: newInterval(before, after, o), keys: keyed.NewTable[K, sides](o.maxKeys, keyed.Never)}
+	j := &pairing[K, L, R]{options: o, interval: newInterval(before, after, o), keys: keyed.NewTable[K, sides](o.maxKeys, keyed.Never).Windowed()}
 	j.none, _ = nan.Value[R]()
 	spec := stage.Spec{Name: o.name("JoinWithin", j.interval.String()), Err: o.err, Pure: true, State: stage.Remember(j)}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {

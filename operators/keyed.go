@@ -28,7 +28,7 @@ func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f
 		out.MaxLen = in[0].MaxLen
 		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, in))
 	}
-	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Describe: describe}
+	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Describe: describe}
 	return scanKeys(s, spec, o, machine[K, window.State[In, Out], In, Out]{
 		initial: func(K) window.State[In, Out] {
 			state, _ := f.New() // the wiring has reported the error

@@ -23,6 +23,9 @@ func holders[K comparable]() map[string]func(stage.Stream[event.Keyed[K, float64
 		"ScanByKey":           func(s keyed, o ...Option) { sink.Discard(ScanByKey(s, nil, everyThird, o...)) },
 		"AsOfByKey":           func(s keyed, o ...Option) { sink.Discard(AsOfByKey(s, s, o...)) },
 		"Silence":             func(s keyed, o ...Option) { sink.Discard(Silence(s, 5, nil, o...)) },
+		"Across":              func(s keyed, o ...Option) { sink.Discard(Across(s, o...)) },
+		"Throttle":            func(s keyed, o ...Option) { sink.Discard(Throttle(s, 100, o...)) },
+		"Sustained":           func(s keyed, o ...Option) { sink.Discard(Sustained(s, func(float64) bool { return true }, 5, o...)) },
 		"ResampleByKey(By":    func(s keyed, o ...Option) { sink.Discard(ResampleByKey(s, ByCount(9), sum, o...)) },
 		"ResampleByKey(Every": func(s keyed, o ...Option) { sink.Discard(ResampleByKey(s, Every(5), sum, append(o, FillNaN())...)) },
 	}
@@ -58,6 +61,12 @@ func TestKeysWithNothingToRememberAreNotHeld(t *testing.T) {
 	sink.Discard(ResampleByKey(s, Every(20), sum, MaxKeys(2)))
 	sink.Discard(ResampleByKey(s, ByCount(1), sum, MaxKeys(1)))
 	sink.Discard(AsOfByKey(s, s, MaxAge(10), MaxKeys(2)))
+	sink.Discard(ResampleByKey(s, Sliding(30, 10), sum, MaxKeys(3), MaxHeld(3)))
+	sink.Discard(ResampleByKey(s, Sessions(20), sum, MaxKeys(2)))
+	sink.Discard(JoinWithin(s, s, 10, 10, MaxKeys(2), MaxHeld(4)))
+	sink.Discard(WindowJoinByKey(s, s, 10, 10, sum, MaxKeys(3), MaxHeld(5)))
+	sink.Discard(Throttle(s, 20, MaxKeys(2)))
+	sink.Discard(Sustained(s, func(float64) bool { return false }, 20, MaxKeys(1)))
 	assert.NoError(t, p.Run(t.Context()))
 }
 

@@ -112,9 +112,9 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 	o.refuse(f.Check(event.Unknown))
 	g := buckets.check(o)
 	empty := filler(f, o)
-	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Err: o.err}
+	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Params: f.Signature(), Err: o.err}
 	if g != nil {
-		spec.Params = g.String()
+		spec.Params += " " + g.String()
 	}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		data := in[0]

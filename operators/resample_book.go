@@ -170,6 +170,7 @@ func (b *barBook[T, K, In, Out, E]) closeAll(stamp, last event.Index) {
 			b.finish(s, stamp, false)
 			b.retire(s)
 		case b.keys.Expires() && b.keys.Deadline(s) < last:
+			b.settle() // a fill that is still listed needs the key's last bar
 			b.keys.Remove(s)
 		case b.empty != nil:
 			b.give(fillBar, s, stamp)

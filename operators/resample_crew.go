@@ -32,9 +32,12 @@ func (b *barBook[T, K, In, Out, E]) postpone(task barTask[K, In, Out]) {
 	}
 }
 
-// settle does the tasks that are listed.
+// settle does the tasks that are listed, if there is a crew.
 func (b *barBook[T, K, In, Out, E]) settle() {
 	c := b.crew
+	if c == nil {
+		return
+	}
 	n := len(c.tasks)
 	c.index, c.samples, c.results = resized(c.index, n), resized(c.samples, n), resized(c.results, n)
 	if c.err == nil {

@@ -38,6 +38,7 @@ type sessionCutter[T any, K comparable, In, Out, E any] struct {
 
 func cutBySession[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, gap int64, book *barBook[T, K, In, Out, E]) {
 	c := &sessionCutter[T, K, In, Out, E]{book: book, gap: gap}
+	book.keys.Windowed()
 	s := book.newStage(spec, stage.Remember(&book.bookState))
 	in := stage.In(s, from)
 	step := func(context.Context) error {

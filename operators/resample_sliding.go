@@ -138,6 +138,8 @@ func (c *slidingCutter[T, K, In, Out, E]) add(events event.Batch[T], last event.
 		if c.forming {
 			n = 1
 		}
+		// Samples that pass the limit go one by one, so that the error has the right index.
+		n = min(n, max(c.maxHeld-c.trails.Held(), 1))
 		slot, _, err := c.keys.Touch(key, at)
 		if err == nil {
 			c.trails.Add(&slot.State, last, events.Index[:n], samples[:n])

@@ -2,6 +2,8 @@ package operators
 
 import (
 	"errors"
+	"fmt"
+	"hash/crc32"
 	"math"
 
 	"github.com/braid/braid/event"
@@ -19,8 +21,10 @@ import (
 func ResetAtOpen[In, Out any](f window.Func[In, Out], hours Schedule) window.Func[In, Out] {
 	t, err := newTimetable(hours)
 	rule := &resetRule[In, Out]{f, t}
+	// Saved states are matched by the name, which has no room for a list of holidays.
+	calendar := fmt.Sprintf("calendar %08x", crc32.ChecksumIEEE([]byte(t.params)))
 	return window.Define(window.Definition[In, Out]{
-		Name:    call("ResetAtOpen", f.String(), t.name),
+		Name:    call("ResetAtOpen", f.Signature(), t.name, calendar),
 		Err:     errors.Join(f.Check(event.Unknown), err),
 		Warmup:  f.Warmup(),
 		Index:   event.Times,

@@ -115,7 +115,7 @@ func (w *watch[K]) hear(key K, at event.Index) error {
 		w.silent.Remove(s)
 	}
 	if w.heard.Len()+w.silent.Len() > w.maxKeys {
-		return atIndex(w.out.Info().Kind, at, keyed.TooManyKeys(key, w.maxKeys))
+		return atIndex(w.out.Info().Kind, at, w.heard.TooMany(key))
 	}
 	return nil
 }

@@ -24,6 +24,7 @@ type Table[K comparable, S any] struct {
 	form        form[K, S]
 	limit       int
 	idle        int64
+	windowed    bool
 	// No key expires at or before this index. It saves most events a look at the
 	// first slot.
 	safe event.Index
@@ -111,7 +112,7 @@ func (t *Table[K, S]) Touch(key K, at event.Index) (s *Slot[K, S], fresh bool, e
 	s, hash := t.search(key)
 	if s == nil {
 		if t.Len() >= t.limit {
-			return nil, false, TooManyKeys(key, t.limit)
+			return nil, false, t.TooMany(key)
 		}
 		s, err = t.insert(key, hash, at)
 		return s, true, err
@@ -124,10 +125,20 @@ func (t *Table[K, S]) Touch(key K, at event.Index) (s *Slot[K, S], fresh bool, e
 	return s, false, nil
 }
 
-// TooManyKeys is the error for a key that is one more than a limit.
-func TooManyKeys[K any](key K, limit int) error {
-	return fmt.Errorf("the key %.80q is one more than the limit of %d keys: "+
-		"raise operators.MaxKeys, or forget idle keys with operators.ExpireAfter", fmt.Sprint(key), limit)
+// Windowed notes that a window, and not expiry, decides how long the table holds a
+// key, so that its errors give the right remedy. It returns t.
+func (t *Table[K, S]) Windowed() *Table[K, S] {
+	t.windowed = true
+	return t
+}
+
+// TooMany returns the error for a key that is one more than the limit.
+func (t *Table[K, S]) TooMany(key K) error {
+	remedy := "forget idle keys with operators.ExpireAfter"
+	if t.windowed {
+		remedy = "shorten its window"
+	}
+	return fmt.Errorf("the key %.80q is one more than the limit of %d keys: raise operators.MaxKeys, or %s", fmt.Sprint(key), t.limit, remedy)
 }
 
 func (t *Table[K, S]) insert(key K, hash uint32, at event.Index) (*Slot[K, S], error) {

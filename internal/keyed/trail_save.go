@@ -10,7 +10,7 @@ import (
 
 // NewTrailTable is [NewTable] for trails that ts works on.
 func NewTrailTable[K comparable, In, Out any](limit int, idle int64, ts *Trails[In, Out]) *Table[K, Trail[In, Out]] {
-	t := NewTable[K, Trail[In, Out]](limit, idle)
+	t := NewTable[K, Trail[In, Out]](limit, idle).Windowed()
 	t.form = trailForm[K, In, Out]{ts}
 	return t
 }
