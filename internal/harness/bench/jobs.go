@@ -45,7 +45,7 @@ const (
 
 func python(timed string) []catalogue.Rival { return []catalogue.Rival{{Timed: timed}} }
 
-func allJobs() []job { return slices.Concat(floors, operatorJobs, functionJobs()) }
+func allJobs() []job { return slices.Concat(floors, operatorJobs, timeJobs, functionJobs()) }
 
 // functionJobs races every function of the catalogue.
 func functionJobs() (jobs []job) {

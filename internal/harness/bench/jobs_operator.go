@@ -57,7 +57,7 @@ var operatorJobs = []job{
 	keyedMean(catalogue.Large),
 	versusPolars("ohlcbykey", "ResampleByKey to OHLC, 1,000 keys",
 		`ohlc(keyed(), BAR * KEYS, group_by="key")`, `r.select("time", key_number, *candle).sort("time", "key")`,
-		keyedBars(operators.Every(barWidth*manyKeys))),
+		keyedBars(operators.Every(barWidth*manyKeys), window.OHLC(), candle)),
 	versusPolars("jsonl", "Read JSON Lines with times",
 		`pl.read_ndjson("timed.jsonl", schema=dict(time=pl.String, price=pl.Float64)).with_columns(pl.col("time").str.to_datetime("%Y-%m-%dT%H:%M:%S%.3fZ", time_unit="ns"))`,
 		`r.cast(dict(time=pl.Int64))`, readTimed("timed.jsonl", `{"time":"%s","price":%.4f}`, "", source.JSONL)),
@@ -105,17 +105,17 @@ func keyedJob(f window.Func[float64, float64], opts ...operators.Option) func(*d
 }
 
 // keyedBars answers with its bars sorted by index and key.
-func keyedBars(buckets operators.Buckets) func(*data) runner {
+func keyedBars[Out any](buckets operators.Buckets, f window.Func[float64, Out], numbers func(Out) []float64, opts ...operators.Option) func(*data) runner {
 	return func(d *data) runner {
 		in := readings(d.one.values, manyKeys)
 		return func() (func() []float64, error) {
 			p := stage.NewPipeline()
-			bars := sink.Collect(operators.ResampleByKey(source.Indexed(p, in, d.one.index), buckets, window.OHLC()))
+			bars := sink.Collect(operators.ResampleByKey(source.Indexed(p, in, d.one.index), buckets, f, opts...))
 			return func() []float64 {
 				var rows [][]float64
 				for e := range bars.All() {
 					key, _ := strconv.Atoi(strings.TrimPrefix(e.Value.Key, "sensor-"))
-					rows = append(rows, append([]float64{float64(e.Index), float64(key)}, candle(e.Value.Value)...))
+					rows = append(rows, append([]float64{float64(e.Index), float64(key)}, numbers(e.Value.Value)...))
 				}
 				slices.SortFunc(rows, func(a, b []float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
 				return slices.Concat(rows...)

@@ -79,6 +79,20 @@ def ohlc(frame, every, **how):
     return frame.lazy().group_by_dynamic("time", every=f"{every}i", label="right", **how).agg(**candle).collect()
 
 
+def sliding_mean(frame, steps, step):
+    """Means from the sums of each step, which is faster than overlapping groups. Every key has an event in every step."""
+    time = pl.col("time")
+    panes = frame.lazy().group_by("key", time=(time // step + 1) * step).agg(total=price.sum(), n=pl.len()).sort("time")
+    total, n = (pl.col(name).rolling_sum(steps, min_samples=1) for name in ("total", "n"))
+    return panes.select("time", "key", value=(total / n).over("key")).filter(time <= frame["time"][-1]).collect()
+
+
+def session_mean(frame, gap):
+    time = pl.col("time")
+    session = (time.diff() >= gap).fill_null(False).cum_sum().over("key")
+    return frame.lazy().group_by("key", session=session).agg(time=time.last() + gap, value=price.mean()).collect()
+
+
 def csv():
     result = collect(correlate(pl.scan_csv("two0.csv"), pl.scan_csv("two1.csv")))
     result.write_csv("polars.csv")
