@@ -133,10 +133,16 @@ func (f *follower[T]) skipToEnd(ctx context.Context) error {
 	if err == nil && len(files) > 0 {
 		f.partOf(files[0]).At, err = lines.End(fetcher{ctx, files[0]})
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = f.pause(ctx)
 	}
-	return f.pause(ctx)
+	if err == nil && f.place != nil {
+		// Saved at once, or a run after an early kill would skip to a later end. No
+		// checkpoint waits for a source that has set its place, and if this one fails, so
+		// does the run.
+		_ = f.pipeline.Checkpoint(ctx)
+	}
+	return err
 }
 
 // describeByHeader names the columns of rows from the header alone, if a join must

@@ -55,7 +55,7 @@ func fileSource[T any](p *stage.Pipeline, f *file, newDecoder func() decoder[T])
 	}
 	f.source.Params = f.params()
 	run := func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[filePlace]) error {
-		r := &fileReader[T]{fileBatch: fileBatch[T]{file: f, emitter: e, path: f.path}, newDecoder: newDecoder}
+		r := &fileReader[T]{fileBatch: fileBatch[T]{file: f, emitter: e, path: f.path}, pipeline: p, newDecoder: newDecoder}
 		return r.run(ctx, place)
 	}
 	if !f.isStream() {
@@ -80,6 +80,7 @@ func isSpecial(path string) bool {
 // fileReader turns the rows of files into events.
 type fileReader[T any] struct {
 	fileBatch[T]
+	pipeline   *stage.Pipeline
 	newDecoder func() decoder[T]
 	place      *stage.Place[filePlace] // nil without checkpoints
 	// locate fills in where the reading stands, for a checkpoint.

@@ -137,6 +137,12 @@ var rotations = map[string]struct {
 		d.write("app.log.1", "H\nc\n")
 		d.write("app.log", "H\nd\n")
 	}},
+	"an older file is written": {first: "H\na\n", want: "Ha doubt Hb", rotate: func(d *folder) {
+		d.rename("app.log.0", "app.log-20240308")
+		d.rename("app.log", "app.log-20240309")
+		d.write("app.log-20240308", "z\n")
+		d.write("app.log", "H\nb\n")
+	}},
 	"removed": {first: "H\na\n", want: "Ha doubt Hb", wantRestarted: "loss Hb", rotate: func(d *folder) {
 		d.remove("app.log")
 		d.write("app.log", "H\nb\n")

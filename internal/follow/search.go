@@ -33,7 +33,9 @@ type search struct {
 
 	known   []*entry // files that were seen before, or nil for each that is missing
 	rotated []*entry // files that were not, in their order
-	doubt   string   // why more may be missing
+	// suspects were written since the last look, but are named as older files are.
+	suspects []*entry
+	doubt    string // why more may be missing
 }
 
 // findings are the files of a search, opened.
@@ -136,6 +138,11 @@ func (s *search) open() (found findings, err error) {
 		}
 	}
 	found.current, found.doubt = open(s.current), s.doubt
+	for _, e := range s.suspects {
+		if !e.taken {
+			found.doubt = e.name() + " was written meanwhile, though by its name it is older than the file that was being read"
+		}
+	}
 	return found, err
 }
 

@@ -44,7 +44,7 @@ func (s *search) addSuccessors(own *entry, named int64) {
 			e.taken = true
 			next = append(next, e)
 		} else if e.modified() > max(s.since, named) && !e.zipped() {
-			s.doubt = e.name() + " was written meanwhile, though by its name it is older than the file that was being read"
+			s.suspects = append(s.suspects, e)
 		}
 	}
 	slices.SortFunc(next, func(a, b *entry) int { return newer(a.name(), b.name()) })

@@ -122,7 +122,8 @@ func (w *Watcher) update() error {
 	was := w.live
 	bare := was != nil && was.trace.bare()
 	written := w.ledger.sawWrite()
-	if bare && since != w.since {
+	// A file that has yet to be measured only seems bare.
+	if bare && was.trace.Modified != 0 && since != w.since {
 		if err := w.searchForCopy(); err != nil {
 			return err
 		}
