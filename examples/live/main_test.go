@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,7 +26,7 @@ func play(t *testing.T, length time.Duration, presses ...time.Duration) (text st
 		}
 		var stdout strings.Builder
 		began := time.Now()
-		err = run(&stdout, length, false, interrupts)
+		err = run(&stdout, length, "", false, interrupts)
 		text, took = stdout.String(), time.Since(began)
 	})
 	return text, took, err
@@ -57,8 +58,30 @@ func TestASecondCtrlCCancels(t *testing.T) {
 	assert.Equal(t, 4*time.Second, took)
 }
 
+func TestSIGTERMSuspendsAndTheBarGoesOn(t *testing.T) {
+	saved := regexp.MustCompile(`saved the bar: open \S+`)
+	whole, _, err := play(t, 15*time.Second)
+	require.NoError(t, err)
+
+	synctest.Test(t, func(t *testing.T) {
+		state, interrupts := t.TempDir(), make(chan os.Signal, 1)
+		time.AfterFunc(3*time.Second, func() { interrupts <- syscall.SIGTERM })
+		var first, second strings.Builder
+		require.NoError(t, run(&first, 0, state, false, interrupts))
+		assert.Contains(t, first.String(), "suspending")
+		assert.NotContains(t, first.String(), "saved")
+
+		// The feeds begin again at their first prices, so only the time tells that the
+		// bar which the first run opened is the one that is saved.
+		time.Sleep(time.Minute)
+		require.NoError(t, run(&second, 4*time.Second, state, false, nil))
+		assert.Contains(t, second.String(), ":10.000  "+saved.FindString(whole))
+		assert.Len(t, saved.FindAllString(second.String(), -1), 1)
+	})
+}
+
 func TestGraph(t *testing.T) {
 	var stdout strings.Builder
-	require.NoError(t, run(&stdout, 0, true, nil))
+	require.NoError(t, run(&stdout, 0, "", true, nil))
 	assert.Regexp(t, `(?s)^flowchart.*RollingMinMax`, stdout.String())
 }
