@@ -112,3 +112,32 @@ func TestQueueMemoryFollowsItsEvents(t *testing.T) {
 		assert.Less(t, liveHeap()-before, int64(events*16*2))
 	})
 }
+
+func TestBusyWorkersGrowNoQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := small(stage.QueueLimit(400))
+		s := counting(p, long)
+		rare := operators.Keep(s, func(v int) bool { return v%1000 == 0 })
+		looked := stage.Workers(rare, stage.Spec{}, 2, func(_ context.Context, e tick) (int, error) {
+			time.Sleep(3 * time.Second)
+			return e.Value, nil
+		})
+		got := sink.Collect(operators.AsOf(s, looked))
+		require.NoError(t, runBriefly(t, p))
+		assert.Len(t, got.Values(), long)
+		assert.Less(t, deepest(p), 100)
+	})
+}
+
+// The loop of waits has two full edges. The one with a capacity of its own is at
+// the limit already, so only the small one can grow.
+func TestTheSmallestEdgeOfALoopGrows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := small(stage.QueueLimit(400))
+		s := counting(p, long)
+		delayed := operators.Delay(s, 500)
+		got := sink.Collect(operators.Merge(s, delayed.Buffered(400)))
+		require.NoError(t, runBriefly(t, p))
+		assert.Len(t, got.Values(), 2*long)
+	})
+}

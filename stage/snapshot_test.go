@@ -98,3 +98,15 @@ func TestWatchingARunFromOutside(t *testing.T) {
 	assert.EqualValues(t, 8*long, got.Stats().In)
 	assert.EqualValues(t, 8*long, got.Stats().Out)
 }
+
+func TestDescribeMayAskForStats(t *testing.T) {
+	p := small()
+	s := counting(p, long)
+	var seen stage.Stats
+	sink.Discard(stage.MapValues(s, stage.Spec{Describe: func(*stage.Info, []stage.Info) error {
+		seen = s.Stats()
+		return nil
+	}}, same))
+	require.NoError(t, p.Run(t.Context()))
+	assert.Equal(t, stage.NotStarted, seen.State)
+}

@@ -104,3 +104,44 @@ func TestWorkersStopWithTheirReader(t *testing.T) {
 		assert.Zero(t, time.Since(epoch))
 	})
 }
+
+func TestAnErrorDoesNotOvertakeResults(t *testing.T) {
+	for _, workers := range []int{1, 5} {
+		for range 50 {
+			synctest.Test(t, func(t *testing.T) {
+				p := stage.NewPipeline()
+				answers := stage.Workers(counting(p, 5), stage.Spec{Name: "Ask"}, workers, func(_ context.Context, e tick) (int, error) {
+					if e.Value == 4 {
+						return 0, errBoom
+					}
+					time.Sleep(20 * time.Millisecond)
+					return e.Value, nil
+				})
+				got := sink.Collect(operators.Take(operators.Keep(answers, func(v int) bool { return v == 2 }), 1))
+				require.NoError(t, p.Run(t.Context()))
+				require.Equal(t, []int{2}, got.Values())
+			})
+		}
+	}
+}
+
+func TestAnErrorComesAfterEveryResultBeforeIt(t *testing.T) {
+	failAt := func(_ context.Context, e tick) (int, error) {
+		if e.Value == 1000 {
+			return 0, errBoom
+		}
+		return e.Value, nil
+	}
+	bubble(t, "that a sink takes", func(t *testing.T) {
+		p := stage.NewPipeline()
+		got := recordSlowly(chain(stage.Workers(counting(p, long), stage.Spec{}, 8, failAt), 3), time.Millisecond)
+		assert.ErrorIs(t, p.Run(t.Context()), errBoom)
+		assert.Equal(t, upTo[int](1000), got.values())
+	})
+	bubble(t, "but does not wait long for a stuck one", func(t *testing.T) {
+		p := stage.NewPipeline()
+		stuck(stage.Workers(counting(p, long), stage.Spec{}, 8, failAt).Buffered(long))
+		assert.ErrorIs(t, p.Run(t.Context()), errBoom)
+		assert.Less(t, time.Since(epoch), 2*time.Second)
+	})
+}

@@ -1,0 +1,228 @@
+package stage_test
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/vault"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
+	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
+)
+
+// interrupted leaves in a new folder the checkpoint of a job that is half done.
+func interrupted(t *testing.T, wire func(p *stage.Pipeline)) string {
+	dir := t.TempDir()
+	p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+	wire(p)
+	defer time.AfterFunc(5*time.Second, p.Suspend).Stop()
+	require.NoError(t, p.Run(t.Context()))
+	require.False(t, p.Completed())
+	return dir
+}
+
+func summing(p *stage.Pipeline) {
+	sink.Discard(slowly(runningSum(operators.Delay(counting(p, 1000), 5)), 10*time.Millisecond))
+}
+
+func TestWhatCannotBeSavedIsAWiringError(t *testing.T) {
+	for want, wire := range map[string]func(p *stage.Pipeline){
+		"Total: a checkpoint cannot tell what it remembers: set its Spec.State": func(p *stage.Pipeline) { total(counting(p, 1)) },
+		"Source: a checkpoint cannot tell where it is to go on: make it with stage.Resumable": func(p *stage.Pipeline) {
+			stage.Source(p, stage.SourceConfig{}, func(context.Context, *stage.Emitter[int]) error { return nil })
+		},
+		"Map: a checkpoint cannot hold its events, of type chan int": func(p *stage.Pipeline) {
+			sink.Discard(operators.Map(counting(p, 1), func(int) chan int { return nil }))
+		},
+		"a func() cannot be saved: tag its field": func(p *stage.Pipeline) {
+			operators.Scan(counting(p, 1), struct{ f func() }{}, func(*struct{ f func() }, tick) (int, bool) { return 0, true })
+		},
+		`JoinCheckpoints "db": a checkpoint cannot tell`: func(p *stage.Pipeline) { p.JoinCheckpoints("db", stage.Memory{}, stage.Commit{}) },
+	} {
+		dir := filepath.Join(t.TempDir(), "state")
+		p := saved(dir)
+		wire(p)
+		assert.ErrorContains(t, p.Run(t.Context()), want)
+		assert.NoDirExists(t, dir)
+	}
+}
+
+func TestSuspendingNeedsCheckpoints(t *testing.T) {
+	p := small(stage.SuspendOnCancel(time.Second))
+	assert.ErrorContains(t, p.Run(t.Context()), "need the option stage.Checkpoints")
+	p = small()
+	sink.Discard(counting(p, 1))
+	p.Suspend()
+	assert.ErrorContains(t, p.Run(t.Context()), "Suspend: the pipeline has nowhere to save its state")
+}
+
+func TestADifferentPipelineIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := interrupted(t, summing)
+		for want, wire := range map[string]func(p *stage.Pipeline){
+			"stage 2, Delay(6): it was Delay(5)": func(p *stage.Pipeline) { operators.Delay(counting(p, 1000), 6) },
+			"stage 3, Scan, is gone":             func(p *stage.Pipeline) { operators.Delay(counting(p, 1000), 5) },
+			"stage 6, Indexed #2, is new":        func(p *stage.Pipeline) { summing(p); counting(p, 1) },
+			"stage 1, Indexed: it gives a string": func(p *stage.Pipeline) {
+				source.Indexed(p, []string{""}, []event.Index{0})
+			},
+			"stage 3, Scan: it reads other streams": func(p *stage.Pipeline) {
+				s := counting(p, 1000)
+				operators.Delay(s, 5)
+				runningSum(s)
+			},
+			"rows are not those that the checkpoint was taken after": func(p *stage.Pipeline) {
+				other := source.Indexed(p, make([]int, 1000), upTo[event.Index](1000))
+				sink.Discard(slowly(runningSum(operators.Delay(other, 5)), 0))
+			},
+		} {
+			p := saved(copyOf(t, dir))
+			wire(p)
+			assert.ErrorContains(t, p.Run(t.Context()), want)
+		}
+	})
+}
+
+func TestAChangedPipelineKeepsItsNamedStages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var first *tape[int]
+		dir := interrupted(t, func(p *stage.Pipeline) {
+			s := counting(p, 1000).Named("input")
+			first = recordSlowly(runningSum(chain(s, 2)).Named("sum"), 10*time.Millisecond)
+			sink.Discard(runningSum(s))
+		})
+		p := saved(dir, stage.AllowChanges())
+		s := counting(p, 1000).Named("input")
+		added := record(operators.Delay(s, 1))
+		rest := record(runningSum(chain(s, 2)).Named("sum"))
+		unnamed := record(runningSum(s))
+		require.NoError(t, p.Run(t.Context()))
+
+		sums := append(first.values(), rest.values()...)
+		require.Len(t, sums, 1000, "no queued event is lost")
+		assert.Equal(t, 999*1000/2, sums[999])
+		assert.Less(t, len(added.values()), 600)
+		assert.Less(t, unnamed.values()[len(unnamed.values())-1], 999*1000/2-400*400/2, "it started empty")
+	})
+}
+
+func TestASourceThatStartsAfreshCannotRewindAKeptStage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		wire := func(p *stage.Pipeline) { recordSlowly(runningSum(counting(p, 1000)).Named("sum"), 10*time.Millisecond) }
+		p := saved(interrupted(t, wire), stage.AllowChanges())
+		wire(p)
+		counting(p, 1)
+		assert.Regexp(t, `^Scan "sum": the checkpoint has input 0 at \d+, but it goes on from 0`, p.Run(t.Context()))
+	})
+}
+
+func TestABadFileIsNamedAndLeftAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		good := interrupted(t, summing)
+		for want, spoil := range map[string]func([]byte) []byte{
+			"its checksum is wrong: remove it to go on from the one before": func(b []byte) []byte { b[len(b)/2]++; return b },
+			"it is damaged or cut off":                                      func(b []byte) []byte { return b[:len(b)-9] },
+			"it has only 0 bytes":                                           func([]byte) []byte { return nil },
+			"its format is version 2 and this release reads version 1":      func(b []byte) []byte { b[17]++; return b },
+			"it is not a checkpoint of braid":                               func([]byte) []byte { return []byte("time,price\n") },
+		} {
+			dir := copyOf(t, good)
+			path := newestCheckpoint(t, dir)
+			data, err := os.ReadFile(path)
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(path, spoil(data), 0o600))
+			p := saved(dir)
+			summing(p)
+			err = p.Run(t.Context())
+			assert.ErrorContains(t, err, want)
+			assert.ErrorContains(t, err, path)
+			assert.Equal(t, path, newestCheckpoint(t, dir))
+
+			require.NoError(t, os.Remove(path))
+			p = stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+			summing(p)
+			assert.NoError(t, p.Run(t.Context()))
+		}
+	})
+}
+
+func TestAFolderServesOneRunAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		first, second := saved(dir), saved(dir)
+		summing(first)
+		summing(second)
+		start(t, first)
+		assert.EqualError(t, second.Run(t.Context()), "the checkpoint folder "+dir+": another run is using it")
+	})
+}
+
+func TestAFullDiskFailsTheRunAndKeepsTheLastCheckpoint(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("this system has no device that is always full")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		dir := interrupted(t, summing)
+		last := newestCheckpoint(t, dir)
+		require.NoError(t, os.Symlink("/dev/full", filepath.Join(dir, "checkpoint.tmp")))
+		p := saved(dir)
+		summing(p)
+		assert.Regexp(t, `^writing checkpoint .*checkpoint-0+3.braid: .*no space left on device`, p.Run(t.Context()))
+		assert.Equal(t, last, newestCheckpoint(t, dir))
+
+		p = saved(dir)
+		summing(p)
+		assert.NoError(t, p.Run(t.Context()))
+	})
+}
+
+// The checksum is made right again, so that the damage reaches the loading. Whatever
+// happens, Run returns, and not for a panic.
+func FuzzRestore(f *testing.F) {
+	wire := func(p *stage.Pipeline, each func(tick) error) {
+		s := counting(p, 100)
+		merged := operators.Merge(runningSum(s), operators.Delay(s, 20))
+		sink.Func(operators.Map(merged, func(v event.Tagged[int]) int { return v.Value }), each)
+	}
+	dir := f.TempDir()
+	p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour), stage.BatchSize(2))
+	wire(p, func(e tick) error {
+		if e.Index == 30 {
+			p.Suspend()
+		}
+		return nil
+	})
+	require.NoError(f, p.Run(f.Context()))
+	data, err := os.ReadFile(filepath.Join(dir, "checkpoint-000000000002.braid"))
+	require.NoError(f, err)
+	seed, err := vault.Decode(data)
+	require.NoError(f, err)
+	f.Add(seed[0], seed[2])
+
+	f.Fuzz(func(t *testing.T, head, state []byte) {
+		sections := append([][]byte{head, seed[1], state}, seed[3:]...)
+		var file bytes.Buffer
+		_, err := vault.Encode(&file, sections)
+		require.NoError(t, err)
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "checkpoint-000000000001.braid"), file.Bytes(), 0o600))
+		synctest.Test(t, func(t *testing.T) {
+			p := stage.NewPipeline(stage.Checkpoints(dir, 48*time.Hour))
+			wire(p, func(tick) error { return nil })
+			if err := runBriefly(t, p); err != nil {
+				assert.NotContains(t, err.Error(), "panic")
+				assert.NotErrorIs(t, err, context.DeadlineExceeded)
+			}
+		})
+	})
+}
