@@ -11,7 +11,7 @@ import (
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingSum[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingSum"}, size, opts, slide.Sum{})
+	return rollingSums("RollingSum", size, opts, false)
 }
 
 // RollingMean gives the mean of the window, the simple moving average.
@@ -20,7 +20,11 @@ func RollingSum[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingMean[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingMean"}, size, opts, slide.Mean{})
+	return rollingSums("RollingMean", size, opts, true)
+}
+
+func rollingSums[S event.Span](name string, size S, opts []Option, mean bool) Func[float64, float64] {
+	return rollingDefine(rollingSpec{name: name}, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Sums(s, mean) })
 }
 
 // RollingRms gives the root mean square of the window.

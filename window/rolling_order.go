@@ -13,7 +13,7 @@ import (
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingMedian[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingOrder(rollingSpec{name: "RollingMedian"}, size, opts, slide.Median)
+	return rollingQuantile(rollingSpec{name: "RollingMedian"}, size, opts, 0.5)
 }
 
 // RollingQuantile gives the window's quantile q, from 0 to 1. As in pandas, it
@@ -27,7 +27,11 @@ func RollingQuantile[S event.Span](size S, q float64, opts ...Option) Func[float
 	if !(q >= 0 && q <= 1) {
 		spec.err = errors.New("the quantile must be from 0 to 1")
 	}
-	return rollingOrder(spec, size, opts, slide.Quantile(q))
+	return rollingQuantile(spec, size, opts, q)
+}
+
+func rollingQuantile[S event.Span](spec rollingSpec, size S, opts []Option, q float64) Func[float64, float64] {
+	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Quantiles(s, q) })
 }
 
 // RollingIqr gives the interquartile range of the window.

@@ -54,12 +54,18 @@ func (s Smoother) Next(x float64) (Smoother, float64) {
 
 // Run gives the output for each sample. out may be in.
 func (s *Smoother) Run(in, out []float64) {
-	average := *s
 	out = out[:len(in)]
-	for i, x := range in {
-		average, out[i] = average.Next(x)
+	for i := 0; i < len(in); i++ {
+		if s.wait == 0 {
+			alpha, value := s.alpha, s.value
+			for ; i < len(in)-1 && !math.IsNaN(in[i]); i++ {
+				value += float64(alpha * (in[i] - value))
+				out[i] = value
+			}
+			s.value = value
+		}
+		*s, out[i] = s.Next(in[i])
 	}
-	*s = average
 }
 
 // Share is the ratio of two of Wilder's averages, in percent.

@@ -14,6 +14,9 @@ func keyOf(v float64) key {
 	return k ^ key(uint64(k>>63)>>1)  // reverses the order of the negative numbers
 }
 
+// value is the reverse of keyOf.
+func (k key) value() float64 { return math.Float64frombits(uint64(k ^ key(uint64(k>>63)>>1))) }
+
 // place holds the lowest of n keys, and its offset from the oldest of them.
 type place struct {
 	best  key
@@ -78,11 +81,11 @@ func (a Arg) Scan(b *Block[float64, place], cells []place, in, out, _ []float64)
 }
 
 // Sweep takes whole blocks.
-func (a Arg) Sweep(cells []place, in, out []float64) bool {
+func (a Arg) Sweep(cells []place, in, out []float64, tails *tailSpace) bool {
 	if nans.Any(in) {
 		return false
 	}
-	sweepArgAVX2(&in[0], &out[0], len(cells), len(out), a.flip != 0)
+	sweepArgAVX2(&in[0], &out[0], tails, len(cells), len(out), a.flip != 0)
 	for i, v := range in[len(out):] {
 		cells[i] = place{keyOf(v) ^ a.flip, 0, 1}
 	}

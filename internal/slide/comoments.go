@@ -81,8 +81,8 @@ func (k Cov) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) (
 }
 
 // Sweep takes whole blocks.
-func (Cov) Sweep(cells []products, in []Pair, out []float64) bool {
-	return sweepProducts(cells, in, out, covariance)
+func (Cov) Sweep(cells []products, in []Pair, out []float64, tails *tailSpace) bool {
+	return sweepProducts(cells, in, out, tails, covariance)
 }
 
 // relation says what to give of a window of pairs.
@@ -94,12 +94,12 @@ const (
 	slope
 )
 
-func sweepPairs(in []Pair, out []float64, give relation) bool {
-	return !nans.Any(nans.Floats(in, 2)) && sweepPairsAVX2(&in[0], &out[0], len(in)-len(out), len(out), give)
+func sweepPairs(in []Pair, out []float64, tails *tailSpace, give relation) bool {
+	return !nans.Any(nans.Floats(in, 2)) && sweepPairsAVX2(&in[0], &out[0], tails, len(in)-len(out), len(out), give)
 }
 
-func sweepProducts(cells []products, in []Pair, out []float64, give relation) bool {
-	if !sweepPairs(in, out, give) {
+func sweepProducts(cells []products, in []Pair, out []float64, tails *tailSpace, give relation) bool {
+	if !sweepPairs(in, out, tails, give) {
 		return false
 	}
 	for i, v := range in[len(out):] {
@@ -129,8 +129,8 @@ func (k Corr) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) 
 }
 
 // Sweep takes whole blocks.
-func (Corr) Sweep(cells []products, in []Pair, out []float64) bool {
-	return sweepProducts(cells, in, out, correlated)
+func (Corr) Sweep(cells []products, in []Pair, out []float64, tails *tailSpace) bool {
+	return sweepProducts(cells, in, out, tails, correlated)
 }
 
 func correlation(xx, yy, xy float64) (r float64) {

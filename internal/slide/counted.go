@@ -64,7 +64,7 @@ func (w *counted[In, A, Out]) Run(_ []event.Index, in []In, out []Out) {
 		}
 		if w.next == w.Count {
 			if end := w.sweepEnd(i, len(in)); i >= sweepFrom && end > i {
-				if w.sweeper.Sweep(w.cells, in[i-w.Count:end], out[i:end]) {
+				if w.sweep(in[i-w.Count:end], out[i:end]) {
 					i = end
 					continue
 				}
@@ -80,17 +80,24 @@ func (w *counted[In, A, Out]) Run(_ []event.Index, in []In, out []Out) {
 	}
 }
 
+func (w *counted[In, A, Out]) sweep(in []In, out []Out) bool {
+	tails := tailSpaces.Get().(*tailSpace)
+	defer tailSpaces.Put(tails)
+	return w.sweeper.Sweep(w.cells, in, out, tails)
+}
+
 // sweepEnd returns where a sweep from sample i of n would end: at i if there can
-// be none. A sweep is short enough for its samples to stay in the first cache.
+// be none. A sweep is short enough for its samples to stay in the cache.
 func (w *counted[In, A, Out]) sweepEnd(i, n int) int {
-	group := lanes * w.Count
+	group := lanes * min(w.Count, sweepLimit)
+	longest := max(scanLimit/group, 1) * group
 	switch {
 	case w.sweeper == nil || n-i < group:
 		return i
-	case n-i < scanLimit+group:
+	case n-i < longest+group:
 		return n - (n-i)%w.Count
 	}
-	return i + scanLimit/group*group
+	return i + longest
 }
 
 // SaveState implements [codec.Custom].

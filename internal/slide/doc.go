@@ -27,7 +27,8 @@
 //
 // [Ordered] keeps the window's samples in a [Sorted], a counted B+ tree that is
 // one sorted array while the window is small. [Ranks] and [Deviations] need no
-// order in a short window, and go over its samples for each result.
+// order in a short window, and go over its samples for each result. [Quantiles]
+// needs only the two samples at one rank, and keeps a long count window in two heaps.
 //
 // # Saved form
 //

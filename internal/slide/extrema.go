@@ -98,11 +98,11 @@ func (e Extreme) Scan(b *boundsBlock, cells []bounds, in, out, _ []float64) (i i
 }
 
 // Sweep takes whole blocks.
-func (e Extreme) Sweep(cells []bounds, in, out []float64) bool {
+func (e Extreme) Sweep(cells []bounds, in, out []float64, tails *tailSpace) bool {
 	if e.part == distance || nans.Any(in) {
 		return false
 	}
-	sweepExtremeAVX2(&in[0], &out[0], len(cells), len(out), e.part == highest)
+	sweepExtremeAVX2(&in[0], &out[0], tails, len(cells), len(out), e.part == highest)
 	for i, v := range in[len(out):] {
 		cells[i] = boundsOf(v)
 	}

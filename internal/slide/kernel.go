@@ -2,6 +2,7 @@ package slide
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/braid/braid/internal/formula"
 	nans "github.com/braid/braid/internal/nan"
@@ -42,7 +43,7 @@ type sweeper[In, A, Out any] interface {
 	// in[:n] is the block before them. It leaves the last block's samples in cells,
 	// of which there are n. It returns false, with the cells unchanged, if in holds
 	// a sample that is missing or needs care.
-	Sweep(cells []A, in []In, out []Out) bool
+	Sweep(cells []A, in []In, out []Out, tails *tailSpace) bool
 }
 
 // tidier is a [Kernel] that leaves part of an old aggregate in a cell that holds a
@@ -52,9 +53,15 @@ type tidier[A any] interface {
 	Tidy(samples []A)
 }
 
-// sweepLimit is the longest window that is swept. The assembly keeps the tails of
-// four such blocks in its frame.
-const sweepLimit = 128
+// sweepLimit is the longest window that is swept. Its tails still fit in the
+// second cache.
+const sweepLimit = 1024
+
+// tailSpace holds a sweep's tails: five sums at most, in four lanes, with room to
+// align them.
+type tailSpace [(5*sweepLimit + 1) * lanes]float64
+
+var tailSpaces = sync.Pool{New: func() any { return new(tailSpace) }}
 
 // scanLimit is the most samples in one Scan.
 const scanLimit = formula.Longest
@@ -89,20 +96,25 @@ type plan[In comparable, A, Out any] struct {
 
 // Aggregate returns a maker of windows that give k's statistic.
 func Aggregate[In comparable, A, Out any](s Shape, k Kernel[In, A, Out]) func() State[In, Out] {
+	p := newPlan(s, k)
+	if s.Count == 0 {
+		return func() State[In, Out] { return &spanned[In, A, Out]{plan: p} }
+	}
+	return func() State[In, Out] { return &counted[In, A, Out]{plan: p} }
+}
+
+func newPlan[In comparable, A, Out any](s Shape, k Kernel[In, A, Out]) *plan[In, A, Out] {
 	p := &plan[In, A, Out]{Shape: s, kernel: k, scanner: pushEach[In, A, Out]{k}, empty: k.Zeros(0, *new(In))}
 	if own, ok := k.(scanner[In, A, Out]); ok {
 		p.scanner = own
-	}
-	p.none, _ = nans.Value[Out]()
-	if s.Count == 0 {
-		return func() State[In, Out] { return &spanned[In, A, Out]{plan: p} }
 	}
 	if vector && s.Count <= sweepLimit {
 		p.sweeper, _ = k.(sweeper[In, A, Out])
 	}
 	p.tidier, _ = k.(tidier[A])
+	p.none, _ = nans.Value[Out]()
 	p.full = slices.Repeat([]float64{float64(s.Count)}, min(s.Count, scanLimit))
-	return func() State[In, Out] { return &counted[In, A, Out]{plan: p} }
+	return p
 }
 
 // begin starts a block at the sample v, after the samples in previous.

@@ -86,11 +86,11 @@ const (
 	score
 )
 
-func sweepMoments(cells []powers2, in, out []float64, give spread) bool {
+func sweepMoments(cells []powers2, in, out []float64, tails *tailSpace, give spread) bool {
 	if nans.Any(in) {
 		return false
 	}
-	sweepMomentsAVX2(&in[0], &out[0], len(cells), len(out), give)
+	sweepMomentsAVX2(&in[0], &out[0], tails, len(cells), len(out), give)
 	for i, v := range in[len(out):] {
 		cells[i] = powers2{v, v}
 	}
@@ -111,8 +111,8 @@ func (Var) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 }
 
 // Sweep takes whole blocks.
-func (Var) Sweep(cells []powers2, in, out []float64) bool {
-	return sweepMoments(cells, in, out, variance)
+func (Var) Sweep(cells []powers2, in, out []float64, tails *tailSpace) bool {
+	return sweepMoments(cells, in, out, tails, variance)
 }
 
 // Std is the kernel of the sample standard deviation.
@@ -129,8 +129,8 @@ func (Std) Scan(b *momentBlock, cells []powers2, in, out, n []float64) int {
 }
 
 // Sweep takes whole blocks.
-func (Std) Sweep(cells []powers2, in, out []float64) bool {
-	return sweepMoments(cells, in, out, deviation)
+func (Std) Sweep(cells []powers2, in, out []float64, tails *tailSpace) bool {
+	return sweepMoments(cells, in, out, tails, deviation)
 }
 
 // Zscore is the kernel of (x - mean)/std for the newest sample.
@@ -162,8 +162,8 @@ func (Zscore) Scan(b *momentBlock, cells []powers2, in, out, n []float64) (i int
 }
 
 // Sweep takes whole blocks.
-func (Zscore) Sweep(cells []powers2, in, out []float64) bool {
-	return sweepMoments(cells, in, out, score)
+func (Zscore) Sweep(cells []powers2, in, out []float64, tails *tailSpace) bool {
+	return sweepMoments(cells, in, out, tails, score)
 }
 
 // ratio returns x/spread, or NaN if the spread is 0 or out of range.

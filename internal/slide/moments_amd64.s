@@ -79,25 +79,34 @@ done:
 
 // func foldMomentsAVX2(cells []powers2, pivot float64)
 TEXT ·foldMomentsAVX2(SB), NOSPLIT, $0-32
-	MOVQ   cells_base+0(FP), BX
-	MOVQ   cells_len+8(FP), CX
-	VMOVSD pivot+24(FP), X3
-	VXORPD X0, X0, X0
-	VXORPD X5, X5, X5
-	SHLQ   $4, CX
-	JZ     done
+	MOVQ         cells_base+0(FP), BX
+	MOVQ         cells_len+8(FP), CX
+	VBROADCASTSD pivot+24(FP), Y3
+	VXORPD       X0, X0, X0
+	VXORPD       Y5, Y5, Y5
+	SHLQ         $4, CX
+	JMP          more
 
-loop:
-	VMOVSD    -16(BX)(CX*1), X1
-	VSUBSD    X3, X1, X1
-	SQUARE(X1, X5, X4, X2)
-	VUNPCKLPD X2, X1, X1
-	VMOVUPD   X0, -16(BX)(CX*1)
-	VADDPD    X1, X0, X0
-	SUBQ      $16, CX
-	JNZ       loop
+two:
+	VMOVDDUP     (BX)(CX*1), Y1
+	VSUBPD       Y3, Y1, Y1
+	SQUARE(Y1, Y5, Y4, Y2)
+	VBLENDPD     $10, Y2, Y1, Y1 // d, d² of each
+	VEXTRACTF128 $1, Y1, X2
+	VMOVUPD      X0, 16(BX)(CX*1)
+	VADDPD       X2, X0, X0
+	VMOVUPD      X0, (BX)(CX*1)
+	VADDPD       X1, X0, X0
+
+more:
+	SUBQ $32, CX
+	JGE  two
+	CMPQ CX, $-16
+	JNE  done
+	VMOVUPD X0, (BX) // the first of an odd number
 
 done:
+	VZEROUPPER
 	RET
 
 DATA one<>(SB)/8, $1.0

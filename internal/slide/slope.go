@@ -93,8 +93,8 @@ func (k Beta) Scan(b *slopeBlock, cells []slopeSums, in []Pair, out, n []float64
 }
 
 // Sweep takes whole blocks.
-func (Beta) Sweep(cells []slopeSums, in []Pair, out []float64) bool {
-	if !sweepPairs(in, out, slope) {
+func (Beta) Sweep(cells []slopeSums, in []Pair, out []float64, tails *tailSpace) bool {
+	if !sweepPairs(in, out, tails, slope) {
 		return false
 	}
 	for i, v := range in[len(out):] {

@@ -58,11 +58,11 @@ func scanSums(b *sumBlock, cells, in, out, n []float64, mean bool) (i int) {
 }
 
 // sweepSums is Sweep for a sum, divided by the window's length if mean.
-func sweepSums(cells, in, out []float64, mean bool) bool {
+func sweepSums(cells, in, out []float64, tails *tailSpace, mean bool) bool {
 	if nans.Any(in) {
 		return false
 	}
-	sweepSumsAVX2(&in[0], &out[0], len(cells), len(out), mean)
+	sweepSumsAVX2(&in[0], &out[0], tails, len(cells), len(out), mean)
 	copy(cells, in[len(out):])
 	return true
 }
@@ -79,7 +79,9 @@ func (Sum) Scan(b *sumBlock, cells, in, out, n []float64) int {
 }
 
 // Sweep takes whole blocks.
-func (Sum) Sweep(cells, in, out []float64) bool { return sweepSums(cells, in, out, false) }
+func (Sum) Sweep(cells, in, out []float64, tails *tailSpace) bool {
+	return sweepSums(cells, in, out, tails, false)
+}
 
 // Mean is the kernel of Σx/n.
 type Mean struct{ sums }
@@ -93,7 +95,9 @@ func (Mean) Scan(b *sumBlock, cells, in, out, n []float64) int {
 }
 
 // Sweep takes whole blocks.
-func (Mean) Sweep(cells, in, out []float64) bool { return sweepSums(cells, in, out, true) }
+func (Mean) Sweep(cells, in, out []float64, tails *tailSpace) bool {
+	return sweepSums(cells, in, out, tails, true)
+}
 
 // Rms is the kernel of √(Σx²/n).
 type Rms struct{ sums }

@@ -5,7 +5,7 @@
 #include "scale_amd64.h"
 
 // Each routine is its kernel's Fold and Push, word for word, on a group of four
-// blocks at once: lane k holds the k-th. The tails are kept in the frame.
+// blocks at once: lane k holds the k-th.
 //
 //	R8   the bytes in a block
 //	R9   three times that
@@ -21,20 +21,21 @@
 #define SETUP \
 	MOVQ in+0(FP), SI;       \
 	MOVQ out+8(FP), DI;      \
-	MOVQ n+16(FP), R8;       \
-	MOVQ count+24(FP), R10;  \
+	MOVQ n+24(FP), R8;       \
+	MOVQ count+32(FP), R10;  \
 	SHLQ $3, R8;             \
 	LEAQ (R8)(R8*2), R9;     \
 	LEAQ (SI)(R10*8), R10;   \
 	SUBQ R9, R10;            \
 	SUBQ R8, R10;            \
-	LEAQ 31(SP), R11;        \
+	MOVQ tails+16(FP), R11;  \
+	ADDQ $31, R11;           \
 	ANDQ $~31, R11
 
 // LENGTH puts the window's length in every lane.
 #define LENGTH(x, y) \
 	VXORPD       x, x, x;        \
-	VCVTSI2SDQ   n+16(FP), x, x; \
+	VCVTSI2SDQ   n+24(FP), x, x; \
 	VBROADCASTSD x, y
 
 // GATHER loads the sample at the offset from AX of each block into Y0.
@@ -96,16 +97,16 @@ done:                    \
 // FLIP makes Y7 the sign bit if the highest sample is wanted, and else 0. The
 // highest is the lowest of the negated samples.
 #define FLIP \
-	MOVBLZX      highest+32(FP), AX; \
+	MOVBLZX      highest+40(FP), AX; \
 	SHLQ         $63, AX;            \
 	VMOVQ        AX, X7;             \
 	VBROADCASTSD X7, Y7
 
-// func sweepSumsAVX2(in, out *float64, n, count int, mean bool)
-TEXT ·sweepSumsAVX2(SB), 0, $4128-33
+// func sweepSumsAVX2(in, out *float64, tails *tailSpace, n, count int, mean bool)
+TEXT ·sweepSumsAVX2(SB), NOSPLIT, $0-41
 	SETUP
 	LENGTH(X7, Y7)
-	MOVBLZX mean+32(FP), R12
+	MOVBLZX mean+40(FP), R12
 
 group:
 	FOLD(2)
@@ -170,8 +171,8 @@ store:
 	VADDPD Y0, Y2, Y2;       \
 	VADDPD Y4, Y3, Y3
 
-// func sweepMomentsAVX2(in, out *float64, n, count int, give spread)
-TEXT ·sweepMomentsAVX2(SB), 0, $8224-40
+// func sweepMomentsAVX2(in, out *float64, tails *tailSpace, n, count int, give spread)
+TEXT ·sweepMomentsAVX2(SB), NOSPLIT, $0-48
 	SETUP
 	LIMITS
 	LENGTH(X11, Y11)
@@ -179,7 +180,7 @@ TEXT ·sweepMomentsAVX2(SB), 0, $8224-40
 	VSUBPD       Y12, Y11, Y12
 	VMULPD       Y11, Y12, Y12 // n(n-1)
 	VXORPD       Y13, Y13, Y13
-	MOVQ         give+32(FP), R12
+	MOVQ         give+40(FP), R12
 
 group:
 	LEAQ    (SI)(R8*1), AX
@@ -227,8 +228,8 @@ store:
 	PUSHED(64)
 	NEXT
 
-// func sweepExtremeAVX2(in, out *float64, n, count int, highest bool)
-TEXT ·sweepExtremeAVX2(SB), 0, $4128-33
+// func sweepExtremeAVX2(in, out *float64, tails *tailSpace, n, count int, highest bool)
+TEXT ·sweepExtremeAVX2(SB), NOSPLIT, $0-41
 	SETUP
 	FLIP
 	VXORPD Y6, Y6, Y6
@@ -257,11 +258,11 @@ push:
 	PUSHED(32)
 	NEXT
 
-// func sweepArgAVX2(in, out *float64, n, count int, highest bool)
+// func sweepArgAVX2(in, out *float64, tails *tailSpace, n, count int, highest bool)
 //
 // Y2 is the best sample, and Y3 its place from the start of the block before. Y4
 // is the place of the sample being read.
-TEXT ·sweepArgAVX2(SB), 0, $8224-33
+TEXT ·sweepArgAVX2(SB), NOSPLIT, $0-41
 	SETUP
 	FLIP
 	LENGTH(X11, Y11)
@@ -302,10 +303,10 @@ push:
 	PUSHED(64)
 	NEXT
 
-// func sweepWeightedAVX2(in, out *float64, n, count int)
+// func sweepWeightedAVX2(in, out *float64, tails *tailSpace, n, count int)
 //
 // Y2 is the plain sum and Y3 the weighted one.
-TEXT ·sweepWeightedAVX2(SB), 0, $4128-32
+TEXT ·sweepWeightedAVX2(SB), NOSPLIT, $0-40
 	SETUP
 	LENGTH(X11, Y11)
 	VBROADCASTSD one<>(SB), Y12

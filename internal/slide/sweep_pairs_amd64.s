@@ -66,13 +66,13 @@ added:                        \
 	VANDPD Y13, Y0, Y1; \
 	VCMPPD $2, most<>(SB), Y1, Y1
 
-// func sweepPairsAVX2(in *Pair, out *float64, n, count int, give relation) bool
-TEXT ·sweepPairsAVX2(SB), 0, $20512-41
+// func sweepPairsAVX2(in *Pair, out *float64, tails *tailSpace, n, count int, give relation) bool
+TEXT ·sweepPairsAVX2(SB), NOSPLIT, $0-49
 	MOVQ         in+0(FP), SI
 	MOVQ         out+8(FP), DI
-	MOVQ         n+16(FP), R12
-	MOVQ         count+24(FP), R10
-	MOVQ         give+32(FP), R14
+	MOVQ         n+24(FP), R12
+	MOVQ         count+32(FP), R10
+	MOVQ         give+40(FP), R14
 	VXORPD       Y14, Y14, Y14
 	VCVTSI2SDQ   R12, X14, X12
 	VBROADCASTSD X12, Y12
@@ -86,7 +86,8 @@ TEXT ·sweepPairsAVX2(SB), 0, $20512-41
 	ADDQ         SI, R10
 	SUBQ         R9, R10
 	SUBQ         R8, R10
-	LEAQ         31(SP), R11
+	MOVQ         tails+16(FP), R11
+	ADDQ         $31, R11
 	ANDQ         $~31, R11
 
 group:
@@ -189,7 +190,7 @@ store:
 
 done:
 	VTESTPD Y14, Y14
-	SETEQ   ret+40(FP)
+	SETEQ   ret+48(FP)
 	VZEROUPPER
 	RET
 

@@ -61,24 +61,24 @@ func replaceAVX2(keys []float64, old, v float64)
 // addresses n samples more.
 
 //go:noescape
-func sweepSumsAVX2(in, out *float64, n, count int, mean bool)
+func sweepSumsAVX2(in, out *float64, tails *tailSpace, n, count int, mean bool)
 
 //go:noescape
-func sweepMomentsAVX2(in, out *float64, n, count int, give spread)
+func sweepMomentsAVX2(in, out *float64, tails *tailSpace, n, count int, give spread)
 
 //go:noescape
-func sweepExtremeAVX2(in, out *float64, n, count int, highest bool)
+func sweepExtremeAVX2(in, out *float64, tails *tailSpace, n, count int, highest bool)
 
 //go:noescape
-func sweepArgAVX2(in, out *float64, n, count int, highest bool)
+func sweepArgAVX2(in, out *float64, tails *tailSpace, n, count int, highest bool)
 
 //go:noescape
-func sweepWeightedAVX2(in, out *float64, n, count int)
+func sweepWeightedAVX2(in, out *float64, tails *tailSpace, n, count int)
 
 // sweepPairsAVX2 returns false if some result needs more care than it takes.
 //
 //go:noescape
-func sweepPairsAVX2(in *Pair, out *float64, n, count int, give relation) bool
+func sweepPairsAVX2(in *Pair, out *float64, tails *tailSpace, n, count int, give relation) bool
 
 // These two are the eights of a [shortPlan].
 

@@ -11,19 +11,19 @@ func scanSumsAVX2(_, _, _, _, _ *float64, _ int, _ bool) int { panic(noVector) }
 func scanVarianceAVX2(_ *momentBlock, _ *powers2, _, _, _ *float64, _ int, _ bool) int {
 	panic(noVector)
 }
-func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, *float64, int) int { panic(noVector) }
-func scanBoundsAVX2(_, _ *bounds, _, _ *float64, _ int, _ part) int          { panic(noVector) }
-func foldSumsAVX2([]float64) float64                                         { panic(noVector) }
-func foldPairsAVX2([]products, float64, float64)                             { panic(noVector) }
-func foldMomentsAVX2([]powers2, float64)                                     { panic(noVector) }
-func foldBoundsAVX2([]bounds)                                                { panic(noVector) }
-func searchAVX2([]float64, float64) int                                      { panic(noVector) }
-func replaceAVX2([]float64, float64, float64)                                { panic(noVector) }
-func sweepSumsAVX2(_, _ *float64, _, _ int, _ bool)                          { panic(noVector) }
-func sweepMomentsAVX2(_, _ *float64, _, _ int, _ spread)                     { panic(noVector) }
-func sweepExtremeAVX2(_, _ *float64, _, _ int, _ bool)                       { panic(noVector) }
-func sweepArgAVX2(_, _ *float64, _, _ int, _ bool)                           { panic(noVector) }
-func sweepWeightedAVX2(_, _ *float64, _, _ int)                              { panic(noVector) }
-func rankEightsAVX2(_, _ *float64, _, _ int)                                 { panic(noVector) }
-func deviationEightsAVX2(_, _ *float64, _, _ int)                            { panic(noVector) }
-func sweepPairsAVX2(_ *Pair, _ *float64, _, _ int, _ relation) bool          { panic(noVector) }
+func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, *float64, int) int      { panic(noVector) }
+func scanBoundsAVX2(_, _ *bounds, _, _ *float64, _ int, _ part) int               { panic(noVector) }
+func foldSumsAVX2([]float64) float64                                              { panic(noVector) }
+func foldPairsAVX2([]products, float64, float64)                                  { panic(noVector) }
+func foldMomentsAVX2([]powers2, float64)                                          { panic(noVector) }
+func foldBoundsAVX2([]bounds)                                                     { panic(noVector) }
+func searchAVX2([]float64, float64) int                                           { panic(noVector) }
+func replaceAVX2([]float64, float64, float64)                                     { panic(noVector) }
+func sweepSumsAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ bool)                 { panic(noVector) }
+func sweepMomentsAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ spread)            { panic(noVector) }
+func sweepExtremeAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ bool)              { panic(noVector) }
+func sweepArgAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ bool)                  { panic(noVector) }
+func sweepWeightedAVX2(_, _ *float64, _ *tailSpace, _, _ int)                     { panic(noVector) }
+func rankEightsAVX2(_, _ *float64, _, _ int)                                      { panic(noVector) }
+func deviationEightsAVX2(_, _ *float64, _, _ int)                                 { panic(noVector) }
+func sweepPairsAVX2(_ *Pair, _ *float64, _ *tailSpace, _, _ int, _ relation) bool { panic(noVector) }

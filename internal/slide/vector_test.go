@@ -60,19 +60,19 @@ func checkTwins[In, Out any](
 	feed func(*rand.Rand, int) []In, same func(a, b Out) bool,
 ) {
 	t.Run(name, func(t *testing.T) {
-		const samples = 5000
+		const samples = 7000
 		rng := rand.New(rand.NewPCG(1, 2))
 		at := make([]event.Index, samples)
 		for i := 1; i < samples; i++ {
 			at[i] = at[i-1] + event.Index(rng.IntN(3))
 		}
-		for _, size := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 101, sweepLimit, scanLimit + 3, 2 * scanLimit} {
+		for _, size := range []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 101, shortLimit, scanLimit + 3, sweepLimit, sweepLimit + 1} {
 			for _, s := range []Shape{{Count: size, Min: 1}, {Count: size, Min: 1, Pad: true}, {Span: uint64(size), Min: size}} {
 				state, in := states(s), feed(rng, samples)
 				cut, run, stepped := make([]Out, samples), make([]Out, samples), make([]Out, samples)
 				w := state()
 				for i := 0; i < samples; {
-					end := min(samples, i+rng.IntN(2<<rng.IntN(12)))
+					end := min(samples, i+rng.IntN(2<<rng.IntN(13)))
 					w.Run(at[i:end], in[i:end], cut[i:end])
 					require.True(t, end == samples || same(cut[end], *new(Out)), "%+v: wrote past row %d", s, end)
 					i = end

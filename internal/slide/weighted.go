@@ -55,11 +55,11 @@ func (Weighted) Scan(b *Block[float64, ramp], cells []ramp, in, out, n []float64
 }
 
 // Sweep takes whole blocks.
-func (Weighted) Sweep(cells []ramp, in, out []float64) bool {
+func (Weighted) Sweep(cells []ramp, in, out []float64, tails *tailSpace) bool {
 	if nans.Any(in) {
 		return false
 	}
-	sweepWeightedAVX2(&in[0], &out[0], len(cells), len(out))
+	sweepWeightedAVX2(&in[0], &out[0], tails, len(cells), len(out))
 	for i, v := range in[len(out):] {
 		cells[i] = ramp{plain: v}
 	}
