@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -58,6 +59,7 @@ func output(t *testing.T, o op, in []series, open bool) []sample {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() { done <- p.Run(ctx) }()
+	time.Sleep(time.Second) // for slow calls and short batches
 	synctest.Wait()
 	emitted := slices.Clone(*got)
 	cancel()

@@ -1,6 +1,7 @@
 package graphs
 
 import (
+	"cmp"
 	"flag"
 	"testing"
 	"testing/synctest"
@@ -9,23 +10,39 @@ import (
 	"go.uber.org/goleak"
 )
 
-var count = flag.Uint64("graphs", 300, "how many random graphs each test runs")
+var (
+	count = flag.Int("graphs", 300, "how many random graphs each test runs")
+	first = flag.Uint64("seed", 0, "the seed of the first graph, in place of the test's own")
+)
+
+// enough is how many graphs it takes for their totals to say that they did real work.
+const enough = 50
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// eachSeed calls f with the seeds that the flags ask for, and returns their number.
+func eachSeed(base uint64, f func(seed uint64)) int {
+	for i := range uint64(*count) {
+		f(cmp.Or(*first, base) + i)
+	}
+	return *count
+}
+
 // trials runs each graph in a bubble, where a hang shows at once and a goroutine
 // that is left over fails the test.
-func trials(t *testing.T, first uint64, fault func(seed uint64) Fault) {
+func trials(t *testing.T, base uint64, fault func(seed uint64) Fault) {
 	total := 0
-	for seed := first; seed < first+*count; seed++ {
+	n := eachSeed(base, func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) {
 			rows, err := Trial(seed, fault(seed))
 			require.NoError(t, err)
 			total += rows
 		})
+	})
+	t.Logf("%d graphs, %d rows compared", n, total)
+	if n >= enough {
+		require.Greater(t, total, n*length/4)
 	}
-	require.Greater(t, total, int(*count)*length/4)
-	t.Logf("%d graphs, %d rows compared", *count, total)
 }
 
 func TestRandomGraphsEqualTheModel(t *testing.T) {

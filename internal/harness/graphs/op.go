@@ -1,7 +1,6 @@
 package graphs
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -23,6 +22,7 @@ type op struct {
 
 // makers has a function for each operator that draws its parameters.
 var makers = []func(*rand.Rand) op{
+	mapContextOp, flatMapOp, mapBatchesOp, tryMapOp, unorderedOp,
 	partitionOp, mapValuesOp, withIndexOp, flattenOp, concatOp, concatRowsOp, controlOp, seamOp, loopOp,
 	mapOp, applyOp, keepOp, dropnaOp, takeOp, scanOp, delayOp,
 	mergeOp, splitOp, combineOp, lockstepOp, filterOp, asOfOp, historyOp,
@@ -56,14 +56,9 @@ func stateless(name string, wire func(stream) stream, step func(float64) (float6
 	})
 }
 
-func mapOp(r *rand.Rand) op {
-	workers := r.IntN(4)
-	return stateless("Map", func(s stream) stream {
-		if workers == 0 {
-			return operators.Map(s, func(x float64) float64 { return mix(x, 1) })
-		}
-		return operators.MapContext(s, func(_ context.Context, x float64) (float64, error) { return mix(x, 1), nil }, operators.Workers(workers))
-	}, func(x float64) (float64, bool) { return mix(x, 1), true })
+func mapOp(*rand.Rand) op {
+	return stateless("Map", func(s stream) stream { return operators.Map(s, func(x float64) float64 { return mix(x, 1) }) },
+		func(x float64) (float64, bool) { return mix(x, 1), true })
 }
 
 // highest is the model of RollingMax.
