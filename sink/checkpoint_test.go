@@ -164,14 +164,14 @@ func TestOtherSinksGetEachEventOnceAcrossSuspends(t *testing.T) {
 	})
 }
 
-func TestAKillLosesNothingInAChannelsBuffer(t *testing.T) {
+func TestAKillLosesNothingThatAChannelHasNotDelivered(t *testing.T) {
 	for _, ranges := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			var got []int
 			var reader sync.WaitGroup
 			j := newJob(t, func(_ *stage.Pipeline, s stage.Stream[int]) {
 				reader.Wait()
-				// The first reader hangs after ten events, with more in the buffer.
+				// The first reader hangs after ten events, while checkpoints go on.
 				take := func(v int) bool {
 					got = append(got, v)
 					if len(got) == 10 {
@@ -199,9 +199,33 @@ func TestAKillLosesNothingInAChannelsBuffer(t *testing.T) {
 			_, err = j.run(time.Hour, false)
 			require.NoError(t, err)
 			reader.Wait()
-			assert.Equal(t, slices.Concat(jobValues()[:10], jobValues()[:50]), got)
+			assert.Equal(t, jobValues()[:50], got)
 		})
 	}
+}
+
+func TestChannelsThatAreReadInStepCanBeSuspended(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var got [2][]int
+		var reader sync.WaitGroup
+		newJob(t, func(_ *stage.Pipeline, s stage.Stream[int]) {
+			reader.Wait()
+			channels := [2]<-chan int{sink.Values(s), sink.Values(s)}
+			reader.Go(func() {
+				for open := true; open; {
+					open = false
+					time.Sleep(3 * time.Millisecond) // slower than the source, so that both sinks wait to send
+					for i, ch := range channels {
+						if v, ok := <-ch; ok {
+							got[i], open = append(got[i], v), true
+						}
+					}
+				}
+			})
+		}).finish(2, false)
+		reader.Wait()
+		assert.Equal(t, [2][]int{jobValues(), jobValues()}, got)
+	})
 }
 
 func TestAChangedFileIsRefusedAndLeftAlone(t *testing.T) {

@@ -27,10 +27,10 @@ type collection[T any] struct {
 func Collect[T any](s stage.Stream[T]) *Collected[T] {
 	c := new(Collected[T])
 	all := &c.state
-	spec := stage.Spec{Name: "Collect", State: stage.Remember(all), Close: func(error) {
-		all.Index, all.Values = fit(all.Index), fit(all.Values)
-	}}
-	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
+	stage.Sink(s, stage.Spec{Name: "Collect", State: stage.Remember(all)}, func(_ context.Context, in *stage.Reader[T]) error {
+		if !in.Checkpointed() { // or else a checkpoint may be reading them as a failed run ends
+			defer func() { all.Index, all.Values = fit(all.Index), fit(all.Values) }()
+		}
 		info := in.Info()
 		all.Kind, all.Columns = info.Kind, info.Columns
 		all.Index = append(make([]event.Index, 0, info.MaxLen), all.Index...)
