@@ -7,9 +7,14 @@
 //     [CombineLatest], [AsOf], [Filter].
 //   - Streams in lockstep: [Zip], [Where], and arithmetic, comparisons and logic
 //     such as [Sub], [GreaterThan] and [And].
-//   - Bars: [Resample], [ResampleForming].
+//   - Bars: [Resample], [ResampleForming], with [Buckets] such as [Every], [Sliding]
+//     and [Sessions].
+//   - Opening hours: a [Schedule] for [During], [EveryDuring] and [ResetAtOpen].
 //   - Many keys in one stream: [KeyBy], [ApplyByKey], [ScanByKey], [ResampleByKey],
-//     [ResampleFormingByKey], [AsOfByKey], [Silence].
+//     [ResampleFormingByKey], [AsOfByKey].
+//   - Waiting for something: [ProcessByKey], [Silence], [Sustained], [Throttle],
+//     [JoinWithin], [WindowJoin], [WindowJoinByKey].
+//   - Across keys: [Across], [RankAcross], [ZscoreAcross], [MeanAcross], [TopAcross].
 //   - Stored data in a live run: [Replay], [HistoryThenLive], [HistoryThenLiveTagged].
 //   - Streams in turn: [Concat].
 //   - Feedback: [Control], [Loop].

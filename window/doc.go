@@ -42,6 +42,10 @@
 // 1 is an error. A window takes memory only as its samples arrive. In the
 // formulas, n is the number of samples in the window.
 //
+// A span ends at a sample, so its result goes stale while none arrives. For the
+// last five minutes every ten seconds, use operators.Sliding, and for the samples
+// around the events of another stream, operators.WindowJoin.
+//
 // # NaN
 //
 // Each function follows one of three policies. Statistics and indicators ignore
