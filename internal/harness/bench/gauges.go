@@ -36,10 +36,11 @@ var gauges = []gauge{
 	{"idle", "An idle live pipeline", "under 1% of a core", idleCost},
 	{"graphs", "Peak memory of large graphs", "modest", largeGraphs},
 	{"keys", "Peak memory of RollingMean(20) over 1 million keys", "at most 450 MiB; the aim is 300", millionKeys},
+	{"savedkeys", "Pause to save those keys, against three events for each", "within 1x", savedKeys},
 	{"timers", "Peak memory of 1 million keys with a timer each", "under 400 MiB", millionTimers},
 	{"overlap", "Time of a keyed sliding mean at width/step 300 against 3", "within 1.5x", overlapScaling},
 	{"passing", "Time per event of timers, sliding bars, sessions and joins at 10x the events", "within 1.3x, with memory flat", keyedLengthScaling},
 }
 
 // limits holds the most that the first figure of a gauge may be, by its id.
-var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450, "timers": 400, "overlap": 1.5, "passing": 1.3}
+var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450, "savedkeys": 1, "timers": 400, "overlap": 1.5, "passing": 1.3}
