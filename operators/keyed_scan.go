@@ -23,21 +23,18 @@ type keyScanner[K comparable, S, A, B any] struct {
 	keys    *keyed.Table[K, S]
 	workers int
 
-	// Scratch space for byGroups. The slices are in the order of groups.Rows.
-	groups  keyed.Groups
-	expired []*keyed.Slot[K, S]
+	// Scratch space for byGroups.
+	groups         keyed.Groups
+	found, expired []*keyed.Slot[K, S]
+	// These are in the order of groups.Rows.
 	index   []event.Index
 	samples []A
 	results []B
 	emitted []bool
 }
 
-const (
-	// shortRun is the fewest events of one key that are quicker run than stepped.
-	shortRun = 8
-	// smallBatch is the fewest events that are worth waking workers for.
-	smallBatch = 64
-)
+// shortRun is the fewest events of one key that are quicker run than stepped.
+const shortRun = 32
 
 func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], spec stage.Spec, o *options, m machine[K, S, A, B]) stage.Stream[event.Keyed[K, B]] {
 	c := &keyScanner[K, S, A, B]{machine: m, keys: newKeyTable[K, S](o).LoadInto(m.initial), workers: o.workers}
@@ -67,7 +64,7 @@ func (c *keyScanner[K, S, A, B]) inOrder(ctx context.Context, in event.Batch[eve
 		}
 		at := in.Index[i]
 		c.keys.Expire(at)
-		slot, fresh, err := c.keys.Touch(v.Key, at)
+		slot, fresh, err := c.keys.Touch(v.Key, at) // c.touch would cost a call for each event
 		if err != nil {
 			out.Commit(n)
 			return atIndex(out.Info().Kind, at, err)
@@ -84,9 +81,12 @@ func (c *keyScanner[K, S, A, B]) inOrder(ctx context.Context, in event.Batch[eve
 	return nil
 }
 
-// byGroups looks the keys up in order, runs each key's events together on one of
-// the workers, and emits the results in order again.
+// byGroups looks the keys up, runs each key's events together on one of the workers,
+// and emits the results in order again.
 func (c *keyScanner[K, S, A, B]) byGroups(ctx context.Context, in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {
+	if err := c.find(in.Values); err != nil {
+		return err
+	}
 	rows, refused := c.group(in)
 	c.index, c.samples = resized(c.index, rows), resized(c.samples, rows)
 	c.results, c.emitted = resized(c.results, rows), resized(c.emitted, rows)
@@ -97,40 +97,86 @@ func (c *keyScanner[K, S, A, B]) byGroups(ctx context.Context, in event.Batch[ev
 	for _, slot := range c.expired {
 		c.keys.Release(slot)
 	}
-	index, values := out.Reserve(rows)
-	n := 0
-	for i, place := range c.groups.Places {
-		index[n], values[n] = in.Index[i], event.Keyed[K, B]{Key: in.Values[i].Key, Value: c.results[place]}
-		n += bit(c.run != nil || c.emitted[place])
+	if err := c.emit(in, out); err != nil {
+		return err
 	}
-	out.Commit(n)
 	if refused != nil {
 		return atIndex(out.Info().Kind, in.Index[rows], refused)
 	}
 	return nil
 }
 
-// group finds the slot of each event, up to one whose key is refused, and returns
-// how many it found. A key that expires keeps its slot until its events have run.
+// find looks up the keys that the table already has, which workers can do at once.
+func (c *keyScanner[K, S, A, B]) find(values []event.Keyed[K, A]) error {
+	c.found = resized(c.found, len(values))
+	return shareRows(len(values), c.workers, func(from, to int) {
+		keys, found := c.keys, c.found
+		for i := from; i < to; i++ {
+			found[i] = keys.Find(values[i].Key)
+		}
+	})
+}
+
+// group adds and expires keys in order, and puts each event in the group of its
+// slot, up to one whose key is refused. It returns how many it grouped. A key that
+// expires keeps its slot until its events have run.
 func (c *keyScanner[K, S, A, B]) group(in event.Batch[event.Keyed[K, A]]) (int, error) {
 	c.groups.Reset()
 	c.expired = c.expired[:0]
-	for i := range in.Values {
-		key, at := in.Values[i].Key, in.Index[i]
-		for slot := c.keys.Expired(at); slot != nil; slot = c.keys.Expired(at) {
-			c.keys.Detach(slot)
-			c.expired = append(c.expired, slot)
+	for i, slot := range c.found {
+		at := in.Index[i]
+		if c.keys.Expires() {
+			c.expire(at)
 		}
-		slot, fresh, err := c.keys.Touch(key, at)
-		if err != nil {
-			return i, err
-		}
-		if fresh && c.initial != nil {
-			slot.State = c.initial(key)
+		if !c.keys.Retouch(slot, at) {
+			var err error
+			slot, err = c.touch(in.Values[i].Key, at)
+			if err != nil {
+				return i, err
+			}
 		}
 		c.groups.Add(slot.ID())
 	}
 	return in.Len(), nil
+}
+
+func (c *keyScanner[K, S, A, B]) expire(now event.Index) {
+	for slot := c.keys.Expired(now); slot != nil; slot = c.keys.Expired(now) {
+		c.keys.Detach(slot)
+		c.expired = append(c.expired, slot)
+	}
+}
+
+func (c *keyScanner[K, S, A, B]) touch(key K, at event.Index) (*keyed.Slot[K, S], error) {
+	slot, fresh, err := c.keys.Touch(key, at)
+	if err == nil && fresh && c.initial != nil {
+		slot.State = c.initial(key)
+	}
+	return slot, err
+}
+
+// emit sends the results of the events that were grouped.
+func (c *keyScanner[K, S, A, B]) emit(in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {
+	places, results := c.groups.Places, c.results
+	index, values := out.Reserve(len(places))
+	n := copy(index, in.Index)
+	err := shareRows(n, c.workers, func(from, to int) {
+		for i := from; i < to; i++ {
+			values[i] = event.Keyed[K, B]{Key: in.Values[i].Key, Value: results[places[i]]}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if c.run == nil {
+		n = 0
+		for i, place := range places {
+			index[n], values[n] = index[i], values[i]
+			n += bit(c.emitted[place])
+		}
+	}
+	out.Commit(n)
+	return nil
 }
 
 // runGroup runs the events of one key.
@@ -159,24 +205,4 @@ func (c *keyScanner[K, S, A, B]) runGroup(ctx context.Context, in event.Batch[ev
 		c.run(state, index[from:to], samples[from:to], results[from:to])
 	}
 	return nil
-}
-
-// shareOut sorts the rows that were added to groups, and has up to a number of
-// workers do each group once. A few rows are done on the caller's goroutine.
-func shareOut(groups *keyed.Groups, workers int, do func(keyed.Group) error) error {
-	groups.Sort()
-	work := func(int) error {
-		for some := groups.Claim(workers); len(some) > 0; some = groups.Claim(workers) {
-			for _, g := range some {
-				if err := do(g); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	}
-	if workers == 1 || len(groups.Rows) < smallBatch {
-		return work(0)
-	}
-	return stage.Parallel(min(workers, groups.Len()), work)
 }

@@ -109,10 +109,12 @@ func (o *options) fits(kind event.Kind) error {
 	return nil
 }
 
+// flag is an option with no parameter to check.
 func flag(name string, scope scope, set func(*options)) Option {
 	return Option{name: name, scope: scope, set: set}
 }
 
+// count is an option with a number that must be positive.
 func count(name string, scope scope, n int, set func(*options)) Option {
 	o := flag(fmt.Sprintf("%s(%d)", name, n), scope, set)
 	if n < 1 {
@@ -130,6 +132,7 @@ func bounding(name string, scope scope, n int, set func(*options)) Option {
 	return o
 }
 
+// distance is an option with a span that cannot be negative.
 func distance(name string, scope scope, span offset.Span, set func(*options)) Option {
 	o := flag(fmt.Sprintf("%s(%v)", name, span), scope, set)
 	if span.N < 0 {

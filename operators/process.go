@@ -68,7 +68,7 @@ func process[K comparable, S, In, Out any](from stage.Stream[event.Keyed[K, In]]
 				return err
 			}
 			err = h.OnEvent(k, event.Event[In]{Index: at, Value: v.Value})
-			if err = p.leave(k, err); err != nil {
+			if err := p.leave(k, err); err != nil {
 				return err
 			}
 		}

@@ -78,9 +78,13 @@ func (b *barBook[T, K, In, Out, E]) next(events event.Batch[T]) (*barSlot[K, In,
 	if b.forming {
 		samples = samples[:1]
 	}
-	s, _, err := b.keys.Touch(key, events.Index[0])
-	if err != nil {
-		return nil, nil, atIndex(b.out.Info().Kind, events.Index[0], err)
+	s := b.keys.Front() // without keys there is nothing to look up
+	if b.keyed || s == nil {
+		var err error
+		s, _, err = b.keys.Touch(key, events.Index[0])
+		if err != nil {
+			return nil, nil, atIndex(b.out.Info().Kind, events.Index[0], err)
+		}
 	}
 	if s.State.reducer == nil {
 		s.State.reducer = b.newReducer()

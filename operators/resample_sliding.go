@@ -64,8 +64,8 @@ type slidingCutter[T any, K comparable, In, Out, E any] struct {
 	barShape[T, K, In, Out, E]
 	*options
 	width   int64
-	closes  evenGrid
-	starts  evenGrid // the bars' starts, where panes are cut
+	closes  grid
+	starts  grid // the bars' starts, where panes are cut
 	trails  *keyed.Trails[In, Out]
 	reducer window.Reducer[In, Out]
 	scratch [1]In

@@ -21,7 +21,7 @@ func (x *index) mask() uint32 { return uint32(len(x.cells) - 1) }
 func (x *index) crowded() bool {
 	const cached = 1 << 15
 	if len(x.cells) < cached {
-		return x.used >= len(x.cells)/8
+		return x.used >= len(x.cells)/4
 	}
 	return x.used >= len(x.cells)/2
 }

@@ -41,6 +41,9 @@ type Slot[K comparable, S any] struct {
 	hash           uint32
 }
 
+// detached stands in the link of a slot that is in no list.
+const detached ID = -1
+
 // ID returns a number that no other slot has until this one is released.
 func (s *Slot[K, S]) ID() ID { return s.id }
 
@@ -86,7 +89,8 @@ func (t *Table[K, S]) All() iter.Seq[*Slot[K, S]] {
 	}
 }
 
-// Find returns the slot of a key, or nil.
+// Find returns the slot of a key, or nil. It changes nothing, so several goroutines
+// may call it at once.
 func (t *Table[K, S]) Find(key K) *Slot[K, S] {
 	s, _ := t.search(key)
 	return s
@@ -118,11 +122,30 @@ func (t *Table[K, S]) Touch(key K, at event.Index) (s *Slot[K, S], fresh bool, e
 		return s, true, err
 	}
 	s.Last = at
-	if t.Expires() && s.id != t.last {
+	if t.Expires() {
+		t.moveBack(s)
+	}
+	return s, false, nil
+}
+
+// Retouch is Touch for a slot that was found earlier, and has not been released. It
+// returns false if the slot is nil or has been detached.
+func (t *Table[K, S]) Retouch(s *Slot[K, S], at event.Index) bool {
+	if s == nil || s.prev == detached {
+		return false
+	}
+	s.Last = at
+	if t.Expires() {
+		t.moveBack(s)
+	}
+	return true
+}
+
+func (t *Table[K, S]) moveBack(s *Slot[K, S]) {
+	if s.id != t.last {
 		t.unlink(s)
 		t.link(s)
 	}
-	return s, false, nil
 }
 
 // Windowed notes that a window, and not expiry, decides how long the table holds a
@@ -205,6 +228,7 @@ func (t *Table[K, S]) Remove(s *Slot[K, S]) {
 func (t *Table[K, S]) Detach(s *Slot[K, S]) {
 	t.unlink(s)
 	t.index.remove(cell{s.hash, s.id})
+	s.prev = detached
 }
 
 // Release clears a detached slot, for another key to use.
