@@ -77,6 +77,9 @@ func MapBatches[A, B any](s stage.Stream[A], size int, maxWait time.Duration, f 
 // Workers lets [MapContext], [FlatMap], [MapBatches] or [TryMap] run up to n calls
 // at once. They give what one worker would: results keep their order, and an error
 // comes after the results before it.
+//
+// It lets [ApplyByKey], [ScanByKey], [ResampleByKey] and [ResampleFormingByKey] work
+// on up to n keys at once, with the same bits in the same order.
 func Workers(n int) Option {
 	return count("Workers", forWorkers, n, func(o *options) { o.workers = n })
 }
