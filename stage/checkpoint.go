@@ -63,8 +63,8 @@ func (p *Pipeline) Suspend() {
 }
 
 // Checkpoint takes a checkpoint now, and returns once it is safe on disk. If the
-// run ends first, it returns what Run does. Do not call it from a stage's
-// function, since it waits for those to return.
+// run ends first, it returns what Run does. Do not call it from the function
+// of an operator or a sink, since it waits for those to return.
 func (p *Pipeline) Checkpoint(ctx context.Context) error {
 	if !p.checkpointed() {
 		return errNoCheckpoints

@@ -10,15 +10,17 @@ import (
 
 // Changes emits each value that differs from the one before it.
 func Changes[T comparable](s stage.Stream[T]) stage.Stream[T] {
-	var previous T
-	var seen bool
-	return stage.Process(s, stage.Spec{Name: "Changes"},
+	var state struct {
+		previous T
+		seen     bool
+	}
+	return stage.Process(s, stage.Spec{Name: "Changes", State: stage.Remember(&state)},
 		func(_ context.Context, in event.Batch[T], out *stage.Output[T]) error {
 			for e := range in.All() {
-				if !seen || e.Value != previous {
+				if !state.seen || e.Value != state.previous {
 					out.Emit(e.Index, e.Value)
 				}
-				previous, seen = e.Value, true
+				state.previous, state.seen = e.Value, true
 			}
 			return nil
 		}, nil)
@@ -66,9 +68,9 @@ func ExampleProcess_watermark() {
 
 // CountUntil emits, at each tick, the number of events since the tick before.
 func CountUntil[A, B any](events stage.Stream[A], ticks stage.Stream[B]) stage.Stream[int] {
-	s := stage.New(stage.Spec{Name: "CountUntil"})
-	in, clock, out := stage.In(s, events), stage.In(s, ticks), stage.Out[int](s)
 	count := 0
+	s := stage.New(stage.Spec{Name: "CountUntil", State: stage.Remember(&count)})
+	in, clock, out := stage.In(s, events), stage.In(s, ticks), stage.Out[int](s)
 	s.Do(func(context.Context) error {
 		index := in.Take().Index
 		for _, tick := range clock.Take().Index {

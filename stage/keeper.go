@@ -21,7 +21,6 @@ type keeper struct {
 	complete bool // the last checkpoint says that the job is done
 
 	requests chan request
-	soon     chan struct{} // asks for the periodic checkpoint now
 	suspend  chan struct{} // closed by Suspend
 	over     chan struct{} // closed when Run returns
 	result   error         // what it returned
@@ -43,8 +42,7 @@ type saving struct {
 }
 
 func newKeeper(p *Pipeline) *keeper {
-	return &keeper{p: p, requests: make(chan request), soon: make(chan struct{}, 1),
-		suspend: make(chan struct{}), over: make(chan struct{})}
+	return &keeper{p: p, requests: make(chan request), suspend: make(chan struct{}), over: make(chan struct{})}
 }
 
 // check returns the wiring faults that concern no single stage.
@@ -116,8 +114,6 @@ func (k *keeper) serve() error {
 			}
 			cancel()
 			timer.Reset(p.settings.every)
-		case <-k.soon:
-			timer.Reset(0)
 		case r := <-k.requests:
 			r.reply <- k.take(r.ctx, false)
 		case <-k.suspend:
@@ -128,13 +124,6 @@ func (k *keeper) serve() error {
 		case <-p.ctx.Done():
 			return nil
 		}
-	}
-}
-
-func (k *keeper) hurry() {
-	select {
-	case k.soon <- struct{}{}:
-	default:
 	}
 }
 

@@ -54,23 +54,17 @@ func (p *Place[P]) Restored() (P, bool) { return p.first.at, p.first.set }
 // that the position refers to may change afterwards. Set may block as Emit does.
 //
 // Once a source has emitted, every checkpoint waits for its next Set. So call it
-// after each event or batch, and always before waiting for input. A first
-// position that is set before any event, such as the end of a log, is saved at once.
+// after each event or batch, and always before waiting for input.
 func (p *Place[P]) Set(at P) {
 	n := p.node
 	if !n.p.checkpointed() {
 		return
 	}
-	hasEmitted := n.inGate.Load()
 	n.enterGate()
 	p.mu.Lock()
-	chosen := !p.now.set && !hasEmitted
 	p.now = position[P]{at, true}
 	p.mu.Unlock()
 	n.leaveGate()
-	if chosen {
-		n.p.keeper.hurry()
-	}
 	p.awaitRoom() // a checkpoint may have hurried it past a full edge
 }
 
