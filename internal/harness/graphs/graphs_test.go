@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	count = flag.Int("graphs", 300, "how many random graphs each test runs")
+	count = flag.Int("graphs", 0, "how many random graphs each test runs, in place of its own few hundred")
 	first = flag.Uint64("seed", 0, "the seed of the first graph, in place of the test's own")
 )
 
@@ -20,19 +20,21 @@ const enough = 50
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// eachSeed calls f with the seeds that the flags ask for, and returns their number.
-func eachSeed(base uint64, f func(seed uint64)) int {
-	for i := range uint64(*count) {
-		f(cmp.Or(*first, base) + i)
+// eachSeed calls f with n seeds from base, unless the flags ask for others, and
+// returns how many there were.
+func eachSeed(base uint64, n int, f func(seed uint64)) int {
+	base, n = cmp.Or(*first, base), cmp.Or(*count, n)
+	for i := range uint64(n) {
+		f(base + i)
 	}
-	return *count
+	return n
 }
 
 // trials runs each graph in a bubble, where a hang shows at once and a goroutine
 // that is left over fails the test.
 func trials(t *testing.T, base uint64, fault func(seed uint64) Fault) {
 	total := 0
-	n := eachSeed(base, func(seed uint64) {
+	n := eachSeed(base, 300, func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) {
 			rows, err := Trial(seed, fault(seed))
 			require.NoError(t, err)

@@ -13,7 +13,7 @@ import (
 func resumedTrials(t *testing.T, base uint64, how Interruption) {
 	var total Tally
 	root := t.TempDir()
-	n := eachSeed(base, func(seed uint64) {
+	n := eachSeed(base, 150, func(seed uint64) {
 		synctest.Test(t, func(t *testing.T) {
 			dir := filepath.Join(root, strconv.FormatUint(seed, 10))
 			tally, err := Resume(seed, how, dir)

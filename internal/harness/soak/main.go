@@ -1,12 +1,14 @@
 // Soak runs random graphs against their model, with live and stored sources, slow
-// and failing sinks, panics, drains and cancellations, at several GOMAXPROCS. It
-// stops at the first hang, leak or wrong row, and prints its seed.
+// and failing sinks, panics, drains, cancellations and restarts from checkpoints, at
+// several GOMAXPROCS. It stops at the first hang, leak or wrong row, and prints its
+// seed.
 //
 //	go run -race ./internal/harness/soak
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -59,7 +61,6 @@ func soak(w io.Writer, length time.Duration, first uint64) error {
 }
 
 // round runs two graphs at a time, so that they disturb each other's timing.
-// Every second seed has a fault.
 func round(length time.Duration, next *atomic.Uint64) (int64, error) {
 	var rows atomic.Int64
 	end := time.Now().Add(length)
@@ -67,12 +68,9 @@ func round(length time.Duration, next *atomic.Uint64) (int64, error) {
 	for range 2 {
 		runners.Go(func() error {
 			for more := true; more; more = failed.Err() == nil && time.Now().Before(end) {
-				seed, fault := next.Add(1)-1, graphs.None
-				if seed%2 == 1 {
-					fault = graphs.Cancel + graphs.Fault(seed/2%uint64(graphs.Faults-graphs.Cancel))
-				}
-				n, err := graphs.Trial(seed, fault)
-				if rows.Add(int64(n)); err != nil {
+				n, err := trial(next.Add(1) - 1)
+				rows.Add(int64(n))
+				if err != nil {
 					return err
 				}
 			}
@@ -81,6 +79,29 @@ func round(length time.Duration, next *atomic.Uint64) (int64, error) {
 	}
 	err := runners.Wait()
 	return rows.Load(), err
+}
+
+// trial runs the graph of a seed. Every second has a fault, and one in eight is
+// interrupted and resumed.
+func trial(seed uint64) (rows int, err error) {
+	switch {
+	case seed%2 == 1:
+		return graphs.Trial(seed, graphs.Cancel+graphs.Fault(seed/2%uint64(graphs.Faults-graphs.Cancel)))
+	case seed%16 == 0:
+		return resumed(seed, graphs.Suspend)
+	case seed%16 == 8:
+		return resumed(seed, graphs.CutOff)
+	}
+	return graphs.Trial(seed, graphs.None)
+}
+
+func resumed(seed uint64, how graphs.Interruption) (rows int, err error) {
+	dir, err := os.MkdirTemp("", "soak")
+	if err != nil {
+		return 0, err
+	}
+	tally, err := graphs.Resume(seed, how, dir)
+	return tally.Rows, errors.Join(err, os.RemoveAll(dir))
 }
 
 // settle waits for the goroutines that are on their way out, and reports those
