@@ -83,18 +83,40 @@ func Load(s string) uint64 {
 // Digits appends the digits at the start of s to n, and returns the result and
 // how many there were. More than 19 digits overflow.
 func Digits(s string, n uint64) (uint64, int) {
-	const ones = 0x0101010101010101
 	i := 0
 	for ; i+8 <= len(s); i += 8 {
-		x := Load(s[i:]) ^ '0'*ones
-		if (x|(x+6*ones))&(0xf0*ones) != 0 {
-			break
+		x, ok := eightDigits(Load(s[i:i+8]) ^ digitZeros)
+		if !ok {
+			return fewDigits(s, i, n)
 		}
-		// Join neighbours into numbers of two, four and eight digits.
-		x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
-		x = (x*100 + x>>16) & 0x0000ffff0000ffff
-		n = n*1e8 + (x*10000+x>>32)&0xffffffff
+		n = n*1e8 + x
 	}
+	// Take the rest from the last eight bytes, with those already read set to 0.
+	if rest := len(s) - i; i > 0 && rest > 2 {
+		read := 8 * uint(8-rest) % 64
+		if x, ok := eightDigits((Load(s[len(s)-8:]) ^ digitZeros) >> read << read); ok {
+			return n*pow5[rest%8]<<(rest%8) + x, len(s)
+		}
+	}
+	return fewDigits(s, i, n)
+}
+
+const ones = 0x0101010101010101
+
+// digitZeros is eight times the digit 0, which an exclusive or turns into the value 0.
+const digitZeros = '0' * ones
+
+// eightDigits returns the number whose digits are the bytes of x, lowest first.
+func eightDigits(x uint64) (uint64, bool) {
+	ok := (x|(x+6*ones))&(0xf0*ones) == 0
+	// Join neighbours into numbers of two, four and eight digits.
+	x = (x*10 + x>>8) & 0x00ff00ff00ff00ff
+	x = (x*100 + x>>16) & 0x0000ffff0000ffff
+	return (x*10000 + x>>32) & 0xffffffff, ok
+}
+
+// fewDigits goes on from position i, a byte at a time.
+func fewDigits(s string, i int, n uint64) (uint64, int) {
 	for ; i < len(s) && s[i]-'0' < 10; i++ {
 		n = n*10 + uint64(s[i]-'0')
 	}

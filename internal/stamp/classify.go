@@ -27,7 +27,7 @@ const (
 // IsTime reports whether the class can be nothing but a time.
 func (c Class) IsTime() bool { return c >= Clock }
 
-var odd = regexp.MustCompile(`^(\pL+\.?,? ){0,2}\d[\pL\d ./,-]{0,24}\d:\d\d|^\d\d?\.? ?\pL{3,10}\.? ?(19|20)\d\d|^(19|20)\d\d(-(0\d|1[0-2])$|-?[QWM]\d|年)|^\d\d?:\d\d|^\d{1,4}([/-]\d\d?[/-]|\.\d\d?\.)\d{1,4}$`)
+var odd = regexp.MustCompile(`^(?:(\pL+\.?,? ){0,2}\d[\pL\d ./,-]{0,24}\d:\d\d|\d\d?\.? ?\pL{3,10}\.? ?(19|20)\d\d|(19|20)\d\d(-(0\d|1[0-2])$|-?[QWM]\d|年)|\d\d?:\d\d|\d{1,4}([/-]\d\d?[/-]|\.\d\d?\.)\d{1,4}$)`)
 
 // Classify returns the class of s, which has no spaces around it.
 func Classify(s string) Class {

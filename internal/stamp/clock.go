@@ -125,36 +125,40 @@ func nanos(fraction string) int64 {
 }
 
 // iso reads the usual case, 2024-03-14T09:30:00.5Z, working out the date only
-// when it differs from the last.
-func (p *Parser) iso(s string) (civil, bool) {
+// when it differs from the last. It returns no civil, which is too large to be
+// passed in registers.
+func (p *Parser) iso(s string) (secs, nanos int64, zoned, ok bool) {
 	if len(s) < 19 || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
-		return civil{}, false
+		return 0, 0, false, false
 	}
 	if s[:10] != p.day {
 		if len(digitsOf(s)) != 4 || s[9]-'0' > 9 {
-			return civil{}, false
+			return 0, 0, false, false
 		}
 		c, rest, err := p.date(s[:10])
 		if err != nil || rest != "" {
-			return civil{}, false
+			return 0, 0, false, false
 		}
 		p.day, p.daySecs = s[:10], c.secs
 	}
 	h1, h2, m1, m2, s1, s2 := s[11]-'0', s[12]-'0', s[14]-'0', s[15]-'0', s[17]-'0', s[18]-'0'
 	hour := int64(h1)*10 + int64(h2)
 	if hour > 23 || h2 > 9 || m1 > 5 || m2 > 9 || s1 > 5 || s2 > 9 {
-		return civil{}, false
+		return 0, 0, false, false
 	}
-	c := civil{secs: p.daySecs + hour*3600 + int64(m1*10+m2)*60 + int64(s1*10+s2)}
-	if s = s[19:]; len(s) > 1 && s[0] == '.' {
+	secs = p.daySecs + hour*3600 + int64(m1*10+m2)*60 + int64(s1*10+s2)
+	s = s[19:]
+	if len(s) > 1 && s[0] == '.' {
 		n, count := number.Digits(s[1:], 0)
 		if count > 9 {
-			return civil{}, false
+			return 0, 0, false, false
 		}
-		c.nanos, s = int64(n)*nanosPerDigit[count], s[1+count:]
+		nanos, s = int64(n)*nanosPerDigit[count], s[1+count:]
 	}
-	if c.zoned = s == "Z"; !c.zoned && s != "" && (s[0] != '+' && s[0] != '-' || c.zone(s) != nil) {
-		return civil{}, false
+	if s == "" || s == "Z" {
+		return secs, nanos, s == "Z", true
 	}
-	return c, true
+	c := civil{secs: secs}
+	ok = (s[0] == '+' || s[0] == '-') && c.zone(s) == nil
+	return c.secs, nanos, true, ok
 }

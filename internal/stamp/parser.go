@@ -141,8 +141,10 @@ func (p *Parser) Settle(s string) bool {
 func (p *Parser) Parse(s string) (event.Index, error) {
 	switch p.spelling {
 	case calendar:
-		if c, ok := p.iso(s); ok {
-			return p.index(c)
+		if secs, nanos, zoned, ok := p.iso(s); ok && zoned {
+			return indexAt(secs, nanos)
+		} else if ok {
+			return p.onWall(secs, nanos, "")
 		}
 	case epoch, ticks:
 		if n, count := number.Digits(s, 0); count == len(s) && count == p.digits && count > 0 && s[0] != '0' {
@@ -217,16 +219,18 @@ func hasOffset(layout string) bool {
 }
 
 func (p *Parser) index(c civil) (event.Index, error) {
-	if !c.zoned {
-		var err error
-		if c.secs, err = p.utc(c); err != nil {
-			return 0, err
-		}
+	if c.zoned {
+		return indexAt(c.secs, c.nanos)
 	}
-	if c.secs > math.MinInt64/1_000_000_000 && c.secs < math.MaxInt64/1_000_000_000 {
-		return event.Index(c.secs*1e9 + c.nanos), nil
+	return p.onWall(c.secs, c.nanos, c.zoneName)
+}
+
+// indexAt returns the index of a time in UTC.
+func indexAt(secs, nanos int64) (event.Index, error) {
+	if secs > math.MinInt64/1_000_000_000 && secs < math.MaxInt64/1_000_000_000 {
+		return event.Index(secs*1e9 + nanos), nil
 	}
-	i, err := event.FromTime(time.Unix(c.secs, c.nanos))
+	i, err := event.FromTime(time.Unix(secs, nanos))
 	if err != nil {
 		return 0, errRange
 	}

@@ -3,6 +3,8 @@ package stamp
 import (
 	"fmt"
 	"time"
+
+	"github.com/braid/braid/event"
 )
 
 const day = 86400
@@ -16,39 +18,40 @@ type localizer struct {
 	from, to, offset int64
 }
 
-// utc converts the seconds of c, which are on the wall clock.
-func (p *Parser) utc(c civil) (int64, error) {
+// onWall returns the index of a time on the wall clock. name is its zone, if the
+// cell gave one.
+func (p *Parser) onWall(wall, nanos int64, name string) (event.Index, error) {
 	l := &p.local
-	if l.zone == nil && c.zoneName == "" {
+	if l.zone == nil && name == "" {
 		if !p.zoneless {
-			p.zoneless, p.firstWall = true, c.secs
+			p.zoneless, p.firstWall = true, wall
 		}
-		return c.secs - p.stated, nil
+		return indexAt(wall-p.stated, nanos)
 	}
-	first, second := c.secs-l.offset, c.secs-l.offset
-	if c.zoneName != "" || c.secs < l.from || c.secs >= l.to {
+	first, second := wall-l.offset, wall-l.offset
+	if name != "" || wall < l.from || wall >= l.to {
 		var err error
-		if first, second, err = l.lookUp(c.secs, c.zoneName); err != nil {
+		if first, second, err = l.lookUp(wall, name); err != nil {
 			return 0, err
 		}
 	}
 	t, ok := first, true
 	if first != second {
-		if t, ok = p.past.choose(first, second, c.nanos, l.unsorted); !ok {
+		if t, ok = p.past.choose(first, second, nanos, l.unsorted); !ok {
 			return 0, twiceError{zone: l.zone}
 		}
 	} else if p.past.hour.open {
 		ok = p.past.leave(t)
 	}
-	p.past.add(t, c.nanos)
+	p.past.add(t, nanos)
 	if !ok {
 		return 0, twiceError{zone: l.zone, passed: true}
 	}
-	return t, nil
+	return indexAt(t, nanos)
 }
 
 // lookUp returns the moment that the wall clock showed, twice over, or the two
-// moments if the clocks went back. name is the zone, if the cell gave one.
+// moments if the clocks went back.
 func (l *localizer) lookUp(wall int64, name string) (first, second int64, err error) {
 	if l.zone == nil {
 		return 0, 0, fmt.Errorf("names the zone %s but not its offset: give its location with the option source.TimeZone", name)

@@ -56,7 +56,7 @@ func (r *Reader) Int(c *Column) (int64, error) {
 }
 
 func parse[T any](r *Reader, c *Column, read func(*number.Parser, string) (T, error)) (v T, err error) {
-	cell, err := r.cell(c)
+	cell, err := r.format.cell(r.rowOf(c), c)
 	if err != nil {
 		return v, err
 	}

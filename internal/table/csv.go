@@ -104,6 +104,14 @@ func (l *layout) widthError(r *row) error {
 }
 
 func (f *csvFormat) cell(r *row, c *Column) (cell, error) {
+	if at := uint(c.at); c.layout == f.layout && c.absent == nil && at < uint(len(r.cells)) {
+		return cell{r.cells[at], at < uint(len(r.quoted)) && r.quoted[at]}, nil
+	}
+	return f.findCell(r, c)
+}
+
+// findCell is cell for a column that has not been found in this file, or in r.
+func (f *csvFormat) findCell(r *row, c *Column) (cell, error) {
 	if c.layout != f.layout {
 		c.absent, c.layout = f.layout.find(c), f.layout
 	}
@@ -113,7 +121,7 @@ func (f *csvFormat) cell(r *row, c *Column) (cell, error) {
 	if c.at >= len(r.cells) {
 		return cell{}, BadRow{fmt.Errorf("%s lacks the last column, %s", quote(r.text), quote(c.Name))}
 	}
-	return cell{r.cells[c.at], c.at < len(r.quoted) && r.quoted[c.at]}, nil
+	return f.cell(r, c)
 }
 
 func (f *csvFormat) columns(*row) []Column {

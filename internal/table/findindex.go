@@ -30,14 +30,26 @@ var (
 )
 
 func rankName(name string) nameRank {
+	rank := plainRank(name)
+	if rank == otherName && len(name) <= maxName && partNames.MatchString(name) {
+		return partName
+	}
+	return rank
+}
+
+// maxName is the length of the longest text that may name the time.
+const maxName = 100
+
+// plainRank is rankName without the slow search for a part of the name.
+func plainRank(name string) nameRank {
+	if len(name) > maxName {
+		return otherName
+	}
 	switch folded := fold(name); {
-	case len(name) > 100:
 	case strongNames.MatchString(folded):
 		return strongName
 	case weakNames.MatchString(folded):
 		return weakName
-	case partNames.MatchString(name):
-		return partName
 	}
 	return otherName
 }

@@ -35,12 +35,23 @@ func (r *Reader) Index() (event.Index, error) {
 	var i event.Index
 	var err error
 	x := &r.index
-	if r.choice.made {
+	switch {
+	case r.choice.made:
 		i, err = r.chosenIndex()
-	} else if x.checked {
-		i, err = r.readIndex()
-	} else {
+	case !x.checked:
 		i, err = r.firstIndex()
+	case len(x.columns) == 1:
+		// The usual case skips two calls, which are a thirtieth of reading a row.
+		var c cell
+		c, err = r.format.cell(&r.row, &x.columns[0])
+		if err == nil {
+			i, err = x.parser.Parse(c.text)
+		}
+		if err != nil || x.parser.InNewRepeat() {
+			i, err = r.lookCloser(i, err)
+		}
+	default:
+		i, err = r.readIndex()
 	}
 	if err == nil {
 		x.last = i
@@ -92,7 +103,13 @@ func (r *Reader) readIndex() (event.Index, error) {
 	if x.columns == nil {
 		return x.last + 1, r.checkNoTime()
 	}
-	i, err := r.parseIndex(x.parser, &r.row)
+	return r.lookCloser(r.parseIndex(x.parser, &r.row))
+}
+
+// lookCloser takes what parsing the row's index gave. It settles a doubt from the
+// rows ahead, and words an error.
+func (r *Reader) lookCloser(i event.Index, err error) (event.Index, error) {
+	x := &r.index
 	if err != nil && r.settleOrder(x.parser, &x.columns[0], err) {
 		i, err = r.parseIndex(x.parser, &r.row)
 	}

@@ -143,7 +143,7 @@ func (s *scanner) str() bool {
 func plainEnd(text string, i int) int {
 	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; i+8 <= len(text); i += 8 {
-		x := number.Load(text[i:])
+		x := number.Load(text[i : i+8])
 		found := ((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones) | (x - ' '*ones)
 		if found = found &^ x & highs; found != 0 {
 			return i + bits.TrailingZeros64(found)/8

@@ -183,10 +183,15 @@ func (r *Reader) isIndexed() bool { return r.chooseIndex() != nil || r.index.col
 
 // cell returns the row's cell in column c.
 func (r *Reader) cell(c *Column) (cell, error) {
+	return r.format.cell(r.rowOf(c), c)
+}
+
+// rowOf returns the row, or the element of an array, in which c looks.
+func (r *Reader) rowOf(c *Column) *row {
 	if c.In != nil {
-		return r.format.cell(&c.In.row, c)
+		return &c.In.row
 	}
-	return r.format.cell(&r.row, c)
+	return &r.row
 }
 
 // layout returns that of the CSV file, or nil.

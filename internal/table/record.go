@@ -48,7 +48,7 @@ func (o *opening) newRecord(r *row, bad bool) record {
 		rec.values = 1
 	}
 	for i, s := range rec.cells {
-		if rec.classes[i] == stamp.Text && rankName(s) >= weakName {
+		if rec.classes[i] == stamp.Text && plainRank(s) != otherName {
 			rec.timeName = i
 			break
 		}
