@@ -38,6 +38,7 @@ type chunk struct {
 	lines string // the same, with each line ending in \n
 	// skipped says that a line which was too long lies just before the chunk.
 	skipped bool
+	quotes  bool // some line holds a double quote
 	next    *chunk
 
 	asked  int   // how far into lines the last call of Place was
@@ -76,6 +77,10 @@ func (c *Cursor) nextChunk() error {
 	}
 	return nil
 }
+
+// MayHaveQuote is false if the line that Next last returned holds no double quote.
+// It saves a search of each line where a file has none.
+func (c *Cursor) MayHaveQuote() bool { return c.chunk.quotes }
 
 // Unread takes back line, which the last call of Next returned.
 func (c *Cursor) Unread(line string) {

@@ -44,7 +44,7 @@ func (s *splitter) next(cur *lines.Cursor, r *row) error {
 	if err != nil {
 		return err
 	}
-	if strings.IndexByte(line, '"') >= 0 {
+	if cur.MayHaveQuote() && strings.IndexByte(line, '"') >= 0 {
 		return s.unquote(cur, r)
 	}
 	if s.gap > 0 {
