@@ -205,23 +205,34 @@ func TestJSONLReadsARealFeedWithItsSnapshots(t *testing.T) {
 	slices.SortStableFunc(want, func(a, b event.Event[bookMessage]) int { return a.Index.Time().Compare(b.Index.Time()) })
 
 	p := stage.NewPipeline()
-	got := sink.Collect(source.JSONLFunc(p, path, func(r *source.Record) (bookMessage, error) {
-		m := bookMessage{Product: r.Text("product_id"), Snapshot: r.Text("type") == "snapshot"}
-		add := func(array, price, size string) {
-			for level := range r.Elements(array) {
-				m.Levels = append(m.Levels, [2]float64{level.Float(price), level.Float(size)})
-			}
-		}
-		if m.Snapshot {
-			r.CarryIndex()
-			add("bids", "0", "1")
-			add("asks", "0", "1")
-		} else {
-			add("changes", "1", "2")
-		}
-		return m, nil
-	}, source.Where("type", "snapshot", "l2update"), source.Lateness(time.Second)))
+	books := source.Where("type", "snapshot", "l2update")
+	byTime := sink.Collect(source.JSONLFunc(p, path, decodeBook, books, source.Lateness(time.Second)))
+	byLine := sink.Collect(source.JSONLFunc(p, path, decodeBook, books, source.KeepLate()))
 	require.NoError(t, p.Run(t.Context()))
 	assert.Len(t, want, 10+9719)
-	assert.Equal(t, want, slices.Collect(got.All()))
+	assert.Equal(t, want, slices.Collect(byTime.All()))
+
+	require.Len(t, byLine.Values(), len(want))
+	booked := map[string]bool{}
+	for _, m := range byLine.Values() {
+		require.NotEqual(t, m.Snapshot, booked[m.Product], "each book begins with its snapshot")
+		booked[m.Product] = true
+	}
+}
+
+func decodeBook(r *source.Record) (bookMessage, error) {
+	m := bookMessage{Product: r.Text("product_id"), Snapshot: r.Text("type") == "snapshot"}
+	add := func(array, price, size string) {
+		for level := range r.Elements(array) {
+			m.Levels = append(m.Levels, [2]float64{level.Float(price), level.Float(size)})
+		}
+	}
+	if m.Snapshot {
+		r.CarryIndex()
+		add("bids", "0", "1")
+		add("asks", "0", "1")
+	} else {
+		add("changes", "1", "2")
+	}
+	return m, nil
 }
