@@ -1,0 +1,177 @@
+package docs
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
+	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+// The recipes of docs/recipes.md that examples/fetch does not hold.
+
+func TestRecipeFanIn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		web, mail := make(chan string), make(chan string)
+		p := stage.NewPipeline()
+		jobs := operators.Merge( // each value is tagged 0 for web or 1 for mail
+			source.Values(p, web, nil, source.OnArrival()),
+			source.Values(p, mail, nil, source.OnArrival()))
+		out, done := sink.Values(jobs), make(chan error)
+		go func() { done <- p.Run(t.Context()) }()
+
+		began := time.Now()
+		for _, from := range []int{1, 1, 0, 1} {
+			[]chan string{web, mail}[from] <- "job"
+			assert.Equal(t, event.Tagged[string]{Source: from, Value: "job"}, <-out)
+		}
+		assert.Zero(t, time.Since(began), "a silent channel holds up no other")
+		close(web)
+		close(mail)
+		require.NoError(t, <-done)
+	})
+}
+
+func TestRecipeDeadLetters(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		api, p, path := new(service), stage.NewPipeline(), t.TempDir()+"/dead.jsonl"
+		ids := source.Slice(p, []int{1, 0, 2})
+		accounts, failed := operators.TryMap(ids, api.Load, operators.Workers(8))
+		sink.JSONL(failed, path, sink.Append()) // {"value":0,"err":"no such account"}
+		good := sink.Collect(accounts)
+		require.NoError(t, p.Run(t.Context()))
+		assert.Equal(t, []account{{1, true}, {2, false}}, good.Values())
+
+		p = stage.NewPipeline()
+		again := source.JSONLFunc(p, path, func(r *source.Record) (int, error) { return int(r.Int("value")), nil })
+		retried := sink.Collect(again)
+		lines := sink.Collect(source.JSONLFunc(p, path, func(r *source.Record) (string, error) { return r.Raw(), nil }))
+		require.NoError(t, p.Run(t.Context()))
+		assert.Equal(t, []int{0}, retried.Values())
+		assert.Equal(t, []string{`{"value":0,"err":"no such account"}`}, lines.Values())
+	})
+}
+
+func serveEvents[T any](subscribers *sink.Subscribers[T]) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		sub := subscribers.Subscribe(r.Context(), 256)
+		w.Header().Set("Content-Type", "text/event-stream")
+		out := http.NewResponseController(w)
+		_ = out.Flush()
+		for e := range sub.Events() {
+			data, err := json.Marshal(map[string]any{"value": e.Value, "missed": sub.Missed()})
+			if err != nil {
+				return
+			}
+			if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil || out.Flush() != nil {
+				return
+			}
+		}
+	}
+}
+
+func TestRecipeServerSentEvents(t *testing.T) {
+	texts := make(chan string)
+	p := stage.NewPipeline()
+	alerts := source.Values(p, texts, nil)
+	mux := http.NewServeMux()
+	mux.Handle("GET /alerts", serveEvents(sink.Broadcast(alerts)))
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	done := make(chan error)
+	go func() { done <- p.Run(t.Context()) }()
+
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL+"/alerts", nil)
+	require.NoError(t, err)
+	resp, err := server.Client().Do(req)
+	require.NoError(t, err)
+	defer func() { _ = resp.Body.Close() }()
+	body := bufio.NewScanner(resp.Body)
+
+	texts <- "disk\nfull"
+	require.True(t, body.Scan())
+	assert.Equal(t, `data: {"missed":0,"value":"disk\nfull"}`, body.Text())
+	close(texts)
+	require.NoError(t, <-done)
+	require.True(t, body.Scan())
+	assert.Empty(t, body.Text())
+	assert.False(t, body.Scan(), "the response ends with the stream")
+}
+
+func serveMetrics(p *stage.Pipeline) http.HandlerFunc {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
+		stages := p.Snapshot()
+		metric := func(name, kind string, value func(stage.Stats) int64) {
+			_, _ = fmt.Fprintf(w, "# TYPE %s %s\n", name, kind)
+			for i, s := range stages { // names may repeat, so the number is a label too
+				_, _ = fmt.Fprintf(w, "%s{n=\"%d\",stage=\"%s\"} %d\n", name, i, escape.Replace(s.Name), value(s))
+			}
+		}
+		metric("braid_events_in_total", "counter", func(s stage.Stats) int64 { return s.In })
+		metric("braid_events_lost_total", "counter", func(s stage.Stats) int64 { return s.Late + s.Dropped })
+		metric("braid_events_queued", "gauge", func(s stage.Stats) int64 { return int64(s.Queued) })
+	}
+}
+
+func TestRecipePrometheus(t *testing.T) {
+	p := stage.NewPipeline()
+	events := source.Push(p, func(_ context.Context, emit func(event.Index, int) error) error {
+		for _, at := range []event.Index{1, 3, 2, 4} {
+			if err := emit(at, 0); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, source.DropLate())
+	sink.Discard(events.Named("feed").ReadBy("store"))
+	require.NoError(t, p.Run(t.Context()))
+
+	w := httptest.NewRecorder()
+	serveMetrics(p)(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
+	assert.Equal(t, `# TYPE braid_events_in_total counter
+braid_events_in_total{n="0",stage="Push \"feed\""} 0
+braid_events_in_total{n="1",stage="Discard \"store\""} 3
+# TYPE braid_events_lost_total counter
+braid_events_lost_total{n="0",stage="Push \"feed\""} 1
+braid_events_lost_total{n="1",stage="Discard \"store\""} 0
+# TYPE braid_events_queued gauge
+braid_events_queued{n="0",stage="Push \"feed\""} 0
+braid_events_queued{n="1",stage="Discard \"store\""} 0
+`, w.Body.String())
+}
+
+func TestRequestsAreCountedEachMinute(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, paths := stage.NewPipeline(), make(chan string)
+		requests := source.Values(p, paths, nil, source.OnArrival())
+		counts := sink.Values(operators.Resample(requests, operators.Every(time.Minute), window.Size[string]()))
+		done := make(chan error)
+		go func() { done <- p.Run(t.Context()) }()
+
+		began := time.Now()
+		paths <- "/a"
+		paths <- "/b"
+		assert.Equal(t, 2.0, <-counts) // the fake clock jumps to the close of the bar
+		assert.Equal(t, time.Minute, time.Since(began))
+
+		p.Drain()
+		require.NoError(t, <-done)
+	})
+}
