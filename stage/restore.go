@@ -60,7 +60,11 @@ type heir struct {
 // inherit loads what the stage takes from a checkpoint. Its writers have had their
 // turn.
 func (n *node) inherit(h heir, changed bool) error {
-	if n.provisional { // its sources may have learnt their kind from the checkpoint
+	// Its sources may have learnt their kind from the checkpoint. But a description may
+	// also rest on the stage's own state, so the saved one stands, and a stage that had
+	// none yet makes it when it begins.
+	asSaved := n.provisional && !changed
+	if n.provisional && (!asSaved || len(h.outputs) == 0 || h.outputs[0].settled) {
 		if err := n.describe(); err != nil {
 			return err
 		}
@@ -87,7 +91,7 @@ func (n *node) inherit(h heir, changed bool) error {
 		n.ending, n.cut = h.ending, h.ending == cutShort
 	}
 	for i, o := range n.outputs {
-		o.restore(&h.outputs[i])
+		o.restore(&h.outputs[i], asSaved)
 	}
 	return nil
 }
@@ -107,10 +111,10 @@ func (n *node) loadState(r *record) error {
 	return nil
 }
 
-func (p *port) restore(r *outputRecord) {
+func (p *port) restore(r *outputRecord, asSaved bool) {
 	p.sent.Store(r.sent)
 	p.mark.Store(int64(r.mark))
-	if r.settled && !p.known.Load().settled {
+	if r.settled && (asSaved || !p.known.Load().settled) {
 		p.known.Store(&knowledge{Info{Kind: r.kind, Columns: r.columns, Bars: r.bars, StartStamped: r.startStamped}, true})
 	}
 }
