@@ -16,16 +16,33 @@ type backlog struct {
 	ties    map[string]int // by index: the events still to come at the watermark
 }
 
-// backlogOf returns nil if the stream has nothing to repeat.
+// backlogOf returns nil if the stream has nothing to repeat. It starts at the
+// checkpoint, if there is one.
 func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) {
-	if w.resume == Live || o.summed && o.count == 0 {
+	saved, resumes := w.saved.Partitions[o.number]
+	switch {
+	case w.resume == Live && (!w.restored || resumes && saved.Count == o.count && !saved.Repeating):
 		return nil, nil
+	case w.resume.replays() && o.summed && !saved.Unsummed:
+		return w.backlogByCount(o, saved)
 	}
-	if o.summed {
-		return &backlog{left: o.count, upgrade: w.resume == Upgrade}, nil
+	ties, err := w.countTies(ctx, o, saved.Count)
+	if err != nil {
+		return nil, err
 	}
-	ties, err := w.countTies(ctx, o, 0)
-	return &backlog{ties: ties}, err
+	if saved.Mark == o.mark {
+		for key, n := range saved.Ties {
+			ties[key] += n
+		}
+	}
+	return &backlog{ties: ties}, nil
+}
+
+func (w *writer[T]) backlogByCount(o *outbox, saved progress) (*backlog, error) {
+	if saved.Count < o.count {
+		return &backlog{left: o.count - saved.Count, sum: saved.Sum, upgrade: w.resume == Upgrade}, nil
+	}
+	return nil, o.agree(saved.Sum, w.resume == Upgrade)
 }
 
 // countTies counts, by key, the events at the partition's watermark, other than
@@ -84,12 +101,21 @@ func (o *outbox) passOver(at event.Index, record []byte) error {
 		return errDiffers
 	case b.left > 0:
 		return nil
-	case b.sum != o.sum && !b.upgrade:
-		return errDiffers
-	case b.sum != o.sum:
-		o.sum, o.upgraded, o.news = b.sum, true, true
 	}
 	o.backlog = nil
+	return o.agree(b.sum, b.upgrade)
+}
+
+// agree compares the stream's checksum of the held events with the partition's.
+// An upgrade replaces the partition's.
+func (o *outbox) agree(sum uint32, upgrade bool) error {
+	if sum == o.sum {
+		return nil
+	}
+	if !upgrade {
+		return errDiffers
+	}
+	o.sum, o.upgraded, o.news = sum, true, true
 	return nil
 }
 

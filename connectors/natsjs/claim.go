@@ -67,12 +67,19 @@ func (w *writer[T]) claim(ctx context.Context, p *partition, run *takeover) (*ou
 		return nil, err
 	}
 	begun, ended := run.notes.of(p)
+	saved, resumes := w.saved.Partitions[p.number]
+	if resumes {
+		last.state, err = saved.reconcile(p, &last)
+		if err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case last.exists() && last.shape != run.shape:
 		return nil, fmt.Errorf("the topic is %s, but this stream is %s", last.shape, run.shape)
-	case w.resume == Live && (last.ended || ended && !last.exists()):
+	case w.resume == Live && !w.restored && (last.ended || ended && !last.exists()):
 		return nil, errEnded
-	case !last.exists() && (begun || last.marker) && !w.resume.replays():
+	case !last.exists() && (begun || last.marker) && !resumes && !w.resume.replays():
 		// This stream does not bring the expired events again.
 		last.state = afterLoss
 	}

@@ -1,4 +1,12 @@
-// Package natsjs carries streams between processes over NATS JetStream.
+// Package natsjs connects pipelines to NATS JetStream.
+//
+// # Ordinary messages
+//
+// [Subscribe] reads messages that any program has published, and acknowledges
+// only those that a checkpoint holds. [Publish] stores one message for each event,
+// with an id by which the broker drops repeats.
+//
+// # Topics
 //
 // A [Topic] is a stream of events on the broker, split by key into partitions,
 // one subject each. [Write] fills a topic and [Read] merges its partitions in
@@ -6,11 +14,9 @@
 // only its own partitions. Watermarks and the end of the stream cross the
 // broker too, so an empty partition stalls nothing.
 //
-// # Exactly once
-//
-// A worker saves no state. When restarted it reads its input again, and its
-// sink passes over the results that the broker holds; see [Resume]. Each
-// message is stored only if the one before it is the last of its partition. So
+// A worker that is restarted reads its input again, from its checkpoint if it has
+// one, and its sink passes over the results that the broker holds; see [Resume].
+// Each message is stored only if the one before it is the last of its partition. So
 // a lost or repeated publish leaves no gap and no double, however late it
 // comes, and a new writer shuts the old one out.
 //

@@ -112,3 +112,25 @@ func ExampleReadFrom() {
 	show(ctx, highs)
 	// Output: [10 10 20] [{BTC 72} {ETH 4} {BTC 71}]
 }
+
+func ExampleUpgrade() {
+	ctx := context.Background()
+	prices, out, stop := demo(ctx)
+	defer stop()
+	publish(ctx, prices)
+	work := func(resume natsjs.Resume, rounding float64) error {
+		p := stage.NewPipeline()
+		results := operators.MapValues(natsjs.Read(p, prices), func(v float64) float64 { return v * rounding })
+		natsjs.Write(results, out, resume)
+		return p.Run(ctx)
+	}
+	const before, after = 1, 1 + 0x1p-52 // as if a new release rounded differently
+	must(work(natsjs.Replay, before))
+	fmt.Println(work(natsjs.Replay, after) == nil)
+	fmt.Println(work(natsjs.Upgrade, after) == nil)
+	fmt.Println(work(natsjs.Replay, after) == nil)
+	// Output:
+	// false
+	// true
+	// true
+}

@@ -57,6 +57,9 @@ func (f *feed) next(ctx context.Context, deadline time.Time) (*delivery, error) 
 	}
 }
 
+// ready reports whether the broker has sent something that next has yet to take.
+func (f *feed) ready() bool { return f.puller != nil && len(f.puller.replies) > 0 }
+
 func (f *feed) start(ctx context.Context) error {
 	attach := f.rewind
 	if attach == nil {

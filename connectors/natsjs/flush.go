@@ -13,9 +13,16 @@ func (w *writer[T]) tick() time.Duration { return min(w.Heartbeat, defaultHeartb
 // settle.
 func (w *writer[T]) flush(ctx context.Context, idle bool) (unsettled bool, err error) {
 	now := time.Now()
+	if now.Before(w.restUntil) {
+		return true, nil
+	}
+	beats := 0
 	err = w.each(func(o *outbox) (err error) {
 		switch age := now.Sub(o.sent); {
-		case len(o.body) > 0 && (idle || age >= w.tick()), o.news && age >= w.Heartbeat:
+		case len(o.body) > 0 && (idle || age >= w.tick()):
+			err = o.send(ctx)
+		case o.news && age >= w.Heartbeat:
+			beats++
 			err = o.send(ctx)
 		case age >= w.tick():
 			err = o.settle(ctx)
@@ -23,6 +30,11 @@ func (w *writer[T]) flush(ctx context.Context, idle bool) (unsettled bool, err e
 		unsettled = unsettled || o.news || o.flying != nil
 		return err
 	})
+	// Heartbeats to many partitions can take longer than the Heartbeat. Without a rest
+	// as long, every batch would be followed by another round of them.
+	if took := time.Since(now); beats > 0 && took > w.Heartbeat/2 {
+		w.restUntil = now.Add(2 * took)
+	}
 	return unsettled, err
 }
 

@@ -1,7 +1,6 @@
 package natsjs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,25 +72,13 @@ func (o *outbox) settle(ctx context.Context) error {
 	if o.flying == nil {
 		return nil
 	}
-	if o.ack == nil || !o.await(ctx) {
-		if err := o.repair(ctx); err != nil {
-			return err
-		}
+	if ack := awaitAck(ctx, o.ack, o.sent); ack != nil {
+		o.seq = ack.Sequence
+	} else if err := o.repair(ctx); err != nil {
+		return err
 	}
 	o.flying, o.confirmed = nil, o.flyingState
 	return nil
-}
-
-func (o *outbox) await(ctx context.Context) (stored bool) {
-	select {
-	case ack := <-o.ack.Ok():
-		o.seq = ack.Sequence
-		return true
-	case <-o.ack.Err(): //nolint:errcheck // repair meets a lasting fault again
-	case <-time.After(requestTimeout):
-	case <-ctx.Done():
-	}
-	return false
 }
 
 // repair publishes again after a failure, which does not say whether the message
@@ -118,11 +105,7 @@ func (o *outbox) publish(ctx context.Context, m *nats.Msg) (expired bool, err er
 		if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence {
 			return nil
 		}
-		if errors.Is(err, jetstream.ErrNoStreamResponse) {
-			_, gone := o.js.Stream(ctx, o.config.Name) // a refusal, if the stream was deleted
-			return cmp.Or(gone, err)
-		}
-		return err
+		return explain(ctx, o.js, o.subject, err)
 	})
 	if err != nil {
 		return false, fmt.Errorf("publishing: %w", err)

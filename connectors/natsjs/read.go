@@ -3,7 +3,6 @@ package natsjs
 import (
 	"context"
 	"math"
-	"sync/atomic"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/operators"
@@ -17,30 +16,33 @@ import (
 //
 // Read waits for a writer, and ends once every partition has ended. A drain
 // cuts it short, as it does a file. If events have expired or been deleted, the
-// run fails.
+// run fails. Under [stage.Checkpoints] it goes on after the last message that the
+// checkpoint holds.
 func Read[T any](p *stage.Pipeline, t Topic[T]) stage.Stream[T] {
 	return ReadFrom(p, t, math.MinInt64)
 }
 
 // ReadFrom is [Read] for the events at or after an index. It finds the place by
 // bisection, and needs only the last message whose watermark is below the index,
-// so older ones may have expired.
+// so older ones may have expired. A run that resumes from a checkpoint keeps the
+// index of the first run.
 func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stream[T] {
 	name := "ReadJetStream(" + t.Subject + ")"
 	checked, err := t.check()
 	if err != nil {
-		return stage.Source(p, stage.SourceConfig{Name: name, Err: err}, func(context.Context, *stage.Emitter[T]) error { return err })
+		config := stage.SourceConfig{Name: name, Err: err, State: stage.Stateless()}
+		return stage.Source(p, config, func(context.Context, *stage.Emitter[T]) error { return err })
 	}
 	r := &reader[T]{topic: checked, from: from}
 	var partitions []stage.Stream[T]
 	for i, l := range r.lanes() {
 		n := r.own[i]
-		config := stage.SourceConfig{Name: "JetStream(" + r.subject(n) + ")", Stored: true}
-		partitions = append(partitions, stage.Source(p, config, func(ctx context.Context, e *stage.Emitter[T]) error {
-			return r.read(ctx, n, l, e)
+		config := stage.SourceConfig{Name: "JetStream(" + r.subject(n) + ")", Params: r.params(), Stored: true}
+		partitions = append(partitions, stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[bookmark]) error {
+			return r.read(ctx, n, l, e, place)
 		}))
 	}
-	spec := stage.Spec{Name: name, Describe: r.describe}
+	spec := stage.Spec{Name: name, Describe: r.describe, State: stage.Remember(&r.shape), Pure: true}
 	if len(partitions) == 1 {
 		return stage.Map(partitions[0], spec, func(_ context.Context, in event.Batch[T], out []T) error {
 			copy(out, in.Values)
@@ -58,18 +60,27 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 type reader[T any] struct {
 	*topic[T]
 	from  event.Index
-	shape atomic.Pointer[shape] // set before any partition gives its kind
+	shape sharedShape // set before any partition gives its kind
 }
 
 func (r *reader[T]) describe(out *stage.Info, _ []stage.Info) error {
-	if s := r.shape.Load(); s != nil {
+	if s := r.shape.known.Load(); s != nil {
 		out.Columns, out.Bars, out.StartStamped = s.Columns, s.Bars, s.StartStamped
 	}
 	return nil
 }
 
-func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T]) error {
-	if n == r.own[0] {
+// read emits partition n from its bookmark on.
+func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T], place *stage.Place[bookmark]) error {
+	at, restored := place.Restored()
+	if !restored {
+		at = bookmark{From: r.from}
+	}
+	place.Set(at)
+	if at.Ended {
+		return nil
+	}
+	if n == r.own[0] && at.Seq == 0 {
 		if err := r.checkFirst(ctx); err != nil {
 			return err
 		}
@@ -79,33 +90,46 @@ func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T
 		return err
 	}
 	u := unpacker[T]{decode: r.decoder()}
-	described := false
-	visit := func(m *message) (bool, error) {
-		if !described {
-			s, err := r.shapeOf(m)
-			if err != nil {
+	visit := func(m *message) (more bool, err error) {
+		if at.Seq == 0 {
+			if err := r.learn(m, e); err != nil {
 				return false, err
 			}
-			r.shape.Store(&s)
-			if err := e.Describe(s.kind(), nil); err != nil {
-				return false, err
-			}
-			described = true
 		}
-		if err := u.unpack(m, r.from, e.EmitBatch); err != nil {
+		if err := u.unpack(m, at.From, e.EmitBatch); err != nil {
 			return false, err
 		}
 		e.Advance(m.mark)
+		at = at.after(m, p.created)
+		place.Set(at)
 		return !m.ended, nil
 	}
-	previous, err := p.lastBelow(ctx, r.from)
+
+	if at.Seq > 0 {
+		if err := p.mustReach(at.Seq, at.Created); err != nil {
+			return err
+		}
+		return p.follow(ctx, l, at.message(), at.From, visit)
+	}
+	previous, err := p.lastBelow(ctx, at.From)
 	if err != nil {
 		return err
 	}
 	if previous.exists() {
-		if more, err := visit(&previous); !more || err != nil {
+		more, err := visit(&previous)
+		if !more {
 			return err
 		}
 	}
-	return p.follow(ctx, l, previous, r.from, visit)
+	return p.follow(ctx, l, previous, at.From, visit)
+}
+
+// learn describes the stream from a partition's first message.
+func (r *reader[T]) learn(m *message, e *stage.Emitter[T]) error {
+	s, err := r.shapeOf(m)
+	if err != nil {
+		return err
+	}
+	r.shape.known.Store(&s)
+	return e.Describe(s.kind(), nil)
 }

@@ -31,7 +31,7 @@ func dieAfter[T any](t *testing.T, n int, topic natsjs.Topic[T], resume natsjs.R
 		}
 		return i < n
 	}}
-	p := stage.NewPipeline()
+	p := stage.NewPipeline(stage.BatchSize(1024)) // so that the first few publishes are not tiny
 	natsjs.Write(wire(p), topic, resume)
 	return p.Run(ctx)
 }

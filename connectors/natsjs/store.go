@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -24,19 +25,27 @@ type store struct {
 
 // findStore returns the stream that takes a subject.
 func findStore(ctx context.Context, js jetstream.JetStream, subject string) (*store, error) {
-	s := &store{js: js}
-	err := s.retry(ctx, "STREAM.", func(ctx context.Context) error {
-		name, err := js.StreamNameBySubject(ctx, subject)
-		if err == nil {
-			s.stream, err = js.Stream(ctx, name)
-		}
-		return err
-	})
+	s, err := openStore(ctx, js, func(ctx context.Context) (string, error) { return js.StreamNameBySubject(ctx, subject) })
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, fmt.Errorf("%w %s", errNoStream, subject)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("looking for the stream of %s: %w", subject, err)
+	}
+	return s, nil
+}
+
+func openStore(ctx context.Context, js jetstream.JetStream, findName func(context.Context) (string, error)) (*store, error) {
+	s := &store{js: js}
+	err := s.retry(ctx, "STREAM.", func(ctx context.Context) error {
+		name, err := findName(ctx)
+		if err == nil {
+			s.stream, err = js.Stream(ctx, name)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	info := s.stream.CachedInfo()
 	info.Config.AllowDirect = false // makes this handle ask the leader, since a replica may be behind
@@ -70,6 +79,17 @@ func (s *store) mustDateFrom(created time.Time) error {
 		return nil
 	}
 	return fmt.Errorf("stream %s %w", s.config.Name, errRecreated)
+}
+
+// mustReach fails unless this is the stream in which a checkpoint saw a sequence.
+func (s *store) mustReach(seq uint64, created time.Time) error {
+	if err := s.mustDateFrom(created); err != nil {
+		return err
+	}
+	if last := s.stream.CachedInfo().State.LastSeq; last < seq {
+		return fmt.Errorf("the checkpoint is at message %d, but stream %s ends at %d: the broker has lost messages", seq, s.config.Name, last)
+	}
+	return nil
 }
 
 // expires reports whether a stream's limits can take a subject's last message.
@@ -106,4 +126,38 @@ func (s *store) get(ctx context.Context, request func(context.Context) (*jetstre
 		return err
 	})
 	return m, err
+}
+
+// findSubscribed returns the stream of that name or, with no name, the one stream
+// that takes a subject, which may hold wildcards. It also returns the subject as
+// that stream stores it.
+func findSubscribed(ctx context.Context, js jetstream.JetStream, name, subject string) (*store, string, error) {
+	if name != "" {
+		s, err := openStore(ctx, js, func(context.Context) (string, error) { return name, nil })
+		if err != nil {
+			return nil, "", fmt.Errorf("stream %s: %w", name, err)
+		}
+		return s, subject, nil
+	}
+	s, err := findStore(ctx, js, subject)
+	if err != nil {
+		return nil, "", err
+	}
+	var names []string
+	err = s.retry(ctx, "STREAM.NAMES", func(ctx context.Context) error {
+		names = nil
+		streams := js.StreamNames(ctx, jetstream.WithStreamListSubject(subject))
+		for name := range streams.Name() {
+			names = append(names, name)
+		}
+		return streams.Err()
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	if len(names) > 1 {
+		return nil, "", fmt.Errorf("%s matches the streams %s: name one as the Stream", subject, strings.Join(names, " and "))
+	}
+	stored, err := s.storedAs(subject)
+	return s, stored, err
 }

@@ -59,6 +59,13 @@ type topic[T any] struct {
 
 var literalSubject = regexp.MustCompile(`^[^.*>\pC\pZ]+(\.[^.*>\pC\pZ]+)*$`)
 
+func checkLiteral(subject string) error {
+	if !literalSubject.MatchString(subject) || len(subject) > 255 {
+		return fmt.Errorf("subject %.80q must be words joined by dots, with no space or wildcard, in at most 255 bytes", subject)
+	}
+	return nil
+}
+
 func (t Topic[T]) check() (*topic[T], error) {
 	t.Partitions, t.Heartbeat = cmp.Or(t.Partitions, 1), cmp.Or(t.Heartbeat, defaultHeartbeat)
 	if !t.shared {
@@ -69,9 +76,7 @@ func (t Topic[T]) check() (*topic[T], error) {
 	if t.JetStream == nil {
 		errs = append(errs, errors.New("the topic's JetStream is nil"))
 	}
-	if !literalSubject.MatchString(t.Subject) || len(t.Subject) > 255 {
-		errs = append(errs, fmt.Errorf("subject %.80q must be words joined by dots, with no space or wildcard, in at most 255 bytes", t.Subject))
-	}
+	errs = append(errs, checkLiteral(t.Subject))
 	if t.Heartbeat < 0 {
 		errs = append(errs, errors.New("the Heartbeat must not be negative"))
 	}
@@ -89,6 +94,11 @@ func (t Topic[T]) check() (*topic[T], error) {
 }
 
 func (t *topic[T]) subject(partition int) string { return t.Subject + "." + strconv.Itoa(partition) }
+
+// params is what a checkpoint must agree on, beside the subject.
+func (t *topic[T]) params() string {
+	return fmt.Sprintf("%d partitions of %s, Share(%d, %d)", t.Partitions, t.encoding, t.worker, t.workers)
+}
 
 func (t *topic[T]) keyOf(v *T) string {
 	if t.Key == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/stage"
@@ -18,6 +19,9 @@ import (
 // cancellation it stays open, and its readers wait for the next writer. With
 // [Live], a drain stores all that is in flight. Otherwise the sink stops at
 // once, since a drain flushes partial results and the next run makes them whole.
+//
+// Under [stage.Checkpoints] the broker holds every event before a checkpoint is
+// written, and a resumed run passes over those that were stored after it.
 func Write[T any](s stage.Stream[T], t Topic[T], resume Resume) {
 	checked, err := t.check()
 	if resume < Replay || resume > Upgrade {
@@ -27,7 +31,10 @@ func Write[T any](s stage.Stream[T], t Topic[T], resume Resume) {
 		err = errors.Join(err, errors.New("writing to several partitions needs the topic's Key"))
 	}
 	w := &writer[T]{topic: checked, resume: resume}
-	stage.Sink(s, stage.Spec{Name: "WriteJetStream(" + t.Subject + ")", Err: err}, w.run)
+	stage.Sink(s, stage.Spec{
+		Name: "WriteJetStream(" + t.Subject + ")", Params: checked.params(), Err: err,
+		State: stage.Remember(&w.saved), Commit: stage.Commit{Prepare: w.prepare},
+	}, w.run)
 }
 
 var errEnded = errors.New("the topic has ended, and takes no more events")
@@ -38,6 +45,9 @@ type writer[T any] struct {
 	kind        event.Kind
 	outboxes    []*outbox
 	byPartition []*outbox // nil outside the share
+	restUntil   time.Time // no flush before then
+	restored    bool
+	saved       struct{ Partitions map[int]progress } // empty until a checkpoint after the claims
 }
 
 // ended reports whether every partition of the share has ended.
@@ -46,6 +56,7 @@ func (w *writer[T]) ended() bool {
 }
 
 func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	w.restored = in.Restored()
 	// A stream that was drained before it began may not know its kind.
 	if !in.Draining() {
 		if err := w.begin(ctx, in.Info()); err != nil {

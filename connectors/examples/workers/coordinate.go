@@ -17,9 +17,11 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// failed is the exit status after an error, which a restart would only repeat.
-// A killed process has 1 on Windows, and none elsewhere.
-const failed = 2
+// The exit statuses. A killed process has 1 on Windows, and none elsewhere.
+const (
+	suspended = 1
+	failed    = 2 // after an error, which a restart would only repeat
+)
 
 // coordinate publishes the trades, keeps the workers running and prints their
 // bars.
@@ -54,7 +56,8 @@ func (j job) supervise(ctx context.Context, worker int, started func(int, *os.Pr
 	}
 	for {
 		cmd := exec.CommandContext(ctx, self, "-worker", strconv.Itoa(worker), "-name", j.name,
-			"-workers", strconv.Itoa(j.workers), "-partitions", strconv.Itoa(j.partitions), "-url", j.url)
+			"-workers", strconv.Itoa(j.workers), "-partitions", strconv.Itoa(j.partitions), "-url", j.url,
+			"-state", j.state, "-every", j.every.String(), "-upgrade="+strconv.FormatBool(j.upgrade))
 		cmd.Stderr = os.Stderr
 		if err := cmd.Start(); err != nil {
 			return err

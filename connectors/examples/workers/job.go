@@ -2,6 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -33,6 +36,9 @@ func minuteBars(trades stage.Stream[trade]) stage.Stream[bar] {
 type job struct {
 	url, name           string
 	workers, partitions int
+	state               string // the folder of the workers' checkpoints, if they take any
+	every               time.Duration
+	upgrade             bool
 }
 
 // connect returns a client that outlasts a minute without the server.
@@ -65,8 +71,30 @@ func (j job) work(ctx context.Context, worker int) error {
 	defer js.Conn().Close()
 	trades, bars := j.topics(js)
 
-	p := stage.NewPipeline()
+	resume := natsjs.Replay
+	if j.upgrade {
+		resume = natsjs.Upgrade
+	}
+	p := j.pipeline(worker)
 	mine := natsjs.Read(p, trades.Share(worker, j.workers))
-	natsjs.Write(minuteBars(mine), bars.Share(worker, j.workers), natsjs.Replay)
-	return p.Run(ctx)
+	natsjs.Write(minuteBars(mine), bars.Share(worker, j.workers), resume)
+	if err := p.Run(ctx); err != nil {
+		return err
+	}
+	if j.state != "" && !p.Completed() {
+		return errSuspended
+	}
+	return nil
+}
+
+var errSuspended = errors.New("suspended: the next start goes on from here")
+
+// pipeline gives each share a folder of its own. So with another number of workers,
+// each starts afresh and replays its input once.
+func (j job) pipeline(worker int) *stage.Pipeline {
+	if j.state == "" {
+		return stage.NewPipeline()
+	}
+	dir := filepath.Join(j.state, fmt.Sprintf("%s-%d-of-%d", j.name, worker, j.workers))
+	return stage.NewPipeline(stage.Checkpoints(dir, j.every), stage.SuspendOnCancel(10*time.Second))
 }

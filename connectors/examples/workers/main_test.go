@@ -13,10 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/braid/braid/connectors/natsjs"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
@@ -60,12 +63,53 @@ func TestThreeWorkersGiveTheRowsOfOneProcess(t *testing.T) {
 	broker, err := startBroker(t.TempDir(), anyPort)
 	require.NoError(t, err)
 	defer broker.Shutdown()
-	j := job{url: broker.ClientURL(), name: "test", workers: 3, partitions: 64} // some stay empty
-	for range 2 {
+	j := job{url: broker.ClientURL(), name: "test", workers: 3, partitions: 64, every: time.Second} // some stay empty
+	// With checkpoints from the second run on, which the third finds complete.
+	dir := t.TempDir()
+	for _, j.state = range []string{"", dir, dir} {
 		var out strings.Builder
 		require.NoError(t, j.coordinate(t.Context(), feedOf(100_000), &out, func(int, *os.Process) {}))
 		requireRowsOfOneProcess(t, 100_000, out.String())
 	}
+}
+
+func TestAWorkerSuspendsAndThenNeedsNoneOfTheTradesBefore(t *testing.T) {
+	broker, err := startBroker(t.TempDir(), anyPort)
+	require.NoError(t, err)
+	defer broker.Shutdown()
+	j := job{url: broker.ClientURL(), name: "test", workers: 1, partitions: 1, state: t.TempDir(), every: time.Hour}
+	js, err := j.connect(false)
+	require.NoError(t, err)
+	defer js.Conn().Close()
+	stream, err := js.CreateStream(t.Context(), jetstream.StreamConfig{Name: j.name, Subjects: []string{"test.>"}})
+	require.NoError(t, err)
+	trades, bars := j.topics(js)
+
+	// The first bar suspends the worker, long after the trades' first message.
+	const count = 100_000
+	gate := make(chan struct{})
+	ctx, suspend := context.WithCancel(t.Context())
+	defer suspend()
+	p := stage.NewPipeline()
+	natsjs.Write(paced(count, gate)(p), trades, natsjs.Replay)
+	results := natsjs.Read(p, bars)
+	sink.Func(results, func(event.Event[bar]) error { suspend(); return nil })
+	var out strings.Builder
+	sink.CSVTo(results, &out)
+	var running errgroup.Group
+	running.Go(func() error { return p.Run(t.Context()) })
+	require.ErrorIs(t, j.work(ctx, 0), errSuspended)
+
+	first, err := stream.GetMsg(t.Context(), 1, jetstream.WithGetMsgSubject("test.trades.0"))
+	for err == nil && len(first.Data) == 0 {
+		first, err = stream.GetMsg(t.Context(), first.Sequence+1, jetstream.WithGetMsgSubject("test.trades.0"))
+	}
+	require.NoError(t, err)
+	require.NoError(t, stream.DeleteMsg(t.Context(), first.Sequence))
+	close(gate)
+	require.NoError(t, j.work(t.Context(), 0))
+	require.NoError(t, running.Wait())
+	requireRowsOfOneProcess(t, count, out.String())
 }
 
 func TestBadArguments(t *testing.T) {
@@ -73,6 +117,7 @@ func TestBadArguments(t *testing.T) {
 		"-workers 13":         "-workers must be from 1 to the 12 partitions",
 		"-worker 0":           "-worker needs -url",
 		"-trades -1":          "must not be negative",
+		"-every 0s":           "-every must be positive",
 		"trades.parquet":      "unexpected argument",
 		"-file absent":        "ReadParquet(absent)",
 		"-name a.b -trades 1": "creating the stream",
@@ -115,10 +160,10 @@ func TestKills(t *testing.T) {
 	broker, err := startBroker(dir, anyPort)
 	require.NoError(t, err)
 	defer func() { broker.Shutdown() }()
-	j := job{url: broker.ClientURL(), name: "test", workers: 3, partitions: 12}
+	j := job{url: broker.ClientURL(), name: "test", workers: 3, partitions: 12, state: t.TempDir(), every: 50 * time.Millisecond}
 	trades := (*kills + 2) * int(meanLife/pause) * tradesAPause
 
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute+time.Duration(*kills)*time.Second)
 	var out strings.Builder
 	var running sync.WaitGroup
 	var processes [3]atomic.Pointer[os.Process]

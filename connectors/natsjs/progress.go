@@ -1,0 +1,67 @@
+package natsjs
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/braid/braid/event"
+)
+
+// progress is what a checkpoint holds of a partition that is being written: how
+// far the sink's own stream has got in it. The zero value is its start.
+type progress struct {
+	Created  time.Time // of the JetStream stream
+	Count    int64
+	Sum      uint32
+	Unsummed bool
+	Mark     event.Index
+	// Repeating says that the sink was passing over events by their index. Count is
+	// then all that the partition held, and Ties what was still to come at Mark.
+	Repeating bool
+	Ties      map[string]int
+}
+
+// prepare stores every event that the sink has taken, so that a checkpoint need
+// hold none.
+func (w *writer[T]) prepare(ctx context.Context) error {
+	if len(w.outboxes) < len(w.own) { // the claims are still to come, and the saved progress stands
+		return nil
+	}
+	if err := w.finish(ctx); err != nil {
+		return err
+	}
+	w.saved.Partitions = map[int]progress{}
+	for _, o := range w.outboxes {
+		w.saved.Partitions[o.number] = o.progress()
+	}
+	return nil
+}
+
+func (o *outbox) progress() progress {
+	p := progress{Created: o.created, Count: o.count, Sum: o.sum, Unsummed: !o.summed, Mark: o.mark}
+	switch b := o.backlog; {
+	case b == nil:
+	case b.ties == nil:
+		p.Count, p.Sum, p.Mark = o.count-b.left, b.sum, noMessage.mark
+	default:
+		p.Repeating, p.Unsummed, p.Ties = true, true, maps.Clone(b.ties)
+	}
+	return p
+}
+
+// reconcile returns the state from which a resumed sink goes on, given the
+// partition's last message.
+func (saved progress) reconcile(p *partition, last *message) (state, error) {
+	if err := p.mustDateFrom(saved.Created); err != nil {
+		return state{}, err
+	}
+	if !last.exists() && (last.marker || expires(p.config)) {
+		return state{count: saved.Count, sum: saved.Sum, summed: !saved.Unsummed, mark: saved.Mark}, nil
+	}
+	if last.count < saved.Count {
+		return state{}, fmt.Errorf("the checkpoint follows %d events, but the broker holds %d: messages have been deleted or lost", saved.Count, last.count)
+	}
+	return last.state, nil
+}

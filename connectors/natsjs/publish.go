@@ -1,0 +1,132 @@
+package natsjs
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// Publication describes ordinary messages, which any program can read. JetStream
+// and Subject are required.
+type Publication[T any] struct {
+	JetStream jetstream.JetStream
+	// Subject is where the messages go. A JetStream stream must store it, unless
+	// Encode gives every message another.
+	Subject string
+	// Encode sets the message's Data, and may change its Subject and add to its
+	// Header, also an id of its own. By default the data is the value as
+	// [json.Marshal] writes it, without the index.
+	Encode func(e event.Event[T], m *nats.Msg) error
+}
+
+// Publish stores one ordinary message for each event of s. When Run returns nil,
+// the broker has acknowledged them all.
+//
+// Each message has an id, in the header Nats-Msg-Id, by which the broker drops a
+// repeat that comes within the JetStream stream's duplicate window. That covers a
+// publish that was tried again and, under [stage.Checkpoints], what a killed process
+// had published after its last checkpoint.
+func Publish[T any](s stage.Stream[T], to Publication[T]) {
+	err := checkLiteral(to.Subject)
+	if to.JetStream == nil {
+		err = errors.Join(err, errors.New("the Publication's JetStream is nil"))
+	}
+	if to.Encode == nil {
+		to.Encode = encodeJSON
+	}
+	p := &publisher[T]{Publication: to, ids: ids{Run: rand.Text()}, sender: sender{js: to.JetStream}}
+	stage.Sink(s, stage.Spec{
+		Name: "PublishJetStream(" + to.Subject + ")", Err: err,
+		State: stage.Remember(&p.ids), Commit: stage.Commit{Prepare: p.sender.settleAll},
+	}, p.run)
+}
+
+func encodeJSON[T any](e event.Event[T], m *nats.Msg) (err error) {
+	m.Data, err = json.Marshal(e.Value)
+	return err
+}
+
+// ids names messages so that a resumed run gives a repeat the same id.
+type ids struct {
+	Run   string      // random, and kept for as long as there are checkpoints
+	Index event.Index // of the last event
+	Ties  int64       // the events so far at that index
+}
+
+// next includes a hash of the message, since after a kill a live feed may bring
+// another event at the same place, and the broker must not drop that.
+func (s *ids) next(at event.Index, m *nats.Msg) string {
+	if at != s.Index {
+		s.Index, s.Ties = at, 0
+	}
+	s.Ties++
+	h := fnv.New64a()
+	_, _ = h.Write([]byte(m.Subject + " ")) // a hash never fails
+	_, _ = h.Write(m.Data)
+	return fmt.Sprintf("%s.%d.%d.%x", s.Run, at, s.Ties, h.Sum64())
+}
+
+type publisher[T any] struct {
+	Publication[T]
+	ids    ids
+	sender sender
+}
+
+func (p *publisher[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	for {
+		b, err := in.Next()
+		if errors.Is(err, io.EOF) {
+			return p.sender.settleAll(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		for i, at := range b.Index {
+			m, err := p.message(event.Event[T]{Index: at, Value: b.Values[i]})
+			if err != nil {
+				return fmt.Errorf("encoding the event at index %s: %w", in.Info().Kind.Format(at), err)
+			}
+			if err := p.sender.send(ctx, m); err != nil {
+				return err
+			}
+		}
+		if in.Idle() { // a failure must not wait for the next event
+			if err := p.sender.settleAll(ctx); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (p *publisher[T]) message(e event.Event[T]) (*nats.Msg, error) {
+	m := nats.NewMsg(p.Subject)
+	if err := p.Encode(e, m); err != nil {
+		return nil, err
+	}
+	if m.Subject != p.Subject {
+		if err := checkLiteral(m.Subject); err != nil {
+			return nil, err
+		}
+	}
+	// The message outlasts the call, in which Encode may have lent its own buffer or header.
+	m = &nats.Msg{Subject: m.Subject, Header: maps.Clone(m.Header), Data: slices.Clone(m.Data)}
+	if m.Header == nil {
+		m.Header = nats.Header{}
+	}
+	if m.Header.Get(jetstream.MsgIDHeader) == "" {
+		m.Header.Set(jetstream.MsgIDHeader, p.ids.next(e.Index, m))
+	}
+	return m, nil
+}
