@@ -1,0 +1,5 @@
+// Package kills tests that a file-to-file job under checkpoints leaves the same
+// bytes as one clean run, however often and whenever its process is killed.
+//
+//	go test ./internal/harness/kills -v -kills 1000
+package kills
