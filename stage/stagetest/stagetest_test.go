@@ -190,7 +190,7 @@ func TestAJoinThatDependsOnWhichInputLeadsIsCaught(t *testing.T) {
 		s := stage.New(stage.Spec{State: stage.Remember(&latest)})
 		a, b, out := stage.In(s, left), stage.In(s, right), stage.Out[float64](s)
 		s.Do(func(context.Context) error {
-			for _, latest = range b.Take().Values { //nolint:revive // the fault: it takes no heed of their indexes
+			for _, latest = range b.Take().Values { // the fault: it takes no heed of their indexes
 			}
 			for _, at := range a.Take().Index {
 				out.Emit(at, latest)
