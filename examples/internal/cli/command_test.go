@@ -66,6 +66,7 @@ func TestOut(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out.jsonl")
 	require.Equal(t, clitest.Result{}, clitest.Run(t, cat, "t,v\n1,2\n", "-out", path, "-"))
 	assert.Contains(t, clitest.Run(t, cat, "", "-out", path, path).Stderr, "also an input")
+	assert.Contains(t, clitest.Run(t, cat, "", "-out", path, filepath.Join(filepath.Dir(path), "*.jsonl")).Stderr, "also an input")
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, `{"time":1,"value":2}`+"\n", string(text))

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/braid/braid/internal/listing"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
@@ -83,7 +84,11 @@ func isJSON(path string) bool {
 }
 
 func (c *Command) optionsFor(path string) []source.FileOption {
-	c.paths = append(c.paths, path)
+	if files, err := listing.Expand(path); err == nil {
+		c.paths = append(c.paths, files...)
+	} else {
+		c.paths = append(c.paths, path)
+	}
 	opts := slices.Clone(c.options)
 	if path == "-" {
 		opts = append(opts, source.FromReader(&interruptible{from: c.stdin}))
@@ -93,6 +98,9 @@ func (c *Command) optionsFor(path string) []source.FileOption {
 	}
 	if c.follow {
 		opts = append(opts, source.Follow())
+	}
+	if c.follow && c.skipBad {
+		opts = append(opts, source.OnGap(func(gap *source.FileError) { c.screen.say("%v", gap) }))
 	}
 	if c.skipBad {
 		opts = append(opts, source.OnBadRow(func(bad *source.FileError) {

@@ -18,7 +18,7 @@ func (c *Command) addFlags() {
 	c.Flags.BoolVar(&c.graph, "graph", false, "print the pipeline as a Mermaid flowchart, and do not run it")
 	c.Flags.BoolVar(&c.jsonl, "jsonl", false, "read JSON Lines, whatever the files are called")
 	c.Flags.BoolVar(&c.follow, "follow", false, "keep reading as the files grow, until Ctrl-C")
-	c.Flags.BoolVar(&c.skipBad, "skip-bad", false, "report bad rows and go on")
+	c.Flags.BoolVar(&c.skipBad, "skip-bad", false, "report bad rows, and gaps in a followed file, and go on")
 	c.Flags.Func("zone", "the `zone` of times that name none, such as Europe/Berlin (default UTC)", func(s string) (err error) {
 		c.Zone, err = time.LoadLocation(s)
 		return err
@@ -125,7 +125,7 @@ var flagNames = strings.NewReplacer(
 	"source.Ticks", "-ticks", "source.Times", "-epoch ns", "source.IndexColumn", "-index", "source.NoIndex", "-no-index",
 	"source.Separator", "-separator", "source.Decimal", "-decimal", "source.Missing", "-missing",
 	"source.HeaderLine", "-header-line", "source.DataLine", "-data-line", "source.Where", "-where",
-	"source.OnBadRow", "-skip-bad", "source.Follow", "-follow", "source.JSONL", "-jsonl",
+	"source.OnBadRow", "-skip-bad", "source.OnGap", "-skip-bad", "source.Follow", "-follow", "source.JSONL", "-jsonl",
 )
 
 // withFlags words an error with the flags in place of the options behind them.
