@@ -10,5 +10,5 @@ func Map[A, B any](s stage.Stream[A], f func(A) B) stage.Stream[B] {
 
 func mapped[A, B any](s stage.Stream[A], spec stage.Spec, f func(A) B) stage.Stream[B] {
 	spec.State = stage.Stateless()
-	return stage.MapValues(s, spec, f)
+	return stage.MapEach(s, spec, f)
 }

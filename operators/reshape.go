@@ -10,7 +10,7 @@ import (
 // MapValues is [Map] for the values of a keyed stream. Each keeps its key.
 func MapValues[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(A) B) stage.Stream[event.Keyed[K, B]] {
 	spec := stage.Spec{Name: "MapValues", Err: errIf(f == nil, errNilFunc), State: stage.Stateless()}
-	return stage.MapValues(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
+	return stage.MapEach(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
 		return event.Keyed[K, B]{Key: v.Key, Value: f(v.Value)}
 	})
 }

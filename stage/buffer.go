@@ -21,7 +21,7 @@ type column[T any] struct {
 // about as large as its use, and is never thrown away for being too small.
 type pool[T any] struct {
 	free  [bits.UintSize]sync.Pool
-	scale scale[T]
+	scale scale
 }
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
@@ -34,7 +34,7 @@ func poolOf[T any](p *Pipeline) *pool[T] {
 		if p.pools == nil {
 			p.pools = map[reflect.Type]any{}
 		}
-		found = &pool[T]{scale: newScale[T]()}
+		found = &pool[T]{scale: newScale(t)}
 		p.pools[t] = found
 	}
 	return found

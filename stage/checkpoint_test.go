@@ -187,7 +187,10 @@ func TestAStalledPipelineGrowsNoQueueAtCheckpoints(t *testing.T) {
 func TestACheckpointThatCannotBeTakenHoldsNobodyForGood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := saved(t.TempDir(), stage.SuspendOnCancel(time.Minute))
-		sink.Chan(counting(p, long)) // nobody reads it
+		sink.Each(counting(p, long), 1, func(ctx context.Context, _ tick) error {
+			<-ctx.Done()
+			return nil
+		})
 		got := record(source.Ticker(p, time.Second))
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 		defer cancel()

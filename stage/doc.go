@@ -32,7 +32,7 @@
 // Every built-in stage is written on one of these, and so is one of your own:
 //
 //   - [Source] brings events in, and [Resumable] can go on from a position.
-//   - [Map] gives one output for each input, a batch at a time, and [MapValues] a
+//   - [Map] gives one output for each input, a batch at a time, and [MapEach] a
 //     value at a time. [Filter] passes some on.
 //   - [Process] has one input and emits what it likes, and [ProcessEach] does so an
 //     event at a time.

@@ -14,8 +14,8 @@ func cancelled(ctx context.Context, i int) bool {
 	return i%pollEvery == pollEvery-1 && ctx.Err() != nil
 }
 
-// MapValues is [Map] for a function of one value.
-func MapValues[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
+// MapEach is [Map] for a function of one value.
+func MapEach[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
 	return Map(from, spec.needs(f != nil), func(ctx context.Context, in event.Batch[A], out []B) error {
 		out = out[:len(in.Values)]
 		for i, v := range in.Values {

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"errors"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/queue"
@@ -134,7 +135,7 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	if err != nil {
 		return p, flowing, err
 	}
-	e.pace.took(p.Len(), e.out.values.scale.weigh(p.Values), reader.busy(got))
+	e.pace.took(p.Len(), e.out.values.scale.weigh(unsafe.Pointer(unsafe.SliceData(p.Values)), p.Len()), reader.busy(got))
 
 	e.mu.Lock()
 	defer e.mu.Unlock()

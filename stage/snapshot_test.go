@@ -103,7 +103,7 @@ func TestDescribeMayAskForStats(t *testing.T) {
 	p := small()
 	s := counting(p, long)
 	var seen stage.Stats
-	sink.Discard(stage.MapValues(s, stage.Spec{Describe: func(*stage.Info, []stage.Info) error {
+	sink.Discard(stage.MapEach(s, stage.Spec{Describe: func(*stage.Info, []stage.Info) error {
 		seen = s.Stats()
 		return nil
 	}}, same))

@@ -3,6 +3,8 @@ package docs
 import (
 	"context"
 	"fmt"
+	"path"
+	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/operators"
@@ -12,27 +14,33 @@ import (
 	"github.com/braid/braid/window"
 )
 
-func readme(ctx context.Context) error {
+func lookUpRoute(_ context.Context, url string) (string, error) { return path.Dir(url), nil }
+
+func readme(ctx context.Context, paths []string, times []time.Time) error {
 	p := stage.NewPipeline()
-	a := source.Indexed(p, []float64{10, 11, 12, 11, 13}, []event.Index{1, 3, 5, 7, 9})
-	b := source.Indexed(p, []float64{5, 6, 5.5, 6.5}, []event.Index{2, 4, 6, 8})
+	requests := source.Timed(p, paths, times) // or source.Chan, source.Lines, source.CSV, ...
 
-	both := operators.CombineLatest2(a, b) // a pair of latest values at each index
-	spread := operators.Map(both, func(v event.Pair[float64, float64]) float64 { return v.A - v.B })
-	highs := sink.Collect(operators.Apply(spread, window.RollingMax(3)))
+	// Look each one up, eight calls at a time. Results keep their order.
+	routes := operators.MapContext(requests, lookUpRoute, operators.Workers(8))
 
-	if err := p.Run(ctx); err != nil { // returns once every goroutine has ended
+	// Count the requests to each route, minute by minute.
+	keyed := operators.KeyBy(routes, func(route string) (string, int) { return route, 1 })
+	counts := operators.ResampleByKey(keyed, operators.Every(time.Minute), window.Count[int]())
+
+	sink.Func(counts, func(e event.Event[event.Keyed[string, float64]]) error {
+		_, err := fmt.Println(e.Index.Time().Format(time.Kitchen), e.Value.Key, e.Value.Value)
 		return err
-	}
-	fmt.Println(highs.Index())  // [2 3 4 5 6 7 8 9]
-	fmt.Println(highs.Values()) // [5 6 6 6 6.5 6.5 6.5 6.5]
-	return nil
+	})
+	return p.Run(ctx) // returns the first error, once every goroutine has ended
 }
 
 func Example_readme() {
-	fmt.Println(readme(context.Background()))
+	at := func(second int) time.Time { return time.Date(2026, 1, 1, 9, 0, second, 0, time.UTC) }
+	paths := []string{"/users/1", "/orders/7", "/users/2", "/users/1"}
+	fmt.Println(readme(context.Background(), paths, []time.Time{at(5), at(20), at(41), at(75)}))
 	// Output:
-	// [2 3 4 5 6 7 8 9]
-	// [5 6 6 6 6.5 6.5 6.5 6.5]
+	// 9:01AM /users 2
+	// 9:01AM /orders 1
+	// 9:02AM /users 1
 	// <nil>
 }

@@ -167,7 +167,7 @@ func (l *life) tamper(i int, s stream) stream {
 	}
 	l.maxTicks += len(l.want[i].events)
 	spec := stage.Spec{Name: "Tap", State: stage.Stateless()}
-	return stage.MapValues(s, spec, func(x float64) float64 {
+	return stage.MapEach(s, spec, func(x float64) float64 {
 		l.tick()
 		return x
 	})
