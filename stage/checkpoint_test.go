@@ -254,6 +254,33 @@ func TestCommitsFollowTheCheckpoint(t *testing.T) {
 	})
 }
 
+func TestACancellationDuringTheCopySavesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		run := func(cancelAt int) ([]int, error) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			p := saved(dir)
+			got := sink.Collect(slowly(counting(p, 500), 10*time.Millisecond))
+			p.JoinCheckpoints("canceller", stage.Stateless(), stage.Commit{Prepare: func(context.Context) error {
+				cancelAt--
+				if cancelAt == 0 {
+					cancel()
+					time.Sleep(time.Second)
+				}
+				return nil
+			}})
+			err := p.Run(ctx)
+			return got.Values(), err
+		}
+		_, err := run(3)
+		require.ErrorIs(t, err, context.Canceled)
+		got, err := run(0)
+		require.NoError(t, err)
+		assert.Equal(t, upTo[int](500), got)
+	})
+}
+
 func TestTheArrivalClockAndTickersGoOn(t *testing.T) {
 	dir := t.TempDir()
 	var stamps, ticks []event.Index

@@ -167,6 +167,11 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 
 	image, err := k.copy(p.ctx)
 	pause := p.clock.elapsed() - began
+	// A halt stops the stages and empties their edges. If one came during the copy,
+	// the image would pass for that of a job that is done.
+	if halted := p.halted(); halted != nil {
+		return halted
+	}
 	if err == nil {
 		if !halt {
 			goOn()
