@@ -139,12 +139,13 @@ func (o *opening) firstRow(header int) int {
 	if data == len(o.records) || data-header-1 > maxExtraHeaders {
 		return header + 1
 	}
-	if h := &o.records[header]; o.records[header+1].units && (h.values > 0 || namesYearAndMonth(h.cells)) {
+	h, below := &o.records[header], &o.records[header+1]
+	if below.units && (h.values > 0 || namesYearAndMonth(h.cells)) {
 		return data
 	}
 	at := o.records[data].timeCell
 	if at < 0 {
-		at = o.records[header].timeName
+		at = h.timeName
 	}
 	for i := header + 1; i < data; i++ {
 		if cells := o.records[i].cells; at < 0 || at < len(cells) && leadingDigit(cells[at]) {

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/stamp"
@@ -231,32 +230,6 @@ func (r *Reader) forgetLostIndex() {
 	if !r.config.JSON && r.config.Index == nil && slices.ContainsFunc(x.columns, func(c Column) bool { return r.layout().find(&c) != nil }) {
 		x.chosen, x.checked = false, false
 	}
-}
-
-// ClockChange says whether a step back could come from clocks that went back.
-type ClockChange int
-
-// The verdicts on a step back.
-const (
-	NoChange       ClockChange = iota
-	PossibleChange             // but the file may as well run newest first
-	LikelyChange
-)
-
-// ClockChange judges a step back of the index. Only times that have no zone can
-// show one because the clocks changed.
-func (r *Reader) ClockChange(from, to event.Index) ClockChange {
-	first, zoneless := r.index.parser.Zoneless()
-	step := time.Duration(from - to)
-	hour := to.Time().Hour()
-	night := hour == 23 || hour <= 3
-	switch {
-	case !zoneless || step <= 0 || step > time.Hour || !night && step < 30*time.Minute:
-		return NoChange
-	case from.Time().Unix() == first.Unix():
-		return PossibleChange
-	}
-	return LikelyChange
 }
 
 // identity is equal for two names that lead to one column.
