@@ -50,6 +50,10 @@ func (c *chained[In, Mid, Out]) Step(at event.Index, v In) Out {
 }
 
 func (c *chained[In, Mid, Out]) Run(at []event.Index, in []In, out []Out) {
+	if len(in) == 1 {
+		stepEach(c, at, in, out)
+		return
+	}
 	scratch := c.scratch.Get()
 	defer c.scratch.Put(scratch)
 	inPieces(at, len(in), func(at []event.Index, from, to int) {

@@ -67,10 +67,14 @@
 // a constant window has a variance of exactly 0, and small moves at a high
 // level keep their digits. No threshold treats a small number as zero.
 //
-// Intermediate results are float64. So statistics built on squares need
-// deviations between about 1e-150 and 1e150, and skewness and kurtosis between
-// about 1e-75 and 1e75. The extrema and the order statistics of a window read -0
-// as 0.
+// Intermediate results are float64. So statistics built on squares need samples
+// and deviations between 1e-145 and 1e145, and skewness and kurtosis between 1e-60
+// and 1e60. Beyond that they give the right number or NaN. The extrema and the
+// order statistics of a window read -0 as 0.
+//
+// # Saved states
+//
+// [Func.Save] and [Func.Load] keep a state across a restart, with the same bits.
 //
 // # Errors
 //

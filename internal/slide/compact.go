@@ -101,13 +101,24 @@ func (w *compact) Run(_ []event.Index, in, out []float64) {
 		}
 		return
 	}
-	wide := counted[float64, float64, float64]{plan: w.at.plan, blocks: w.expand()}
+	wide := w.expand()
+	defer release(wide)
 	wide.Run(nil, in, out)
 	w.contract(&wide.blocks)
 }
 
-// expand returns the window as a counted one holds it. They share the cells.
-func (w *compact) expand() blocks[float64, float64] {
+type wideSums = counted[float64, float64, float64]
+
+// expansions spares each run, and each key of a checkpoint, an allocation.
+var expansions = sync.Pool{New: func() any { return new(wideSums) }}
+
+func release(wide *wideSums) {
+	*wide = wideSums{}
+	expansions.Put(wide)
+}
+
+// expand lends a counted window in the same state. They share the cells.
+func (w *compact) expand() *wideSums {
 	b := blocks[float64, float64]{block: sumBlock{Total: w.total}, cells: w.cells(), next: w.at.next}
 	switch {
 	case !w.at.full:
@@ -115,7 +126,9 @@ func (w *compact) expand() blocks[float64, float64] {
 	case b.next == 0:
 		b.block, b.next = sumBlock{}, len(b.cells)
 	}
-	return b
+	wide := expansions.Get().(*wideSums)
+	wide.plan, wide.blocks = w.at.plan, b
+	return wide
 }
 
 // contract is the reverse of expand.
@@ -130,19 +143,15 @@ func (w *compact) contract(b *blocks[float64, float64]) {
 
 // SaveState implements [codec.Custom], in the form of a counted window.
 func (w *compact) SaveState(e *codec.Encoder) {
-	b := expanded.Get().(*blocks[float64, float64])
-	*b = w.expand()
-	codec.Put(e, b)
-	b.cells = nil
-	expanded.Put(b)
+	wide := w.expand()
+	defer release(wide)
+	wide.SaveState(e)
 }
-
-// expanded spares a checkpoint an allocation for each key.
-var expanded = sync.Pool{New: func() any { return new(blocks[float64, float64]) }}
 
 // LoadState implements [codec.Custom].
 func (w *compact) LoadState(d *codec.Decoder) {
-	wide := counted[float64, float64, float64]{plan: w.at.plan, blocks: w.expand()}
+	wide := w.expand()
+	defer release(wide)
 	wide.LoadState(d)
 	if d.Err() == nil {
 		w.contract(&wide.blocks)

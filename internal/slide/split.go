@@ -10,7 +10,7 @@ import (
 )
 
 // splitFrom is the shortest window for which two heaps beat one sorted array.
-const splitFrom = 64
+const splitFrom = 96
 
 // Quantiles returns a maker of windows that give the quantile q, from 0 to 1.
 func Quantiles(s Shape, q float64) func() State[float64, float64] {

@@ -3,7 +3,8 @@
 // share, is raced against its peers by ../bench, has its saved state checked
 // against testdata, and gets its row in docs/functions.md.
 //
-// To add a function, give it an entry, and rewrite the page:
+// To add a function, give it an entry. Then rewrite the pages, and add its saved
+// state to testdata:
 //
 //	go test ./internal/harness/catalogue -update
 package catalogue

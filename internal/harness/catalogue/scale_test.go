@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/ta"
 )
 
 // scaled returns a copy with the given fields multiplied by 2^power, which
@@ -98,6 +100,29 @@ func requireScaled(t *testing.T, plain, got []event.Row, degrees map[int]int, fi
 			right := sameBits(x, want) || math.Abs(x-want) <= slack
 			if !right && (!math.IsNaN(x) || max(power, -power) <= safePower) {
 				require.Failf(t, "wrong number", "%s times 2^%d: column %d of output %d is %v, want %v", fields, power, column, i, x, want)
+			}
+		}
+	}
+}
+
+// The manual promises numbers, not NaN, over wider ranges than safePower.
+func TestTheStatedRangesGiveNumbers(t *testing.T) {
+	in := walk(seeded(17), 100)
+	for power, subjects := range map[int][]subject{
+		481: { // about 1e145
+			one(window.RollingStd(13)), one(window.RollingZscore(13)), one(window.RollingRms(13)), one(window.ExpandingStd()),
+			one(window.EwStd(window.BySpan(10))), two(window.EwCorr(window.BySpan(10))), two(window.EwBeta(window.BySpan(10))),
+			two(window.RollingCov(13)), two(window.RollingCorr(13)), two(window.RollingBeta(13)), two(window.VWAP()), candle("hlcv", ta.MFI(7)),
+		},
+		953: { // about 1e290, for prices near 1000
+			one(window.RollingMean(13)), one(window.RollingMedian(13)), one(window.RollingMad(13)), one(window.EwMean(window.BySpan(10))),
+			one(ta.WMA(7)), one(ta.RSI(7)), candle("hlc", ta.ATR(7)),
+		},
+	} {
+		for _, s := range subjects {
+			for _, power := range []int{power, -power} {
+				out := s.(tested).slice(t, in.scaled(initials, power))
+				require.False(t, slices.ContainsFunc(out[s.Warmup():], anyNaN), "%s at 2^%d", s, power)
 			}
 		}
 	}

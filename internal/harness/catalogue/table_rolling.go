@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/window"
 )
 
@@ -201,11 +203,14 @@ type pairReturns struct{ last pair }
 func (s *pairReturns) Step(_ event.Index, v pair) pair {
 	last := s.last
 	s.last = v
-	return pair{A: (v.A - last.A) / last.A, B: (v.B - last.B) / last.B}
+	return pair{A: column.Change(v.A, last.A), B: column.Change(v.B, last.B)}
 }
 
 func (s *pairReturns) Run(_ []event.Index, in, out []pair) {
-	for i, v := range in {
-		out[i] = s.Step(0, v)
+	if len(in) == 0 {
+		return
 	}
+	out[0] = s.Step(0, in[0])
+	s.last = in[len(in)-1]
+	column.Changes(nan.Floats(in[1:], 2), nan.Floats(in, 2), nan.Floats(out[1:], 2))
 }
