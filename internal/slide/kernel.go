@@ -42,7 +42,7 @@ type sweeper[In, A, Out any] interface {
 	// Sweep gives out for the samples in[n:], which are at least four blocks of n.
 	// in[:n] is the block before them. It leaves the last block's samples in cells,
 	// of which there are n. It returns false, with the cells unchanged, if in holds
-	// a sample that is missing or needs care.
+	// a sample that is missing or needs care, or if a scan would be faster.
 	Sweep(cells []A, in []In, out []Out, tails *tailSpace) bool
 }
 

@@ -59,7 +59,8 @@ func scanSums(b *sumBlock, cells, in, out, n []float64, mean bool) (i int) {
 
 // sweepSums is Sweep for a sum, divided by the window's length if mean.
 func sweepSums(cells, in, out []float64, tails *tailSpace, mean bool) bool {
-	if nans.Any(in) {
+	const longest = 128 // beyond it, a scan is as fast and reads the samples once
+	if len(cells) > longest || nans.Any(in) {
 		return false
 	}
 	sweepSumsAVX2(&in[0], &out[0], tails, len(cells), len(out), mean)

@@ -67,8 +67,9 @@ func (s trueRange) next(b *event.Bar) (trueRange, float64) {
 func (s *trueRange) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
 func (s *trueRange) Scan(in []event.Bar, out []float64) (i int) {
-	state := *s
 	out = out[:len(in)]
+	i = trueRangeFours(&s.closed, in, out)
+	state := *s
 	for ; i < len(in) && !lacksHLC(&in[i]); i++ {
 		state, out[i] = state.next(&in[i])
 	}

@@ -54,8 +54,9 @@ func (s ad) with(b *event.Bar) ad {
 func (s *ad) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
 func (s *ad) Scan(in []event.Bar, out []float64) (i int) {
-	line := *s
 	out = out[:len(in)]
+	i = adFours(&s.total, in, out)
+	line := *s
 	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		line = line.with(&in[i])
 		out[i] = line.total
