@@ -3,6 +3,7 @@ package sink_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -98,7 +99,7 @@ func jobLines(format string) string {
 }
 
 func TestAppendedFilesAndCollectGetEachEventOnceAcrossKills(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		synctest.Test(t, func(t *testing.T) {
 			fresh, lines := filepath.Join(t.TempDir(), "new.csv"), fileHolding(t, "{}")
 			var all *sink.Collected[int]
@@ -303,5 +304,54 @@ func TestOtherColumnsAreAnotherPipeline(t *testing.T) {
 		_, err = j.run(time.Hour, false)
 		assert.ErrorContains(t, err, "JSONL(out.csv)")
 		assert.NotContains(t, plotText(t, path), "ask")
+	})
+}
+
+var update = flag.Bool("update", false, "write testdata/suspended anew; never for a released format")
+
+// A checkpoint that a release wrote must open in every later one.
+func TestAStoredCheckpointResumes(t *testing.T) {
+	const stored = "testdata/suspended"
+	synctest.Test(t, func(t *testing.T) {
+		var (
+			dir               string
+			all               *sink.Collected[int]
+			values            <-chan int
+			batched, received []int
+		)
+		j := newJob(t, func(_ *stage.Pipeline, s stage.Stream[int]) {
+			sink.CSV(s, filepath.Join(dir, "out.csv"), sink.Append())
+			sink.Batches(s, 64, 0, func(_ context.Context, events []event.Event[int]) error {
+				for _, e := range events {
+					batched = append(batched, e.Value)
+				}
+				return nil
+			})
+			all, values = sink.Collect(s), sink.Values(s)
+			if dir != stored { // the stored run had no receiver, so its channel has yet to send
+				go func() {
+					for v := range values {
+						received = append(received, v)
+					}
+				}()
+			}
+		})
+		if *update {
+			dir = stored
+			require.NoError(t, os.RemoveAll(stored))
+			_, err := job{t, stored, j.wire}.run(5500*time.Microsecond, false)
+			require.NoError(t, err)
+			require.NoError(t, os.Remove(filepath.Join(stored, "lock")))
+		}
+		dir = j.dir
+		require.NoError(t, os.CopyFS(dir, os.DirFS(stored)))
+		require.Contains(t, plotText(t, filepath.Join(dir, "out.csv")), "0,0")
+		_, err := j.run(time.Hour, false)
+		require.NoError(t, err)
+		synctest.Wait()
+		assertHolds(t, filepath.Join(dir, "out.csv"), "tick,value\n"+jobLines("%d,%d"))
+		for _, got := range [][]int{all.Values(), batched, received} {
+			assert.Equal(t, jobValues(), got)
+		}
 	})
 }

@@ -2,6 +2,7 @@ package parquet_test
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -111,4 +112,42 @@ func TestWriteCannotResumeOrShareItsPath(t *testing.T) {
 	sink.CSV(s, path)
 	assert.ErrorContains(t, p.Run(t.Context()), "CSV(out.parquet)")
 	assert.NoFileExists(t, path)
+}
+
+var update = flag.Bool("update", false, "write testdata/suspended anew; never for a released format")
+
+// A checkpoint that a release wrote must open in every later one.
+func TestAStoredCheckpointResumes(t *testing.T) {
+	const stored, stopAt = "testdata/suspended", 710
+	run := func(dir string) (first event.Index, all []int64) {
+		p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour), stage.Capacity(10), stage.BatchSize(10))
+		file := parquet.File{Path: parquet.FromFiles("testdata/arrow_delta.parquet", "testdata/duckdb_v2.parquet")}
+		sink.Func(parquet.ReadStructs[struct{ Wide int64 }](p, file), func(e event.Event[struct{ Wide int64 }]) error {
+			if e.Index == stopAt {
+				p.Suspend()
+				time.Sleep(time.Second)
+			}
+			if all == nil {
+				first = e.Index
+			}
+			all = append(all, e.Value.Wide)
+			return nil
+		})
+		require.NoError(t, p.Run(t.Context()))
+		return first, all
+	}
+	if *update {
+		require.NoError(t, os.RemoveAll(stored))
+		run(stored)
+		require.NoError(t, os.Remove(filepath.Join(stored, "lock")))
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(stored)))
+	first, got := run(dir)
+	require.Greater(t, first, event.Index(stopAt))
+	var want []int64
+	for _, row := range mixedRows()[first-700:] {
+		want = append(want, row.Wide)
+	}
+	assert.Equal(t, want, got)
 }
