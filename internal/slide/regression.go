@@ -13,35 +13,47 @@ type fitted = struct{ Slope, Intercept, R2, StdErr float64 }
 type Regression[Out ~fitted] struct{ comoments }
 
 // Push implements [Kernel].
-func (Regression[Out]) Push(b *pairBlock, cell *products, v Pair, n float64) Out {
-	return Out(pushRegression(b, cell, v, n))
+func (k Regression[Out]) Push(b *pairBlock, cell *products, v Pair, n float64) Out {
+	cells, out := [1]products{*cell}, [1]Out{}
+	k.Scan(b, cells[:], []Pair{v}, out[:], []float64{n})
+	cell.x, cell.y = v.A, v.B
+	return out[0]
 }
 
-// Scan pushes many samples.
-func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out, n []float64) (i int) {
+// Scan pushes many samples. It is pushPair with the sums in registers.
+func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out, counts []float64) (i int) {
+	t := &b.Total
+	sumX, sumY, sumXX, sumYY, sumXY := t.x, t.y, t.xx, t.yy, t.xy
+	cells, out, counts = cells[:len(in)], out[:len(in)], counts[:len(in)]
 	for ; i < len(in) && !isNaN(in[i].A) && !isNaN(in[i].B); i++ {
-		out[i] = Out(pushRegression(b, &cells[i], in[i], n[i]))
-	}
-	return i
-}
+		c, n := &cells[i], counts[i]
+		dx, dy := in[i].A-b.Pivot.A, in[i].B-b.Pivot.B
+		sumX, sumY = sumX+dx, sumY+dy
+		sumXX, sumYY, sumXY = sumXX+float64(dx*dx), sumYY+float64(dy*dy), sumXY+float64(dx*dy)
+		x, y := sumX+c.x, sumY+c.y
+		xx, yy := float64(n*(sumXX+c.xx))-float64(x*x), float64(n*(sumYY+c.yy))-float64(y*y)
+		xy := float64(n*(sumXY+c.xy)) - float64(x*y)
+		c.x, c.y = in[i].A, in[i].B
 
-func pushRegression(b *pairBlock, cell *products, v Pair, n float64) fitted {
-	x, y, xx, yy, xy := pushPair(b, cell, v, n)
-	slope := ratio(xy, yy)
-	outOfRange := !scale.Sound(xx) && (xx != 0 || x != 0) // x varies, but its squares do not show it
-	if n < 3 || isNaN(slope) || outOfRange {
-		return fitted{nan, nan, nan, nan}
+		// A constant x has xx = 0, and so has one whose squares have all underflowed.
+		if n < 3 || !scale.Sound(yy) || !scale.Sound(xx) && (xx != 0 || x != 0) {
+			out[i] = Out(fitted{nan, nan, nan, nan})
+			continue
+		}
+		slope, per := xy/yy, 1/(n*(n-2))
+		explained := float64(slope * xy)
+		if explained > xx { // by rounding
+			explained = xx
+		}
+		out[i] = Out(fitted{
+			Slope:     slope,
+			Intercept: b.Pivot.A - float64(slope*b.Pivot.B) + float64((x-float64(slope*y))*(per*(n-2))),
+			R2:        explained / xx,
+			StdErr:    math.Sqrt((xx - explained) * per),
+		})
 	}
-	explained := float64(slope * xy)
-	if explained > xx { // by rounding
-		explained = xx
-	}
-	return fitted{
-		Slope:     slope,
-		Intercept: b.Pivot.A - float64(slope*b.Pivot.B) + (x-float64(slope*y))/n,
-		R2:        ratio(explained, xx),
-		StdErr:    math.Sqrt((xx - explained) / (n * (n - 2))),
-	}
+	t.x, t.y, t.xx, t.yy, t.xy = sumX, sumY, sumXX, sumYY, sumXY
+	return i
 }
 
 // Spread is the kernel of x − beta·y for the newest sample.

@@ -11,3 +11,17 @@ func TailLoss(share float64) Statistic {
 		return 0 - sum/float64(k)
 	}
 }
+
+// UnderMedianAD returns a number that is not above [MedianAD], from the quartiles:
+// fewer than half the samples lie between them, so at least half are as far from the
+// median as the nearer one.
+func UnderMedianAD(s *Sorted) float64 {
+	n := s.len()
+	if n < 3 {
+		return 0
+	}
+	between := (n - 1) / 2
+	low := (n - 2 - between) / 2
+	const margin = 1 - 0x1p-40 // covers rounding
+	return margin * min(s.at(between)-s.at(low), s.at(low+between+1)-s.at(n/2))
+}

@@ -58,34 +58,54 @@ func (even) Fold(cells []leverage, pivot float64) {
 	}
 }
 
-// lineThrough fits a line to n samples with the sums d and kd. The newest is at
-// the place k, and the value is less the pivot.
-func lineThrough(d, kd, k, n float64) (value, slope float64) {
-	half := float64((n - 1) / 2)
-	slope = (kd - float64((k-half)*d)) * 6 / (half * n * (n + 1))
-	return d/n + float64(slope*half), slope
+// lineFit holds what a line through n evenly spaced samples needs of n.
+type lineFit struct{ half, perSample, perSpread float64 }
+
+func newLineFit(n float64) lineFit {
+	return lineFit{float64((n - 1) / 2), 1 / n, 12 / ((n - 1) * n * (n + 1))}
+}
+
+// through fits the samples with the sums d and kd. The newest is at the place k,
+// and the value is less the pivot.
+func (f lineFit) through(d, kd, k float64) (value, slope float64) {
+	slope = float64((kd - float64((k-f.half)*d)) * f.perSpread)
+	return float64(d*f.perSample) + float64(slope*f.half), slope
 }
 
 type evenLine[Out ~line] struct{ even }
 
-func (evenLine[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
-	k := b.Total.next
-	b.Total = b.Total.add(k, v-b.Pivot)
-	value, slope := lineThrough(b.Total.d+cell.d, b.Total.kd+cell.kd, k, n)
-	cell.d = v
-	return Out(line{b.Pivot + value, slope})
+// Fold leaves out the sum that only a parabola needs.
+func (evenLine[Out]) Fold(cells []leverage, pivot float64) {
+	var k, d, kd float64
+	for i := len(cells) - 1; i >= 0; i-- {
+		cell := &cells[i]
+		sample := cell.d - pivot
+		cell.d, cell.kd = d, kd
+		k--
+		d, kd = d+sample, kd+float64(k*sample)
+	}
 }
 
+func (l evenLine[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
+	cells, out := [1]leverage{{d: cell.d, kd: cell.kd}}, [1]Out{}
+	l.Scan(b, cells[:], []float64{v}, out[:], []float64{n})
+	cell.d = v
+	return out[0]
+}
+
+// Scan relies on all the windows of one call holding as many samples, as those of a
+// count do.
 func (evenLine[Out]) Scan(b *leverBlock, cells []leverage, in []float64, out []Out, n []float64) (i int) {
-	total, pivot := b.Total, b.Pivot
-	cells, out, n = cells[:len(in)], out[:len(in)], n[:len(in)]
+	k, d, kd, pivot, fit := b.Total.next, b.Total.d, b.Total.kd, b.Pivot, newLineFit(n[0])
+	cells, out = cells[:len(in)], out[:len(in)]
 	for ; i < len(in) && !isNaN(in[i]); i++ {
-		k, cell := total.next, &cells[i]
-		total = total.add(k, in[i]-pivot)
-		value, slope := lineThrough(total.d+cell.d, total.kd+cell.kd, k, n[i])
-		cell.d, out[i] = in[i], Out(line{pivot + value, slope})
+		cell, v := &cells[i], in[i]
+		d, kd = d+(v-pivot), kd+float64(k*(v-pivot))
+		value, slope := fit.through(d+cell.d, kd+cell.kd, k)
+		cell.d, out[i] = v, Out(line{pivot + value, slope})
+		k++
 	}
-	b.Total = total
+	b.Total.next, b.Total.d, b.Total.kd = k, d, kd
 	return i
 }
 
@@ -101,7 +121,7 @@ func (evenParabola[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
 	if n < 3 {
 		return Out(parabola{nan, nan, nan})
 	}
-	value, slope := lineThrough(d, kd, k, n)
+	value, slope := newLineFit(n).through(d, kd, k)
 	half := float64((n - 1) / 2)
 	middle, spread := k-half, (n-1)*(n+1)/12
 	bend := kkd - float64(2*middle*kd) + float64((float64(middle*middle)-spread)*d)

@@ -18,18 +18,16 @@ type Account struct {
 	Cost float64
 }
 
-func noAccount() Account {
-	x := math.NaN()
-	return Account{x, x, x, x}
-}
+var noAccount = Account{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 
-// ledger is the state of an account between samples.
+// ledger is the state of an account between samples. It and draft are small values,
+// and their methods short enough to be inlined, so that a loop keeps them in registers.
 type ledger struct{ cash, position, equity float64 }
 
 // draft is an account while a sample's fills are entered.
 type draft struct{ cash, position, mark, cost float64 }
 
-func (l *ledger) open(mark float64) draft { return draft{l.cash, l.position, mark, 0} }
+func (l ledger) open(mark float64) draft { return draft{l.cash, l.position, mark, 0} }
 
 // fill trades at a price until the account holds the position.
 func (d draft) fill(t *terms, position, price float64) draft {
@@ -40,14 +38,12 @@ func (d draft) fill(t *terms, position, price float64) draft {
 }
 
 // settle keeps the draft, unless its equity is not finite.
-func (l *ledger) settle(t *terms, d draft) (a Account, kept bool) {
+func (l ledger) settle(t *terms, d draft) (ledger, Account) {
 	equity := d.cash + float64(d.position*d.mark*t.multiplier)
-	if !(math.Abs(equity) <= math.MaxFloat64) {
-		return noAccount(), false
+	if math.Abs(equity) <= math.MaxFloat64 {
+		return ledger{d.cash, d.position, equity}, Account{equity, equity - l.equity, d.position, d.cost}
 	}
-	pnl := equity - l.equity
-	l.cash, l.position, l.equity = d.cash, d.position, equity
-	return Account{equity, pnl, d.position, d.cost}, true
+	return l, noAccount
 }
 
 func mid(book event.Quote) float64 { return float64((book.Bid + book.Ask) / 2) }

@@ -51,8 +51,5 @@ func withTerms(opts []Option, name string, parameters ...any) (*terms, define.Ca
 
 // allowed returns the position nearest to the given one that is within the limit.
 func (t *terms) allowed(position float64) float64 {
-	if math.Abs(position) > t.limit {
-		position = math.Copysign(t.limit, position)
-	}
-	return position + 0 // turns -0 into 0
+	return min(max(position, -t.limit), t.limit) + 0 // adding turns -0 into 0
 }

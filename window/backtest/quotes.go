@@ -97,7 +97,7 @@ func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []
 	}
 }
 
-func (s *quoter[M]) next(v event.Pair[event.Quote, M]) Account {
+func (s *quoter[M]) next(v event.Pair[event.Quote, M]) (account Account) {
 	market := s.read(v.B)
 	t, q, d := s.terms, s.waiting, s.ledger.open(market.mark)
 	if bought := filled(q.BidSize, q.Bid-market.low, market.touch); bought > 0 {
@@ -106,7 +106,7 @@ func (s *quoter[M]) next(v event.Pair[event.Quote, M]) Account {
 	if sold := filled(q.AskSize, market.high-q.Ask, market.touch); sold > 0 {
 		d = d.fill(t, t.allowed(d.position-sold), q.Ask)
 	}
-	account, _ := s.ledger.settle(t, d)
+	s.ledger, account = s.ledger.settle(t, d)
 	// Even a sample that was not kept replaces the quote, which may be the cause.
 	s.waiting = v.A
 	return account

@@ -28,19 +28,16 @@ type priceTarget struct {
 	ledger     ledger
 }
 
+// Run fills at every sample, if only by 0, since a branch on whether the target has
+// changed cannot be predicted.
 func (s *priceTarget) Run(_ []event.Index, in []event.Pair[float64, float64], out []Account) {
-	for i := range in {
-		out[i] = s.next(in[i])
+	t, l := s.terms, s.ledger
+	for i, v := range in {
+		target := t.allowed(v.A)
+		price := v.B + math.Copysign(v.B*s.halfSpread, target-l.position)
+		l, out[i] = l.settle(t, l.open(v.B).fill(t, target, price))
 	}
-}
-
-func (s *priceTarget) next(v event.Pair[float64, float64]) Account {
-	d, target := s.ledger.open(v.B), s.terms.allowed(v.A)
-	if target != d.position {
-		d = d.fill(s.terms, target, v.B+math.Copysign(v.B*s.halfSpread, target-d.position))
-	}
-	account, _ := s.ledger.settle(s.terms, d)
-	return account
+	s.ledger = l
 }
 
 // TargetOnBars trades to the position A at the next bar's open, a tick away from
@@ -68,17 +65,17 @@ func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], ou
 	}
 }
 
-func (s *barTarget) next(v event.Pair[float64, event.Bar]) Account {
+func (s *barTarget) next(v event.Pair[float64, event.Bar]) (account Account) {
 	next := s.terms.allowed(v.A)
 	if math.IsInf(next, 0) {
-		return noAccount()
+		return noAccount
 	}
 	d := s.ledger.open(v.B.Close)
 	if s.wanted != d.position {
 		d = d.fill(s.terms, s.wanted, v.B.Open+math.Copysign(s.tick, s.wanted-d.position))
 	}
-	account, kept := s.ledger.settle(s.terms, d)
-	if kept {
+	s.ledger, account = s.ledger.settle(s.terms, d)
+	if !math.IsNaN(account.Equity) {
 		s.wanted = next
 	}
 	return account
@@ -106,7 +103,7 @@ func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote],
 	}
 }
 
-func (s *bookTarget) next(v event.Pair[float64, event.Quote]) Account {
+func (s *bookTarget) next(v event.Pair[float64, event.Quote]) (account Account) {
 	book, target := v.B, s.terms.allowed(v.A)
 	d := s.ledger.open(mid(book))
 	switch {
@@ -117,6 +114,6 @@ func (s *bookTarget) next(v event.Pair[float64, event.Quote]) Account {
 		d = d.fill(s.terms, max(target, d.position-max(book.BidSize, 0)), book.Bid)
 		d = d.fill(s.terms, target, book.Bid-s.tick)
 	}
-	account, _ := s.ledger.settle(s.terms, d)
+	s.ledger, account = s.ledger.settle(s.terms, d)
 	return account
 }

@@ -25,7 +25,9 @@ func Hampel[S event.Span](size S, sigmas float64, opts ...window.Option) window.
 	z := define.Size(withSigmas("Hampel", sigmas), slide.Rules{Least: 3}, size, opts)
 	despike := func(samples *slide.Sorted, x float64) float64 {
 		median := slide.Median(samples, x)
-		if isSpike(x-median, sigmas, slide.MedianAD(samples, x)) {
+		// Most samples are cleared by a bound, which costs much less than the MedianAD.
+		cleared := math.Abs(x-median) <= sigmas*madToSigma*slide.UnderMedianAD(samples)
+		if !cleared && isSpike(x-median, sigmas, slide.MedianAD(samples, x)) {
 			return median
 		}
 		return x

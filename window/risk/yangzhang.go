@@ -56,18 +56,22 @@ type yangZhang struct {
 func (s *yangZhang) Run(at []event.Index, in []event.Bar, out []float64) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	gaps, bodies, ranges, ones := scratch.Column(), scratch.Column(), scratch.Column(), scratch.Column()
-	for i := range in {
-		b := &in[i]
-		gap, body := logRatio(b.Open, s.closed), logRatio(b.Close, b.Open)
-		within, one := rogersSatchell(b, body), 1.0
+	p, gaps, ranges, ones := pricesOf(in, scratch), scratch.Column(), scratch.Column(), scratch.Column()
+	rogersSatchell(p, ranges)
+	bodies, closed := p.close, s.closed
+	for i, within := range ranges {
+		gaps[i] = closed
 		if !math.IsNaN(within) {
-			s.closed = b.Close
+			closed = in[i].Close
 		}
-		if math.IsNaN(gap + within) { // the first bar, or a bad price: every part ignores it
-			gap, body, within, one = math.NaN(), math.NaN(), math.NaN(), math.NaN()
+	}
+	s.closed = closed
+	logRatios(p.open, gaps, gaps)
+	for i, gap := range gaps {
+		ones[i] = 1
+		if math.IsNaN(gap + ranges[i]) { // the first bar, or a bad price: every part ignores it
+			gaps[i], bodies[i], ranges[i], ones[i] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
 		}
-		gaps[i], bodies[i], ranges[i], ones[i] = gap, body, within, one
 	}
 
 	bodyVariance, meanRange, counts := scratch.Column(), scratch.Column(), scratch.Column()

@@ -17,41 +17,72 @@ import (
 func T3(period int, factor float64) window.Func[float64, float64] {
 	c := define.Named("T3", period, factor).Count("period", period, 1, longestT3).Fraction("factor", factor)
 	v, u := factor, 1+factor
-	weights := [4]float64{u * u * u, -3 * u * u * v, 3 * u * v * v, -v * v * v}
-	return onPrices(c, 6*(period-1), func() priceFormula {
-		e := formula.Exponential(period)
-		return &t3{weights, [6]formula.Smoother{e, e, e, e, e, e}}
-	})
+	plan := &t3Plan{period, 2 / float64(period+1), -3 * u * u * v, 3 * u * v * v, -v * v * v}
+	return onPrices(c, 6*(period-1), func() priceFormula { return &t3{plan: plan} })
 }
 
 // longestT3 keeps the warm-up within a 32-bit int.
 const longestT3 = 250_000_000
 
-type t3 struct {
-	weights  [4]float64 `checkpoint:"-"` // of the last four averages
-	averages [6]formula.Smoother
+// t3Plan has the weights of the last three of six averages in a row. The third has
+// the rest.
+type t3Plan struct {
+	period                      int
+	alpha, fourth, fifth, sixth float64
 }
 
-// Run takes three averages at a time, which is as many as fit in registers.
-func (s *t3) Run(_ []event.Index, in, out []float64) {
-	e1, e2, e3 := s.averages[0], s.averages[1], s.averages[2]
-	for i, x := range in {
-		e1, x = e1.Next(x)
-		e2, x = e2.Next(x)
-		e3, out[i] = e3.Next(x)
-	}
-	s.averages[0], s.averages[1], s.averages[2] = e1, e2, e3
+// t3 keeps plain numbers, since six of formula.Smoother do not fit in registers.
+type t3 struct {
+	plan     *t3Plan `checkpoint:"-"`
+	averages [6]float64
+	started  int // how many of them have the samples that they start from
+	seen     int // by the next
+}
 
-	e4, e5, e6 := s.averages[3], s.averages[4], s.averages[5]
-	for i, third := range out {
-		var fourth, fifth, sixth float64
-		e4, fourth = e4.Next(third)
-		e5, fifth = e5.Next(fourth)
-		e6, sixth = e6.Next(fifth)
-		// The weights add up to 1, and differences keep a constant price exact.
-		out[i] = third + (float64(s.weights[1]*(fourth-third)) + float64(s.weights[2]*(fifth-third)) + float64(s.weights[3]*(sixth-third)))
+func (s *t3) Run(_ []event.Index, in, out []float64) {
+	p, e := s.plan, &s.averages
+	for ; len(in) > 0 && (s.started < len(e) || p.period == 1); in, out = in[1:], out[1:] {
+		s.seed(in[0])
+		out[0] = p.blend(e[2], e[3], e[4], e[5])
 	}
-	s.averages[3], s.averages[4], s.averages[5] = e4, e5, e6
+	alpha, e1, e2, e3, e4, e5, e6 := p.alpha, e[0], e[1], e[2], e[3], e[4], e[5]
+	out = out[:len(in)]
+	for i, x := range in {
+		e1 += float64(alpha * (x - e1))
+		e2 += float64(alpha * (e1 - e2))
+		e3 += float64(alpha * (e2 - e3))
+		e4 += float64(alpha * (e3 - e4))
+		e5 += float64(alpha * (e4 - e5))
+		e6 += float64(alpha * (e5 - e6))
+		out[i] = p.blend(e3, e4, e5, e6)
+	}
+	*e = [6]float64{e1, e2, e3, e4, e5, e6}
+}
+
+// blend works on differences, which keeps a constant price exact.
+func (p *t3Plan) blend(e3, e4, e5, e6 float64) float64 {
+	return e3 + (float64(p.fourth*(e4-e3)) + float64(p.fifth*(e5-e3)) + float64(p.sixth*(e6-e3)))
+}
+
+// seed takes a sample while an average still lacks the mean that it starts from.
+func (s *t3) seed(x float64) {
+	if s.plan.period == 1 { // each average is its newest sample
+		s.averages, s.started = [6]float64{}, 0
+	}
+	for k := range s.averages {
+		e := &s.averages[k]
+		if k < s.started {
+			*e += float64(s.plan.alpha * (x - *e))
+		} else {
+			s.seen++
+			*e += (x - *e) / float64(s.seen)
+			if s.seen < s.plan.period {
+				return
+			}
+			s.started, s.seen = k+1, 0
+		}
+		x = *e
+	}
 }
 
 // HullMA is Hull's moving average, which has almost no lag. The period is at

@@ -169,12 +169,15 @@ type trendline struct {
 }
 
 func (t *trendline) next(price, cycle float64) float64 {
-	prices, sum := t.prices.push(price, cycle), 0.0
-	for _, x := range prices {
-		sum += x - price
+	prices := t.prices.push(price, cycle)
+	var even, odd float64 // two sums, which do not wait for each other
+	// Of an odd number of prices this leaves out the newest, whose term is 0.
+	for i := 1; i < len(prices); i += 2 {
+		even += prices[i-1] - price
+		odd += prices[i] - price
 	}
 	if len(prices) > 0 || math.IsNaN(cycle) {
-		price += sum / float64(len(prices))
+		price += (even + odd) / float64(len(prices))
 	}
 	return fourWeighted(price, &t.means)
 }
