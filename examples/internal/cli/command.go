@@ -30,6 +30,8 @@ type Program struct {
 type Command struct {
 	Flags  *flag.FlagSet
 	Stdout io.Writer
+	// Stderr is for After, when the progress line has gone.
+	Stderr io.Writer
 	// Plot and Out are the paths that the flags -plot and -out gave, or empty.
 	Plot, Out string
 	// After, if set, is called after a clean run.
@@ -57,7 +59,7 @@ func (prog Program) Main() {
 // wrong command line, and 130 if ctx ended it. With -follow, that is a clean end.
 func (prog Program) Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	c := &Command{Flags: flag.NewFlagSet(prog.Name, flag.ContinueOnError), stdin: stdin, screen: &screen{name: prog.Name, stderr: stderr}}
-	c.Stdout = c.screen.share(stdout)
+	c.Stdout, c.Stderr = c.screen.share(stdout), stderr
 	c.addFlags()
 	wire := prog.Setup(c)
 
