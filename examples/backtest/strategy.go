@@ -30,9 +30,10 @@ type order struct {
 }
 
 type row struct {
-	A, B, Z        float64
-	UnitsA, UnitsB float64
-	Equity         float64
+	A, B, Z float64
+	UnitsA  float64 `csv:"units_a" json:"units_a"`
+	UnitsB  float64 `csv:"units_b" json:"units_b"`
+	Equity  float64
 }
 
 // trial is a strategy in a pipeline. Its last two fields are set by the run.

@@ -2,6 +2,7 @@ package slide
 
 import (
 	"math"
+	"unsafe"
 
 	"github.com/braid/braid/internal/scale"
 )
@@ -13,15 +14,27 @@ type fitted = struct{ Slope, Intercept, R2, StdErr float64 }
 type Regression[Out ~fitted] struct{ comoments }
 
 // Push implements [Kernel].
-func (k Regression[Out]) Push(b *pairBlock, cell *products, v Pair, n float64) Out {
-	cells, out := [1]products{*cell}, [1]Out{}
-	k.Scan(b, cells[:], []Pair{v}, out[:], []float64{n})
+func (Regression[Out]) Push(b *pairBlock, cell *products, v Pair, n float64) Out {
+	cells, out := [1]products{*cell}, [1]fitted{}
+	scanRegression(b, cells[:], []Pair{v}, out[:], []float64{n})
 	cell.x, cell.y = v.A, v.B
-	return out[0]
+	return Out(out[0])
 }
 
-// Scan pushes many samples. It is pushPair with the sums in registers.
-func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out, counts []float64) (i int) {
+// Scan pushes many samples.
+func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out, n []float64) int {
+	return scanRegression(b, cells, in, underlying[fitted](out), n)
+}
+
+// underlying returns the memory of values as their underlying type, which T must be.
+// It lets a loop be no generic function: those are compiled in the package that
+// instantiates them, where this package's helpers are not inlined.
+func underlying[T, Named any](values []Named) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+}
+
+// scanRegression is pushPair with the sums in registers.
+func scanRegression(b *pairBlock, cells []products, in []Pair, out []fitted, counts []float64) (i int) {
 	t := &b.Total
 	sumX, sumY, sumXX, sumYY, sumXY := t.x, t.y, t.xx, t.yy, t.xy
 	cells, out, counts = cells[:len(in)], out[:len(in)], counts[:len(in)]
@@ -37,7 +50,7 @@ func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out
 
 		// A constant x has xx = 0, and so has one whose squares have all underflowed.
 		if n < 3 || !scale.Sound(yy) || !scale.Sound(xx) && (xx != 0 || x != 0) {
-			out[i] = Out(fitted{nan, nan, nan, nan})
+			out[i] = fitted{nan, nan, nan, nan}
 			continue
 		}
 		slope, per := xy/yy, 1/(n*(n-2))
@@ -45,12 +58,12 @@ func (Regression[Out]) Scan(b *pairBlock, cells []products, in []Pair, out []Out
 		if explained > xx { // by rounding
 			explained = xx
 		}
-		out[i] = Out(fitted{
+		out[i] = fitted{
 			Slope:     slope,
 			Intercept: b.Pivot.A - float64(slope*b.Pivot.B) + float64((x-float64(slope*y))*(per*(n-2))),
 			R2:        explained / xx,
 			StdErr:    math.Sqrt((xx - explained) * per),
-		})
+		}
 	}
 	t.x, t.y, t.xx, t.yy, t.xy = sumX, sumY, sumXX, sumYY, sumXY
 	return i

@@ -86,23 +86,27 @@ func (evenLine[Out]) Fold(cells []leverage, pivot float64) {
 	}
 }
 
-func (l evenLine[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
-	cells, out := [1]leverage{{d: cell.d, kd: cell.kd}}, [1]Out{}
-	l.Scan(b, cells[:], []float64{v}, out[:], []float64{n})
+func (evenLine[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
+	cells, out := [1]leverage{{d: cell.d, kd: cell.kd}}, [1]line{}
+	scanLines(b, cells[:], []float64{v}, out[:], n)
 	cell.d = v
-	return out[0]
+	return Out(out[0])
 }
 
-// Scan relies on all the windows of one call holding as many samples, as those of a
+func (evenLine[Out]) Scan(b *leverBlock, cells []leverage, in []float64, out []Out, n []float64) int {
+	return scanLines(b, cells, in, underlying[line](out), n[0])
+}
+
+// scanLines relies on all the windows of one call holding as many samples, as those of a
 // count do.
-func (evenLine[Out]) Scan(b *leverBlock, cells []leverage, in []float64, out []Out, n []float64) (i int) {
-	k, d, kd, pivot, fit := b.Total.next, b.Total.d, b.Total.kd, b.Pivot, newLineFit(n[0])
+func scanLines(b *leverBlock, cells []leverage, in []float64, out []line, n float64) (i int) {
+	k, d, kd, pivot, fit := b.Total.next, b.Total.d, b.Total.kd, b.Pivot, newLineFit(n)
 	cells, out = cells[:len(in)], out[:len(in)]
 	for ; i < len(in) && !isNaN(in[i]); i++ {
 		cell, v := &cells[i], in[i]
 		d, kd = d+(v-pivot), kd+float64(k*(v-pivot))
 		value, slope := fit.through(d+cell.d, kd+cell.kd, k)
-		cell.d, out[i] = v, Out(line{pivot + value, slope})
+		cell.d, out[i] = v, line{pivot + value, slope}
 		k++
 	}
 	b.Total.next, b.Total.d, b.Total.kd = k, d, kd

@@ -21,7 +21,7 @@ type Account struct {
 var noAccount = Account{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 
 // ledger is the state of an account between samples. It and draft are small values,
-// and their methods short enough to be inlined, so that a loop keeps them in registers.
+// so that a loop keeps them in registers.
 type ledger struct{ cash, position, equity float64 }
 
 // draft is an account while a sample's fills are entered.

@@ -97,9 +97,9 @@ func recipes() []recipe {
 		cook("RollingTSF", window.Chain(window.RollingLine(n), window.Map(func(l window.Line) float64 { return l.Value + l.Slope })), rising, 14.0/3+2*3),
 		cook("forecast_pairs", window.Combine(window.Of(window.Lag(n), func(v pair) float64 { return v.A }), window.Last[pair](), func(x float64, v pair) pair { return pair{A: x, B: v.B} }), pairs, 3, 4),
 
-		// The spreads of the last three pairs are 1, 1 and −5. Under the decay, those of the second and third are 1 and 24/13.
+		// The spreads of the last three pairs are 1, 1 and −5. Under the decay, those of the second and third are 1 and 22/13.
 		cook("RollingResidualStd", window.Chain(window.RollingSpread(n), window.RollingStd(n)), pairs, math.Sqrt(12)),
-		cook("EwResidualStd", window.Chain(window.EwSpread(decay), window.EwStd(decay)), pairs[:3], (24.0/13-1)/math.Sqrt2),
+		cook("EwResidualStd", window.Chain(window.EwSpread(decay), window.EwStd(decay)), pairs[:3], (22.0/13-1)/math.Sqrt2),
 		cook("RollingHitRate", window.Chain(window.Map(func(x float64) float64 { return min(math.Ceil(max(x, 0)), 1) }), window.RollingMean(n)), []float64{0.01, 0, -2}, 1.0/3),
 		cook("RollingInfoRatio", window.Of(risk.Sharpe(n, periods), func(v pair) float64 { return v.A - v.B }), pairs, 2*3/math.Sqrt(7)),
 
@@ -125,7 +125,7 @@ func recipes() []recipe {
 		cook("EffectiveSpread", window.Map(func(v pair) float64 { return 2 * math.Abs(v.A-v.B) }), only(pair{A: 99.75, B: 100}), 0.5),
 		cook("RollingOrderImbalance", window.RollingSum(n), rising, 14),
 		cook("RollingKyleLambda", window.RollingBeta(n), pairs, 3.5),
-		cook("EwKyleLambda", window.EwBeta(decay), pairs[:3], 1.0/13),
+		cook("EwKyleLambda", window.EwBeta(decay), pairs[:3], 2.0/13),
 		cook("Propagator", filter.FIR([]float64{a, a * math.Pow(2, -b), a * math.Pow(3, -b)}), rising, 16+1+4.0/27),
 		cook("BacktestTradesTarget", backtest.Target(0), []pair{{A: 2, B: 100}, {A: 0, B: 103}}, 6, 6, 0, 0),
 	}

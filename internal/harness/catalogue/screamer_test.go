@@ -45,7 +45,7 @@ func TestEveryNameOfScreamerHasOneCounterpart(t *testing.T) {
 	for _, r := range recipes() {
 		mapped = append(mapped, strings.Fields(r.names)...)
 	}
-	all, err := os.ReadFile("testdata/screamer.txt") // what screamer 2.5 exports
+	all, err := os.ReadFile("testdata/screamer.txt") // its names, less those that came after 2.5
 	require.NoError(t, err)
 	assert.ElementsMatch(t, strings.Fields(string(all)), mapped)
 }
