@@ -14,20 +14,30 @@
 //     [RollingArgmin], [RollingArgmax].
 //   - Its order statistics: [RollingMedian], [RollingQuantile], [RollingIqr],
 //     [RollingRank], [RollingMad], [RollingMedianAD].
-//   - A window of pairs: [RollingCov], [RollingCorr], [RollingBeta], [RollingAlpha].
+//   - A window of pairs: [RollingCov], [RollingCorr], [RollingBeta], [RollingAlpha],
+//     [RollingVWAP]. Of rows: [RollingCovMatrix], [RollingCorrMatrix].
+//   - Fits: [RollingRegression], [RollingSpread], [RollingLine], [RollingParabola],
+//     [RollingReversion], [RollingHurst], [BayesianRegression].
 //   - Your own statistic of a window: [RollingFunc], [RollingAggregate].
 //   - Everything so far: [ExpandingMean] and the other Expanding functions,
-//     [Drawdown], [MaxDrawdown].
+//     [Drawdown], [MaxDrawdown], [MoneyDrawdown].
 //   - With weights that decay: [EwMean] and the other Ew functions.
 //   - A fixed number of samples back: [Lag], [Diff], [Return], [LogReturn].
 //   - Cleaning: [Ffill], [FillNa], [Clip].
 //   - Bars: [OHLC], [OHLCV], [VWAP], [MergeBars], [First], [Last], [Count]. Any
 //     other function reduces a bar too; see [Reducer].
-//   - Several as one: [Chain] in series, [Table] side by side, and [Of] on a part
-//     of a value.
+//   - Bars of events and metrics: [Values], [Size], [CountDistinct],
+//     [MostFrequent], [Increase], [TimeWeightedMean].
+//   - Several as one: [Chain] in series, [Combine] and [Table] side by side, and
+//     [Of] on a part of a value. [Map] lifts a plain function.
 //
-// The technical indicators are in package
-// [github.com/braid/braid/window/ta].
+// Each further family has a package:
+//
+//   - [github.com/braid/braid/window/filter]: smoothing and despiking.
+//   - [github.com/braid/braid/window/ta]: technical indicators.
+//   - [github.com/braid/braid/window/risk]: ratios, drawdowns and volatility.
+//   - [github.com/braid/braid/window/flow]: order flow and liquidity.
+//   - [github.com/braid/braid/window/backtest]: simulated trading.
 //
 // # Window sizes
 //
@@ -48,11 +58,12 @@
 //
 // # NaN
 //
-// Each function follows one of three policies. Statistics and indicators ignore
+// Each function has a policy for NaN. Statistics and indicators ignore
 // NaN: it gives NaN and leaves the state untouched, so it takes no place in a
 // window. Functions that look back a fixed number of samples, such as [Lag],
-// propagate it: it keeps its place. [Ffill] and [FillNa] consume it. A result
-// that is undefined, such as the correlation with a constant, is NaN.
+// propagate it: it keeps its place. [Ffill] and [FillNa] consume it, and [Size]
+// and [Values] count it. A result that is undefined, such as the correlation with a
+// constant, is NaN.
 //
 // # Warm-up
 //

@@ -47,9 +47,3 @@ func Parts[In, Out any](z slide.Size, fresh func() formula.Formula[In, Out]) win
 		New:    func() window.Stepper[In, Out] { return states() },
 	})
 }
-
-// As gives the name, the errors and the warm-up of z to a function that is put
-// together from others of that size.
-func As[In, Out any](z slide.Size, f window.Func[In, Out]) window.Func[In, Out] {
-	return Parts(z, func() formula.Formula[In, Out] { return Start(f) })
-}

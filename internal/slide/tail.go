@@ -5,8 +5,17 @@ package slide
 func TailLoss(share float64) Statistic {
 	return func(s *Sorted, _ float64) float64 {
 		k, sum := max(int(share*float64(s.len())), 1), 0.0
-		for i := range k {
-			sum += s.at(i)
+		for i := 0; i < k; {
+			run := []float64{0}
+			if s.zeros == 0 {
+				run = s.root.from(i) // a leaf at a time
+			} else {
+				run[0] = s.at(i)
+			}
+			for _, x := range run[:min(len(run), k-i)] {
+				sum += x
+			}
+			i += len(run)
 		}
 		return 0 - sum/float64(k)
 	}

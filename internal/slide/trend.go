@@ -97,8 +97,8 @@ func (evenLine[Out]) Scan(b *leverBlock, cells []leverage, in []float64, out []O
 	return scanLines(b, cells, in, underlying[line](out), n[0])
 }
 
-// scanLines relies on all the windows of one call holding as many samples, as those of a
-// count do.
+// scanLines pushes samples into windows that each hold n, as those of one Scan of a
+// count window do.
 func scanLines(b *leverBlock, cells []leverage, in []float64, out []line, n float64) (i int) {
 	k, d, kd, pivot, fit := b.Total.next, b.Total.d, b.Total.kd, b.Pivot, newLineFit(n)
 	cells, out = cells[:len(in)], out[:len(in)]

@@ -1,5 +1,5 @@
 // Package ta holds technical indicators, as window functions that give
-// TA-Lib's numbers and have its warm-up.
+// TA-Lib's numbers and have its warm-up, wherever it has the indicator.
 //
 // An indicator of one price takes a float64, and the others take the
 // [event.Bar] that operators.Resample emits. To run the first kind on bars, use
