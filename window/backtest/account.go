@@ -31,9 +31,16 @@ func (l ledger) open(mark float64) draft { return draft{l.cash, l.position, mark
 
 // fill trades at a price until the account holds the position.
 func (d draft) fill(t *terms, position, price float64) draft {
-	size := position - d.position
-	fees := float64(math.Abs(size) * (t.perUnit + float64(math.Abs(price)*t.multiplier*t.fee)))
-	size *= t.multiplier
+	return d.enter(t, position, price, t.fees(position-d.position, price))
+}
+
+func (t *terms) fees(size, price float64) float64 {
+	return float64(math.Abs(size) * (t.perUnit + float64(math.Abs(price)*t.multiplier*t.fee)))
+}
+
+// enter is fill with its fees given. Apart, the two are short enough to be inlined.
+func (d draft) enter(t *terms, position, price, fees float64) draft {
+	size := (position - d.position) * t.multiplier
 	return draft{d.cash - (float64(size*price) + fees), position, d.mark, d.cost + fees + float64(size*(price-d.mark))}
 }
 

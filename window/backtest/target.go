@@ -34,8 +34,9 @@ func (s *priceTarget) Run(_ []event.Index, in []event.Pair[float64, float64], ou
 	t, l := s.terms, s.ledger
 	for i, v := range in {
 		target := t.allowed(v.A)
-		price := v.B + math.Copysign(v.B*s.halfSpread, target-l.position)
-		l, out[i] = l.settle(t, l.open(v.B).fill(t, target, price))
+		size := target - l.position
+		price := v.B + math.Copysign(v.B*s.halfSpread, size)
+		l, out[i] = l.settle(t, l.open(v.B).enter(t, target, price, t.fees(size, price)))
 	}
 	s.ledger = l
 }
