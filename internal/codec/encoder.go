@@ -100,3 +100,14 @@ func (e *Encoder) reserve(n int) {
 		e.buf = slices.Grow(e.buf, len(e.buf)+n)
 	}
 }
+
+// Size returns the number of bytes so far.
+func (e *Encoder) Size() int { return len(e.buf) }
+
+// Expect makes room for n more bytes at once. Most of the time that a large state
+// takes is the system's, for fresh memory, and doubling would touch twice as much.
+func (e *Encoder) Expect(n int) {
+	if n > cap(e.buf)-len(e.buf) {
+		e.buf = append(make([]byte, 0, len(e.buf)+n), e.buf...)
+	}
+}

@@ -3,6 +3,7 @@ package keyed
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"time"
 
@@ -58,8 +59,15 @@ type savedKey[K comparable] struct {
 // SaveState saves the keys in the order of the list, each followed by its state.
 func (t *Table[K, S]) SaveState(e *codec.Encoder) {
 	e.Len(t.Len())
+	// The size of the first sixteenth foretells the rest, give or take one.
+	const parts, largeTable = 16, 4096
 	var head savedKey[K]
+	start, saved := e.Size(), 0
 	for s := range t.All() {
+		if saved == t.Len()/parts && t.Len() >= largeTable {
+			e.Expect(parts * min(e.Size()-start, math.MaxInt/4/parts))
+		}
+		saved++
 		head = savedKey[K]{s.Key, s.Last}
 		codec.Put(e, &head)
 		t.form.save(e, &s.State)

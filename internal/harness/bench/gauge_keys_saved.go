@@ -15,7 +15,8 @@ import (
 )
 
 // savedKeys sets the pause for a checkpoint of a million full windows against the
-// time that three more events for each key take.
+// time that three more events for each key take. The first checkpoint has to
+// allocate its buffer, and later ones use that again.
 func savedKeys() (figures, error) {
 	dir, err := os.MkdirTemp("", "braid-keys")
 	if err != nil {
@@ -28,7 +29,7 @@ func savedKeys() (figures, error) {
 	}
 
 	var threeRounds, restore time.Duration
-	var saved stage.CheckpointStats
+	var first, second stage.CheckpointStats
 	err = keyedMeans(dir, func(e *stage.Emitter[reading]) error {
 		var start time.Time
 		for i := range 24 {
@@ -42,9 +43,11 @@ func savedKeys() (figures, error) {
 		threeRounds = time.Since(start)
 		return nil
 	}, func(ctx context.Context, p *stage.Pipeline) error {
-		err := p.Checkpoint(ctx)
-		saved = p.Snapshot()[0].Checkpoint
-		return err
+		errFirst := p.Checkpoint(ctx)
+		first = p.Snapshot()[0].Checkpoint
+		errSecond := p.Checkpoint(ctx)
+		second = p.Snapshot()[0].Checkpoint
+		return errors.Join(errFirst, errSecond)
 	})
 	if err != nil {
 		return nil, err
@@ -56,8 +59,8 @@ func savedKeys() (figures, error) {
 		return nil
 	}, func(context.Context, *stage.Pipeline) error { return nil })
 	return figures{
-		{float64(saved.Pause) / float64(threeRounds), "times"}, {saved.Pause.Seconds(), "s of pause"},
-		{float64(saved.Bytes) / (1 << 20), "MiB"}, {restore.Seconds(), "s to restore"},
+		{float64(first.Pause) / float64(threeRounds), "times at first"}, {float64(second.Pause) / float64(threeRounds), "times later"},
+		{second.Pause.Seconds(), "s of pause"}, {float64(second.Bytes) / (1 << 20), "MiB"}, {restore.Seconds(), "s to restore"},
 	}, err
 }
 
