@@ -1,7 +1,12 @@
 package operators_test
 
 import (
+	"context"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
 
 	"github.com/braid/braid/event"
 	. "github.com/braid/braid/operators"
@@ -38,5 +43,24 @@ func TestNilFunctionsOfTheHelpers(t *testing.T) {
 	refused(t, map[string]func(kinds){
 		"Partition: its function is nil": func(s kinds) { Partition(s.ticks, nil) },
 		"MapValues: its function is nil": func(s kinds) { MapValues[int, float64, int](s.keyed, nil) },
+	})
+}
+
+func TestConcatStartsEachSourceInItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline()
+		first := newFeed[float64](p)
+		var started atomic.Bool
+		later := source.Push(p, func(_ context.Context, emit func(event.Index, float64) error) error {
+			started.Store(true)
+			return emit(2, 20)
+		})
+		got := news(Concat(first.Stream, Add(later, 1)))
+		defer start(t, p)()
+		first.emit(1, 10)
+		assert.Equal(t, "1:10", got())
+		assert.False(t, started.Load())
+		first.end()
+		assert.Equal(t, "2:21", got())
 	})
 }

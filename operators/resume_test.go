@@ -125,7 +125,9 @@ func TestParametersThatTheNameHidesAreCompared(t *testing.T) {
 func TestAStateThatCannotBeSavedIsRefused(t *testing.T) {
 	type hidden struct{ callback func() }
 	for name, wire := range map[string]func(floats){
-		"Scan":    func(s floats) { sink.Discard(Scan(s, hidden{func() {}}, func(*hidden, sample) (int, bool) { return 0, false })) },
+		"Scan": func(s floats) {
+			sink.Discard(Scan(s, hidden{func() {}}, func(*hidden, sample) (int, bool) { return 0, false }))
+		},
 		"Control": func(s floats) { sink.Discard(Control(s, NewSetting(hidden{}))) },
 		"Loop":    func(s floats) { sink.Discard(second(Loop(s, Part[hidden, float64, float64, float64]{}, teller, 1))) },
 	} {
