@@ -25,8 +25,8 @@ type CallConfig struct {
 // Calls makes a stage whose function may block, and may give any number of
 // results. Each is emitted at the index of one of the call's events, in order,
 // and sent as soon as those of the earlier calls have been. Emit blocks while the
-// pipeline is full, and returns [ErrStopped] once nobody reads on. The function
-// may keep the batch, but must not write to it.
+// pipeline is full, and returns [ErrStopped] once nobody reads on. The batch is
+// lent until the function returns.
 //
 // Any error from f, even ErrStopped, fails the run and names the index. The
 // readers first get up to a second to take the results before it, and if they

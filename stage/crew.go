@@ -29,6 +29,8 @@ type crew[A, B any] struct {
 	ready   event.Batch[B] // results on their way out
 	due     time.Duration  // when the gathering job goes short
 	alarm   *time.Timer    // wakes the stage then
+	spare   []*job[A, B]   // retired jobs, to be used again
+	made    int            // jobs
 	workers sync.WaitGroup
 
 	callTime atomicFloat // nanoseconds for each event, with all workers at work
@@ -155,13 +157,26 @@ func (c *crew[A, B]) admit(ctx context.Context) {
 // hasRoom reports whether another job may be made. Slow calls get a short queue,
 // so that a drain does not have to wait for many of them.
 func (c *crew[A, B]) hasRoom() bool {
-	quick := c.callTime.get()*float64(c.Batch)*float64(c.Workers) < float64(time.Millisecond)
-	return c.open/leadPerWorker < c.Workers && (quick || c.unstarted.Len() < c.Workers)
+	return c.open/leadPerWorker < c.Workers && (c.quick() || c.unstarted.Len() < c.Workers)
+}
+
+// quick reports whether a call takes less than a millisecond.
+func (c *crew[A, B]) quick() bool {
+	return c.callTime.get()*float64(c.Batch)*float64(c.Workers) < float64(time.Millisecond)
 }
 
 // gather begins a job.
 func (c *crew[A, B]) gather(now time.Duration) {
-	c.gathering = newJob[A, B](now)
+	if last := len(c.spare) - 1; last >= 0 {
+		c.gathering, c.spare = c.spare[last], c.spare[:last]
+		c.gathering.reset()
+	} else {
+		c.gathering = new(job[A, B])
+	}
+	c.gathering.began = now
+	// Reading the clock would be much of the cost of a quick call, so one in eight does.
+	c.made++
+	c.gathering.untimed = c.quick() && c.made%8 != 0
 	if c.Batch == 1 || c.MaxWait == 0 {
 		return
 	}
@@ -201,6 +216,7 @@ func (c *crew[A, B]) collectInOrder() error {
 		if !j.retired {
 			return j.err
 		}
+		c.spare = append(c.spare, j)
 		c.jobs[0] = nil
 		c.jobs = c.jobs[1:]
 	}
@@ -240,7 +256,7 @@ func (c *crew[A, B]) holdWatermark() {
 	oldest := c.gathering
 	if c.open > 0 {
 		oldest = c.jobs[0]
-		c.stage.calling.Store(&oldest.began)
+		c.stage.calling.Store(new(oldest.began))
 	} else {
 		c.stage.calling.Store(nil)
 	}

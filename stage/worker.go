@@ -22,31 +22,28 @@ type job[A, B any] struct {
 	done    bool           // the call has returned nil
 	retired bool           // and its results have been sent
 
-	jobProgress[A, B] `checkpoint:"-"`
+	jobProgress `checkpoint:"-"`
+
+	// A job is used again, so an emit function that outlives its call must not take
+	// the job for its own. The lock also lets a call emit from several goroutines.
+	emitting sync.Mutex
+	returns  int `checkpoint:"-"` // of its calls so far
 }
 
 // jobProgress is what a job forgets at a restart, where its call begins again.
-type jobProgress[A, B any] struct {
+type jobProgress struct {
 	began     time.Duration
 	repeats   int // results to leave out, because an earlier run gave them
 	err       error
 	announced bool // it is in the crew's news
-
-	emitting sync.Mutex // a call may emit from several goroutines
-	returned bool
-
-	// Room for the usual job of one event and one result, to save four allocations.
-	oneIndex, oneResultIndex [1]event.Index
-	oneValue                 [1]A
-	oneResult                [1]B
+	untimed   bool
 }
 
-func newJob[A, B any](now time.Duration) *job[A, B] {
-	j := new(job[A, B])
-	j.began = now
-	j.index, j.values = j.oneIndex[:0], j.oneValue[:0]
-	j.results = event.Batch[B]{Index: j.oneResultIndex[:0], Values: j.oneResult[:0]}
-	return j
+// reset readies a retired job for other events.
+func (j *job[A, B]) reset() {
+	j.index = j.index[:0]
+	j.emitted, j.done, j.retired = 0, false, false
+	j.jobProgress = jobProgress{}
 }
 
 // add gives the job events until it has size of them, and returns how many it took.
@@ -110,36 +107,50 @@ func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
 	if ctx.Err() != nil {
 		return
 	}
-	began := p.clock.elapsed()
+	var began, took time.Duration
+	if !j.untimed {
+		began = p.clock.elapsed()
+	}
+	turn := j.returns
 	in := event.Batch[A]{Index: j.index, Values: j.values, Watermark: j.index[len(j.index)-1]}
-	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, at, v) })
-	took := float64(p.clock.elapsed()-began) / float64(in.Len()) / float64(c.Workers)
+	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, turn, at, v) })
+	if !j.untimed {
+		took = p.clock.elapsed() - began
+	}
 
 	j.emitting.Lock()
-	j.returned = true
+	j.returns++
 	j.emitting.Unlock()
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !j.untimed {
+		c.noteTime(float64(took) / float64(in.Len()) / float64(c.Workers))
+	}
+	if err != nil {
+		j.err, c.failed = c.describeFailure(j, err), true
+	} else {
+		clear(j.values)
+		j.done, j.values = true, j.values[:0]
+	}
+	c.announce(j)
+}
+
+// noteTime moves the crew's time for each event toward a new measurement.
+func (c *crew[A, B]) noteTime(took float64) {
 	if usual := c.callTime.get(); !math.IsInf(usual, 1) {
 		took = usual + (took-usual)/4
 	}
 	c.callTime.set(took)
-	if err != nil {
-		j.err, c.failed = c.describeFailure(j, err), true
-	} else {
-		j.done, j.values = true, nil
-	}
-	c.announce(j)
 }
 
 var errLateEmit = errors.New("emit was called after its function had returned")
 
 // emit takes one result of a call, and waits if the job holds too many.
-func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], at event.Index, v B) error {
+func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.Index, v B) error {
 	j.emitting.Lock()
 	defer j.emitting.Unlock()
-	if j.returned {
+	if j.returns != turn {
 		return errLateEmit
 	}
 	if j.repeats > 0 {
