@@ -62,9 +62,10 @@ func (p *Pipeline) Suspend() {
 	}
 }
 
-// Checkpoint takes a checkpoint now, and returns once it is safe on disk. If the
-// run ends first, it returns what Run does. Do not call it from the function
-// of an operator or a sink, since it waits for those to return.
+// Checkpoint takes a checkpoint now, and returns once it is safe on disk. It returns
+// [ErrStopped] if the run has been suspended, cancelled or has failed, and what Run
+// does if it has reached its end. Do not call it from the function of an operator
+// or a sink, since it waits for those to return.
 func (p *Pipeline) Checkpoint(ctx context.Context) error {
 	if !p.checkpointed() {
 		return errNoCheckpoints
@@ -74,6 +75,10 @@ func (p *Pipeline) Checkpoint(ctx context.Context) error {
 	select {
 	case k.requests <- r:
 		return <-r.reply
+	case <-k.suspend:
+		return ErrStopped
+	case <-k.halted:
+		return ErrStopped
 	case <-k.over:
 		return k.result
 	case <-ctx.Done():

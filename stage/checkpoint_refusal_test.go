@@ -226,3 +226,28 @@ func FuzzRestore(f *testing.F) {
 		})
 	})
 }
+
+func TestAChangedPipelineTakesOverUnfinishedCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ask := func(s ints, workers int) ints {
+			return operators.MapContext(s, func(_ context.Context, v int) (int, error) {
+				time.Sleep(100 * time.Millisecond)
+				return v, nil
+			}, operators.Workers(workers))
+		}
+		dir := interrupted(t, func(p *stage.Pipeline) { sink.Collect(ask(counting(p, 1000).Named("in"), 4).ReadBy("out")) })
+
+		p := saved(copyOf(t, dir), stage.AllowChanges())
+		got := sink.Collect(ask(counting(p, 1000).Named("in"), 50).ReadBy("out"))
+		require.NoError(t, p.Run(t.Context()))
+		assert.Equal(t, upTo[int](1000), got.Values())
+
+		p = saved(copyOf(t, dir), stage.AllowChanges())
+		sink.Collect(chain(counting(p, 1000).Named("in"), 1).ReadBy("out"))
+		assert.ErrorContains(t, p.Run(t.Context()), "Map: it stands in the place of MapContext(Workers(4)), whose unfinished calls")
+
+		p = saved(copyOf(t, dir), stage.AllowChanges())
+		sink.Collect(ask(counting(p, 1000), 50).ReadBy("out"))
+		assert.ErrorContains(t, p.Run(t.Context()), "but it goes on from 0")
+	})
+}

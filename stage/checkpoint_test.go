@@ -281,6 +281,36 @@ func TestACancellationDuringTheCopySavesNothing(t *testing.T) {
 	})
 }
 
+func TestAProducerThatAsksForACheckpointIsNotLeftWaiting(t *testing.T) {
+	for _, suspend := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			p := saved(t.TempDir())
+			sink.Discard(source.Push(p, func(context.Context, emitf) error {
+				assert.NoError(t, p.Checkpoint(t.Context()))
+				if suspend {
+					p.Suspend()
+				} else {
+					cancel()
+				}
+				time.Sleep(time.Millisecond)
+				assert.ErrorIs(t, p.Checkpoint(t.Context()), stage.ErrStopped)
+				return nil
+			}))
+			assert.Equal(t, suspend, p.Run(ctx) == nil)
+		})
+	}
+}
+
+func TestAPanicAfterASuspendIsReported(t *testing.T) {
+	p := saved(t.TempDir())
+	s, _ := endless(p)
+	sink.Discard(stage.MapEach(s, stage.Spec{State: stage.Stateless(), Close: func(error) { panic("oops") }}, same))
+	p.Suspend()
+	assert.ErrorContains(t, p.Run(t.Context()), "panic: oops")
+}
+
 func TestTheArrivalClockAndTickersGoOn(t *testing.T) {
 	dir := t.TempDir()
 	var stamps, ticks []event.Index

@@ -43,6 +43,7 @@ type crew[A, B any] struct {
 	hired     int                    // workers
 	idle      int                    // workers
 	failed    bool                   // so no further call starts
+	finishing bool                   // a sink's function has asked to end early
 	buffer    int                    // results that a job may hold
 	work      sync.Cond              // idle workers wait here
 	room      sync.Cond              // and those whose job holds too many results here
@@ -65,6 +66,13 @@ func newCrew[A, B any](from Stream[A], spec Spec, config CallConfig,
 	c.callTime.set(math.Inf(1))
 	s.callTime, s.own, s.run = &c.callTime, Remember(&c.crewState), c.run
 	s.wake = make(chan struct{}, 1)
+	saveJobs := s.own.save
+	s.own.save = func(buf []byte) ([]byte, error) {
+		if len(c.jobs) == 0 && c.gathering == nil {
+			return nil, nil // so that a changed pipeline can tell that there is nothing to take over
+		}
+		return saveJobs(buf)
+	}
 	return c
 }
 
@@ -90,6 +98,9 @@ func (c *crew[A, B]) run(ctx context.Context) error {
 			return nil
 		}
 		if err := c.await(ctx); err != nil {
+			if !only(err, ErrStopped) {
+				s.fail(err) // before disband stops the stage, which would make it an echo
+			}
 			return err
 		}
 	}
@@ -226,10 +237,17 @@ func (c *crew[A, B]) collectInOrder() error {
 func (c *crew[A, B]) collectNews() (err error) {
 	for _, j := range c.news {
 		j.announced = false
+		if c.out == nil && only(j.err, ErrStopped) {
+			j.done, j.err, c.finishing = true, nil, true
+		}
 		c.collect(j)
 		if err == nil {
 			err = j.err
 		}
+	}
+	// The calls under way are for earlier events too, so they must finish, and may fail.
+	if err == nil && c.finishing && c.open == c.unstarted.Len() {
+		err = ErrStopped
 	}
 	clear(c.news)
 	c.news = c.news[:0]

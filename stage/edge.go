@@ -2,7 +2,6 @@ package stage
 
 import (
 	"errors"
-	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/queue"
@@ -71,6 +70,9 @@ func (e *edge[T]) send(p *parcel[T]) (full bool, batch int) {
 	e.mark = p.Watermark
 	e.events += n
 	e.deepest = max(e.deepest, e.events)
+	if n > 0 && e.full() {
+		e.size.weight = e.out.weigh(p.Values)
+	}
 	return e.full(), e.size.batch
 }
 
@@ -135,7 +137,7 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	if err != nil {
 		return p, flowing, err
 	}
-	e.pace.took(p.Len(), e.out.values.scale.weigh(unsafe.Pointer(unsafe.SliceData(p.Values)), p.Len()), reader.busy(got))
+	e.pace.took(p.Len(), e.out.weigh(p.Values), reader.busy(got))
 
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -20,7 +20,9 @@ func (f *failure) Unwrap() error { return f.cause }
 func (n *node) wrap(err error) error { return &failure{n.label(), err} }
 
 func (n *node) fail(err error) {
-	n.p.cancel(n.wrap(err))
+	err = n.wrap(err)
+	n.p.firstFailure.CompareAndSwap(nil, &err)
+	n.p.cancel(err)
 	n.p.failed.Store(true)
 }
 

@@ -22,6 +22,7 @@ type keeper struct {
 
 	requests chan request
 	suspend  chan struct{} // closed by Suspend
+	halted   chan struct{} // closed when the run is cancelled or fails
 	over     chan struct{} // closed when Run returns
 	result   error         // what it returned
 }
@@ -42,7 +43,8 @@ type saving struct {
 }
 
 func newKeeper(p *Pipeline) *keeper {
-	return &keeper{p: p, requests: make(chan request), suspend: make(chan struct{}), over: make(chan struct{})}
+	return &keeper{p: p, requests: make(chan request), suspend: make(chan struct{}),
+		halted: make(chan struct{}), over: make(chan struct{})}
 }
 
 // check returns the wiring faults that concern no single stage.
@@ -122,6 +124,7 @@ func (k *keeper) serve() error {
 		case <-p.alive.zero:
 			return nil
 		case <-p.ctx.Done():
+			close(k.halted)
 			return nil
 		}
 	}

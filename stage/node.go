@@ -109,7 +109,7 @@ func (n *node) finish() error {
 	n.stop()
 	n.finished.Store(true)
 	n.touch()
-	n.leaveGate()
+	defer n.leaveGate() // only now may a checkpoint count it as done: Close may flush
 	if !n.commits() {
 		n.guard(func() error { n.close(err); return nil })
 	}

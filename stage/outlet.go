@@ -4,6 +4,7 @@ import (
 	"math"
 	"reflect"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/codec"
@@ -81,6 +82,11 @@ func newOutlet[T any](n *node) *outlet[T] {
 // fresh returns an empty parcel with room for n events.
 func (o *outlet[T]) fresh(n int) parcel[T] {
 	return parcel[T]{index: o.indexes.get(n), values: o.values.get(n)}
+}
+
+// weigh returns the bytes that one of the values keeps alive, on average.
+func (o *outlet[T]) weigh(values []T) int {
+	return o.values.scale.weigh(unsafe.Pointer(unsafe.SliceData(values)), len(values))
 }
 
 // copyOf returns a parcel that owns a copy of b.

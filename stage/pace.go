@@ -38,7 +38,8 @@ type pace struct {
 	overhead  time.Duration // what a batch costs however small it is
 	amortised int           // the batch that is worth that overhead
 
-	news            bool // the three below have yet to reach the edge
+	news            bool // the fields below have yet to reach the edge
+	slow            bool
 	measured        float64
 	capacity, batch int
 }
@@ -89,7 +90,7 @@ func (l *link) measure(now time.Duration) {
 		// The edges upstream must not grow ahead of this one.
 		p.measured = max(p.measured, 1/float64(capacity))
 	}
-	p.news = true
+	p.news, p.slow = true, spent > time.Second
 }
 
 // fitting returns how many events of a load fit in the budget: at least 1, and at
@@ -122,7 +123,7 @@ func (l *link) follow() {
 	}
 	if p.news {
 		s.paced = min(max(p.capacity, s.minCapacity), s.maxCapacity)
-		s.pacedBatch, s.load = p.batch, p.measured
+		s.pacedBatch, s.load, s.slow = p.batch, p.measured, p.slow
 	}
 	p.news, s.lent = false, 0
 	l.resize()

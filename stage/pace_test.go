@@ -180,3 +180,32 @@ func TestDeliveredValuesAreLetGo(t *testing.T) {
 		assert.Less(t, liveHeap()-before, int64(2<<20))
 	})
 }
+
+func TestChannelsThatAreReadInTurnGetTheFullRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline()
+		s := chain(counting(p, 20_000), 2)
+		first, second := sink.Values(s), sink.Values(s)
+		wait := start(t, p)
+		for _, ch := range []<-chan int{first, second} {
+			var got []int
+			for v := range ch {
+				got = append(got, v)
+			}
+			assert.Equal(t, upTo[int](20_000), got)
+		}
+		assert.NoError(t, wait())
+	})
+}
+
+func TestAStuckSinkIsLentFewLargeValues(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		body := make([]byte, 128<<10)
+		p := stage.NewPipeline()
+		s, admitted := endless(p)
+		stuck(operators.Map(s, func(int) []byte { return body }))
+		start(t, p)
+		pass(time.Hour)
+		assert.Less(t, admitted.Load(), int64(600))
+	})
+}

@@ -38,13 +38,14 @@ type Pipeline struct {
 
 	lastCheckpoint CheckpointStats
 
-	draining  atomic.Bool
-	failed    atomic.Bool
-	decision  sync.Once   // whether the sinks that await the run may commit
-	committed atomic.Bool // they may
-	completed atomic.Bool
-	sinks     atomic.Int64 // those that have not retired
-	waits     sync.Mutex   // held while a stage looks for a loop of waits
+	draining     atomic.Bool
+	failed       atomic.Bool
+	decision     sync.Once   // whether the sinks that await the run may commit
+	committed    atomic.Bool // they may
+	completed    atomic.Bool
+	firstFailure atomic.Pointer[error] // of a stage
+	sinks        atomic.Int64          // those that have not retired
+	waits        sync.Mutex            // held while a stage looks for a loop of waits
 
 	// Set before the stages start.
 	caller context.Context // the context whose end cancels the run
@@ -119,6 +120,9 @@ func (p *Pipeline) run(ctx context.Context) error {
 	done := err == nil
 	if errors.Is(err, errSuspended) {
 		err = nil
+		if failure := p.firstFailure.Load(); failure != nil {
+			err = *failure // it came too late to be the cause of the halt
+		}
 	}
 	err = p.closeAll(err)
 	p.completed.Store(done && err == nil)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/braid/braid/internal/vault"
 )
@@ -72,6 +73,9 @@ func (n *node) inherit(h heir, changed bool) error {
 	if h.record == nil {
 		return nil
 	}
+	if err := n.loadOwn(h.record); err != nil {
+		return err
+	}
 	if h.keeps {
 		if err := n.loadState(h.record); err != nil {
 			return err
@@ -96,15 +100,25 @@ func (n *node) inherit(h heir, changed bool) error {
 	return nil
 }
 
+// loadOwn loads what the runtime remembered for the stage. For a crew that is its
+// jobs, which are events on their way, so even one that starts empty takes them over.
+func (n *node) loadOwn(r *record) error {
+	if len(r.own) == 0 {
+		return nil
+	}
+	operator, _, _ := strings.Cut(n.spec.Name, "(")
+	saved, _, _ := strings.Cut(r.name, "(")
+	if n.own.load == nil || operator != saved {
+		return fmt.Errorf("it stands in the place of %s, whose unfinished calls it cannot take over: "+
+			"suspend the old pipeline when that stage is idle", r.name)
+	}
+	return n.own.load(r.own)
+}
+
 func (n *node) loadState(r *record) error {
 	n.restored = true
 	n.late.Store(r.late)
 	n.dropped.Store(r.dropped)
-	if n.own.load != nil && r.ending == flowing {
-		if err := n.own.load(r.own); err != nil {
-			return err
-		}
-	}
 	if n.spec.State.load != nil {
 		return n.spec.State.load(r.state)
 	}

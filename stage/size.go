@@ -14,9 +14,11 @@ type size struct {
 	fixed             int // the user's capacity
 	paced, pacedBatch int // what suits the reader's speed
 	needed            int // by Parks' rule, or to await its turn
-	lent              int // while the reader waits for another input
+	lent              int // while the reader waits for something else
 
-	load float64 // as last measured; see pace
+	load   float64 // as last measured; see pace
+	slow   bool    // the reader's last batch took it over a second
+	weight int     // bytes for each event, as of the last time the edge filled
 
 	// These bound them, and are settled before the run.
 	minCapacity, maxCapacity int
@@ -49,32 +51,38 @@ func (l *link) need(capacity int) {
 	l.room.Broadcast()
 }
 
-// firstPatience is how long a writer waits for a join before it borrows room.
+// firstPatience is how long a writer waits before it borrows room.
 func (l *link) firstPatience() time.Duration {
-	if l.to.aside {
+	switch {
+	case l.to.aside:
 		return time.Millisecond
+	case len(l.to.inputs) > 1:
+		return 100 * time.Millisecond
 	}
-	return 100 * time.Millisecond
+	return 5 * time.Second
 }
 
 // loan returns the capacity that the edge may have while its reader waits for
-// another input. Such a reader is not slow, so it gets the room of a fast one. A
+// something else. Such a reader is not slow, so it gets the room of a fast one. A
 // join that leads to no sink must hold nobody back, so it gets what it takes.
-// The caller holds l.mu.
+//
+// What a join waits for can be seen. A sink that stands still may be waiting too,
+// for a goroutine of the user's that first feeds or reads another channel. The
+// caller holds l.mu.
 func (l *link) loan() int {
+	s, reader := &l.size, l.to
+	mayWait := len(reader.inputs) > 1 || len(reader.outputs) == 0 && reader.callTime == nil && !s.slow
 	switch {
-	case len(l.to.inputs) < 2:
-		return 0
-	case l.to.aside:
-		return min(max(2*l.events, l.size.maxCapacity), l.to.p.settings.limit)
-	case l.size.fixed > 0:
+	case reader.aside:
+		return min(max(2*l.events, s.maxCapacity), reader.p.settings.limit)
+	case s.fixed > 0 || !mayWait:
 		return 0
 	}
-	return l.size.maxCapacity
+	return min(s.maxCapacity, reader.p.settings.edgeBytes/max(s.weight, 1))
 }
 
 // waitOrLend waits once for room. If the reader takes nothing for a while because
-// it waits for another input, the edge gets its loan. The caller holds l.mu.
+// it waits for something else, the edge gets its loan. The caller holds l.mu.
 func (l *link) waitOrLend(patience time.Duration) {
 	if l.loan() <= l.events {
 		l.room.Wait()
@@ -85,7 +93,8 @@ func (l *link) waitOrLend(patience time.Duration) {
 	l.room.Wait()
 	expired := !timer.Stop()
 	other := l.to.waitsOn.Load()
-	if expired && l.taken == taken && other != nil && other.to == l.to {
+	waiting := len(l.to.inputs) == 1 || other != nil && other.to == l.to
+	if expired && l.taken == taken && waiting {
 		l.size.lent = l.loan()
 		l.resize()
 	}

@@ -145,3 +145,25 @@ func TestAnErrorComesAfterEveryResultBeforeIt(t *testing.T) {
 		assert.Less(t, time.Since(epoch), 2*time.Second)
 	})
 }
+
+func TestASinkThatFinishesEarlyAwaitsItsEarlierCalls(t *testing.T) {
+	for _, earlier := range []error{nil, errBoom} {
+		synctest.Test(t, func(t *testing.T) {
+			p := small()
+			var written atomic.Bool
+			stage.SinkWorkers(counting(p, long), stage.Spec{}, 4, func(ctx context.Context, e tick) error {
+				switch e.Value {
+				case 3:
+					time.Sleep(time.Second)
+					written.Store(ctx.Err() == nil)
+					return earlier
+				case 5:
+					return stage.ErrStopped
+				}
+				return nil
+			})
+			assert.ErrorIs(t, p.Run(t.Context()), earlier)
+			assert.True(t, written.Load())
+		})
+	}
+}
