@@ -11,16 +11,26 @@ import (
 // inside Emit, where the pipeline holds the producer back, does not count.
 type patience struct {
 	timed  bool
-	inside int           // calls of Emit under way
+	inside int           // calls of Emit or Place.Set under way
 	left   time.Duration // when the last of them returned
+	silent time.Duration // the wait between the last Emit and then
 }
 
+// enter begins a call of Emit, which ends a silence.
 func (e *Emitter[T]) enter() {
+	e.stopWaiting()
+	e.silent = 0
+}
+
+// stopWaiting stops counting time until leave. The silence goes on afterwards.
+func (e *Emitter[T]) stopWaiting() {
 	if !e.timed {
 		return
 	}
 	if e.inside == 0 {
-		e.waited += e.node.p.clock.elapsed() - e.left
+		wait := e.node.p.clock.elapsed() - e.left
+		e.waited += wait
+		e.silent += wait
 	}
 	e.inside++
 }
@@ -56,9 +66,9 @@ func (e *Emitter[T]) joinClock(c *clock) {
 		c.idlers = append(c.idlers, func() {
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			silence := c.elapsed() - e.left
-			if e.seen && e.inside == 0 && silence >= timeout {
-				advance(offset.Clamp(e.high, int64(e.waited+silence)-int64(e.config.Lateness)))
+			wait := c.elapsed() - e.left
+			if e.seen && e.inside == 0 && e.silent+wait >= timeout {
+				advance(offset.Clamp(e.high, int64(e.waited+wait)-int64(e.config.Lateness)))
 			}
 		})
 	}

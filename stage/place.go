@@ -97,12 +97,13 @@ func (p *Place[P]) done(context.Context) error {
 }
 
 // awaitRoomIdly waits for room as Emit does, so the time does not count as silence.
+// Unlike Emit it does not end a silence: a source that polls sets its place all along.
 func (e *Emitter[T]) awaitRoomIdly() {
 	if e.jams != nil {
 		return
 	}
 	e.mu.Lock()
-	e.enter()
+	e.stopWaiting()
 	e.mu.Unlock()
 	e.awaitRoom()
 	e.leave()
