@@ -28,7 +28,7 @@ func Collect[T any](s stage.Stream[T]) *Collected[T] {
 	c := new(Collected[T])
 	all := &c.state
 	stage.Sink(s, stage.Spec{Name: "Collect", State: stage.Remember(all)}, func(_ context.Context, in *stage.Reader[T]) error {
-		if !in.Checkpointed() { // or else a checkpoint may be reading them as a failed run ends
+		if !s.Checkpointed() { // or else a checkpoint may be reading them as a failed run ends
 			defer func() { all.Index, all.Values = fit(all.Index), fit(all.Values) }()
 		}
 		info := in.Info()

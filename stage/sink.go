@@ -81,9 +81,6 @@ func (r *Reader[T]) Stop() { r.in.c.to.stop() }
 // any partial result that the drain flushes can arrive.
 func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
 
-// Checkpointed reports whether the pipeline takes checkpoints.
-func (r *Reader[T]) Checkpointed() bool { return r.in.c.to.p.checkpointed() }
-
 // Restored reports whether the sink's state was loaded from a checkpoint.
 func (r *Reader[T]) Restored() bool { return r.in.c.to.restored }
 
