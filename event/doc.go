@@ -5,5 +5,5 @@
 // often repeat. Events travel in runs, each a [Batch].
 //
 // [Pair], [Tagged], [Keyed], [Row] and [Bar] are the values that operators
-// make.
+// make. A [Quote] is the top of an order book.
 package event

@@ -38,7 +38,8 @@ func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallCon
 // nobody reads on. So a [Take] ends even an endless f.
 //
 // A call that was under way at a checkpoint is made again after a restart, and as
-// many of its results as it had emitted are left out.
+// many of its results as it had emitted are left out. So it must give the same
+// results in the same order.
 func FlatMap[A, B any](s stage.Stream[A], f func(ctx context.Context, v A, emit func(B) error) error, opts ...Option) stage.Stream[B] {
 	spec, config := calling("FlatMap", f == nil, opts)
 	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {

@@ -1,7 +1,9 @@
 // Package operators aligns and shapes streams. Each operator is one stage.
 //
-//   - One event at a time: [Map], [MapContext], [Keep], [Partition], [Take], [Scan], [Dropna],
+//   - One event at a time: [Map], [Keep], [Partition], [Take], [Scan], [Dropna],
 //     [Select], [Column], [Delay], [WithIndex], [Flatten], [MapValues].
+//   - Work that calls out, and may block or fail: [MapContext], [FlatMap],
+//     [MapBatches], [TryMap], with [Workers] and [Unordered].
 //   - Window functions: [Apply], [ApplyField], [ApplyColumns].
 //   - Streams on different clocks: [Merge], [Split], [CombineLatest2],
 //     [CombineLatest], [AsOf], [Filter].
@@ -20,7 +22,9 @@
 //   - Feedback: [Control], [Loop].
 //
 // An output at index t depends only on events at or before t, and is the same,
-// bit for bit, whether they were stored or arrived live.
+// bit for bit, whether they were stored or arrived live. Under
+// [stage.Checkpoints] every operator saves its state, but not a variable that a
+// function of yours has captured.
 //
 // Streams that are joined must belong to one pipeline and have one kind of
 // index. A bad parameter or bad wiring is an error from Run, which reports all

@@ -8,4 +8,7 @@
 // Indexes must not decrease: by default a step back fails the run. For feeds
 // that are out of order, silent or too fast, see [Lateness], [IdleTimeout],
 // [OnArrival] and [DropOldest].
+//
+// With checkpoints, stored data, a followed file and a ticker go on from their place.
+// Channels and [Push] bring new events in each run, and a reader or a pipe is refused.
 package source

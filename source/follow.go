@@ -8,6 +8,9 @@ package source
 // one, with or without a header, however many have come and gone meanwhile. It also
 // reads what is still written to a file that was renamed. After a truncation it
 // looks for the rest in the copy that was made. See [OnGap] for what it cannot find.
+//
+// While the file is silent no bar closes and no timer fires, unless the source also
+// has an [IdleTimeout] or [OnArrival].
 func Follow() FileOption { return fileOption(func(f *file) { f.follow = true }) }
 
 // FromEnd makes [Follow] pass over the lines that the file has when the run starts,

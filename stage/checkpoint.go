@@ -25,7 +25,7 @@ func Checkpoints(dir string, every time.Duration) Option {
 // SuspendOnCancel turns the end of Run's context into a [Pipeline.Suspend], as a
 // service wants on SIGTERM. If that takes longer than the deadline, the run is
 // cancelled with [context.DeadlineExceeded], and the next goes on from the last
-// checkpoint.
+// checkpoint. It needs [Checkpoints]; without them, use [DrainOnCancel].
 func SuspendOnCancel(deadline time.Duration) Option {
 	return positive("SuspendOnCancel", deadline, func(s *settings) { s.suspendGrace = deadline })
 }
@@ -33,7 +33,8 @@ func SuspendOnCancel(deadline time.Duration) Option {
 // AllowChanges lets a pipeline that differs from the saved one start from it. A
 // stage keeps its state if it has a name, from [Stream.Named] or [Stream.ReadBy],
 // and the saved stage of that name has the same parameters and types. Every other
-// stage starts empty, sources too. An unchanged pipeline keeps everything.
+// stage starts empty, sources and sinks too. No two stages may share a name. An
+// unchanged pipeline keeps everything.
 func AllowChanges() Option {
 	return Option{set: func(s *settings) { s.allowChanges = true }}
 }

@@ -40,6 +40,9 @@
 //   - [New] has any number of inputs and outputs.
 //   - [Sink] and [SinkWorkers] take events out.
 //
+// Under checkpoints each must say what it remembers; see [Remember]. Package
+// [github.com/braid/braid/stage/stagetest] tests a stage of your own.
+//
 // The batches that a stage is given are lent: it may keep their values, but not
 // their slices, and it must not write to them.
 package stage

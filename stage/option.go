@@ -93,6 +93,9 @@ func Heartbeat(period time.Duration) Option {
 // DrainOnCancel turns the end of Run's context into a [Pipeline.Drain]. If the
 // drain finishes within the deadline, Run returns nil. If not, the run is
 // cancelled with [context.DeadlineExceeded].
+//
+// With [Checkpoints] a drain ends the job for good, so a service that is to be
+// started again wants [SuspendOnCancel].
 func DrainOnCancel(deadline time.Duration) Option {
 	return positive("DrainOnCancel", deadline, func(s *settings) { s.drainGrace = deadline })
 }

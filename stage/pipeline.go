@@ -146,6 +146,9 @@ func (p *Pipeline) closeAll(err error) error {
 // Drain stops the sources and lets everything in flight reach the sinks, as if
 // the input had ended. Where that cuts a stored source short, joins stop at its
 // watermark. Drain does not wait, and is safe at any time from any goroutine.
+//
+// With [Checkpoints] the job is then done, and a later run returns at once. To stop
+// and go on later, use [Pipeline.Suspend].
 func (p *Pipeline) Drain() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
