@@ -23,7 +23,8 @@ import (
 	"github.com/braid/braid/window"
 )
 
-// The recipes of docs/recipes.md that examples/fetch does not hold.
+// The recipes of docs/recipes.md that examples/fetch does not hold, and the test of
+// docs/testing.md.
 
 func TestRecipeFanIn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
