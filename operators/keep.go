@@ -25,7 +25,7 @@ func Dropna[T any](s stage.Stream[T], opts ...Option) stage.Stream[T] {
 	if countNaNs == nil {
 		o.refuse(fmt.Errorf("a %v holds no floats, so it is never NaN", reflect.TypeFor[T]()))
 	}
-	spec := stage.Spec{Name: o.name("Dropna"), Err: o.err, Describe: sameColumns, Pure: true, State: stage.Stateless()}
+	spec := stage.Spec{Name: o.name("Dropna"), Err: o.err, Describe: allEvents, Pure: true, State: stage.Stateless()}
 	// For plain floats, a loop with no call in it is several times as fast.
 	if step, ok := any(dropNaNs).(func(context.Context, event.Batch[T], *stage.Output[T]) error); ok {
 		return stage.Process(s, spec, step, nil)

@@ -137,7 +137,6 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	if err != nil {
 		return p, flowing, err
 	}
-	e.pace.took(p.Len(), e.out.weigh(p.Values), reader.busy(got))
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -145,14 +144,38 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 		return p, e.ending, nil
 	}
 	e.parcels--
-	e.events -= p.Len()
-	e.taken += int64(p.Len())
 	e.refill()
 	e.follow()
+	if len(reader.inputs) > 1 {
+		e.joinSmall(&p)
+	}
+	e.events -= p.Len()
+	e.taken += int64(p.Len())
+	e.pace.took(p.Len(), e.out.weigh(p.Values), reader.busy(got))
+	e.size.slow = e.pace.slow()
 	if !e.full() {
 		e.room.Signal()
 	}
 	return p, flowing, nil
+}
+
+// joinSmall adds to p the small parcels that follow it. They were sent while the
+// edge was smaller, and each would cost a join a step over all its inputs. The
+// caller is the reader, and holds e.mu.
+func (e *edge[T]) joinSmall(p *parcel[T]) {
+	small := e.size.batch / 4
+	for len(e.next) > 0 && p.Len() <= small && e.head.Len() <= small {
+		if !p.private {
+			own := e.out.copyOf(p.Batch)
+			p.release()
+			*p = own
+		}
+		next := <-e.next
+		p.extend(next.Batch)
+		next.release()
+		e.parcels--
+		e.refill()
+	}
 }
 
 // await blocks until the channel has news or the reader is woken.

@@ -109,7 +109,7 @@ func (l *link) leave() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.left, l.events = true, 0
-	l.pace.load.set(0)
+	l.pace.publish(strain{})
 	l.queue.discard()
 	l.queue.refill()
 	l.room.Broadcast()

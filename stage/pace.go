@@ -14,17 +14,41 @@ const (
 	minEdgeTime = 2 * time.Millisecond
 )
 
-// growth bounds an edge's capacity by a multiple of the last batch, so that a few
-// quick events do not pass for a quick reader.
-const growth = 2 * batchesPerEdge
+// growth returns how many times its last batch an edge may grow to hold, so that a
+// few quick events do not pass for a quick reader. A sink gets the least at first,
+// since it may only be filling a buffer of its own. An operator can have more,
+// because the edges below it bound its own.
+func (l *link) growth() int {
+	switch {
+	case len(l.to.outputs) > 0 && l.to.p.settings.cautious:
+		return 64 * batchesPerEdge
+	case l.pace.seen > 256:
+		return 8 * batchesPerEdge
+	}
+	return 2 * batchesPerEdge
+}
+
+// strain is what an edge tells the edges upstream. Both parts are shares of a
+// budget that one event takes up, and 1 until they are known.
+type strain struct {
+	load  float64 // as measured
+	doubt float64 // 1/capacity while the edge is still growing, and then 0
+}
+
+func (s strain) worst(other strain) strain {
+	return strain{max(s.load, other.load), max(s.doubt, other.doubt)}
+}
+
+func (s strain) times(x float64) strain { return strain{s.load * x, s.doubt * x} }
 
 // pace sizes an edge to its reader. It measures the load of one event: the share
 // of the edge's budget that the event takes up, in time or in bytes, in the reader
 // or in whatever the reader feeds. The edge then holds 1/load events.
 //
-// Only the reader's goroutine uses it, except for load.
+// Only the reader's goroutine uses it, except for load and doubt.
 type pace struct {
-	load atomicFloat // for the stages upstream; 1 until it is known
+	load, doubt atomicFloat // the strain, for the stages upstream
+	seen        int64       // events
 
 	// The last parcel that had events.
 	inHand int
@@ -39,8 +63,7 @@ type pace struct {
 	amortised int           // the batch that is worth that overhead
 
 	news            bool // the fields below have yet to reach the edge
-	slow            bool
-	measured        float64
+	measured        strain
 	capacity, batch int
 }
 
@@ -49,12 +72,20 @@ type atomicFloat struct{ bits atomic.Uint64 }
 func (f *atomicFloat) get() float64  { return math.Float64frombits(f.bits.Load()) }
 func (f *atomicFloat) set(x float64) { f.bits.Store(math.Float64bits(x)) }
 
+func (p *pace) publish(s strain) {
+	p.load.set(s.load)
+	p.doubt.set(s.doubt)
+}
+
 // took notes a parcel that the reader is about to work on.
 func (p *pace) took(events, weight int, busy time.Duration) {
 	if events > 0 {
 		p.inHand, p.weight, p.busyAt = events, weight, busy
 	}
 }
+
+// slow reports whether the parcel in hand should take the reader over a second.
+func (p *pace) slow() bool { return float64(p.inHand)*p.busy > p.events*float64(time.Second) }
 
 // measure works out the edge's size, now that the reader is through with the
 // parcel that it took.
@@ -66,11 +97,12 @@ func (l *link) measure(now time.Duration) {
 		return
 	}
 	spent := reader.busy(now) - p.busyAt
-	sent, loadOfSent := reader.downstream()
+	sent, below := reader.downstream()
 	p.events = p.events/2 + float64(n)
 	p.busy = p.busy/2 + float64(spent)
 	p.sent = p.sent/2 + float64(sent-p.sentAt)
 	p.inHand, p.sentAt = 0, sent
+	p.seen += int64(n)
 
 	perEvent := p.busy / p.events
 	if reader.callTime != nil {
@@ -79,18 +111,21 @@ func (l *link) measure(now time.Duration) {
 		p.amortise(n, spent)
 	}
 	byTime := perEvent / float64(settings.edgeTime)
-	byRest := max(float64(p.weight)/float64(settings.edgeBytes), loadOfSent*p.sent/p.events)
-	p.measured = min(max(byTime, byRest), 1)
+	yield := p.sent / p.events
+	byRest := max(float64(p.weight)/float64(settings.edgeBytes), below.load*yield)
+	p.measured = strain{load: min(max(byTime, byRest), 1)}
 
+	// An edge does not grow ahead of those below it, except to feed them through a filter.
 	most := l.size.maxCapacity
-	capacity := min(fitting(p.measured, most), max(p.capacity, growth*n))
-	p.batch = max(capacity/batchesPerEdge, min(p.amortised, fitting(2*byRest, most/2)))
+	doubt := below.doubt * min(yield, 1)
+	proven := min(max(p.capacity, l.growth()*min(n, maxBatch)), fitting(doubt, most))
+	capacity := min(fitting(p.measured.load, most), proven)
+	p.batch = max(capacity/batchesPerEdge, min(p.amortised, fitting(2*max(byRest, doubt), most/2)))
 	p.capacity = max(capacity, 2*p.batch)
-	if capacity < most && l.size.fixed == 0 && settings.cautious {
-		// The edges upstream must not grow ahead of this one.
-		p.measured = max(p.measured, 1/float64(capacity))
+	if proven < most && l.size.fixed == 0 && settings.cautious {
+		p.measured.doubt = 1 / float64(proven)
 	}
-	p.news, p.slow = true, spent > time.Second
+	p.news = true
 }
 
 // fitting returns how many events of a load fit in the budget: at least 1, and at
@@ -123,39 +158,39 @@ func (l *link) follow() {
 	}
 	if p.news {
 		s.paced = min(max(p.capacity, s.minCapacity), s.maxCapacity)
-		s.pacedBatch, s.load, s.slow = p.batch, p.measured, p.slow
+		s.pacedBatch, s.strain = p.batch, p.measured
 	}
 	p.news, s.lent = false, 0
 	l.resize()
 }
 
-// downstream returns how many events the stage has sent, and the load of one of
+// downstream returns how many events the stage has sent, and the strain of one of
 // them on its slowest reader. With several outputs, each counts by its share of
 // the recent events.
-func (n *node) downstream() (sent int64, load float64) {
+func (n *node) downstream() (sent int64, worst strain) {
 	if len(n.outputs) == 1 {
-		return n.outputs[0].sent.Load(), n.outputs[0].load()
+		return n.outputs[0].sent.Load(), n.outputs[0].strain()
 	}
-	var recent, worst float64
+	var recent float64
 	for _, o := range n.outputs {
 		total := o.sent.Load()
 		o.recent = o.recent/2 + float64(total-o.counted)
 		o.counted = total
 		sent += total
 		recent += o.recent
-		worst = max(worst, o.recent*o.load())
+		worst = worst.worst(o.strain().times(o.recent))
 	}
-	if recent == 0 {
-		return sent, 0
+	if recent < 1e-100 { // too small to divide by
+		return sent, strain{}
 	}
-	return sent, worst / recent
+	return sent, worst.times(1 / recent)
 }
 
-func (p *port) load() (load float64) {
+func (p *port) strain() (worst strain) {
 	for _, l := range p.links {
-		load = max(load, l.pace.load.get())
+		worst = worst.worst(strain{l.pace.load.get(), l.pace.doubt.get()})
 	}
-	return load
+	return worst
 }
 
 // busy returns the time up to now in which the stage was not waiting for others.

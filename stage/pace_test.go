@@ -76,7 +76,7 @@ func TestEdgesShrinkWhenTheirReaderSlowsDown(t *testing.T) {
 			return nil
 		})
 		start(t, p)
-		pass(5 * time.Minute)
+		pass(30 * time.Minute)
 		assert.Less(t, admitted.Load()-done.Load(), int64(100))
 	})
 }

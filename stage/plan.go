@@ -81,7 +81,7 @@ func (l *link) planSize() {
 		s.maxCapacity = min(batchesPerEdge*s.maxBatch, settings.limit)
 	}
 	s.minCapacity = min(2*s.minBatch-1, s.maxCapacity)
-	s.paced, s.load = s.minCapacity, 1
+	s.paced, s.strain = s.minCapacity, strain{load: 1}
 	awaitsTurn := reader.spec.Order.takesTurns() && l.input > 0
 	if awaitsTurn || reader.aside && l.from.node.sheds {
 		s.needed = settings.limit

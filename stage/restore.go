@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -167,7 +168,7 @@ func (r *record) differsFrom(saved *record) error {
 	case r.params != saved.params:
 		return fmt.Errorf("its parameters are %.200q, and were %.200q", r.params, saved.params)
 	case r.layout != saved.layout:
-		return fmt.Errorf("its state is %.200s, and was %.200s", r.layout, saved.layout)
+		return fmt.Errorf("its state is %.200s, and was %.200s", cmp.Or(r.layout, "nothing"), cmp.Or(saved.layout, "nothing"))
 	}
 	return r.typesDifferFrom(saved)
 }

@@ -16,9 +16,9 @@ type size struct {
 	needed            int // by Parks' rule, or to await its turn
 	lent              int // while the reader waits for something else
 
-	load   float64 // as last measured; see pace
-	slow   bool    // the reader's last batch took it over a second
-	weight int     // bytes for each event, as of the last time the edge filled
+	strain strain // as last measured
+	slow   bool   // the reader is expected to take over a second on what it has in hand
+	weight int    // bytes for each event, as of the last time the edge filled
 
 	// These bound them, and are settled before the run.
 	minCapacity, maxCapacity int
@@ -33,12 +33,13 @@ func (l *link) resize() {
 	s.batch = min(max(s.pacedBatch, forced/batchesPerEdge, s.minBatch), s.maxBatch)
 
 	// The stages upstream must fill a forced capacity, however slow the reader is.
-	load := s.load
+	published := s.strain
 	if forced > 0 {
-		load = min(load, 1/float64(forced))
+		share := 1 / float64(forced)
+		published = strain{min(published.load, share), min(published.doubt, share)}
 	}
 	if !l.left {
-		l.pace.load.set(load)
+		l.pace.publish(published)
 	}
 }
 

@@ -67,7 +67,7 @@ func Measure[S event.Span, R ~Options, O ~func(*R)](rules Rules, size S, opts []
 	case event.Index:
 		z.Index, length = event.Ticks, "span "+length
 	}
-	z.Name = fmt.Sprintf("%s(%s%s%s)", rules.Name, length, rules.Params, listed(o))
+	z.Name = fmt.Sprintf("%s(%s%s%s)", rules.Name, length, rules.Params, Listed(o))
 
 	shape, err := rules.shape(o, int64(size), z.Index != event.Unknown)
 	z.Shape, z.Err = shape, errors.Join(err, rules.Err)
@@ -116,8 +116,8 @@ func (r Rules) shape(o Options, size int64, span bool) (Shape, error) {
 	return s, nil
 }
 
-// listed returns the options as they appear in a function's name.
-func listed(o Options) (text string) {
+// Listed returns the options as they appear in a function's name.
+func Listed(o Options) (text string) {
 	if o.Policy != "" {
 		text = ", " + string(o.Policy)
 	}

@@ -99,7 +99,7 @@ func TestEachKindOfInput(t *testing.T) {
 		event.Times:      {Times: true},
 	} {
 		got, err := stagetest.Check(t.Context(), in, func(s stage.Stream[event.Row]) stage.Stream[event.Row] {
-			return stage.MapValues(s, stage.Spec{State: stage.Stateless(), Describe: func(_ *stage.Info, ins []stage.Info) error {
+			return stage.MapEach(s, stage.Spec{State: stage.Stateless(), Describe: func(_ *stage.Info, ins []stage.Info) error {
 				assert.Equal(t, kind, ins[0].Kind)
 				assert.ElementsMatch(t, in.Columns, ins[0].Columns)
 				return nil
