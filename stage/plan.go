@@ -22,7 +22,7 @@ func (p *Pipeline) plan() {
 		if p.checkpointed() && n.wake == nil {
 			n.wake = make(chan struct{}, 1)
 		}
-		if n.spec.Order == OneByOne {
+		if n.spec.Order == OneByOne && !n.skipped { // one that does not run gives no turns
 			n.planTurns()
 		}
 	}

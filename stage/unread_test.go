@@ -62,3 +62,13 @@ func TestAnUnreadFunctionStillRuns(t *testing.T) {
 		assert.Less(t, deepest(p), 1000, "and it slows its source")
 	})
 }
+
+func TestAnUnreadConcatKeepsNoSourceWaitingForItsTurn(t *testing.T) {
+	bubble(t, "stored", func(t *testing.T) {
+		p := stage.NewPipeline()
+		a := counting(p, long)
+		operators.Concat(a, counting(p, long))
+		sink.Discard(a)
+		assert.NoError(t, runBriefly(t, p))
+	})
+}
