@@ -8,7 +8,7 @@ require (
 	github.com/nats-io/nats.go v1.56.0
 	github.com/parquet-go/parquet-go v0.32.1
 	github.com/pierrec/lz4/v4 v4.1.33
-	github.com/braid/braid v0.0.0-20261225212803-0f2ba58a402d
+	github.com/braid/braid v0.0.0-20261226100314-5c21a175bf8f
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0
