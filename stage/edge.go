@@ -119,7 +119,8 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	reader := e.to
 	asked := reader.touch()
 	e.measure(asked)
-	open, got := true, asked
+	var open bool
+	got := asked
 	select {
 	case p, open = <-e.next:
 	default:

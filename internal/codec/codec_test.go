@@ -63,7 +63,7 @@ func sample() *everything {
 	zone := time.FixedZone("somewhere", 5400)
 	v := &everything{
 		flag: true, small: -3, whole: math.MinInt, big: math.MaxUint64, wave: 1 - 2i, text: "caf\xe9",
-		empty: []int{}, units: make([]struct{}, 3), grid: [2][3]float32{{1, 2, 3}, {4, 5, 6}},
+		none: nil, empty: []int{}, units: make([]struct{}, 3), grid: [2][3]float32{{1, 2, 3}, {4, 5, 6}},
 		counts: map[string][]uint{"a": {1, 2}}, when: stamped{time.Unix(5, 6).In(zone), "kept"}, zone: time.UTC,
 		address: netip.MustParseAddr("::1"), huge: new(big.Int).Lsh(big.NewInt(3), 200),
 		json: map[string]any{"list": []any{1.5, "x", nil, true}}, err: errors.New("refused"),

@@ -3,7 +3,7 @@
 package column
 
 // vector says whether the routines below do anything.
-var vector = HasAVX2()
+var vector = HasAVX2() //nolint:unused // the assembly reads it
 
 // Each routine returns how many numbers it took, which is a multiple of four.
 

@@ -13,7 +13,7 @@ import (
 var vector = column.HasAVX2()
 
 // soundRange is for the assembly.
-var soundRange = [2]float64{scale.Least, math.MaxFloat64}
+var soundRange = [2]float64{scale.Least, math.MaxFloat64} //nolint:unused // the assembly reads it
 
 // A scan routine returns how many samples it took, and its pointers address
 // count elements. The first three take four at a time, and stop at the last few

@@ -8,7 +8,7 @@ import (
 )
 
 // vector says whether the routines below do anything.
-var vector = column.HasAVX2()
+var vector = column.HasAVX2() //nolint:unused // the assembly reads it
 
 // These are twins of the loops of the three indicators that do the least to a bar,
 // and round alike. Each takes the bars four at a time, stops at the last few or at

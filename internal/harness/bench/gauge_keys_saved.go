@@ -85,7 +85,9 @@ func keyedMeans(dir string, feed func(*stage.Emitter[reading]) error, then func(
 	case err := <-fed:
 		err = errors.Join(err, then(ctx, p))
 		cancel()
-		<-finished
+		if ended := <-finished; !errors.Is(ended, context.Canceled) {
+			err = errors.Join(err, ended)
+		}
 		return err
 	}
 }

@@ -182,7 +182,10 @@ func TestHampelWindows(t *testing.T) {
 		x = slices.Sorted(slices.Values(x))
 		return (x[(len(x)-1)/2] + x[len(x)/2]) / 2
 	}
-	spiky := series(34, func(b event.Bar) float64 { return math.Round(3 * math.Pow(b.Close-b.Open, 3)) })
+	spiky := series(34, func(b event.Bar) float64 {
+		move := b.Close - b.Open
+		return math.Round(3 * move * move * move)
+	})
 	for _, sigmas := range []float64{0.5, 0.7, 3} {
 		requireModel(t, spiky, true, given(sigmas, filter.Hampel[int]), given(sigmas, filter.Hampel[event.Index]), ofValues(func(x []float64) float64 {
 			middle, newest := median(x), x[len(x)-1]

@@ -26,9 +26,6 @@ type race struct {
 	// the polars frame bars with those columns, and the modules talib, bn, pl and
 	// np. What follows " => " is not timed, and turns their result r into braid's.
 	rivals []string
-	// settle is how many rows after the warm-up, in multiples of n, are not
-	// compared, for a rival that starts differently.
-	settle int
 	// tolerance bounds |ours - theirs| / (1 + |theirs|); 1e-9, if 0.
 	tolerance float64
 	// screamer is that library's published time, at one size.
@@ -90,11 +87,6 @@ func (r race) atSizes(sizes ...int) race {
 	return r
 }
 
-func (r race) settling(periods int) race {
-	r.settle = periods
-	return r
-}
-
 // Race is one row of the benchmark: a function at one size.
 type Race struct {
 	Name string // of the function, with its parameters
@@ -135,7 +127,7 @@ func (r race) rows(name string) (rows []Race) {
 	row := func(n int) Race {
 		s := r.at(n)
 		return Race{
-			Name: family + strings.Replace(s.String(), ", Strict", "", 1), N: n, From: s.Warmup() + r.settle*n,
+			Name: family + strings.Replace(s.String(), ", Strict", "", 1), N: n, From: s.Warmup(),
 			Tolerance: cmp.Or(r.tolerance, 1e-9), Prepare: s.prepare,
 		}
 	}
