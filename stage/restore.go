@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/vault"
 )
 
@@ -167,7 +168,7 @@ func (r *record) differsFrom(saved *record) error {
 		return fmt.Errorf("it was named %q", saved.given)
 	case r.params != saved.params:
 		return fmt.Errorf("its parameters are %.200q, and were %.200q", r.params, saved.params)
-	case r.layout != saved.layout:
+	case !codec.Fits(saved.layout, r.layout):
 		return fmt.Errorf("its state is %.200s, and was %.200s", cmp.Or(r.layout, "nothing"), cmp.Or(saved.layout, "nothing"))
 	}
 	return r.typesDifferFrom(saved)
@@ -178,12 +179,12 @@ func (r *record) typesDifferFrom(saved *record) error {
 		return fmt.Errorf("it had %d inputs and %d outputs", len(saved.inputs), len(saved.outputs))
 	}
 	for i, in := range r.inputs {
-		if was := saved.inputs[i]; in.layout != was.layout {
+		if was := saved.inputs[i]; !codec.Fits(was.layout, in.layout) {
 			return fmt.Errorf("the values of input %d are %.200s, and were %.200s", i, in.layout, was.layout)
 		}
 	}
 	for i, out := range r.outputs {
-		if was := saved.outputs[i]; out.layout != was.layout {
+		if was := saved.outputs[i]; !codec.Fits(was.layout, out.layout) {
 			return fmt.Errorf("it gives a %s, saved as %.200s, and gave a %s, saved as %.200s", out.typ, out.layout, was.typ, was.layout)
 		}
 	}

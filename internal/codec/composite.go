@@ -8,15 +8,18 @@ import (
 func (p *plan) fields(t reflect.Type, begun planner) {
 	type field struct {
 		offset uintptr
+		added  bool
 		*plan
 	}
 	var fields []field
 	least, inPlace := 0, true
 	for _, f := range savedFields(t) {
 		part := begun.plan(f.Type)
-		inPlace = inPlace && part.raw > 0 && f.Offset == uintptr(least)
-		least += part.least
-		fields = append(fields, field{f.Offset, part})
+		inPlace = inPlace && part.raw > 0 && f.Offset == uintptr(least) && !isAdded(f)
+		if !isAdded(f) {
+			least += part.least
+		}
+		fields = append(fields, field{f.Offset, isAdded(f), part})
 	}
 	if inPlace && least > 0 && uintptr(least) == t.Size() {
 		p.asInMemory(least)
@@ -35,7 +38,9 @@ func (p *plan) fields(t reflect.Type, begun planner) {
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
 		for _, f := range fields {
-			f.load(d, unsafe.Add(at, f.offset))
+			if !f.added || !d.earlier {
+				f.load(d, unsafe.Add(at, f.offset))
+			}
 		}
 	}
 }

@@ -16,6 +16,7 @@ type Decoder struct {
 	walk
 	data    []byte
 	layouts []string
+	earlier bool // the value being loaded was saved without its added fields
 	zones   map[string]*time.Location
 }
 
@@ -47,14 +48,19 @@ func (d *Decoder) get(t reflect.Type, at unsafe.Pointer) {
 	if d.err != nil {
 		return
 	}
-	if saved := d.layouts[number]; saved != p.layout {
+	saved := d.layouts[number]
+	if !Fits(saved, p.layout) {
 		d.Fail(layoutError(t, saved, p.layout))
 		return
 	}
-	d.layouts[number] = p.layout // the same text at the same address compares at once
-	outer := d.targets.open()
+	outer, wasEarlier := d.targets.open(), d.earlier
+	d.earlier = saved != p.layout
+	if !d.earlier {
+		d.layouts[number] = p.layout // the same text at the same address compares at once
+	}
 	p.load(d, at)
 	d.targets.close(outer)
+	d.earlier = wasEarlier
 }
 
 // layoutError shows two layouts from the field at which they part.

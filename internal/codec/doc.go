@@ -6,6 +6,10 @@
 // own name or the one that its tag gives. A value that would lose something, such
 // as a function or a channel, is refused.
 //
+// A field tagged `checkpoint:",added"` or `checkpoint:"name,added"` is one that the
+// last release did not save. Data without such fields loads, and leaves them as they
+// were constructed.
+//
 // # Format
 //
 // Each value that is put starts with the number of its layout. The first use of

@@ -172,7 +172,8 @@ func hasOwn(t, methods reflect.Type) bool {
 func savedFields(t reflect.Type) []reflect.StructField {
 	var fields []reflect.StructField
 	for f := range t.Fields() {
-		f.Name = cmp.Or(f.Tag.Get("checkpoint"), f.Name)
+		name, _ := strings.CutSuffix(f.Tag.Get("checkpoint"), addedOption)
+		f.Name = cmp.Or(name, f.Name)
 		if f.Name != "-" && f.Name != "_" && f.Type.PkgPath() != "sync" {
 			fields = append(fields, f)
 		} else if f.Name != "-" && f.Type == reflect.TypeFor[sync.Map]() {
@@ -196,6 +197,9 @@ func layoutOf(t reflect.Type, outer []reflect.Type) string {
 	case formStruct:
 		var parts []string
 		for _, f := range savedFields(t) {
+			if isAdded(f) {
+				f.Name = addedMark + f.Name
+			}
 			parts = append(parts, f.Name+":"+layoutOf(f.Type, outer))
 		}
 		return "{" + strings.Join(parts, " ") + "}"
