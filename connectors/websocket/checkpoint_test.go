@@ -2,6 +2,7 @@ package websocket_test
 
 import (
 	"context"
+	"os"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -40,5 +41,23 @@ func TestASuspendKeepsWhatWasHeldForReordering(t *testing.T) {
 			assert.Equal(t, upTo(want), got.Values())
 		}
 		assert.Equal(t, ws.StatusNormalClosure, <-closed)
+	})
+}
+
+// Release 23f4fe7 wrote testdata/suspended. It had collected 0 to 89, and held 90 to
+// 94 and 97 to 99 for reordering.
+func TestAReleasedCheckpointGoesOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/suspended")))
+		feed := inMemory(t, handler(func(p peer) {
+			p.count(95, 97)
+			p.count(100, 200)
+			p.finish()
+		}))
+		p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+		got := sink.Collect(websocket.Source(p, feed, source.Lateness(10)))
+		require.NoError(t, p.Run(t.Context()))
+		assert.Equal(t, upTo(200), got.Values())
 	})
 }
