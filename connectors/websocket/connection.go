@@ -24,6 +24,13 @@ type lostError struct{ error }
 
 func (e lostError) Unwrap() error { return e.error }
 
+// closedCleanly reports whether err is the server's Close frame between two messages,
+// with no complaint. RFC 6455 lets such a frame have no code, and calls that 1005.
+func closedCleanly(err error) bool {
+	status := ws.CloseStatus(err)
+	return (status == ws.StatusNormalClosure || status == ws.StatusNoStatusRcvd) && !errors.Is(err, errCutOff)
+}
+
 // connection is an open socket and the goroutines that watch it.
 type connection struct {
 	socket    *ws.Conn

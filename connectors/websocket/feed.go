@@ -55,8 +55,8 @@ type Feed[T any] struct {
 	// replace it, and before the first message of the new one. It returns nil
 	// to go on, io.EOF to end the stream cleanly, or an error to fail the run.
 	//
-	// Without OnOutage, the server's normal closure ends the stream and any
-	// other loss fails the run.
+	// Without OnOutage, a Close frame with the code 1000 or with none ends the
+	// stream, and any other loss fails the run.
 	OnOutage func(Outage) error
 	// MinBackoff is the wait before the first attempt. It doubles up to
 	// MaxBackoff, and starts again after a connection that lasted that long.
@@ -72,7 +72,8 @@ type Outage struct {
 	// Cause is why the connection was lost, or why the latest attempt failed.
 	Cause error
 	// CloseCode is the status with which the server closed the lost
-	// connection, such as 1000 for a normal closure, or 0 if it gave none.
+	// connection: 1000 for a normal closure, 1005 for a Close frame with no
+	// code, and 0 if no Close frame came.
 	CloseCode int
 	// HTTPStatus is the status with which the server refused the latest attempt
 	// that failed, such as 401 or 429, or 0 if it did not answer with one.

@@ -63,7 +63,7 @@ func (r *reader[T]) run(ctx context.Context) error {
 		switch {
 		case !ok || ctx.Err() != nil:
 			return err
-		case r.OnOutage == nil && status == ws.StatusNormalClosure && !errors.Is(err, errCutOff):
+		case r.OnOutage == nil && closedCleanly(err):
 			return nil
 		case r.OnOutage == nil:
 			return fmt.Errorf("the connection was lost (set OnOutage to reconnect): %w", err)

@@ -76,6 +76,32 @@ func TestAMessageThatIsCutOffIsAnOutage(t *testing.T) {
 	}
 }
 
+func TestACloseFrameNeedsNoCode(t *testing.T) {
+	const first, goodbye = "\x81\x011", "\x88\x00"
+	serve := func(frames string) websocket.Feed[int] {
+		return numbers(onLoopback(t, raw(func(c net.Conn) { _, _ = io.WriteString(c, first+frames) })))
+	}
+	feed := serve(goodbye)
+	got, err := collect(t, feed)
+	require.NoError(t, err)
+	assert.Equal(t, []int{1}, got)
+
+	var codes []int
+	feed.OnOutage = func(o websocket.Outage) error { codes = append(codes, o.CloseCode); return io.EOF }
+	_, err = collect(t, feed)
+	require.NoError(t, err)
+	assert.Equal(t, []int{1005}, codes)
+
+	for name, frames := range map[string]string{
+		"within a message": "\x01\x03123" + goodbye,
+		"half a code":      "\x88\x01\x03",
+		"1005 spelled out": "\x88\x02\x03\xed",
+	} {
+		_, err := collect(t, serve(frames))
+		assert.ErrorContains(t, err, "the connection was lost", name)
+	}
+}
+
 func TestALongMessageIsAliveWhileItArrives(t *testing.T) {
 	for _, stalls := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
