@@ -10,11 +10,11 @@ import (
 // Index places an event in its stream. Every int64 is a legal index.
 type Index int64
 
-// Span is a distance between two indexes. A [time.Duration] needs a stream of
-// [Times]; the other types count the index's own units.
+// Span is a distance between two indexes. A [time.Duration] is for a stream of
+// [Times], and a plain number for one of [Ticks]. Either on the other is a wiring
+// error, except for a plain 0. An [Index] counts the index's own units, on both.
 //
-// On a stream of times those are nanoseconds, so a bare 60 is no minute: write
-// time.Minute.
+// As the size of a window function, a plain number counts samples instead.
 type Span interface {
 	int | int64 | Index | time.Duration
 }

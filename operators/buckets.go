@@ -54,18 +54,16 @@ func (b Buckets) check(o *options) grid {
 }
 
 // Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
-// the [Origin] is 0 unless given. A width that is a duration needs a stream of
-// times. The row numbers of a positional stream count as ticks.
-//
-// A plain number counts the index's own units, so on a stream of times Every(60)
-// is 60 nanoseconds. For a number of events, see [ByCount].
+// the [Origin] is 0 unless given. The width is a duration on a stream of times, and
+// a number on one of ticks. The row numbers of a positional stream count as ticks.
+// For a number of events, see [ByCount].
 func Every[S event.Span](width S) Buckets {
 	span := offset.Of(width)
 	return Buckets{
 		name:    call("Every", span.String()),
 		err:     errIf(width <= 0, errWidthNotPositive),
 		accepts: forGrids,
-		fits:    fitsIfDuration(span),
+		fits:    fitsOrCountsRows(span),
 		grid: func(origin *event.Index) (grid, error) {
 			g := evenGrid{width: span.N}
 			if origin != nil {
@@ -76,9 +74,14 @@ func Every[S event.Span](width S) Buckets {
 	}
 }
 
-// fitsIfDuration checks a span that may also count the rows of a positional stream.
-func fitsIfDuration(span offset.Span) func(event.Kind) error {
-	return func(kind event.Kind) error { return errIf(span.Duration, span.Fits(kind)) }
+// fitsOrCountsRows checks a span that may also count the rows of a positional stream.
+func fitsOrCountsRows(span offset.Span) func(event.Kind) error {
+	return func(kind event.Kind) error {
+		if kind == event.Positional && !span.Duration {
+			return nil
+		}
+		return span.Fits(kind)
+	}
 }
 
 // Daily makes a bar of each calendar day in a zone, however many hours it has. A

@@ -1,6 +1,7 @@
 package operators
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -23,7 +24,7 @@ func (v interval) String() string { return v.before.String() + ", " + v.after.St
 // describe checks the index of a join over the interval.
 func (v interval) describe(out *stage.Info, o *options) error {
 	notBars(out)
-	return errors.Join(v.after.Fits(out.Kind), o.fits(out.Kind))
+	return errors.Join(cmp.Or(v.after.Fits(out.Kind), v.before.Fits(out.Kind)), o.fits(out.Kind))
 }
 
 // over reports whether the interval of a left event ends before an index. If

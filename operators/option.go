@@ -55,6 +55,7 @@ type options struct {
 	unmatched                bool
 	origin                   *event.Index
 	originIsTime, includeEnd bool
+	originIsInt              bool
 	fill                     fill
 	fillLimit                int
 	dropPartial, stampStart  bool
@@ -100,6 +101,9 @@ func (o *options) name(operator string, params ...string) string {
 func (o *options) fits(kind event.Kind) error {
 	if o.originIsTime && needsTimes(kind) != nil {
 		return fmt.Errorf("its origin is a time, so %w", needsTimes(kind))
+	}
+	if o.originIsInt && *o.origin != 0 && kind == event.Times {
+		return fmt.Errorf("the origin %d has no unit, but the stream has times: give a time.Time", *o.origin)
 	}
 	for _, span := range []*offset.Span{o.maxAge, o.expiry} {
 		if span != nil && span.Fits(kind) != nil {

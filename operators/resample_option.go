@@ -22,7 +22,8 @@ const (
 const defaultFillLimit = 1_000_000
 
 // Origin puts a boundary of [Every], [Daily], [Weekly] or [Monthly] at an index or
-// a time, and starts the clocks of [Silence] there.
+// a time, and starts the clocks of [Silence] there. A stream of times refuses an
+// int other than 0, since Origin(9) is neither nine o'clock nor a date.
 func Origin[I int | int64 | event.Index | time.Time](at I) Option {
 	var index event.Index
 	var err error
@@ -38,7 +39,8 @@ func Origin[I int | int64 | event.Index | time.Time](at I) Option {
 		index, err = event.FromTime(v)
 		text, isTime = v.Format(time.RFC3339Nano), true
 	}
-	opt := flag(call("Origin", text), forOrigin, func(o *options) { o.origin, o.originIsTime = &index, isTime })
+	_, isInt := any(at).(int)
+	opt := flag(call("Origin", text), forOrigin, func(o *options) { o.origin, o.originIsTime, o.originIsInt = &index, isTime, isInt })
 	opt.err = err
 	return opt
 }

@@ -24,7 +24,7 @@ func Sessions[S event.Span](gap S) Buckets {
 		name:    call("Sessions", span.String()),
 		err:     errIf(gap <= 0, errors.New("the gap between sessions must be positive")),
 		accepts: forPartial,
-		fits:    fitsIfDuration(span),
+		fits:    fitsOrCountsRows(span),
 		gap:     span.N,
 	}
 }

@@ -42,7 +42,11 @@ func TestStartStampsJoinNothingElse(t *testing.T) {
 		},
 	} {
 		p := stage.NewPipeline()
-		wire(timed(p, time.Unix(0, 0)))
+		s := numbered(p, 0)
+		if name == "two zones of one name" {
+			s = timed(p, time.Unix(0, 0))
+		}
+		wire(s)
 		assert.ErrorContains(t, p.Run(t.Context()), "bars stamped at their start, and such a bar holds the future", name)
 	}
 }

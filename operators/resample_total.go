@@ -20,6 +20,8 @@ func (t *total) fill(weights []float64, n int, threshold float64) (used int, rea
 		t.sum += float64(used)
 		return used, t.sum >= threshold
 	}
+	// The weights and the threshold were rounded too: three of 0.3 must reach 0.9.
+	enough := threshold * (1 - 0x1p-51)
 	for i, w := range weights[:n] {
 		if math.IsNaN(w) {
 			continue
@@ -28,7 +30,7 @@ func (t *total) fill(weights []float64, n int, threshold float64) (used int, rea
 		sum := t.sum + w
 		part := sum - t.sum
 		t.sum, t.lost = sum, t.lost+((t.sum-(sum-part))+(w-part))
-		if sum+t.lost >= threshold || math.IsInf(sum, 1) {
+		if sum+t.lost >= enough || math.IsInf(sum, 1) {
 			return i + 1, true
 		}
 	}

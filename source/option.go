@@ -30,6 +30,14 @@ func refuse(c *stage.SourceConfig, format string, args ...any) {
 	c.Err = errors.Join(c.Err, fmt.Errorf(format, args...))
 }
 
+// noteUnit records a span's type, which is checked once the kind of index is known.
+func noteUnit(c *stage.SourceConfig, span offset.Span) {
+	c.NeedsTimes = c.NeedsTimes || span.Duration
+	if span.Plain && span.N != 0 {
+		c.Unitless = event.Index(span.N)
+	}
+}
+
 // Times declares that the indexes are nanoseconds since 1970, not ticks.
 // Durations, calendars and joins with other streams of times need it.
 func Times() Option {
@@ -53,7 +61,7 @@ func Columns(names ...string) Option {
 func Lateness[S event.Span](span S) Option {
 	return func(c *stage.SourceConfig) {
 		c.Lateness = event.Index(span)
-		c.NeedsTimes = c.NeedsTimes || offset.Of(span).Duration
+		noteUnit(c, offset.Of(span))
 	}
 }
 
@@ -80,7 +88,7 @@ func MaxJump[S event.Span](span S) Option {
 		if c.MaxJump = event.Index(span); span == 0 {
 			refuse(c, "source.MaxJump(0): must be positive")
 		}
-		c.NeedsTimes = c.NeedsTimes || offset.Of(span).Duration
+		noteUnit(c, offset.Of(span))
 	}
 }
 

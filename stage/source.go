@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
 )
 
 // SourceConfig describes a source. The options of package source set its
@@ -39,6 +40,9 @@ type SourceConfig struct {
 	MaxJump event.Index
 	// NeedsTimes says that one of those two was given as a duration.
 	NeedsTimes bool
+	// Unitless, unless it is 0, is one of those two that was given as a plain
+	// number. A stream of times refuses it.
+	Unitless event.Index
 	// IdleTimeout, if positive, is the silence after which the watermark moves
 	// with the clock.
 	IdleTimeout time.Duration
@@ -144,6 +148,8 @@ func (c *SourceConfig) check() error {
 	case (c.NeedsTimes || c.IdleTimeout > 0) && c.Kind == event.Ticks:
 		return errors.New("a duration needs a stream of times, but this one has ticks: " +
 			"add the option source.Times if its indexes are nanoseconds since 1970")
+	case c.Unitless != 0:
+		return offset.Of(int64(c.Unitless)).Fits(c.Kind)
 	}
 	return nil
 }

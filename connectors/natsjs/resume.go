@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/offset"
 )
 
 // Resume says how a writer's stream relates to what the topic already holds.
@@ -40,7 +41,8 @@ func (r Resume) replays() bool { return r == Replay || r == Upgrade }
 // Horizon returns the index from which a worker must read so that its pipeline
 // has had warmUp of input before the first result that out lacks. Give it to
 // [ReadFrom], and write to out with [WarmUp]. The warm-up must cover all that a
-// result depends on, such as the widest window plus one bar.
+// result depends on, such as the widest window plus one bar. It is a duration if
+// out has times, and a number if it has ticks.
 func Horizon[T any, S event.Span](ctx context.Context, out Topic[T], warmUp S) (event.Index, error) {
 	t, err := out.check()
 	if warmUp < 0 {
@@ -56,12 +58,24 @@ func Horizon[T any, S event.Span](ctx context.Context, out Topic[T], warmUp S) (
 		if err == nil {
 			m, err = p.last(ctx)
 		}
+		if err == nil && m.exists() {
+			err = t.checkSpan(&m, offset.Of(warmUp))
+		}
 		if err != nil {
 			return 0, fmt.Errorf("natsjs.Horizon(%s): %w", t.subject(n), err)
 		}
 		lowest = min(lowest, m.mark)
 	}
 	return max(lowest, math.MinInt64+event.Index(warmUp)) - event.Index(warmUp), nil
+}
+
+// checkSpan reports why a span does not suit the indexes of the topic that holds m.
+func (t *topic[T]) checkSpan(m *message, span offset.Span) error {
+	s, err := t.shapeOf(m)
+	if err != nil {
+		return err
+	}
+	return span.Fits(s.kind())
 }
 
 var errDiffers = errors.New("this run differs from the one that wrote the topic: " +

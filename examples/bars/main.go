@@ -81,7 +81,7 @@ func bucketsOf(every string, zone *time.Location) (operators.Buckets, error) {
 	return operators.Buckets{}, cli.UsageError(fmt.Sprintf("-every %s: give a duration such as 30s, 5m or 1h, or day, week or month", every))
 }
 
-// withoutTimes keeps -every 60 from making bars of 60 nanoseconds.
+// withoutTimes refuses -every 60 on a file of times, in the words of the command line.
 func withoutTimes(s stage.Stream[float64], every string) stage.Stream[float64] {
 	spec := stage.Spec{Name: "-every " + every, Describe: func(out *stage.Info, _ []stage.Info) error {
 		if out.Kind == event.Times {

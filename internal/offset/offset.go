@@ -1,46 +1,13 @@
-// Package offset does arithmetic on indexes without overflowing.
+// Package offset does arithmetic on indexes without overflowing, and checks that a
+// span suits the kind of index that it is measured on.
 package offset
 
 import (
-	"fmt"
 	"math"
 	"sort"
-	"time"
 
 	"github.com/braid/braid/event"
 )
-
-// Span is an [event.Span] that remembers whether it was a duration.
-type Span struct {
-	N        int64
-	Duration bool
-}
-
-// Of converts a span of any type.
-func Of[S event.Span](s S) Span {
-	_, duration := any(s).(time.Duration)
-	return Span{int64(s), duration}
-}
-
-func (s Span) String() string {
-	if s.Duration {
-		return time.Duration(s.N).String()
-	}
-	return fmt.Sprint(s.N)
-}
-
-// Fits reports why s cannot be measured on a stream of kind k.
-func (s Span) Fits(k event.Kind) error {
-	switch {
-	case k == event.Positional && s.Duration:
-		return fmt.Errorf("the duration %v needs a stream of times, but this one is positional", s)
-	case k == event.Positional:
-		return fmt.Errorf("the span %v needs an index, but the stream is positional", s)
-	case k == event.Ticks && s.Duration:
-		return fmt.Errorf("the duration %v needs a stream of times, but this one has ticks: give the source the option source.Times if its indexes are nanoseconds since 1970", s)
-	}
-	return nil
-}
 
 // Add returns i+n. If that overflows, it returns the nearest index and false.
 func Add(i event.Index, n int64) (event.Index, bool) {

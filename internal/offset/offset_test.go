@@ -48,10 +48,23 @@ func TestSearchesCountLikeALoop(t *testing.T) {
 func TestSpanFits(t *testing.T) {
 	ticks, second := offset.Of(5), offset.Of(time.Second)
 	assert.NoError(t, ticks.Fits(event.Ticks))
-	assert.NoError(t, ticks.Fits(event.Times))
+	assert.NoError(t, ticks.Fits(event.Unknown))
 	assert.NoError(t, second.Fits(event.Times))
 	assert.NoError(t, second.Fits(event.Unknown))
 	assert.ErrorContains(t, ticks.Fits(event.Positional), "the span 5 needs an index")
 	assert.ErrorContains(t, second.Fits(event.Positional), "the duration 1s needs a stream of times")
 	assert.ErrorContains(t, second.Fits(event.Ticks), "source.Times")
+}
+
+func TestAPlainNumberDoesNotFitTimes(t *testing.T) {
+	for span, want := range map[offset.Span]string{
+		offset.Of(60):                   "the span 60 has no unit, but the stream has times: write a time.Duration, such as 60*time.Second or 60*time.Millisecond",
+		offset.Of(int64(time.Minute)):   "such as 60*time.Second",
+		offset.Of(int64(1_500_000_000)): "such as 1500000000*time.Nanosecond",
+	} {
+		assert.ErrorContains(t, span.Fits(event.Times), want)
+	}
+	assert.NoError(t, offset.Of(0).Fits(event.Times))
+	assert.NoError(t, offset.Of(event.Index(60)).Fits(event.Times))
+	assert.Equal(t, offset.Of(60).String(), offset.Of(event.Index(60)).String(), "a checkpoint holds this text")
 }
