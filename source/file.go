@@ -7,14 +7,14 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/stage"
 )
 
 // file is a file source with its options applied.
 type file struct {
 	source stage.SourceConfig
-	table  table.Config
+	table  dialect.Config
 
 	path   string
 	list   []string  // read in place of path
@@ -29,7 +29,7 @@ type file struct {
 }
 
 func newFile(format, path string, opts []FileOption) *file {
-	f := &file{path: path, plain: format == plainLines, table: table.Config{JSON: format == jsonLines}}
+	f := &file{path: path, plain: format == plainLines, table: dialect.Config{JSON: format == jsonLines}}
 	f.source.Name = fmt.Sprintf("%s(%s)", format, filepath.Base(path))
 	for _, o := range opts {
 		if o != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/dialect"
 )
 
 // FileOption configures a source that reads files. Every [Option], such as
@@ -47,7 +47,7 @@ func Sort() FileOption { return fileOption(func(f *file) { f.sort = true }) }
 // Where keeps only the rows whose column holds one of the values, as text. A
 // JSON line without that field is passed over too. Several must all hold.
 func Where(column string, values ...string) FileOption {
-	match := table.Match{Column: column, Values: slices.Clone(values)}
+	match := dialect.Match{Column: column, Values: slices.Clone(values)}
 	return checked(len(values) > 0, func(f *file) { f.table.Where = append(f.table.Where, match) },
 		"source.Where(%q): it needs at least one value", column)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -189,7 +190,7 @@ func (r *fileReader[T]) fault(ctx context.Context, d decoder[T], err error, inRo
 	placed := func(err error) *FileError {
 		return &FileError{Path: r.path, Line: d.Line(), Text: strings.Clone(d.Raw()), Err: err}
 	}
-	bad, isBad := errors.AsType[table.BadRow](err)
+	bad, isBad := errors.AsType[syntax.BadRow](err)
 	switch {
 	case r.failed != nil:
 		return r.failed

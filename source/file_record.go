@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -23,9 +24,9 @@ var SkipRow = errors.New("skip this row") //nolint:staticcheck // it is no error
 // fault becomes the row's error, so decode need not check each call.
 type Record struct {
 	reader  *table.Reader
-	columns map[string]*table.Column
+	columns map[string]*syntax.Column
 	// element is where the record's cells are, or nil if they are the row's own.
-	element *table.Element
+	element *syntax.Element
 	spare   map[string]*Record // for the elements of each array that was walked
 	err     *error             // the row's first fault
 }
@@ -70,7 +71,7 @@ func (r *Record) Elements(name string) iter.Seq[*Record] {
 		delete(r.spare, name)
 		if e == nil {
 			e = newRecord(r.err)
-			e.element = new(table.Element)
+			e.element = new(syntax.Element)
 		}
 		e.reader = r.reader
 		r.fail(r.reader.Walk(r.column(name), e.element, func() bool { return yield(e) }))
@@ -85,7 +86,7 @@ func (r *Record) Elements(name string) iter.Seq[*Record] {
 func (r *Record) SetTime(t time.Time) {
 	i, err := event.FromTime(t)
 	if err != nil {
-		r.fail(table.BadRow{Err: fmt.Errorf("Record.SetTime: %w", err)})
+		r.fail(syntax.BadRow{Err: fmt.Errorf("Record.SetTime: %w", err)})
 	}
 	r.reader.SetIndex(i, event.Times)
 }
@@ -99,7 +100,7 @@ func (r *Record) SetIndex(i event.Index) { r.reader.SetIndex(i, event.Unknown) }
 func (r *Record) CarryIndex() { r.reader.CarryIndex() }
 
 func newRecord(err *error) *Record {
-	return &Record{columns: map[string]*table.Column{}, spare: map[string]*Record{}, err: err}
+	return &Record{columns: map[string]*syntax.Column{}, spare: map[string]*Record{}, err: err}
 }
 
 func (r *Record) fail(err error) {
@@ -109,12 +110,12 @@ func (r *Record) fail(err error) {
 }
 
 // maxNames bounds the names that a record remembers, as they may come from data.
-const maxNames = 2 * table.MaxColumns
+const maxNames = 2 * syntax.MaxColumns
 
-func (r *Record) column(name string) *table.Column {
+func (r *Record) column(name string) *syntax.Column {
 	c := r.columns[name]
 	if c == nil {
-		c = &table.Column{Name: name, In: r.element}
+		c = &syntax.Column{Name: name, In: r.element}
 		if len(r.columns) < maxNames {
 			r.columns[name] = c
 		}
@@ -122,7 +123,7 @@ func (r *Record) column(name string) *table.Column {
 	return c
 }
 
-func cellOf[T any](r *Record, name string, read func(*table.Reader, *table.Column) (T, error)) T {
+func cellOf[T any](r *Record, name string, read func(*table.Reader, *syntax.Column) (T, error)) T {
 	v, err := read(r.reader, r.column(name))
 	r.fail(err)
 	return v
@@ -145,12 +146,12 @@ func readRecords[T any](p *stage.Pipeline, f *file, decode func(*Record) (T, err
 		}
 		// A JSON message of another type may lack the field that tells so. But a
 		// column that the whole file lacks must not pass for rows to skip.
-		_, rowOnly := errors.AsType[table.BadRow](fault)
+		_, rowOnly := errors.AsType[syntax.BadRow](fault)
 		switch {
 		case fault != nil && (!rowOnly || !errors.Is(err, SkipRow)):
 			err = fault
 		case err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped):
-			err = table.BadRow{Err: err}
+			err = syntax.BadRow{Err: err}
 		}
 		return v, err
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -14,7 +15,7 @@ func readColumn(p *stage.Pipeline, f *file, name string) stage.Stream[float64] {
 	if name != "" {
 		f.table.Want = append(f.table.Want, name)
 	}
-	column := table.Column{Name: name}
+	column := syntax.Column{Name: name}
 	return readFile(p, f, func(r *table.Reader) (float64, error) {
 		if column.Name == "" {
 			all, err := r.Numeric()
@@ -22,7 +23,7 @@ func readColumn(p *stage.Pipeline, f *file, name string) stage.Stream[float64] {
 				return 0, err
 			}
 			if len(all) > 1 {
-				return 0, fmt.Errorf("%s all hold numbers: name one of them", table.List(all))
+				return 0, fmt.Errorf("%s all hold numbers: name one of them", syntax.List(all))
 			}
 			column = all[0]
 		}
@@ -54,17 +55,17 @@ func readRows(p *stage.Pipeline, f *file, names []string) stage.Stream[event.Row
 	})
 }
 
-func columnsNamed(names []string) []table.Column {
-	var columns []table.Column
+func columnsNamed(names []string) []syntax.Column {
+	var columns []syntax.Column
 	for _, name := range names {
-		columns = append(columns, table.Column{Name: name})
+		columns = append(columns, syntax.Column{Name: name})
 	}
 	return columns
 }
 
 // findColumns returns the columns that hold numbers, or those that the stream was
 // given by a checkpoint or by a header with no rows.
-func (f *file) findColumns(r *table.Reader) ([]table.Column, error) {
+func (f *file) findColumns(r *table.Reader) ([]syntax.Column, error) {
 	columns, err := r.Numeric()
 	if err != nil {
 		return nil, err

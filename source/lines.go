@@ -8,6 +8,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/internal/table"
 	"github.com/braid/braid/stage"
 )
@@ -53,7 +54,7 @@ func LinesFunc[T any](p *stage.Pipeline, path string, parse func(line string) (t
 			// lines that were read with it.
 			rows.time, v, err = parse(strings.Clone(rows.line))
 			if err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped) {
-				err = table.BadRow{Err: err}
+				err = syntax.BadRow{Err: err}
 			}
 			return v, err
 		}}
@@ -87,7 +88,7 @@ func (r *lineReader) Next() (err error) {
 	r.number = r.cursor.Line
 	if err != nil && errors.Is(err, lines.ErrTooLong) {
 		r.line, r.number = r.cursor.SkipLong(), r.number+1
-		return table.BadRow{Err: fmt.Errorf("it is %w", lines.ErrTooLong)}
+		return syntax.BadRow{Err: fmt.Errorf("it is %w", lines.ErrTooLong)}
 	}
 	return err
 }
@@ -99,11 +100,11 @@ func (r *lineReader) Index() (event.Index, error) {
 		return 0, nil
 	}
 	if r.time.IsZero() {
-		return 0, table.BadRow{Err: errNoTime}
+		return 0, syntax.BadRow{Err: errNoTime}
 	}
 	at, err := event.FromTime(r.time)
 	if err != nil {
-		return 0, table.BadRow{Err: err}
+		return 0, syntax.BadRow{Err: err}
 	}
 	return at, nil
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/number"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // Format is the spelling of one sort of file.
@@ -53,7 +53,7 @@ func (f *Format) text(dst []byte, s string) []byte {
 		quoted, _ := json.Marshal(s)
 		return append(dst, quoted...)
 	}
-	if table.IsFormula(s) {
+	if syntax.IsFormula(s) {
 		s = "'" + s
 	}
 	// A spreadsheet may split at any of these, whatever the file's separator.

@@ -39,6 +39,7 @@ type chunk struct {
 	// skipped says that a line which was too long lies just before the chunk.
 	skipped bool
 	quotes  bool // some line holds a double quote
+	nuls    bool // or a zero byte
 	next    *chunk
 
 	asked  int   // how far into lines the last call of Place was
@@ -46,6 +47,7 @@ type chunk struct {
 }
 
 // Next returns the next line without its ending, which may be LF, CRLF or CR.
+// Zero bytes in front of it, which a power cut leaves, are no part of it.
 // The string shares memory with its neighbours: clone what is kept for long.
 func (c *Cursor) Next() (string, error) {
 	for c.rest == "" {
@@ -57,6 +59,9 @@ func (c *Cursor) Next() (string, error) {
 	line := c.rest[:end]
 	c.rest = c.rest[end+1:]
 	c.Line++
+	if c.chunk.nuls {
+		line = strings.TrimLeft(line, "\x00")
+	}
 	return line, nil
 }
 
@@ -82,7 +87,11 @@ func (c *Cursor) nextChunk() error {
 // It saves a search of each line where a file has none.
 func (c *Cursor) MayHaveQuote() bool { return c.chunk.quotes }
 
-// Unread takes back line, which the last call of Next returned.
+// MayHaveNUL is the same for a zero byte.
+func (c *Cursor) MayHaveNUL() bool { return c.chunk.nuls }
+
+// Unread takes back line, which the last call of Next returned, or an end of that
+// line that follows a zero byte.
 func (c *Cursor) Unread(line string) {
 	c.rest = c.chunk.lines[len(c.chunk.lines)-len(c.rest)-len(line)-1:]
 	c.Line--

@@ -35,8 +35,9 @@ func (p Place) after(b []byte) Place {
 	return p
 }
 
-// midLine reports whether the place is the end of a last line with no ending.
-func (p Place) midLine() bool { return p.Offset > 0 && p.Last != '\n' && p.Last != '\r' }
+// midLine reports whether the place is the end of a last line with no ending. A
+// line may also begin after a zero byte.
+func (p Place) midLine() bool { return p.Last != 0 && p.Last != '\n' && p.Last != '\r' }
 
 // Place returns where the cursor stands.
 func (c Cursor) Place() Place {

@@ -104,7 +104,7 @@ func (t *text) wholeLines(fresh []byte) *chunk {
 func (t *text) cut(n int) *chunk {
 	c := &chunk{start: t.at, raw: string(t.buf[:n])}
 	c.lines = unixEndings(c.raw)
-	c.quotes = strings.Contains(c.raw, `"`)
+	c.quotes, c.nuls = strings.Contains(c.raw, `"`), strings.Contains(c.raw, "\x00")
 	t.drop(n)
 	return c
 }

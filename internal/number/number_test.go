@@ -22,7 +22,8 @@ func TestSpellings(t *testing.T) {
 		"$1,234.50": 1234.5, "-$3": -3, "$-3": -3, "($3)": -3, "3,5 €": 3.5,
 		"Inf": math.Inf(1), "+Inf": math.Inf(1), "-infinity": math.Inf(-1), "TRUE": 1, "false": 0,
 	} {
-		got, err := new(Parser).Float(text)
+		mark, _ := Mark(strings.TrimSpace(text))
+		got, err := (&Parser{Decimal: mark}).Float(text)
 		if assert.NoError(t, err, text) {
 			assert.Equal(t, want, got, text)
 		}
@@ -46,21 +47,33 @@ func TestRefusals(t *testing.T) {
 	assert.ErrorIs(t, err, errRange)
 }
 
-func TestTheFirstClearNumberSettlesTheMark(t *testing.T) {
+func TestAParserFollowsItsMark(t *testing.T) {
 	for _, c := range []struct {
-		clear, other string
-		want         float64
-	}{{"0.5", "0,5", 1234}, {"0,5", "0.5", 1.234}} {
+		mark  byte
+		other string
+		want  float64
+	}{{'.', "0,5", 1234}, {',', "0.5", 1.234}} {
 		var p Parser
-		_, err := p.Float("1,234")
-		require.ErrorIs(t, err, ErrAmbiguous)
-		_, err = p.Float(c.clear)
-		require.NoError(t, err)
+		for _, text := range []string{"1,234", c.other} {
+			_, err := p.Float(text)
+			require.ErrorIs(t, err, ErrAmbiguous)
+		}
+		p.Decimal = c.mark
 		got, err := p.Float("1,234")
 		require.NoError(t, err)
 		require.Equal(t, c.want, got)
 		_, err = p.Float(c.other)
 		require.ErrorContains(t, err, "source.Decimal")
+	}
+}
+
+func TestCutCode(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"12.50 EUR": {"12.50", "EUR"}, " -1 234,5\u00a0CHF ": {"-1 234,5", "CHF"}, "USDT 3": {"3", "USDT"},
+		"12 kg": {"12 kg"}, "NEW YORK": {"NEW YORK"}, "EUR 3 EUR": {"EUR 3 EUR"}, "12EUR": {"12EUR"}, "": {},
+	} {
+		amount, code := CutCode(text)
+		assert.Equal(t, want, [2]string{amount, code}, text)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	// ErrAmbiguous is the error for a number such as 1,234 while the decimal
-	// mark is unknown.
+	// ErrAmbiguous is the error for a number that depends on the decimal mark
+	// while that is open.
 	ErrAmbiguous = errors.New("could have a decimal mark or a thousands separator: say which mark is decimal with the option source.Decimal")
 	// ErrSyntax is the error for text that is no number at all.
 	ErrSyntax = errors.New("is not a number")
@@ -27,8 +27,7 @@ var (
 // Parser reads the numbers of one file. Its errors complete a sentence that
 // begins with the text.
 type Parser struct {
-	// Decimal is '.' or ','. If it is 0, the first number that can be read in
-	// only one way sets it.
+	// Decimal is '.' or ',', or 0 while it is open.
 	Decimal byte
 	// Missing lists further words that stand for NaN.
 	Missing []string
@@ -95,12 +94,10 @@ func (p *Parser) normal(dst []byte, s string) ([]byte, error) {
 		return nil, err
 	case p.Decimal != 0:
 		return nil, fmt.Errorf("%w %q of the other numbers: set the mark with the option source.Decimal", ErrOtherMark, p.Decimal)
-	case mark == 0:
-		mark = '.'
-	default:
-		p.Decimal = mark
+	case mark != 0:
+		return nil, ErrAmbiguous
 	}
-	text, _ := respell(dst, s, mark)
+	text, _ := respell(dst, s, '.')
 	return text, nil
 }
 

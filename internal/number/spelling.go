@@ -81,6 +81,27 @@ func cutCurrency(s string) (string, bool) {
 	return s, false
 }
 
+// CutCode parts an amount from the code of its currency, as in "12.50 EUR" or
+// "USDT 3". The code is "" unless s is such an amount.
+func CutCode(s string) (amount, code string) {
+	s = strings.TrimSpace(s)
+	first, last := strings.IndexFunc(s, unicode.IsSpace), strings.LastIndexFunc(s, unicode.IsSpace)
+	if first < 0 {
+		return s, ""
+	}
+	if code, amount = s[:first], s[first:]; !isCode(code) {
+		amount, code = s[:last], strings.TrimSpace(s[last:])
+	}
+	if amount = strings.TrimSpace(amount); !isCode(code) || !Is(amount) {
+		return s, ""
+	}
+	return amount, code
+}
+
+func isCode(s string) bool {
+	return (len(s) == 3 || len(s) == 4) && !strings.ContainsFunc(s, func(r rune) bool { return r < 'A' || r > 'Z' })
+}
+
 // isCurrency leaves out the cent sign, which changes the scale.
 func isCurrency(r rune) bool {
 	return r == '$' || r >= utf8.RuneSelf && r != '¢' && unicode.Is(unicode.Sc, r)

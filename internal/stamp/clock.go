@@ -7,7 +7,12 @@ import (
 	"github.com/braid/braid/internal/number"
 )
 
-var errNoSuchTime = errors.New("is not a time on the clock")
+const errColon = Doubt("ends in a number that could count hundredths of a second, milliseconds or frames: read it in a decode function, and call Record.SetTime")
+
+var (
+	errNoSuchTime = errors.New("is not a time on the clock")
+	errColonWidth = errors.New("has more digits after its seconds than the opening rows")
+)
 
 // timeOfDay adds to c the time of day in s, with its AM or PM and its zone.
 func (p *Parser) timeOfDay(c *civil, s string) error {
@@ -15,7 +20,18 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 	digits := digitsOf(s)
 	s = s[len(digits):]
 	hasSeconds := len(digits) >= 6
+	three, afterThree, hasThree := cutThree(s)
 	switch n := len(digits); {
+	case (n == 1 || n == 2) && hasThree:
+		hour, minute, second, s = value(digits), value(three[0]), value(three[1]), afterThree
+		width := p.notation.ColonDigits
+		if width == 0 {
+			return errColon
+		}
+		if len(three[2]) > width {
+			return errColonWidth
+		}
+		c.nanos = int64(value(three[2])) * nanosPerDigit[width]
 	case (n == 1 || n == 2) && strings.HasPrefix(s, ":"):
 		hour = value(digits)
 		var ok bool
@@ -55,6 +71,28 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 	}
 	c.secs += int64(secs)
 	return c.zone(s)
+}
+
+// cutThree cuts off a minute, a second and a part of one, each after a colon. Logs
+// that write them so may pad none of them with zeros.
+func cutThree(s string) (parts [3]string, rest string, ok bool) {
+	for i := range parts {
+		if s == "" || s[0] != ':' {
+			return parts, "", false
+		}
+		parts[i] = digitsOf(s[1:])
+		s = s[1+len(parts[i]):]
+		if parts[i] == "" || i < 2 && len(parts[i]) > 2 {
+			return parts, "", false
+		}
+	}
+	return parts, s, true
+}
+
+// isTimeOfDay reports whether s is a time of day in some notation.
+func isTimeOfDay(s string) bool {
+	p := Parser{notation: Notation{ColonDigits: 9}}
+	return p.timeOfDay(new(civil), s) == nil
 }
 
 // isDotted reports whether s begins with a minute and a second as in 18.00.00.

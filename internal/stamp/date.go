@@ -2,13 +2,17 @@ package stamp
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/braid/braid/internal/number"
 )
 
-const errShortYear = Doubt("has a two-digit year, so the order of its parts is open: give the option source.DayFirst, source.MonthFirst or source.TimeLayout")
+const (
+	errOrder     = Doubt("could have the day or the month first, and the opening rows do not settle it: give the option source.DayFirst or source.MonthFirst")
+	errShortYear = Doubt("has a two-digit year, so the order of its parts is open: give the option source.DayFirst, source.MonthFirst or source.TimeLayout")
+)
 
 var (
 	errNoSuchDate = errors.New("is not a date in the calendar")
@@ -52,8 +56,51 @@ func (p *Parser) date(s string) (c civil, rest string, err error) {
 		return c, "", errNoDate
 	}
 
-	// Three parts, each digits or a month's name, and what stands between them.
-	var parts, seps [3]string
+	parts, seps, rest := cutDate(s)
+	first, second, third := parts[0], parts[1], parts[2]
+	month1, month2 := isName(first, months), isName(second, months)
+	short := func(s string) bool { return len(s) == 1 || len(s) == 2 }
+	numeric := digitsOf(first) != "" && short(digitsOf(second)) && slices.Contains(dateSeparators, seps[1])
+	yearLast := len(third) == 4 || len(third) == 2
+
+	// With no year, the third part is the hour of a time of day, or absent.
+	switch clock := s[len(s)-len(rest)-len(third):]; {
+	case strings.HasPrefix(rest, ":") && strings.HasSuffix(seps[2], " ") && isTimeOfDay(clock):
+		third, rest, yearLast = "", clock, true
+	case strings.HasPrefix(rest, ":"):
+		return c, "", errSyntax
+	case clock == "" && !numeric:
+		yearLast = true
+	default:
+		numeric = numeric && seps[1] == seps[2]
+	}
+
+	switch {
+	case len(digitsOf(first)) == 4 && short(third) && month2 > 0:
+		c.secs, err = midnight(value(first), month2, value(third))
+	case short(digitsOf(first)) && yearLast && month2 > 0:
+		c.secs, err = p.dateIn(third, month2, value(first))
+	case month1 > 0 && short(digitsOf(second)) && yearLast:
+		c.secs, err = p.dateIn(third, month1, value(second))
+	case numeric && len(first) == 4 && short(third):
+		c.secs, err = midnight(value(first), value(second), value(third))
+	case !numeric || !yearLast || !short(first):
+		err = errSyntax
+	case len(third) == 2 && p.config.Order == Unsettled:
+		err = errShortYear
+	case third == "" && p.config.FirstYear == 0:
+		err = errNoYear
+	default:
+		c.secs, err = p.dayAndMonth(value(first), value(second), third)
+	}
+	return c, rest, err
+}
+
+var dateSeparators = []string{"-", "/", ".", ". "}
+
+// cutDate cuts three parts off s, each digits or a month's name, with what stands
+// in front of each.
+func cutDate(s string) (parts, seps [3]string, rest string) {
 	for i := range parts {
 		if i > 0 {
 			rest := strings.TrimLeft(s, "-/., ")
@@ -64,54 +111,25 @@ func (p *Parser) date(s string) (c civil, rest string, err error) {
 		}
 		s = s[len(parts[i]):]
 	}
-	first, second, third := parts[0], parts[1], parts[2]
-	if strings.HasPrefix(s, ":") {
-		return c, "", errSyntax
-	}
-	short := func(s string) bool { return len(s) == 1 || len(s) == 2 }
-	numeric := digitsOf(first) != "" && digitsOf(second) != "" && short(second) &&
-		seps[1] == seps[2] && (seps[1] == "-" || seps[1] == "/" || seps[1] == "." || seps[1] == ". ")
-	yearLast := len(third) == 4 || len(third) == 2
-
-	switch month1, month2 := isName(first, months), isName(second, months); {
-	case len(digitsOf(first)) == 4 && short(third) && month2 > 0:
-		c.secs, err = midnight(value(first), month2, value(third))
-	case short(digitsOf(first)) && yearLast && month2 > 0:
-		c.secs, err = midnight(year(third), month2, value(first))
-	case month1 > 0 && short(digitsOf(second)) && yearLast:
-		c.secs, err = midnight(year(third), month1, value(second))
-	case numeric && len(first) == 4 && short(third):
-		c.secs, err = midnight(value(first), value(second), value(third))
-	case !numeric || !yearLast || !short(first):
-		err = errSyntax
-	case len(third) == 2 && p.config.Order == Unsettled:
-		err = errShortYear
-	default:
-		c.secs, err = p.dayAndMonth(value(first), value(second), year(third))
-	}
-	return c, s, err
+	return parts, seps, s
 }
 
-func (p *Parser) dayAndMonth(first, second, year int) (int64, error) {
-	dayFirst, dayErr := midnight(year, second, first)
-	monthFirst, monthErr := midnight(year, first, second)
-	switch {
-	case dayErr != nil && monthErr != nil:
+// dayAndMonth returns the start of a day whose first two parts are in the notation's order.
+func (p *Parser) dayAndMonth(first, second int, year string) (int64, error) {
+	if min(first, second) < 1 || min(first, second) > 12 || max(first, second) > 31 {
 		return 0, errNoSuchDate
-	case p.order == DayFirst && dayErr != nil:
-		return 0, errNotDay
-	case p.order == MonthFirst && monthErr != nil:
-		return 0, errNotMonth
-	case p.order == DayFirst || monthErr != nil:
-		p.order = DayFirst
-		return dayFirst, nil
-	case p.order == MonthFirst || dayErr != nil:
-		p.order = MonthFirst
-		return monthFirst, nil
-	case first == second:
-		return dayFirst, nil
 	}
-	return 0, ErrOrder
+	switch order := p.notation.Order; {
+	case order == DayFirst && second > 12:
+		return 0, errNotDay
+	case order == MonthFirst && first > 12:
+		return 0, errNotMonth
+	case order == DayFirst || first == second:
+		return p.dateIn(year, second, first)
+	case order == MonthFirst:
+		return p.dateIn(year, first, second)
+	}
+	return 0, errOrder
 }
 
 // midnight returns the start of a day in seconds since 1970.
@@ -121,14 +139,6 @@ func midnight(year, month, day int) (int64, error) {
 		return 0, errNoSuchDate
 	}
 	return t.Unix(), nil
-}
-
-// year puts a two-digit year between 1969 and 2068, as POSIX does.
-func year(s string) int {
-	if len(s) > 2 {
-		return value(s)
-	}
-	return 1969 + (value(s)+31)%100
 }
 
 var (

@@ -11,28 +11,27 @@ var (
 	namedOffset = regexp.MustCompile(`(?i)(Etc/)?(?:GMT|UTC) ?([-+−]) ?(\d\d?)(?::?(\d\d))?($|[^\d.,])`)
 	// A Windows performance log gives the minutes that its clock is behind UTC.
 	namedBias = regexp.MustCompile(`^\(PDH-[CT]SV [\d.]+\) ?\(.*\) ?\((-?\d{1,4})\)$`)
+	namedUTC  = regexp.MustCompile(`UTC|GMT|(?i:(^|[^a-z])(utc|gmt)($|[^a-z]))|[a-z]Utc`)
 	namedUnit = regexp.MustCompile(`[ _(\[/](\pL+)[)\]]?$`)
 )
 
-// SetName takes the UTC offset that a column's name states, as in
-// "Date Time, GMT-05:00", for that of its times. A configured zone wins.
-func (p *Parser) SetName(name string) {
-	p.stated, p.hasStated = 0, false
-	if p.zoneGiven {
-		return
-	}
+// offsetIn returns the UTC offset in seconds that a column's name states, as
+// "Date Time, GMT-05:00" does.
+func offsetIn(name string) (int64, bool) {
 	if m := namedBias.FindStringSubmatch(name); m != nil {
 		minutes, _ := strconv.Atoi(m[1])
-		p.stated, p.hasStated = -60*int64(minutes), true
-	} else if m := namedOffset.FindStringSubmatch(name); m != nil {
-		p.stated, p.hasStated = int64(3600*value(m[3])+60*value(m[4])), true
-		// The zone Etc/GMT+5 is five hours behind.
-		if (m[2] == "+") == (m[1] != "") {
-			p.stated = -p.stated
-		}
-	} else {
-		p.hasStated = strings.Contains(name, "UTC") || strings.Contains(name, "GMT")
+		return -60 * int64(minutes), true
 	}
+	m := namedOffset.FindStringSubmatch(name)
+	if m == nil {
+		return 0, namedUTC.MatchString(name)
+	}
+	offset := int64(3600*value(m[3]) + 60*value(m[4]))
+	// The zone Etc/GMT+5 is five hours behind.
+	if (m[2] == "+") == (m[1] != "") {
+		offset = -offset
+	}
+	return offset, true
 }
 
 // unitIn returns the unit that ends a name such as "Time (s)", or 0.

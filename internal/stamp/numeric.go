@@ -5,19 +5,13 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"strconv"
 	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/number"
 )
 
-const (
-	errSerial   = Doubt("could be a spreadsheet's serial date or a tick: give the option source.SerialDates or source.Ticks")
-	errHours    = Doubt(`could be seconds since 1970 or a date with an hour: give the option source.EpochUnit, or source.TimeLayout with "2006010215"`)
-	errFraction = Doubt("is neither a whole tick nor an epoch time of 10, 13, 16 or 19 digits: give its unit with the option source.EpochUnit, or use source.SerialDates or source.NoIndex")
-	errUnit     = Doubt("is not an epoch time of 10, 13, 16 or 19 digits: give its unit with the option source.EpochUnit")
-)
+const errFraction = Doubt("is neither a whole tick nor an epoch time of 10, 13, 16 or 19 digits: give its unit with the option source.EpochUnit, or use source.SerialDates or source.NoIndex")
 
 var (
 	errNotEpoch = errors.New("is not an epoch time of 10, 13, 16 or 19 digits like the rows before it: if the column has one unit, give the option source.EpochUnit or source.Ticks")
@@ -42,53 +36,10 @@ func unitOf(digits int) time.Duration {
 	return 0
 }
 
-// learn decides from the first cell how the column is spelled.
-func (p *Parser) learn(s string) (spelling, error) {
-	switch c := &p.config; {
-	case c.Layout != "":
-		return layout, nil
-	case c.Ticks:
-		return ticks, nil
-	case c.Serial:
-		return serial, nil
-	case p.unit != 0:
-		return epoch, nil
-	}
-	d, ok := number.Split(s)
-	if !ok || isCompact(s) {
-		return calendar, nil
-	}
-	n, _ := strconv.ParseInt(d.Sign+d.Whole, 10, 64)
-	switch {
-	case len(s) == 10 && n >= 1990e6 && n < 2040e6 && isCompact(s+"00"):
-		return 0, errHours
-	case d.Sign == "" && unitOf(len(d.Whole)) != 0:
-		return epoch, nil
-	case n >= serial2000 && n < serial2040:
-		return 0, errSerial
-	case !allZeros(d.Fraction):
-		return 0, errFraction
-	case p.config.Times || p.config.Zone != nil:
-		return 0, errUnit
-	}
-	return ticks, nil
-}
-
-// isCompact reports whether s is a date of our era, with or without a time,
-// written in digits alone.
-func isCompact(s string) bool {
-	switch len(digitsOf(s)) {
-	case 8, 12, 14, 17:
-		_, err := new(Parser).civil(s)
-		return err == nil && s[:2] >= "18" && s[:2] <= "21"
-	}
-	return false
-}
-
 // whole scales an unsigned integer that has as many digits as the last.
 func (p *Parser) whole(n uint64) (event.Index, bool) {
-	unit := p.unit
-	if p.spelling == ticks {
+	unit := p.notation.Unit
+	if p.notation.Spelling == Ticks {
 		unit = 1
 	} else if unit == 0 {
 		unit = unitOf(p.digits)
@@ -99,7 +50,7 @@ func (p *Parser) whole(n uint64) (event.Index, bool) {
 
 func (p *Parser) epoch(s string) (event.Index, error) {
 	d, ok := number.Split(s)
-	unit := p.unit
+	unit := p.notation.Unit
 	if unit == 0 {
 		// Each cell gives its own unit, so a change midway is read rightly.
 		if unit = unitOf(len(d.Whole)); !ok || unit == 0 || d.Sign != "" {
@@ -115,21 +66,24 @@ func (p *Parser) epoch(s string) (event.Index, error) {
 	if !ok {
 		return 0, fmt.Errorf("in units of %v %w; see the options source.EpochUnit and source.Ticks", unit, errRange)
 	}
+	if n > math.MaxInt64-int64(p.extras.finer) {
+		return 0, errRange
+	}
 	p.digits = len(d.Whole)
-	return event.Index(n), nil
+	return event.Index(n + int64(p.extras.finer)), nil
 }
 
 func (p *Parser) ticks(s string) (event.Index, error) {
 	d, ok := number.Split(s)
 	n, fits := scale(d, 1)
-	if ok && !p.config.Ticks && !allZeros(d.Fraction) {
+	if ok && !p.notation.OnlyTicks && !allZeros(d.Fraction) {
 		return 0, errFraction // such as seconds that began at 0.0
 	}
 	if !ok || !fits || !allZeros(d.Fraction) {
 		return 0, errNotTick
 	}
 	digits := len(d.Whole)
-	if p.spelling == ticks && !p.config.Ticks && unitOf(digits) != 0 && digits > p.digits+1 {
+	if !p.notation.OnlyTicks && d.Sign == "" && unitOf(digits) != 0 && digits > p.digits+1 {
 		return 0, errBecame
 	}
 	p.digits = digits

@@ -13,40 +13,37 @@ const MaxParts = 6
 
 var errParts = errors.New("is not a year, a month and so on in that order: name the columns with the option source.IndexColumn, or give source.TimeLayout or source.NoIndex")
 
-// ParseCells reads a time from several cells: a date and a time of day, or a
-// year, a month and as many further parts as there are.
-func (p *Parser) ParseCells(cells []string) (event.Index, error) {
-	for i := range cells {
-		if cells[i] = strings.TrimSpace(cells[i]); cells[i] == "" {
-			return 0, errEmpty
+// ParseCells reads a time from its cells: one for all of it, or a date and a time of
+// day, or a year, a month and as many further parts as there are. The notation's
+// extras follow those.
+func (p *Parser) ParseCells(cells []string) (i event.Index, err error) {
+	for k := range cells {
+		if cells[k] = strings.TrimSpace(cells[k]); cells[k] == "" {
+			return 0, ErrEmpty
 		}
 	}
-	if p.config.Layout != "" {
-		return p.Parse(strings.Join(cells, " "))
+	n := len(cells) - len(p.notation.Extras)
+	if p.extras, err = readExtras(p.notation.Extras, cells[n:]); err != nil {
+		return 0, err
 	}
-	var i event.Index
-	var err error
-	if len(cells) > 2 || len(cells[0]) <= len("2024.0") && digitsOfPart(cells[0]) != "" {
-		i, err = p.parts(cells)
-	} else {
-		i, err = p.dateAndClock(cells[0], cells[1])
+	switch cells = cells[:n]; {
+	case p.notation.Spelling == Open:
+		return 0, errOpen
+	case n == 1 || p.notation.Spelling == ByLayout:
+		return p.parseAny(strings.Join(cells, " "))
+	case n > 2 || len(cells[0]) <= len("2024.0") && digitsOfPart(cells[0]) != "":
+		return p.parts(cells)
 	}
-	if err == nil {
-		p.spelling = calendar
-	}
-	return i, err
+	return p.dateAndClock(cells[0], cells[1])
 }
 
 func (p *Parser) dateAndClock(date, clock string) (event.Index, error) {
 	c, rest, err := p.date(date)
-	if err != nil {
-		return 0, err
-	}
-	if rest != "" {
+	if err == nil && rest != "" {
 		return 0, errSyntax
 	}
-	if strings.Contains(clock, "-") || p.timeOfDay(&c, clock) != nil {
-		return p.written(date + " " + clock) // it may be a range
+	if err != nil || strings.Contains(clock, "-") || p.timeOfDay(&c, clock) != nil {
+		return p.written(date + " " + clock) // it may be a range, or a date that needs its clock to be one
 	}
 	return p.index(c)
 }
@@ -60,7 +57,7 @@ func (p *Parser) parts(cells []string) (event.Index, error) {
 	if !ok || dayOfMonth == "" {
 		return 0, errParts
 	}
-	secs, err := midnight(y, month, value(dayOfMonth))
+	secs, err := p.dateIn(y, month, value(dayOfMonth))
 	if err != nil {
 		return 0, err
 	}
@@ -98,13 +95,13 @@ func IsYearAndMonth(y, month string) bool {
 	return ok
 }
 
-func yearAndMonth(y, month string) (int, int, bool) {
+func yearAndMonth(y, month string) (string, int, bool) {
 	m := isName(month, months)
 	if m == 0 {
 		m = value(digitsOfPart(month))
 	}
 	y = digitsOfPart(y)
-	return year(y), m, (len(y) == 4 || len(y) == 2) && m >= 1 && m <= 12
+	return y, m, (len(y) == 4 || len(y) == 2) && m >= 1 && m <= 12
 }
 
 // digitsOfPart returns the digits of a small whole number such as 03 or 3.0, or

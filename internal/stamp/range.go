@@ -18,12 +18,16 @@ var (
 
 // written reads a date with an optional time of day, or a range of two.
 func (p *Parser) written(s string) (event.Index, error) {
-	if p.config.Layout == "" && (p.dash.isRange || !p.dash.sure) {
+	// Once the dashes are sure to be offsets, they need no second look.
+	if p.config.Layout == "" && (p.notation.Dash != OffsetDash || !p.dashes.sure) {
 		if d, ok := findDash(s); ok {
-			if !p.dash.learn(d, p.config.RangeStart) {
+			if p.notation.Dash == OpenDash {
+				return 0, errOpen
+			}
+			if shown := p.dashes.add(d); shown != OpenDash && shown != p.notation.Dash {
 				return 0, errDash
 			}
-			if p.dash.isRange {
+			if p.notation.Dash == RangeDash {
 				return p.span(s[:d.at], s[d.at+1:])
 			}
 		}
@@ -32,7 +36,7 @@ func (p *Parser) written(s string) (event.Index, error) {
 	if err == nil {
 		return p.index(c)
 	}
-	if from, to, ok := cutRange(s); ok {
+	if from, to, ok := cutRange(s); ok && !isDoubt(err) {
 		if i, rangeErr := p.span(from, to); !errors.Is(rangeErr, errNoRange) {
 			return i, rangeErr
 		}
@@ -70,16 +74,21 @@ func cutRange(s string) (from, to string, ok bool) {
 // span reads a range. Its end may be a time of day alone.
 func (p *Parser) span(from, to string) (event.Index, error) {
 	a, err := p.read(from)
-	if err != nil {
+	if isDoubt(err) {
+		return 0, err
+	} else if err != nil {
 		return 0, errNoRange
 	}
 	b, err := p.read(to)
+	if isDoubt(err) && !isTimeOfDay(to) {
+		return 0, err
+	}
 	clockOnly := err != nil
 	if clockOnly {
 		var rest string
 		b, rest, err = p.date(from)
 		// In 9:00 - 10:00 PM, the start could be in either half of the day.
-		if err != nil || rest == "" || isHalfDay(to) != isHalfDay(from) || p.timeOfDay(&b, to) != nil {
+		if err != nil || rest == "" || hasHalfDay(to) != hasHalfDay(from) || p.timeOfDay(&b, to) != nil {
 			return 0, errNoRange
 		}
 	}
@@ -98,7 +107,7 @@ func (p *Parser) span(from, to string) (event.Index, error) {
 	}
 
 	clock := p.local
-	if a.zoned {
+	if a.zoned || p.extras.zone.zoned {
 		clock = localizer{}
 	}
 	secs := start.Time().Unix()
@@ -116,7 +125,12 @@ func (p *Parser) span(from, to string) (event.Index, error) {
 	return end, nil
 }
 
-func isHalfDay(s string) bool {
+func isDoubt(err error) bool {
+	_, is := errors.AsType[Doubt](err)
+	return is
+}
+
+func hasHalfDay(s string) bool {
 	s = strings.ToUpper(s)
 	return strings.HasSuffix(s, "AM") || strings.HasSuffix(s, "PM")
 }
@@ -156,29 +170,27 @@ func (d dashed) mayBeOffset() bool {
 	return d.to%60 == 0 && d.to < 12*60
 }
 
-// dashMeaning is what the dashed cells of one column have shown.
-type dashMeaning struct {
-	seen, sure, isRange bool
-	from, to            int // of the last one
+// dashEvidence is what the dashed cells of one column have shown.
+type dashEvidence struct {
+	seen, sure bool
+	from, to   int // of the last one
 }
 
-// learn takes in the next dashed cell. An offset stays as the time moves on,
-// and the end of a range moves with its start. Until the cells show which they
-// do, up to an hour is taken for a range. learn reports false if that was wrong.
-func (m *dashMeaning) learn(d dashed, rangeExpected bool) bool {
-	if m.sure {
-		return true
+// add takes in the next dashed cell, and returns the meaning if this is the first
+// cell to show it. An offset stays as the time moves on, and the end of a range
+// moves with its start.
+func (e *dashEvidence) add(d dashed) Dash {
+	if e.sure {
+		return OpenDash
 	}
-	was := *m
-	moved, length := m.seen && d.from != m.from, d.to-d.from
+	shown := OpenDash
+	moved, length := e.seen && d.from != e.from, d.to-d.from
 	switch {
-	case !d.mayBeOffset(), moved && (d.from == m.to || length == m.to-m.from) && d.to != m.to:
-		m.sure, m.isRange = true, true
-	case moved && d.to == m.to:
-		m.sure, m.isRange = true, false
-	case !m.seen:
-		m.isRange = rangeExpected || !d.iso && length > 0 && length <= 60
+	case !d.mayBeOffset(), moved && (d.from == e.to || length == e.to-e.from) && d.to != e.to:
+		shown = RangeDash
+	case moved && d.to == e.to:
+		shown = OffsetDash
 	}
-	m.seen, m.from, m.to = true, d.from, d.to
-	return !was.seen || was.isRange == m.isRange
+	*e = dashEvidence{seen: true, sure: shown != OpenDash, from: d.from, to: d.to}
+	return shown
 }

@@ -1,6 +1,7 @@
 package stamp
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,7 @@ import (
 
 // read parses cells with one parser, and returns the last result.
 func read(c Config, cells ...string) (string, error) {
-	p := New(c)
+	p := newReader(c)
 	var i event.Index
 	var err error
 	for _, s := range cells {
@@ -26,7 +27,21 @@ func read(c Config, cells ...string) (string, error) {
 			return "", err
 		}
 	}
-	return p.Kind().Format(i), nil
+	return p.Notation().Kind().Format(i), nil
+}
+
+// reader is a parser that has each open point detected from the cell that needs it.
+type reader struct{ *Parser }
+
+func newReader(c Config) reader { return reader{New(c, Stated(c, ""))} }
+
+func (r reader) Parse(s string) (event.Index, error) {
+	n, err := Detect(r.config, r.Notation(), Column{Cells: func(bool) iter.Seq[string] { return slices.Values([]string{s}) }})
+	if err != nil {
+		return 0, err
+	}
+	r.Follow(n)
+	return r.Parser.Parse(s)
 }
 
 func newYork(t *testing.T) *time.Location {
@@ -149,7 +164,7 @@ func TestRowOrderResolvesTheRepeatedHour(t *testing.T) {
 		newestFirst := slices.Clone(times)
 		slices.Reverse(newestFirst)
 		for i, times := range [][]time.Time{times, times, newestFirst} {
-			p := New(Config{Zone: ny, Unsorted: i > 0})
+			p := newReader(Config{Zone: ny, Unsorted: i > 0})
 			for _, want := range times {
 				got, err := p.Parse(want.Format(time.DateTime))
 				require.NoError(t, err)
@@ -172,7 +187,7 @@ func TestClassify(t *testing.T) {
 }
 
 // checkIndex holds the formatter equal to the time package, and reads i back.
-func checkIndex(t *testing.T, f *Formatter, p *Parser, i event.Index) {
+func checkIndex(t *testing.T, f *Formatter, p reader, i event.Index) {
 	text := string(f.Append([]byte("x"), i))[1:]
 	got, err := p.Parse(text)
 	if text != event.Times.Format(i) || err != nil || got != i {
@@ -181,7 +196,7 @@ func checkIndex(t *testing.T, f *Formatter, p *Parser, i event.Index) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	f, p, r := new(Formatter), New(Config{}), rand.New(rand.NewPCG(1, 2))
+	f, p, r := new(Formatter), newReader(Config{}), rand.New(rand.NewPCG(1, 2))
 	for _, i := range []event.Index{0, -1, math.MinInt64, math.MaxInt64} {
 		checkIndex(t, f, p, i)
 	}
@@ -202,11 +217,12 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, s string, config uint8) {
 		Classify(s)
 		c := configs[int(config)%len(configs)]
-		_, _ = New(c).ParseCells([]string{first, s})
-		_, _ = New(c).ParseCells([]string{"2024", "3", "14", first, s})
+		_, _ = GlanceAt(c, "", first, s)
+		_, _ = GlanceWithZone(c, s, first)
+		_, _ = GlanceAt(c, "", "2024", "3", "14", first, s)
 
 		// A leading space keeps a cell off the fast paths.
-		fast, slow := New(c), New(c)
+		fast, slow := newReader(c), newReader(c)
 		for _, cell := range []string{first, s, s} {
 			got, err := fast.Parse(cell)
 			want, wantErr := slow.Parse(" " + cell)
@@ -214,16 +230,16 @@ func FuzzParse(f *testing.F) {
 			require.Equal(t, want, got)
 		}
 
-		p := New(Config{})
+		p := newReader(Config{})
 		got, err := p.Parse(s)
 		if err != nil {
 			return
 		}
-		checkIndex(t, new(Formatter), New(Config{}), got)
+		checkIndex(t, new(Formatter), newReader(Config{}), got)
 		if want, err := time.Parse(time.RFC3339Nano, s); err == nil {
 			require.Equal(t, want.UTC(), got.Time())
 		}
-		if n, err := strconv.ParseInt(s, 10, 64); err == nil && p.Kind() == event.Ticks {
+		if n, err := strconv.ParseInt(s, 10, 64); err == nil && p.Notation().Kind() == event.Ticks {
 			require.Equal(t, n, int64(got))
 		}
 	})

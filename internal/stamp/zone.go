@@ -26,7 +26,7 @@ func (p *Parser) onWall(wall, nanos int64, name string) (event.Index, error) {
 		if !p.zoneless {
 			p.zoneless, p.firstWall = true, wall
 		}
-		return indexAt(wall-p.stated, nanos)
+		return indexAt(wall-p.notation.Offset, nanos)
 	}
 	first, second := wall-l.offset, wall-l.offset
 	if name != "" || wall < l.from || wall >= l.to {

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/dialect"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // choice is what a decode function has said of its row's index.
@@ -50,23 +52,22 @@ var errNothingToCarry = errors.New("the row is to carry an index, but none befor
 // A copy of the reader finds it, so that this one learns nothing out of turn.
 func (r *Reader) nextIndex() (event.Index, error) {
 	probe := *r
-	for row, cur := range r.ahead(true) {
+	for row, cur := range r.rows.Ahead(true) {
 		if row == nil {
 			break
 		}
-		probe.row, probe.cursor, probe.index = *row, cur, index{}
+		probe.rows.Row, probe.rows.Cursor, probe.index, probe.dialect.Index = *row, cur, index{}, nil
 		i, err := probe.firstIndex()
-		_, bad := errors.AsType[BadRow](err)
 		switch {
-		case bad, err == nil && probe.index.kind == event.Positional, errors.Is(err, errNoIndex):
+		case syntax.IsBadRow(err), err == nil && probe.index.kind == event.Positional, errors.Is(err, dialect.ErrNoIndex):
 		case err != nil:
 			return 0, err
 		default:
 			return i, r.setKind(probe.index.kind)
 		}
 	}
-	if r.interrupted != nil {
-		return 0, r.interrupted
+	if r.rows.Interrupted != nil {
+		return 0, r.rows.Interrupted
 	}
 	return 0, errNothingToCarry
 }

@@ -2,22 +2,25 @@ package table
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/dialect"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // Explain adds to the error of a bad row the options that would get past it.
 func (r *Reader) Explain(err error) error {
-	l := r.layout()
-	first := l != nil && r.row.line <= l.firstLine
-	if first && l.names != nil && !hasValue(&r.row) {
-		for row := range r.sample() {
-			if hasValue(row) {
-				return notData{err, r.row.text, row.line}
+	if other := r.blameOtherTable(); other != nil {
+		return other
+	}
+	l, row := &r.dialect.Layout, &r.rows.Row
+	first := !r.config.JSON && row.Line <= l.FirstLine
+	if first && l.Names != nil && !dialect.HasValue(row.Cells) {
+		for below := range r.head().Sample() {
+			if dialect.HasValue(below.Cells) {
+				return notData{err, row.Text, below.Line}
 			}
 		}
 	}
@@ -28,10 +31,6 @@ func (r *Reader) Explain(err error) error {
 		return fmt.Errorf("%w; the option source.OnBadRow skips such rows, and source.DataLine says where the table begins", err)
 	}
 	return fmt.Errorf("%w; the option source.OnBadRow skips such rows", err)
-}
-
-func hasValue(r *row) bool {
-	return slices.ContainsFunc(r.cells, func(s string) bool { return stamp.Classify(strings.TrimSpace(s)) > stamp.Text })
 }
 
 // notData is the error of a first row that holds only text, above rows of values.
@@ -47,7 +46,7 @@ func (n notData) Error() string {
 	// The cause's own advice is for a cell of data.
 	cause, _, _ := strings.Cut(n.cause.Error(), " (if it ")
 	cause, _, _ = strings.Cut(cause, ": if it ")
-	return fmt.Sprintf("%s; %s may be a row of units or widths: give the option source.DataLine(%d)", cause, quote(n.text), n.next)
+	return fmt.Sprintf("%s; %s may be a row of units or widths: give the option source.DataLine(%d)", cause, syntax.Quote(n.text), n.next)
 }
 
 // ClockChange says whether a step back could come from clocks that went back.

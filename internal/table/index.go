@@ -7,21 +7,18 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // index reads the index of each row.
 type index struct {
-	indexState
-	columns []Column // none, one, or the parts of a time
+	columns []syntax.Column // those of the dialect
 	parser  *stamp.Parser
-	cells   []string // scratch space for the parts
-}
+	cells   []string // scratch space for a time in several columns
 
-// indexState is the part of an index that a checkpoint holds as it is.
-type indexState struct {
-	chosen  bool        // the columns have been chosen
-	checked bool        // they have given an index, and its kind is right
+	checked bool        // the columns have given an index, and its kind is right
 	kind    event.Kind  // Unknown until a row has had an index
 	last    event.Index // of the row before
 }
@@ -35,22 +32,26 @@ func (r *Reader) Index() (event.Index, error) {
 	var err error
 	x := &r.index
 	switch {
+	case r.otherTable != 0:
+		err = syntax.BadRow{Err: errOtherTable}
 	case r.choice.made:
 		i, err = r.chosenIndex()
 	case !x.checked:
 		i, err = r.firstIndex()
 	case len(x.columns) == 1:
 		// The usual case skips two calls, which are a thirtieth of reading a row.
-		var c cell
-		c, err = r.format.cell(&r.row, &x.columns[0])
+		var c syntax.Cell
+		c, err = r.rows.Format.Cell(&r.rows.Row, &x.columns[0])
 		if err == nil {
-			i, err = x.parser.Parse(c.text)
+			i, err = x.parser.Parse(c.Text)
 		}
 		if err != nil || x.parser.InNewRepeat() {
 			i, err = r.lookCloser(i, err)
 		}
+	case x.columns == nil:
+		i, err = x.last+1, r.checkNoTime()
 	default:
-		i, err = r.readIndex()
+		i, err = r.lookCloser(r.parseIndex(x.parser, &r.rows.Row))
 	}
 	if err == nil {
 		x.last = i
@@ -58,10 +59,10 @@ func (r *Reader) Index() (event.Index, error) {
 	return i, err
 }
 
-// firstIndex chooses the columns, learns how they are spelled and reads them.
+// firstIndex reads the first index that the columns give, and checks its kind.
 func (r *Reader) firstIndex() (event.Index, error) {
 	x := &r.index
-	if err := r.chooseIndex(); err != nil {
+	if err := r.describeIndex(); err != nil {
 		return 0, err
 	}
 	if x.columns == nil {
@@ -72,22 +73,30 @@ func (r *Reader) firstIndex() (event.Index, error) {
 			return 0, err
 		}
 		x.checked = true
-		return r.readIndex()
+		return x.last + 1, r.checkNoTime()
 	}
-	r.preview(x.parser, &x.columns[len(x.columns)-1])
-	i, err := r.readIndex()
+	i, err := r.lookCloser(r.parseIndex(x.parser, &r.rows.Row))
 	if err != nil {
+		x.parser.Follow(r.statedNotation(x.parser.Notation().Extras)) // a cell that cannot be read says nothing of the others
 		return 0, err
 	}
-	kind, first := x.parser.Kind(), &x.columns[0]
-	if kind == event.Ticks && !r.config.Stamp.Ticks && fold(first.Name) == "date" {
-		return 0, r.timeError(first, r.indexText(), errNotDate)
+	kind := x.parser.Notation().Kind()
+	if kind == event.Ticks && !r.config.Stamp.Ticks && syntax.Fold(x.columns[0].Name) == "date" {
+		return 0, r.indexError(errNotDate)
 	}
 	x.checked = true
 	return i, r.setKind(kind)
 }
 
 const errNotDate = stamp.Doubt("is a number that could stand for a date in several ways: give the option source.TimeLayout, source.EpochUnit, source.SerialDates or source.Ticks")
+
+// statedNotation returns the notation of the index before any cell has been seen.
+func (r *Reader) statedNotation(extras []stamp.Extra) stamp.Notation {
+	columns := r.dialect.Index.Columns
+	n := dialect.StatedNotation(r.config.Stamp, columns[:len(columns)-len(extras)])
+	n.Extras = extras
+	return n
+}
 
 func (r *Reader) setKind(kind event.Kind) error {
 	if was := r.index.kind; was != event.Unknown && was != kind {
@@ -97,53 +106,56 @@ func (r *Reader) setKind(kind event.Kind) error {
 	return nil
 }
 
-func (r *Reader) readIndex() (event.Index, error) {
-	x := &r.index
-	if x.columns == nil {
-		return x.last + 1, r.checkNoTime()
-	}
-	return r.lookCloser(r.parseIndex(x.parser, &r.row))
-}
-
-// lookCloser takes what parsing the row's index gave. It settles a doubt from the
+// lookCloser takes what parsing the row's index gave. It has a doubt settled from the
 // rows ahead, and words an error.
 func (r *Reader) lookCloser(i event.Index, err error) (event.Index, error) {
 	x := &r.index
-	if err != nil && r.settleOrder(x.parser, &x.columns[0], err) {
-		i, err = r.parseIndex(x.parser, &r.row)
+	if err != nil && isDoubt(err) {
+		if err = r.settleNotation(x.parser, r.config.Stamp, x.columns); err == nil {
+			i, err = r.parseIndex(x.parser, &r.rows.Row)
+		}
 	}
 	// Rows that a decode function passes over must not count, so then only the
 	// parser's own check at the end of the hour is left.
 	if err == nil && x.parser.InNewRepeat() && !r.selective {
 		err = x.parser.Foresee(r.indexesAhead)
 	}
-	if err == nil {
-		return i, nil
+	if err != nil {
+		return 0, r.indexError(err)
 	}
-	for k := range x.columns {
-		if _, absent := r.cell(&x.columns[k]); absent != nil {
-			return 0, absent
-		}
-	}
-	return 0, r.timeError(&x.columns[0], r.indexText(), err)
+	return i, nil
 }
 
-func (r *Reader) parseIndex(p *stamp.Parser, row *row) (event.Index, error) {
-	x := &r.index
-	if len(x.columns) == 1 {
-		cell, err := r.format.cell(row, &x.columns[0])
-		if err != nil {
-			return 0, err
+// indexError says what err does of the row's index. If a column is absent or its cell
+// is empty, it says that instead.
+func (r *Reader) indexError(err error) error {
+	var texts []string
+	for k := range r.index.columns {
+		c := &r.index.columns[k]
+		cell, absent := r.rows.Cell(c)
+		if absent != nil {
+			return absent
 		}
-		return p.Parse(cell.text)
+		if strings.TrimSpace(cell.Text) == "" {
+			return r.timeError("", stamp.ErrEmpty, *c)
+		}
+		texts = append(texts, cell.Text)
 	}
+	return r.timeError(strings.Join(texts, " "), err, r.index.columns...)
+}
+
+func (r *Reader) parseIndex(p *stamp.Parser, row *syntax.Row) (event.Index, error) {
+	x := &r.index
 	x.cells = x.cells[:0]
 	for k := range x.columns {
-		cell, err := r.format.cell(row, &x.columns[k])
+		cell, err := r.rows.Format.Cell(row, &x.columns[k])
 		if err != nil {
 			return 0, err
 		}
-		x.cells = append(x.cells, cell.text)
+		x.cells = append(x.cells, cell.Text)
+	}
+	if len(x.cells) == 1 {
+		return p.Parse(x.cells[0])
 	}
 	return p.ParseCells(x.cells)
 }
@@ -151,7 +163,7 @@ func (r *Reader) parseIndex(p *stamp.Parser, row *row) (event.Index, error) {
 // indexesAhead reads with p the indexes of the rows that have arrived.
 func (r *Reader) indexesAhead(p *stamp.Parser) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		for row := range r.ahead(false) {
+		for row := range r.rows.Ahead(false) {
 			err := stamp.ErrEnd
 			if row != nil {
 				_, err = r.parseIndex(p, row)
@@ -163,84 +175,17 @@ func (r *Reader) indexesAhead(p *stamp.Parser) iter.Seq[error] {
 	}
 }
 
-// indexText shows the row's index cells in a message.
-func (r *Reader) indexText() string {
-	var texts []string
-	for k := range r.index.columns {
-		cell, _ := r.cell(&r.index.columns[k])
-		texts = append(texts, cell.text)
-	}
-	return strings.Join(texts, " ")
-}
-
 // checkNoTime refuses a JSON line with a time in a stream that began with none.
 func (r *Reader) checkNoTime() error {
 	if !r.config.JSON || r.config.NoIndex {
 		return nil
 	}
-	at := slices.IndexFunc(r.row.keys, func(key string) bool {
+	keys := r.rows.Row.Keys
+	at := slices.IndexFunc(keys, func(key string) bool {
 		return key == "time" || key == "timestamp" || key == "ts" || key == "date"
 	})
-	if at < 0 || slices.Contains(r.config.Want, r.row.keys[at]) {
+	if at < 0 || slices.Contains(r.config.Want, keys[at]) {
 		return nil
 	}
-	return fmt.Errorf("the field %s appears here, but the opening lines had no time: give the option source.Where, source.IndexColumn or source.NoIndex, or call Record.CarryIndex for them in a decode function", quote(r.row.keys[at]))
-}
-
-func (r *Reader) chooseIndex() error {
-	x := &r.index
-	if x.chosen {
-		return nil
-	}
-	x.columns = nil
-	for _, name := range r.config.Index {
-		x.columns = append(x.columns, Column{Name: name})
-	}
-	if x.columns == nil && !r.config.NoIndex {
-		found, err := r.findIndex()
-		if err != nil {
-			return err
-		}
-		x.columns = found
-	}
-	x.parser, x.chosen = r.indexParser(), true
-	return nil
-}
-
-// indexParser makes the parser for the columns that were chosen.
-func (r *Reader) indexParser() *stamp.Parser {
-	c, columns := r.config.Stamp, r.index.columns
-	// The sinks call their index tick so that no number of digits makes it a time.
-	if len(columns) == 1 && fold(columns[0].Name) == "tick" && !c.SaysTimes() {
-		c.Ticks = true
-	}
-	var names []string
-	for _, column := range columns {
-		names = append(names, column.Name)
-	}
-	p := stamp.New(c)
-	p.SetName(strings.Join(names, " "))
-	return p
-}
-
-// forgetLostIndex lets the index be found again if the header of a new file
-// lacks the columns of the last, as when their name states another UTC offset.
-func (r *Reader) forgetLostIndex() {
-	x := &r.index
-	if !r.config.JSON && r.config.Index == nil && slices.ContainsFunc(x.columns, func(c Column) bool { return r.layout().find(&c) != nil }) {
-		x.chosen, x.checked = false, false
-	}
-}
-
-// identity is equal for two names that lead to one column.
-type identity struct {
-	name string
-	at   int
-}
-
-func (r *Reader) identify(c Column) identity {
-	if !r.config.JSON && r.Has(&c) {
-		return identity{at: c.at + 1}
-	}
-	return identity{name: c.Name}
+	return fmt.Errorf("the field %s appears here, but the opening lines had no time: give the option source.Where, source.IndexColumn or source.NoIndex, or call Record.CarryIndex for them in a decode function", syntax.Quote(keys[at]))
 }

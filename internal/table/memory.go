@@ -1,102 +1,127 @@
 package table
 
 import (
-	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
-// Memory is all that a [Reader] has learnt and remembers. It is plain data, which
-// a checkpoint can hold, and the names of its fields are part of that format.
+// Memory is a reader's dialect and what it remembers of the rows, as a checkpoint holds
+// them. The names and types of its fields are that format, so it has types of its own.
 type Memory struct {
-	shape        shape // of a CSV file; zero before its header has been found
-	decimal      byte
-	index        indexState
+	shape      savedLayout // zero before a CSV file's header has been found
+	decimal    byte
+	currencies map[string]string `checkpoint:",added"`
+	numeric    []savedColumn
+
+	index        savedIndex
 	indexColumns []savedColumn
 	indexTimes   stamp.Memory
 	times        map[string]stamp.Memory // of the columns that Time has read
-	numeric      []savedColumn
-	found        []bool // for each filter
-	skipped      bool
-	selective    bool
+
+	found      []bool // for each filter
+	skipped    bool
+	selective  bool
+	otherTable int `checkpoint:",added"`
 }
 
-// savedColumn keeps the position too, as two columns may have one name.
+type savedLayout struct {
+	separator             rune
+	gap                   int
+	names                 []string
+	width                 int
+	short                 bool
+	directives            bool `checkpoint:",added"`
+	headerLine, firstLine int
+}
+
+type savedIndex struct {
+	chosen, checked bool
+	kind            event.Kind
+	last            event.Index
+}
+
 type savedColumn struct {
 	name  string
-	place int // from 1; 0 to look the name up
+	place int
 }
 
 // Memory returns a copy of what the reader knows. It goes with the place behind
 // the last row that was finished, also while the reader waits for input.
 func (r *Reader) Memory() Memory {
+	d, l, x := &r.dialect, &r.dialect.Layout, &r.index
 	m := Memory{
-		decimal: r.numbers.Decimal, skipped: r.skipped, selective: r.selective,
-		index: r.index.indexState, indexColumns: r.save(r.index.columns), indexTimes: r.index.parser.Memory,
-		numeric: r.save(r.numeric), times: make(map[string]stamp.Memory, len(r.times)),
+		shape: savedLayout{
+			separator: l.Separator, gap: l.Gap, names: l.Names, width: l.Width, short: l.Short,
+			directives: l.Directives, headerLine: l.HeaderLine, firstLine: l.FirstLine,
+		},
+		decimal: d.Decimal, currencies: d.Currencies, numeric: save(d.Numeric),
+		index: savedIndex{chosen: d.Index != nil, checked: x.checked, kind: x.kind, last: x.last},
+		times: make(map[string]stamp.Memory, len(r.times)),
+
+		skipped: r.skipped, selective: r.selective, otherTable: r.otherTable,
 	}
-	if l := r.layout(); l != nil {
-		m.shape = l.shape
+	if d.Index != nil {
+		m.indexColumns, m.indexTimes = save(d.Index.Columns), x.parser.Memory()
 	}
 	for name, p := range r.times {
-		m.times[name] = p.Memory
+		m.times[name] = p.Memory()
 	}
-	for _, f := range r.where {
-		m.found = append(m.found, f.found)
+	for _, f := range r.rows.Filters {
+		m.found = append(m.found, f.Found)
 	}
 	return m
 }
 
-// Restore gives a new reader the memory of one that had the same [Config]. Call
+// Restore gives a new reader the memory of one that had the same options. Call
 // [Reader.Continue] or [Reader.Start] next.
 func (r *Reader) Restore(m Memory) {
-	if f, ok := r.format.(*csvFormat); ok && m.shape.separator != 0 {
-		f.layout = &layout{shape: m.shape, splitter: newSplitter(m.shape.separator, m.shape.gap)}
-		if len(m.shape.names) == 0 {
-			f.layout.names = nil
+	d := r.dialect
+	if l := m.shape; l.separator != 0 {
+		d.Layout = syntax.Layout{
+			Separator: l.separator, Gap: l.gap, Quotes: r.config.Quotes, Width: l.width, Short: l.short,
+			Directives: l.directives, HeaderLine: l.headerLine, FirstLine: l.firstLine,
+		}
+		if len(l.names) > 0 {
+			d.Layout.Names = l.names
 		}
 	}
-	r.skipped, r.selective = m.skipped, m.selective
 	if m.decimal != 0 {
-		r.numbers.Decimal = m.decimal
+		d.Decimal = m.decimal
 	}
-	r.numeric = r.load(m.numeric)
-	r.index = index{indexState: m.index, columns: r.load(m.indexColumns)}
-	r.index.parser = r.indexParser()
-	r.index.parser.Memory = m.indexTimes
+	d.Currencies, d.Numeric = m.currencies, load(m.numeric)
+	if m.index.chosen {
+		d.Index = &dialect.Index{Columns: load(m.indexColumns)}
+	}
+	r.index.checked, r.index.kind, r.index.last = m.index.checked, m.index.kind, m.index.last
+	r.follow(d)
+
+	if m.index.chosen {
+		r.index.parser.Follow(r.statedNotation(m.indexTimes.Extras()))
+		r.index.parser.Restore(m.indexTimes)
+	}
 	for name, learnt := range m.times {
-		r.timeParser(name).Memory = learnt
+		r.timeParser(name).Restore(learnt)
 	}
-	for i := range min(len(r.where), len(m.found)) {
-		r.where[i].found = m.found[i]
+	r.skipped, r.selective, r.otherTable = m.skipped, m.selective, m.otherTable
+	for i := range min(len(r.rows.Filters), len(m.found)) {
+		r.rows.Filters[i].Found = m.found[i]
 	}
 }
 
-// Cursor returns the place behind the row or, after Start, in front of the first.
-func (r *Reader) Cursor() lines.Cursor { return r.cursor }
-
-// Continue goes on in the middle of the file that a restored reader was reading.
-func (r *Reader) Continue(cur lines.Cursor) { r.cursor, r.row = cur, row{} }
-
-func (r *Reader) save(columns []Column) []savedColumn {
+func save(columns []dialect.Column) []savedColumn {
 	saved := make([]savedColumn, len(columns))
-	l := r.layout()
 	for i, c := range columns {
-		saved[i].name = c.Name
-		if l != nil && c.layout == l && c.absent == nil {
-			saved[i].place = c.at + 1
-		}
+		saved[i] = savedColumn{c.Name, c.Place}
 	}
 	return saved
 }
 
-func (r *Reader) load(saved []savedColumn) []Column {
-	var columns []Column
+func load(saved []savedColumn) []dialect.Column {
+	var columns []dialect.Column
 	for _, s := range saved {
-		c := Column{Name: s.name}
-		if s.place > 0 {
-			c.at, c.layout = s.place-1, r.layout()
-		}
-		columns = append(columns, c)
+		columns = append(columns, dialect.Column{Name: s.name, Place: s.place})
 	}
 	return columns
 }

@@ -14,8 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 func cursorOver(text string) (cur lines.Cursor) {
@@ -29,7 +31,7 @@ func cursorOver(text string) (cur lines.Cursor) {
 // describeRow reads all that a source would: the numbers, a second time, and the
 // index, which a row with "carry" takes from the one before.
 func describeRow(r *Reader) string {
-	if r.Has(&Column{Name: "carry"}) {
+	if r.Has(&syntax.Column{Name: "carry"}) {
 		r.CarryIndex()
 		return fmt.Sprint(r.Index())
 	}
@@ -39,7 +41,7 @@ func describeRow(r *Reader) string {
 		v, err := r.Float(&columns[i])
 		out = append(out, v, err)
 	}
-	due, _ := r.Time(&Column{Name: "due"})
+	due, _ := r.Time(&syntax.Column{Name: "due"})
 	i, err := r.Index()
 	return fmt.Sprint(out, due, r.Kind(), i, err)
 }
@@ -47,14 +49,14 @@ func describeRow(r *Reader) string {
 func TestRestoredReaderGoesOnTheSame(t *testing.T) {
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	require.NoError(t, err)
-	for text, config := range map[string]Config{
+	for text, config := range map[string]dialect.Config{
 		"Report\n\ndate;v;v;due\n13/02/2024;1,5;7;02/13/2024\n01/03/2024;1.234;8;01/03/2024\n":                   {},
 		"time,v\n2024-10-27 01:00,1\n2024-10-27 02:00,2\n2024-10-27 02:00,3\n2024-10-27 03:00,4\n":               {Stamp: stamp.Config{Zone: berlin}},
 		"Time (GMT-5)   v\n2024-03-14 00:00-06:00   1\n2024-03-14 06:00-12:00   2\n2024-03-15 00:00-06:00   2\n": {},
 		"Time (s),v,note\n0.5,1\n1,2\n2,3\n":                                   {},
 		"tick,v\n1,1\n1710408600,2\n":                                          {},
 		"1,2\n3,4\n5,6\n":                                                      {},
-		"year,month,k,v\n2024,1,a,1\n2024,2,b,2\n2024,3,a,3\n":                 {Where: []Match{{"k", []string{"a"}}}},
+		"year,month,k,v\n2024,1,a,1\n2024,2,b,2\n2024,3,a,3\n":                 {Where: []dialect.Match{{Column: "k", Values: []string{"a"}}}},
 		"{\"carry\":1}\n{\"ts\":5,\"v\":1}\n{\"carry\":1}\n{\"v\":2,\"ts\":6}": {JSON: true},
 	} {
 		// With resume set, each row is read by a new reader, from a saved memory.
@@ -89,7 +91,7 @@ func TestRestoredReaderGoesOnTheSame(t *testing.T) {
 }
 
 func TestNextFileMayNameItsIndexAnew(t *testing.T) {
-	r := NewReader(Config{})
+	r := NewReader(dialect.Config{})
 	var got []string
 	for _, text := range []string{"Time GMT-05:00,v\n2024-03-09 12:00,1\n", "v;Time GMT-04:00\n1;2024-03-10 12:00\n"} {
 		require.NoError(t, r.Start(cursorOver(text)))

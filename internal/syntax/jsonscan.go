@@ -1,4 +1,4 @@
-package table
+package syntax
 
 import (
 	"encoding/json"

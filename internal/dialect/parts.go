@@ -1,14 +1,18 @@
-package table
+package dialect
 
 import (
 	"regexp"
 	"slices"
 
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // clockNames are those of the strong names that may stand for a time of day.
 var clockNames = regexp.MustCompile(`^(time|zeit|uhrzeit|hora|heure|tijd|время|时间|時刻)(\(.*\))?$`)
+
+// timeOfDayNames mean the time of day wherever they stand, if their cells are one.
+var timeOfDayNames = regexp.MustCompile(`^(local|utc)?(time|clock|timeofday|hh:?mm(:?ss)?)(local|utc|[(\[].*[)\]])?$`)
 
 // mayBeClock reports whether the column could hold a time of day alone.
 func (c candidate) mayBeClock() bool {
@@ -18,23 +22,23 @@ func (c candidate) mayBeClock() bool {
 	if c.class == stamp.Number || c.class == stamp.Text {
 		return c.name == strongName
 	}
-	return clockNames.MatchString(fold(c.Name)) && stamp.IsDottedClock(c.text)
+	return clockNames.MatchString(syntax.Fold(c.Name)) && stamp.IsDottedClock(c.text)
 }
 
 // dateAndClock finds a date whose time of day is in a column of its own.
-func dateAndClock(all []candidate) []Column {
-	whole := slices.ContainsFunc(all, func(c candidate) bool { return c.name >= weakName && c.dated() && !dateOnly(c) })
+func dateAndClock(all []candidate) []candidate {
+	whole := slices.ContainsFunc(all, func(c candidate) bool { return c.name >= weakName && c.dated() && !c.dateOnly() })
 	for _, clock := range all {
 		if !clock.mayBeClock() {
 			continue
 		}
 		for _, date := range all {
-			named := date.name == strongName && clock.name == strongName
+			named := date.name == strongName && (clock.name == strongName || clock.class == stamp.Clock && !whole && timeOfDayNames.MatchString(syntax.Fold(clock.leaf)))
 			beside := date.place+1 == clock.place && clock.class == stamp.Clock && !whole
 			// A date in another spelling is refused with the advice to give a layout.
 			odd := date.class == stamp.Odd && clock.class == stamp.Clock && !hasClock.MatchString(date.text)
-			if date.place != clock.place && (dateOnly(date) && (named || beside) || odd && named) {
-				return []Column{date.Column, clock.Column}
+			if date.place != clock.place && (date.dateOnly() && (named || beside) || odd && named) {
+				return []candidate{date, clock}
 			}
 		}
 	}
@@ -47,7 +51,7 @@ var hasClock = regexp.MustCompile(`\d:\d\d`)
 // the time, by their names or cells.
 func likelyPair(found []candidate) (date, clock candidate, ok bool) {
 	isClock := func(c candidate) bool {
-		return c.class == stamp.Clock || clockNames.MatchString(fold(c.Name)) && (!c.dated() || c.class == stamp.Odd)
+		return c.class == stamp.Clock || clockNames.MatchString(syntax.Fold(c.Name)) && (!c.dated() || c.class == stamp.Odd)
 	}
 	i := slices.IndexFunc(found, isClock)
 	j := slices.IndexFunc(found, func(c candidate) bool { return !isClock(c) && c.class != stamp.DateTime && c.class != stamp.Epoch })
@@ -70,22 +74,22 @@ var timeParts = [stamp.MaxParts]struct{ long, short []string }{
 
 // namesYearAndMonth reports whether a header has a year, and a month beside it.
 func namesYearAndMonth(names []string) bool {
-	at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(timeParts[0].long, fold(name)) })
+	at := slices.IndexFunc(names, func(name string) bool { return slices.Contains(timeParts[0].long, syntax.Fold(name)) })
 	month := timeParts[1]
-	return at >= 0 && at+1 < len(names) && slices.Contains(slices.Concat(month.long, month.short), fold(names[at+1]))
+	return at >= 0 && at+1 < len(names) && slices.Contains(slices.Concat(month.long, month.short), syntax.Fold(names[at+1]))
 }
 
 // yearAndMonth finds a time whose year, month and further parts each have a
 // column.
-func yearAndMonth(all []candidate) []Column {
+func yearAndMonth(all []candidate) []candidate {
 	var found []candidate
 	for i, part := range timeParts {
 		at := slices.IndexFunc(all, func(c candidate) bool {
-			name := fold(c.leaf)
+			name := syntax.Fold(c.leaf)
 			return slices.Contains(part.long, name) || i > 0 && c.place == found[i-1].place+1 && slices.Contains(part.short, name)
 		})
 		// A day may be a weekday's name, and a time a duration.
-		if at < 0 || i > 1 && !leadingDigit(all[at].text) || fold(all[at].leaf) == "time" && all[at].class != stamp.Clock {
+		if at < 0 || i > 1 && !leadingDigit(all[at].text) || syntax.Fold(all[at].leaf) == "time" && all[at].class != stamp.Clock {
 			break
 		}
 		found = append(found, all[at])
@@ -96,12 +100,8 @@ func yearAndMonth(all []candidate) []Column {
 	if len(found) < 2 || !stamp.IsYearAndMonth(found[0].text, found[1].text) {
 		return nil
 	}
-	if year := found[0]; len(year.text) < 4 && fold(year.leaf) != "yy" && fold(year.leaf) != "#yy" {
+	if year := found[0]; len(year.text) < 4 && syntax.Fold(year.leaf) != "yy" && syntax.Fold(year.leaf) != "#yy" {
 		return nil // a count of years
 	}
-	var columns []Column
-	for _, c := range found {
-		columns = append(columns, c.Column)
-	}
-	return columns
+	return found
 }

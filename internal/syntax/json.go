@@ -1,4 +1,4 @@
-package table
+package syntax
 
 import (
 	"errors"
@@ -8,41 +8,45 @@ import (
 	"github.com/braid/braid/internal/lines"
 )
 
-// jsonFormat reads one object or array a line. Keys are matched exactly, as
+// JSON is the [Format] with one object or array a line. Keys are matched exactly, as
 // feeds have both "e" and "E".
-type jsonFormat struct {
+type JSON struct {
 	versions int // how many sets of keys it has seen
 }
 
 // wideLine is the number of members from which a line counts as wide.
 const wideLine = 64
 
-func (*jsonFormat) start(*lines.Cursor) error { return nil }
-
-func (f *jsonFormat) read(cur *lines.Cursor, r *row) error {
+// Read implements [Format].
+func (f *JSON) Read(cur *lines.Cursor, r *Row) error {
 	line, err := cur.Next()
-	r.line, r.text = cur.Line, line
+	r.Line, r.Text = cur.Line, line
 	if err != nil {
 		return err
 	}
+	if cur.MayHaveNUL() {
+		if err := cutTorn(cur, r, func(rest string) bool { return rest != "" && closer(rest[0]) != 0 }); err != nil {
+			return err
+		}
+	}
 	line = strings.TrimSpace(line)
 	if line == "" {
-		return errEmptyRow
+		return ErrEmptyRow
 	}
 	s, ok := f.scan(r, line)
 	switch {
 	case ok:
 		return nil
-	case len(r.keys) > MaxColumns:
-		return BadRow{errTooWide}
+	case len(r.Keys) > MaxColumns:
+		return BadRow{ErrTooWide}
 	case s.depth > maxDepth:
 		return BadRow{fmt.Errorf("the value is nested deeper than the limit of %d", maxDepth)}
 	case line == "[" || line == "{":
 		return BadRow{errors.New("a value is spread over several lines, but JSON Lines has one on each: convert the file, as jq -c does")}
 	case s.at >= len(line):
-		return BadRow{fmt.Errorf("%s ends in the middle of a value: it may be cut off", quote(line))}
+		return BadRow{fmt.Errorf("%s ends in the middle of a value: it may be cut off", Quote(line))}
 	}
-	return BadRow{fmt.Errorf("not a JSON object: unexpected %s at byte %d", quote(line[s.at:]), s.at+1)}
+	return BadRow{fmt.Errorf("not a JSON object: unexpected %s at byte %d", Quote(line[s.at:]), s.at+1)}
 }
 
 // scan fills r with the members of the object or array that is all of text.
@@ -50,7 +54,7 @@ func (f *jsonFormat) read(cur *lines.Cursor, r *row) error {
 // Most lines have the keys of the one before. So the text in front of each value,
 // such as ,"price": is first compared with the last line's, and only parsed if
 // it differs.
-func (f *jsonFormat) scan(r *row, text string) (scanner, bool) {
+func (f *JSON) scan(r *Row, text string) (scanner, bool) {
 	s := scanner{text: text, depth: 1}
 	n := 0
 	for ; n < len(r.leads) && strings.HasPrefix(text[s.at:], r.leads[n]); n++ {
@@ -61,7 +65,7 @@ func (f *jsonFormat) scan(r *row, text string) (scanner, bool) {
 			s.at, s.depth = before, 1
 			break
 		}
-		r.cells[n] = value
+		r.Cells[n] = value
 	}
 	end := closer(text[0])
 	if end == 0 {
@@ -88,29 +92,30 @@ func (f *jsonFormat) scan(r *row, text string) (scanner, bool) {
 		if value == "" {
 			break
 		}
-		r.keys, r.leads, r.cells = append(r.keys, memberKey(key, n)), append(r.leads, lead), append(r.cells, value)
+		r.Keys, r.leads, r.Cells = append(r.Keys, memberKey(key, n)), append(r.leads, lead), append(r.Cells, value)
 	}
 	return s, false
 }
 
 // reshape keeps the first n members of r, and notes that its keys have changed.
-func (f *jsonFormat) reshape(r *row, n int) {
+func (f *JSON) reshape(r *Row, n int) {
 	f.versions++
-	r.keys, r.leads, r.cells, r.version = r.keys[:n], r.leads[:n], r.cells[:n], f.versions
+	r.Keys, r.leads, r.Cells, r.version = r.Keys[:n], r.leads[:n], r.Cells[:n], f.versions
 }
 
-func (*jsonFormat) cell(r *row, c *Column) (cell, error) {
+// Cell implements [Format].
+func (*JSON) Cell(r *Row, c *Column) (Cell, error) {
 	if c.keys == r.version && c.keys != 0 {
-		return jsonCell(r.cells[c.at]), nil
+		return jsonCell(r.Cells[c.at]), nil
 	}
 	// As in encoding/json, the last of two equal keys wins. But a search for each
 	// key of a wide line would take too long, so there the last place comes first.
-	from := len(r.keys) - 1
-	if from > wideLine && c.at <= from && r.keys[c.at] == c.Name {
+	from := len(r.Keys) - 1
+	if from > wideLine && c.at <= from && r.Keys[c.at] == c.Name {
 		from = c.at
 	}
 	for i := from; i >= 0; i-- {
-		if value, ok := descend(r.keys[i], r.cells[i], c.Name); ok {
+		if value, ok := descend(r.Keys[i], r.Cells[i], c.Name); ok {
 			c.at, c.keys = i, 0
 			// What a path leads to depends on the values too.
 			if !strings.Contains(c.Name, ".") {
@@ -120,16 +125,27 @@ func (*jsonFormat) cell(r *row, c *Column) (cell, error) {
 		}
 	}
 	if c.Name == "" {
-		return jsonCell(strings.TrimSpace(r.text)), nil
+		return jsonCell(strings.TrimSpace(r.Text)), nil
 	}
-	return cell{}, BadRow{missingField{r.text, c.Name}}
+	return Cell{}, BadRow{missingField{r.Text, c.Name}}
 }
 
-func jsonCell(value string) cell {
-	if value[0] == '"' {
-		return cell{unquoteJSON(value), true}
+// Text implements [Format].
+func (*JSON) Text(c Cell) string {
+	if !c.Quoted && c.Text == "null" {
+		return ""
 	}
-	return cell{text: value}
+	return c.Text
+}
+
+// Key implements [Format].
+func (*JSON) Key(c *Column) string { return c.Path(false) }
+
+func jsonCell(value string) Cell {
+	if value[0] == '"' {
+		return Cell{unquoteJSON(value), true}
+	}
+	return Cell{Text: value}
 }
 
 // descend returns the value at path, if path begins with this member's key.
@@ -150,8 +166,8 @@ func descend(key, value, path string) (found string, ok bool) {
 	return found, ok
 }
 
-// columns lists the members, and those of nested objects under their paths.
-func (*jsonFormat) columns(r *row) []Column {
+// Columns lists the members, and those of nested objects under their paths.
+func (*JSON) Columns(r *Row) []Column {
 	var columns []Column
 	var add func(path, value string) bool
 	add = func(path, value string) bool {
@@ -162,8 +178,8 @@ func (*jsonFormat) columns(r *row) []Column {
 		s := scanner{text: value}
 		return s.members(func(key, value string) bool { return add(path+"."+key, value) })
 	}
-	for i, key := range r.keys {
-		add(key, r.cells[i])
+	for i, key := range r.Keys {
+		add(key, r.Cells[i])
 	}
 	return columns
 }
@@ -173,12 +189,12 @@ func (*jsonFormat) columns(r *row) []Column {
 type missingField struct{ line, name string }
 
 func (m missingField) Error() string {
-	var r row
-	new(jsonFormat).scan(&r, strings.TrimSpace(m.line))
-	if len(r.keys) > 0 && r.keys[0] == "0" && r.cells[0][0] == '{' {
+	var r Row
+	new(JSON).scan(&r, strings.TrimSpace(m.line))
+	if len(r.Keys) > 0 && r.Keys[0] == "0" && r.Cells[0][0] == '{' {
 		return fmt.Sprintf("no field %q: the line is an array of objects, but JSON Lines has one on each line: convert the file, as jq -c '.[]' does", m.name)
 	}
-	columns := new(jsonFormat).columns(&r)
+	columns := new(JSON).Columns(&r)
 	for _, c := range columns {
 		if strings.EqualFold(c.Name, m.name) {
 			return fmt.Sprintf("no field %q, only %q: letter case counts in JSON", m.name, c.Name)

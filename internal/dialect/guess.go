@@ -1,10 +1,11 @@
-package table
+package dialect
 
 import (
 	"strings"
 
 	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // guess places the header and the first row among the opening records.
@@ -16,7 +17,7 @@ type guess struct {
 	rank    []int // its score
 }
 
-func (o *opening) guess(old *layout) guess {
+func (o *opening) guess(old *syntax.Layout) guess {
 	g := o.place(old)
 	// Only a second row shows whether the first lacks a column or was cut off.
 	if g.first == len(o.records)-1 && g.first > 0 {
@@ -31,7 +32,7 @@ func (o *opening) guess(old *layout) guess {
 	return g
 }
 
-func (o *opening) place(old *layout) guess {
+func (o *opening) place(old *syntax.Layout) guess {
 	g := guess{opening: o, header: -1, first: o.nextData(0)}
 	switch c := o.config; {
 	case len(o.records) == 0:
@@ -71,7 +72,7 @@ func (g guess) score() []int {
 			row := &g.records[data]
 			headed = (header.heads(row) || len(row.cells) > 1 && g.lacksLast(header, data)) && (wide || len(row.cells) == 1 && row.classes[0] == stamp.Number)
 		} else {
-			fit = len(header.cells) - MaxColumns
+			fit = len(header.cells) - syntax.MaxColumns
 		}
 	}
 	if data < len(g.records) {
@@ -82,7 +83,7 @@ func (g guess) score() []int {
 		}
 	}
 	// On a tie, a comma is more likely to be a decimal mark.
-	return []int{count(wanted), count(headed), count(wide), fit, count(wide && g.splitter.separator != ',')}
+	return []int{count(wanted), count(headed), count(wide), fit, count(wide && g.separator != ',')}
 }
 
 // start returns a cursor in front of the first row.
@@ -93,25 +94,32 @@ func (g guess) start() lines.Cursor {
 	return g.after
 }
 
-func (g guess) layout(old *layout) *layout {
-	l := &layout{splitter: g.splitter}
-	l.separator, l.gap, l.firstLine = g.splitter.separator, g.splitter.gap, g.start().Line+1
+// layout describes the file as the guess has it. A file with no header takes that of
+// the file before, if it fits.
+func (g guess) layout(old *syntax.Layout) syntax.Layout {
+	l := syntax.Layout{Separator: g.separator, Gap: g.gap, Quotes: g.config.Quotes, FirstLine: g.start().Line + 1}
 	var row *record
 	if g.first < len(g.records) {
 		row = &g.records[g.first]
-		l.width, l.firstLine = len(row.cells), row.line
+		l.Width, l.FirstLine = len(row.cells), row.line
 	}
-	if g.header >= 0 {
-		header := &g.records[g.header]
-		l.headerLine = header.line
-		for _, name := range header.cells {
-			l.names = append(l.names, strings.Clone(name))
+	if g.header < 0 {
+		if old != nil && old.Fits(l.Width) {
+			l.Names, l.HeaderLine, l.Width, l.Short, l.Directives = old.Names, old.HeaderLine, old.Width, old.Short, old.Directives
 		}
-		if row == nil || !header.heads(row) {
-			l.width, l.short = len(l.names), g.lacksLast(header, g.first)
-		}
-	} else if old != nil && old.fits(l.width) {
-		l.names, l.headerLine, l.width, l.short = old.names, old.headerLine, old.width, old.short
+		return l
+	}
+	header := &g.records[g.header]
+	l.HeaderLine = header.line
+	for _, name := range header.cells {
+		l.Names = append(l.Names, strings.Clone(name))
+	}
+	if row == nil || !header.heads(row) {
+		l.Width, l.Short = len(l.Names), g.lacksLast(header, g.first)
+	}
+	if l.Short && l.Names[0] == "#" {
+		// The name that has no cell is the mark of a comment, not the last one.
+		l.Names, l.Width, l.Short = l.Names[1:], l.Width-1, false
 	}
 	return l
 }

@@ -1,4 +1,4 @@
-package table
+package dialect
 
 import (
 	"slices"
@@ -10,24 +10,6 @@ import (
 
 // Spaces also stand in titles, names, times and numbers, so they are taken to
 // part the columns only where no separator does.
-
-// cutAligned appends the cells of a line that runs of at least gap spaces part.
-// A tab is such a run too. It stops once there are too many.
-func cutAligned(cells []string, line string, gap int) []string {
-	line = strings.Trim(line, " \t")
-	start := 0
-	for i := 0; i < len(line) && len(cells) < MaxColumns; i++ {
-		if line[i] != ' ' && line[i] != '\t' {
-			continue
-		}
-		next := len(line) - len(strings.TrimLeft(line[i:], " \t"))
-		if next-i >= gap || line[i] == '\t' {
-			cells, start = append(cells, line[start:i]), next
-		}
-		i = next
-	}
-	return append(cells, line[start:])
-}
 
 // mayBeAligned reports whether the separator has failed to make a table.
 func (g guess) mayBeAligned() bool {
@@ -61,7 +43,7 @@ func (g *guess) isAligned(other guess) bool {
 		return true
 	}
 	whole := strings.Join(row.cells, " ")
-	_, err := stamp.New(stamp.Config{Order: stamp.DayFirst}).Parse(whole)
+	_, err := stamp.GlanceAt(lenient(stamp.Config{}, stamp.DayFirst), "", whole)
 	if err == nil || number.Is(whole) || row.values < 2 || !slices.Contains(row.classes, stamp.Number) {
 		return false
 	}

@@ -1,17 +1,18 @@
-package table
+package dialect
 
 import (
 	"slices"
 	"strconv"
 
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // maxExtraHeaders is how many rows of units and the like may follow a header.
 const maxExtraHeaders = 4
 
 // search finds the header when no option gives it.
-func (g *guess) search(old *layout) {
+func (g *guess) search(old *syntax.Layout) {
 	top := g.first // the first record with values
 	g.header = g.namedHeader()
 	if g.header < 0 {
@@ -41,7 +42,7 @@ func (g *guess) search(old *layout) {
 	// Without the names that were asked for, this may be a title block yet.
 	row := &g.records[data]
 	g.settled = sure || !g.wantsNames() || row.timeCell >= 0 && (g.header >= 0 || row.classes[0] != stamp.Text) ||
-		old != nil && old.fits(len(row.cells))
+		old != nil && old.Fits(len(row.cells))
 	if !sure && old == nil && g.awaitsNumbered() {
 		g.settled = false
 	}
@@ -185,6 +186,8 @@ func (o *opening) lacksLast(header *record, data int) bool {
 // which nobody has asked for. Between aligned columns, any could be the one.
 func (o *opening) mayLackLast(header *record, data int) bool {
 	n := len(header.cells)
-	return data < len(o.records) && len(o.records[data].cells) == n-1 && header.named == n && o.splitter.gap == 0 &&
-		!slices.ContainsFunc(o.config.Want, func(name string) bool { return fold(name) == fold(header.cells[n-1]) || position(name) == n })
+	return data < len(o.records) && len(o.records[data].cells) == n-1 && header.named == n && o.gap == 0 &&
+		!slices.ContainsFunc(o.config.Want, func(name string) bool {
+			return syntax.Fold(name) == syntax.Fold(header.cells[n-1]) || syntax.Position(name) == n
+		})
 }

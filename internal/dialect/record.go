@@ -1,11 +1,13 @@
-package table
+package dialect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // record is one of the opening records of a file. On a pipe the search for the
@@ -28,9 +30,9 @@ type record struct {
 	numbered numbering
 }
 
-func (o *opening) newRecord(r *row, bad bool) record {
-	rec := record{line: r.line, before: o.after, timeName: -1}
-	for i, s := range r.cells {
+func (o *opening) newRecord(r *syntax.Row, bad bool) record {
+	rec := record{line: r.Line, before: o.after, timeName: -1}
+	for i, s := range r.Cells {
 		s = strings.TrimSpace(s)
 		class := stamp.Classify(s)
 		rec.cells, rec.classes = append(rec.cells, s), append(rec.classes, class)
@@ -39,12 +41,13 @@ func (o *opening) newRecord(r *row, bad bool) record {
 			rec.named = i + 1
 		}
 	}
-	// Programs that align columns write their header as a comment.
-	if o.splitter.gap > 0 && rec.values == 0 && len(rec.cells) > 1 && rec.cells[0] == "#" {
+	// A header that is written as a comment begins with a mark that names no column.
+	// A bare # may also head the row numbers, unless spaces part the columns.
+	if rec.values == 0 && len(rec.cells) > 1 && (o.gap > 0 && rec.cells[0] == "#" || commentLabel.MatchString(rec.cells[0])) {
 		rec.cells, rec.classes, rec.named = rec.cells[1:], rec.classes[1:], rec.named-1
 	}
 	// A broken row of numbers must be reported, not taken for a title.
-	if bad && leadingDigit(r.text) {
+	if bad && leadingDigit(r.Text) {
 		rec.values = 1
 	}
 	for i, s := range rec.cells {
@@ -64,6 +67,8 @@ func (o *opening) newRecord(r *row, bad bool) record {
 	return rec
 }
 
+var commentLabel = regexp.MustCompile(`^# ?\pL+:$`)
+
 func leadingDigit(s string) bool {
 	s = strings.TrimLeft(s, `" -+`)
 	return s != "" && s[0]-'0' < 10
@@ -75,7 +80,7 @@ func (r *record) heads(data *record) bool {
 }
 
 func (o *opening) wantsNames() bool {
-	return slices.ContainsFunc(o.config.Want, func(name string) bool { return position(name) == 0 })
+	return slices.ContainsFunc(o.config.Want, func(name string) bool { return syntax.Position(name) == 0 })
 }
 
 // hasWanted reports whether cells hold every name that was asked for. A number
@@ -86,7 +91,7 @@ func (o *opening) hasWanted(cells []string) bool {
 	}
 	has := make(map[string]bool, len(cells))
 	for _, s := range cells {
-		has[fold(s)] = true
+		has[syntax.Fold(s)] = true
 	}
-	return !slices.ContainsFunc(o.config.Want, func(name string) bool { return !has[fold(name)] && position(name) == 0 })
+	return !slices.ContainsFunc(o.config.Want, func(name string) bool { return !has[syntax.Fold(name)] && syntax.Position(name) == 0 })
 }

@@ -1,4 +1,4 @@
-package table
+package syntax
 
 import (
 	"encoding/json"
@@ -23,11 +23,11 @@ func checkScan(t *testing.T, before, line string) {
 	if line == "" || strings.ContainsAny(line, "\r\nNI") || len(line) > maxDepth {
 		return // no line, or one with Python's words for numbers
 	}
-	var f jsonFormat
-	var used, fresh row
+	var f JSON
+	var used, fresh Row
 	price := &Column{Name: "price"}
 	f.scan(&used, "{"+strings.TrimPrefix(before, "{"))
-	_, _ = f.cell(&used, price)
+	_, _ = f.Cell(&used, price)
 	_, usedOK := f.scan(&used, line)
 	_, ok := f.scan(&fresh, line)
 	require.Equal(t, json.Valid([]byte(line)) && closer(line[0]) != 0, ok, line)
@@ -35,10 +35,10 @@ func checkScan(t *testing.T, before, line string) {
 	if !ok {
 		return
 	}
-	require.True(t, slices.Equal(fresh.keys, used.keys) && slices.Equal(fresh.cells, used.cells), line)
+	require.True(t, slices.Equal(fresh.Keys, used.Keys) && slices.Equal(fresh.Cells, used.Cells), line)
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal([]byte(line), &members)
-	got, err := f.cell(&used, price)
+	got, err := f.Cell(&used, price)
 	require.Equal(t, members["price"] == nil, err != nil, line)
 	if err == nil {
 		require.Equal(t, jsonCell(string(members["price"])), got, line)

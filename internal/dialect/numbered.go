@@ -1,4 +1,4 @@
-package table
+package dialect
 
 import (
 	"regexp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/braid/braid/internal/number"
 	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // Instruments name columns by a channel's number or a wavelength, so that their
@@ -27,14 +28,14 @@ func (o *opening) numbering(r *record) numbering {
 	if r.values == 0 || r.timeCell >= 0 {
 		return n
 	}
-	asked := slices.DeleteFunc(slices.Clone(o.config.Want), func(name string) bool { return position(name) == 0 })
+	asked := slices.DeleteFunc(slices.Clone(o.config.Want), func(name string) bool { return syntax.Position(name) == 0 })
 	if len(asked) > 0 && len(asked) <= r.values {
 		has := make(map[string]bool, len(r.cells))
 		for _, s := range r.cells {
 			has[s] = true
 		}
 		n.asked = !slices.ContainsFunc(asked, func(name string) bool { return !has[name] })
-		n.beyond = n.asked && slices.ContainsFunc(asked, func(name string) bool { return position(name) > len(r.cells) })
+		n.beyond = n.asked && slices.ContainsFunc(asked, func(name string) bool { return syntax.Position(name) > len(r.cells) })
 	}
 	var last float64
 	seen := 0

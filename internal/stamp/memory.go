@@ -1,0 +1,70 @@
+package stamp
+
+import (
+	"slices"
+	"time"
+)
+
+// Memory is a parser's notation and what it remembers of its cells, as a checkpoint
+// holds them. The names and types of its fields are that format.
+type Memory struct {
+	spelling    Spelling
+	unit        time.Duration
+	order       Order
+	dash        savedDash
+	colonDigits int     `checkpoint:",added"`
+	extras      []Extra `checkpoint:",added"`
+	// doubtsCentury is false in a checkpoint of a reader that put every two-digit year
+	// between 1969 and 2068. One that goes on from there does the same.
+	doubtsCentury bool `checkpoint:",added"`
+
+	digits      int
+	precise     bool
+	clock       int
+	past        past
+	zoneless    bool
+	firstWall   int64
+	year, month int `checkpoint:",added"`
+}
+
+type savedDash struct {
+	seen, sure, isRange bool
+	from, to            int
+}
+
+// Memory returns a copy of all that the parser knows.
+func (p *Parser) Memory() Memory {
+	n, d := p.notation, p.dashes
+	return Memory{
+		spelling: n.Spelling, unit: n.Unit, order: n.Order, colonDigits: n.ColonDigits, extras: slices.Clone(n.Extras),
+		dash:          savedDash{seen: d.seen, sure: d.sure, isRange: n.Dash == RangeDash, from: d.from, to: d.to},
+		doubtsCentury: n.Century == 0,
+
+		digits: p.digits, precise: p.precise, clock: p.clock, past: p.past,
+		zoneless: p.zoneless, firstWall: p.firstWall, year: p.lastYear, month: p.lastMonth,
+	}
+}
+
+// Extras returns those of the notation, which say which columns it is stated by.
+func (m Memory) Extras() []Extra { return m.extras }
+
+// Restore gives a new parser, whose notation is the [Stated] one, the memory of another.
+func (p *Parser) Restore(m Memory) {
+	n := &p.notation
+	p.past = m.past
+	if m.spelling == Open {
+		return
+	}
+	n.Spelling, n.Unit, n.Order, n.ColonDigits = m.spelling, m.unit, m.order, m.colonDigits
+	if m.dash.isRange {
+		n.Dash = RangeDash
+	} else if m.dash.seen {
+		n.Dash = OffsetDash
+	}
+	if n.Century == 0 && !m.doubtsCentury {
+		n.Century = posixCentury
+	}
+	p.dashes = dashEvidence{seen: m.dash.seen, sure: m.dash.sure, from: m.dash.from, to: m.dash.to}
+	p.digits, p.precise, p.clock = m.digits, m.precise, m.clock
+	p.zoneless, p.firstWall, p.lastYear, p.lastMonth = m.zoneless, m.firstWall, m.year, m.month
+}
