@@ -21,7 +21,7 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// export is a line of testdata/exports/cases.jsonl.
+// export is a line of cases.jsonl in testdata/exports or testdata/misread.
 type export struct {
 	File, Column string
 	Given        struct {
@@ -70,14 +70,16 @@ func trickle(text string) source.FileOption {
 	return source.FromReader(iotest.OneByteReader(strings.NewReader(text)))
 }
 
-func TestCSVExports(t *testing.T) {
-	cases, err := os.ReadFile("testdata/exports/cases.jsonl")
+func TestCSVExports(t *testing.T) { checkExports(t, "exports") }
+
+func checkExports(t *testing.T, folder string) {
+	cases, err := os.ReadFile(filepath.Join("testdata", folder, "cases.jsonl"))
 	require.NoError(t, err)
 	for line := range bytes.Lines(cases) {
 		var e export
 		require.NoError(t, json.Unmarshal(line, &e))
 		t.Run(e.File, func(t *testing.T) {
-			path := filepath.Join("testdata", "exports", e.File)
+			path := filepath.Join("testdata", folder, e.File)
 			text, err := os.ReadFile(path)
 			require.NoError(t, err)
 			for _, from := range []source.FileOption{nil, trickle(string(text))} {

@@ -136,6 +136,8 @@ func TestFileOptionsThatAreWrong(t *testing.T) {
 		"must be '.' or ','":   {source.Decimal('x')},
 		"lines count from 1":   {source.HeaderLine(0)},
 		"must come after":      {source.HeaderLine(2), source.DataLine(2)},
+		"give a year from":     {source.FirstYear(24)},
+		"is for source.Lines":  {source.Multiline(func(string) bool { return true })},
 		"not 0":                {source.IndexColumn()},
 		"reference time":       {source.TimeLayout("%Y-%m-%d")},
 		"the zone is nil":      {source.TimeZone(nil)},

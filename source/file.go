@@ -8,6 +8,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/dialect"
+	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/stage"
 )
 
@@ -23,6 +24,7 @@ type file struct {
 	plain                 bool // it is lines of text, and no table
 	sort, follow, fromEnd bool
 	onBadRow, onGap       func(*FileError)
+	startsRecord          func(line string) bool
 
 	findsColumns bool     // the file has to name the columns of rows
 	found        []string // and has done so
@@ -79,6 +81,8 @@ func (f *file) check() {
 		problem = "source.FromEnd needs a file, since a reader or a pipe has no end to start at"
 	case f.plain && f.describesTable():
 		problem = "lines of text have no columns, header or spelling of times to set: do that in the function of source.LinesFunc"
+	case !f.plain && f.startsRecord != nil:
+		problem = "source.Multiline is for source.Lines and source.LinesFunc"
 	case spellings > 1:
 		problem = "give only one of source.TimeLayout, source.EpochUnit, source.SerialDates and source.Ticks"
 	case s.Ticks && s.SaysTimes():
@@ -89,14 +93,22 @@ func (f *file) check() {
 		problem = "source.NoIndex cannot go with an option that needs an index"
 	case f.sort && (f.follow || f.source.OnArrival):
 		problem = "source.Sort needs the whole file and its own index, so it cannot go with source.Follow or source.OnArrival"
-	case t.JSON && (t.Separator != 0 || t.HeaderLine != 0 || t.DataLine != 0):
-		problem = "JSON Lines has no separator or header to set"
+	case t.JSON && (t.Separator != 0 || t.HeaderLine != 0 || t.DataLine != 0 || t.Quotes != syntax.CheckedQuotes):
+		problem = "JSON Lines has no separator or header, nor quotes, to set"
 	case t.DataLine > 0 && t.DataLine <= t.HeaderLine:
 		problem = "source.DataLine must come after source.HeaderLine"
 	default:
 		return
 	}
 	refuse(&f.source, "%s", problem)
+}
+
+// paths returns the paths and patterns to read.
+func (f *file) paths() []string {
+	if f.list != nil {
+		return f.list
+	}
+	return []string{f.path}
 }
 
 // describesTable reports whether an option was given that only a table can use.

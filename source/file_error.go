@@ -1,7 +1,9 @@
 package source
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -28,6 +30,17 @@ func (e *FileError) Error() string {
 
 // Unwrap returns the cause.
 func (e *FileError) Unwrap() error { return e.Err }
+
+// inFile makes a [*FileError] of an error that is none yet.
+func inFile(path string, err error) error {
+	if _, placed := errors.AsType[*FileError](err); err == nil || placed {
+		return err
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == path {
+		err = pathErr.Err
+	}
+	return &FileError{Path: path, Err: err}
+}
 
 // unsorted words a [stage.OrderError] for a file.
 type unsorted struct {

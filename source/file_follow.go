@@ -53,6 +53,9 @@ func (r *fileReader[T]) followFiles(ctx context.Context, from filePlace) error {
 	}
 	// A checkpoint keeps a half-written line for the next run. Otherwise it is lost.
 	if errors.Is(err, stage.ErrStopped) && r.place == nil {
+		if err := f.emitHeld(ctx); err != nil {
+			return err
+		}
 		return f.reportUnfinished()
 	}
 	return err

@@ -9,12 +9,16 @@ import (
 
 // IndexColumn names the column that holds the index, the two that hold the date
 // and the time of day, or those that hold the year, the month and so on, as far
-// as the second.
+// as the second. Further columns may follow for AM or PM, for the offset or the zone,
+// and for the parts of a second, if their name gives the unit as "ms" does.
 func IndexColumn(names ...string) FileOption {
 	names = slices.Clone(names)
-	return checked(len(names) >= 1 && len(names) <= stamp.MaxParts, func(f *file) { f.table.Index = names },
-		"source.IndexColumn: it takes from 1 to %d columns, not %d", stamp.MaxParts, len(names))
+	return checked(len(names) >= 1 && len(names) <= maxIndexColumns, func(f *file) { f.table.Index = names },
+		"source.IndexColumn: it takes from 1 to %d columns, not %d", maxIndexColumns, len(names))
 }
+
+// maxIndexColumns allows for every part of a time, with one of each kind of extra.
+const maxIndexColumns = stamp.MaxParts + int(stamp.Nanos)
 
 // NoIndex makes the stream positional, even if the file has times.
 func NoIndex() FileOption { return fileOption(func(f *file) { f.table.NoIndex = true }) }
@@ -53,6 +57,18 @@ func SerialDates() FileOption { return fileOption(func(f *file) { f.table.Stamp.
 // RangeStart stamps a range of times, such as 09:00-10:00, at its start. By default
 // it is stamped at its end, when a value for the whole range is first known.
 func RangeStart() FileOption { return fileOption(func(f *file) { f.table.Stamp.RangeStart = true }) }
+
+// FirstYear completes the dates that have no year, or only two digits of one.
+//
+// The first date with no year is in that year. Later ones move on to the next year
+// when the month falls back by more than six, as from December to January.
+//
+// A two-digit year is one of the hundred from that year on. Without FirstYear, 69 to 99
+// are 1969 to 1999, 00 to 39 are 2000 to 2039, and the rest fail the run.
+func FirstYear(year int) FileOption {
+	return checked(year >= 1678 && year <= 2261, func(f *file) { f.table.Stamp.FirstYear = year },
+		"source.FirstYear(%d): give a year from 1678 to 2261", year)
+}
 
 // DayFirst reads 01/02/2024 as the first of February.
 func DayFirst() FileOption { return dateOrder(stamp.DayFirst) }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/braid/braid/internal/dialect"
+	"github.com/braid/braid/internal/syntax"
 )
 
 // FileOption configures a source that reads files. Every [Option], such as
@@ -65,6 +66,17 @@ func OnBadRow(f func(*FileError)) FileOption {
 func Separator(r rune) FileOption {
 	ok := utf8.ValidRune(r) && !slices.Contains([]rune{0, '"', '\r', '\n', utf8.RuneError}, r)
 	return checked(ok, func(f *file) { f.table.Separator = r }, "source.Separator(%q): that cannot separate cells", r)
+}
+
+// Quotes says whether double quotes enclose the cells of a CSV file, or are ordinary
+// text, as in many files with tabs. Without it they enclose cells, but a cell of several
+// lines is a bad row if those lines look like rows of their own.
+func Quotes(enclose bool) FileOption {
+	quotes := syntax.NoQuotes
+	if enclose {
+		quotes = syntax.TrustedQuotes
+	}
+	return fileOption(func(f *file) { f.table.Quotes = quotes })
 }
 
 // Decimal sets the decimal mark to '.' or ','. The other may separate thousands.

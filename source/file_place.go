@@ -53,6 +53,9 @@ func (f *file) params() string {
 	if f.sort {
 		settings = append(settings, "Sort=true")
 	}
+	if f.startsRecord != nil {
+		settings = append(settings, "Multiline=true")
+	}
 	return strings.Join(settings, " ")
 }
 

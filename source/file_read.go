@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 
@@ -107,13 +106,7 @@ func (r *fileReader[T]) run(ctx context.Context, place *stage.Place[filePlace]) 
 	if earlier := r.flush(); earlier != nil {
 		err = earlier
 	}
-	if _, placed := errors.AsType[*FileError](err); err == nil || placed {
-		return err
-	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == r.path {
-		err = pathErr.Err
-	}
-	return &FileError{Path: r.path, Err: err}
+	return inFile(r.path, err)
 }
 
 // pause emits what has been gathered, and says where that leaves the source. It

@@ -78,10 +78,7 @@ func (s *storedReader[T]) locate(at *filePlace) {
 
 // list finds the files to read.
 func (s *storedReader[T]) list() (err error) {
-	s.paths = s.file.list
-	if s.paths == nil {
-		s.paths = []string{s.file.path}
-	}
+	s.paths = s.file.paths()
 	if s.file.reader != nil {
 		return nil
 	}
@@ -145,11 +142,13 @@ func (s *storedReader[T]) read(ctx context.Context, resume *storedFile) error {
 	return s.pause(ctx)
 }
 
+var errEmptyFile = errors.New("the file is empty")
+
 // passEmpty returns the end of a file that has nothing but empty lines. Among
 // several files, that is a day without data and no fault.
 func (s *storedReader[T]) passEmpty(cur lines.Cursor) (lines.Place, error) {
 	if len(s.paths) == 1 && !s.file.follow {
-		return lines.Place{}, errors.New("the file is empty")
+		return lines.Place{}, errEmptyFile
 	}
 	for {
 		if _, err := cur.Next(); err != nil {

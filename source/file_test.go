@@ -191,9 +191,9 @@ func FuzzFile(f *testing.F) {
 	}
 	f.Add(`{"time":1,"price":"1,5","a":{"b":[1,null]}}`, uint8(1))
 	f.Fuzz(func(t *testing.T, text string, choice uint8) {
-		read, columns, opts := source.CSVRows, []string(nil), []source.FileOption{fromText(text)}
+		read, describe, columns, opts := source.CSVRows, source.CSVDialect, []string(nil), []source.FileOption(nil)
 		if choice&1 != 0 {
-			read = source.JSONLRows
+			read, describe = source.JSONLRows, source.JSONLDialect
 		}
 		if choice&2 != 0 {
 			columns = []string{"price"}
@@ -204,9 +204,18 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 		p := stage.NewPipeline()
-		sink.Discard(read(p, "f", columns, opts...))
-		if err := p.Run(t.Context()); err != nil {
-			require.ErrorAs(t, err, new(*source.FileError), "a panic is no FileError")
+		got := sink.Collect(read(p, "f", columns, append(opts, fromText(text))...))
+		runErr := p.Run(t.Context())
+		d, err := describe(t.Context(), "f", columns, append(opts, fromText(text))...)
+		require.NotEmpty(t, d.String())
+		if runErr != nil {
+			require.ErrorAs(t, runErr, new(*source.FileError), "a panic is no FileError")
+			return
+		}
+		require.NoError(t, err)
+		if len(got.Values()) > 0 {
+			require.Equal(t, got.Kind(), d.Kind)
+			require.Equal(t, got.Columns(), d.Values)
 		}
 	})
 }

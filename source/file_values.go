@@ -63,6 +63,14 @@ func columnsNamed(names []string) []syntax.Column {
 	return columns
 }
 
+func namesOf(columns []syntax.Column) []string {
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 // findColumns returns the columns that hold numbers, or those that the stream was
 // given by a checkpoint or by a header with no rows.
 func (f *file) findColumns(r *table.Reader) ([]syntax.Column, error) {
@@ -70,13 +78,10 @@ func (f *file) findColumns(r *table.Reader) ([]syntax.Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, c := range columns {
-		names = append(names, c.Name)
-	}
+	names := namesOf(columns)
 	if f.found == nil || slices.Equal(f.found, names) {
 		f.found = names
-		return slices.Clone(columns), nil
+		return columns, nil
 	}
 	for _, name := range f.found {
 		if !slices.Contains(names, name) {

@@ -11,6 +11,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"github.com/braid/braid/internal/number"
 	"github.com/braid/braid/internal/stamp"
 	"github.com/braid/braid/internal/syntax"
@@ -99,20 +101,32 @@ func (d Dialect) WithLayout(l syntax.Layout, c *Config) Dialect {
 	if d.Layout.Separator != 0 && d.Layout.Separator != l.Separator {
 		d.Decimal = c.Numbers.Decimal
 	}
-	d.Layout, d.Numeric = l, byName(d.Numeric)
-	if d.Index == nil {
-		return d
+	if d.Index != nil && d.keepsIndex(l) {
+		d.Index = &Index{Columns: byName(d.Index.Columns), Notation: d.Index.Notation}
+	} else {
+		d.Index = nil
 	}
-	d.Index = &Index{Columns: byName(d.Index.Columns), Notation: d.Index.Notation}
-	// The index is found anew if its columns are gone, as when their name states another offset.
+	d.Layout, d.Numeric = l, byName(d.Numeric)
+	return d
+}
+
+// keepsIndex reports whether d's index holds for a file that is laid out as l. It does not
+// if its columns are gone, as when their name states another offset, or if a new one
+// could change the time.
+func (d Dialect) keepsIndex(l syntax.Layout) bool {
 	csv := syntax.NewCSV(l)
-	for _, column := range Bind(d.Index.Columns, csv) {
-		if c.Index == nil && csv.Find(&column) != nil {
-			d.Index = nil
-			break
+	for _, column := range d.Index.Columns {
+		if csv.Find(&syntax.Column{Name: column.Name}) != nil {
+			return false
 		}
 	}
-	return d
+	if d.Index.Columns == nil {
+		return true
+	}
+	old := syntax.NewCSV(d.Layout)
+	return !slices.ContainsFunc(l.Names, func(name string) bool {
+		return old.Find(&syntax.Column{Name: name}) != nil && mayChangeTime(name)
+	})
 }
 
 // byName returns the columns without their places.

@@ -24,9 +24,10 @@ func (h Head) preferExact(columns, others []candidate) ([]candidate, error) {
 	if !h.isLocal(columns) {
 		return columns, nil
 	}
-	// These options describe the local time, so the user has chosen that.
+	// These options describe the local time, so the user has chosen that. And no
+	// moment can stand in for a range.
 	c := h.Config.Stamp
-	described := c.Zone != nil || c.Layout != "" || c.Serial || c.Unit != 0
+	described := c.Zone != nil || c.Layout != "" || c.Serial || c.Unit != 0 || isRange(c, columns)
 
 	for _, other := range others {
 		named := other.name >= weakName || exactNames.MatchString(other.leaf)
@@ -54,14 +55,17 @@ func errLocalBeside(local []candidate, exact candidate) error {
 }
 
 // oneOfTwins returns one of two columns that spell the same moment, or else both.
-// Where one is local, it is that one, for preferExact to judge.
+// Where only one is exact, it is the other, for preferExact to judge.
 func (h Head) oneOfTwins(a, b candidate) []candidate {
-	if isExact(a) && h.isLocal([]candidate{b}) {
-		a, b = b, a
-	}
-	m := h.compare([]candidate{a}, b)
-	if m.equal && a.class != b.class || m.twins && isExact(b) && h.isLocal([]candidate{a}) {
+	if a.class != b.class && h.compare([]candidate{a}, b).equal {
 		return []candidate{a}
+	}
+	local, exact := []candidate{a}, b
+	if isExact(a) {
+		local, exact = []candidate{b}, a
+	}
+	if isExact(exact) && h.isLocal(local) && h.compare(local, exact).twins {
+		return local
 	}
 	return []candidate{a, b}
 }
@@ -88,6 +92,11 @@ func (h Head) isLocal(columns []candidate) bool {
 	c.Zone = nil
 	g, err := glance(c, columns, firstTextsOf(columns))
 	return err == nil && !g.Exact
+}
+
+func isRange(c stamp.Config, columns []candidate) bool {
+	g, err := glance(c, columns, firstTextsOf(columns))
+	return err == nil && g.Range
 }
 
 func firstTextsOf(columns []candidate) []string {
@@ -139,9 +148,10 @@ func (h Head) compare(columns []candidate, other candidate) match {
 }
 
 func (h Head) compareIn(c stamp.Config, columns []candidate, other candidate) match {
-	// Zones lie up to 14 hours from UTC, in steps of a quarter of an hour.
+	// Zones lie up to 14 hours from UTC, in steps of a quarter of an hour, and move by one hour.
 	const zoneStep, widestZone = 15 * time.Minute, 14 * time.Hour
 	m := match{equal: true}
+	var firstZone time.Duration
 	var fine, otherFine bool
 	bound, name := columnsOf(columns), joinNames(columns)
 	for row := range h.Sample() {
@@ -150,9 +160,15 @@ func (h Head) compareIn(c stamp.Config, columns []candidate, other candidate) ma
 		if errA != nil || errB != nil {
 			continue
 		}
+		if a.Range && a.Start == b.At {
+			a.At = a.Start
+		}
 		apart := a.At.Time().Sub(b.At.Time())
 		zone := apart.Round(zoneStep)
-		if zone.Abs() > widestZone || (apart-zone).Abs() >= time.Minute {
+		if !m.twins {
+			firstZone = zone
+		}
+		if zone.Abs() > widestZone || (zone-firstZone).Abs() > time.Hour || (apart-zone).Abs() >= time.Minute {
 			return match{}
 		}
 		m.twins, m.shifted, m.equal = true, m.shifted || zone != 0, m.equal && apart == 0

@@ -32,7 +32,7 @@ const (
 )
 
 var (
-	halfDayNames = regexp.MustCompile(`^(am\W?(or)?pm|a/p|meridiem|meridian|halfday)$`)
+	halfDayNames = regexp.MustCompile(`^(am\W?(or)?pm|a/p|meridiem)$`)
 	zoneNames    = regexp.MustCompile(`^(tz(cd|code|name|id|info)?|zeitzone|timezone.*|.*(utc|gmt|tz|zone)offset.*|offset(from|to)?(utc|gmt).*)$`)
 	// These have other meanings too, so their cells must leave no doubt.
 	maybeZoneNames = regexp.MustCompile(`^(zone|offset|timeoffset)$`)
@@ -47,7 +47,7 @@ var (
 func kindOf(c candidate) stamp.Extra {
 	name := syntax.Fold(c.leaf)
 	switch {
-	case stamp.IsHalfDay(c.text):
+	case stamp.IsHalfDay(c.text), c.text != "" && halfDayNames.MatchString(name):
 		return stamp.HalfDay
 	case c.text != "" && zoneNames.MatchString(name), offsetCells.MatchString(c.text), zoneCells.MatchString(c.text):
 		return stamp.Zone
@@ -57,6 +57,13 @@ func kindOf(c candidate) stamp.Extra {
 		return stamp.Seconds + stamp.Extra(slices.IndexFunc(m[1:], func(s string) bool { return s != "" }))
 	}
 	return stamp.NoExtra
+}
+
+// mayChangeTime reports whether a column could take part in the time, by its name alone.
+func mayChangeTime(name string) bool {
+	folded := syntax.Fold(name)
+	return plainRank(name) != otherName || halfDayNames.MatchString(folded) || zoneNames.MatchString(folded) ||
+		maybeZoneNames.MatchString(folded) || finerNames.MatchString(folded)
 }
 
 // splitExtras takes the extras off the end of the columns that the option names. With
@@ -168,14 +175,16 @@ func (h Head) judgeZone(columns []candidate, e extra, beside bool) verdict {
 	return doubtful
 }
 
-// agreesWithZone reports whether the first time is the same moment with e as in the
-// option's zone, or can be read only with e.
+// agreesWithZone reports whether the first time, read with e, is what the clocks in
+// the option's zone showed then.
 func (h Head) agreesWithZone(columns []candidate, e extra) bool {
 	for _, order := range []stamp.Order{stamp.DayFirst, stamp.MonthFirst} {
 		c := lenient(h.Config.Stamp, order)
-		with, err := stamp.GlanceWithZone(c, e.text, firstTextsOf(columns)...)
-		without, alone := stamp.GlanceAt(c, "", firstTextsOf(columns)...)
-		if err == nil && (alone != nil || with.At == without.At) {
+		exact, err := stamp.GlanceWithZone(c, e.text, firstTextsOf(columns)...)
+		_, offset := exact.At.Time().In(c.Zone).Zone()
+		c.Zone = time.UTC
+		wall, _ := stamp.GlanceAt(c, "", firstTextsOf(columns)...)
+		if err == nil && wall.At.Time().Sub(exact.At.Time()) == time.Duration(offset)*time.Second {
 			return true
 		}
 	}

@@ -19,6 +19,7 @@ func (h Head) findIndex() (Index, error) {
 		return Index{}, err
 	}
 	columns, extras := h.splitExtras(columns)
+	h.useFirstReadable(columns)
 	if h.Config.Index == nil {
 		if columns, err = h.preferExact(columns, others); err != nil {
 			return Index{}, err
@@ -39,6 +40,20 @@ func (h Head) findIndex() (Index, error) {
 		index.Notation.Extras = append(index.Notation.Extras, e.kind)
 	}
 	return index, nil
+}
+
+// useFirstReadable gives the columns the cells of the first row whose time can be read,
+// so that a damaged row at the top does not decide what sort of time it is.
+func (h Head) useFirstReadable(columns []candidate) {
+	for row := range h.Sample() {
+		texts := h.texts(row, columnsOf(columns))
+		if _, err := glance(h.Config.Stamp, columns, texts); err == nil {
+			for i, text := range texts {
+				columns[i].text, columns[i].class = text, stamp.Classify(text)
+			}
+			return
+		}
+	}
 }
 
 // StatedNotation returns what the options and the names of an index's columns say of it.

@@ -97,6 +97,10 @@ func (c *Cursor) Unread(line string) {
 	c.Line--
 }
 
+// InLine reports whether the start of a line has arrived, after Next has returned
+// [ErrWouldWait].
+func (c *Cursor) InLine() bool { return len(c.text.buf) > 0 || c.text.skipping }
+
 // SkipLong passes over the line for which Next has returned [ErrTooLong], and
 // returns how it begins.
 func (c *Cursor) SkipLong() string { return c.text.skipLong() }

@@ -40,9 +40,9 @@ func (e Extra) Count(s string) (time.Duration, bool) {
 }
 
 var (
-	errHalfDay  = errors.New("has neither AM nor PM where the other rows do, or one that does not fit its hour")
-	errNotZone  = errors.New("has no UTC offset or zone where the other rows do")
-	errNotPart  = errors.New("has no whole count of seconds or of their parts where the other rows do")
+	errHalfDay  = errors.New("has neither AM nor PM in the column for that, or one that does not fit its hour")
+	errNotZone  = errors.New("has neither a UTC offset nor a zone in the column for that: if that is no part of the time, give the option source.TimeZone")
+	errNotPart  = errors.New("has no whole count of seconds, or of their parts, in the column for that")
 	errTwoZones = errors.New("gives its zone twice")
 )
 

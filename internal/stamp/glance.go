@@ -13,6 +13,9 @@ type Glance struct {
 	At event.Index
 	// Exact says that it is the same moment in any zone.
 	Exact bool
+	// Range says that it is a range of times, from Start to At.
+	Range bool
+	Start event.Index
 }
 
 // GlanceAt reads one time, which may stand in several cells under a name.
@@ -34,8 +37,15 @@ func glance(c Config, n Notation, name string, cells, extras []string) (Glance, 
 	if err != nil {
 		return Glance{}, err
 	}
+	cells = slices.Concat(cells, extras)
+	c.RangeStart = false
 	p := New(c, n)
-	at, err := p.ParseCells(slices.Concat(cells, extras))
+	at, err := p.ParseCells(cells)
+	if err != nil {
+		return Glance{}, err
+	}
+	c.RangeStart = true
+	start, err := New(c, n).ParseCells(cells)
 	onWall := p.zoneless || p.past.seen
-	return Glance{At: at, Exact: !onWall || n.HasOffset}, err
+	return Glance{At: at, Exact: !onWall || n.HasOffset, Range: start != at, Start: start}, err
 }

@@ -176,9 +176,9 @@ func TestRowOrderResolvesTheRepeatedHour(t *testing.T) {
 
 func TestClassify(t *testing.T) {
 	for want, cells := range map[Class][]string{
-		Text: {"price", "May", "BTC-28JUN24", "# Exported: 2020-02-18", "10.0.0.1", "a:b"}, Number: {"1,5", "NaN", "9999999999"},
-		Epoch: {"1710451800.5"}, Compact: {"20240314"}, Clock: {"09:30", "9:30:00 PM"}, Date: {"01/02/2024", "1/2/24"},
-		DateTime: {"01/02/2024 09:30", "20240314 093000"}, Odd: {"14. März 2024", "Thu Mar 14 09:30:00 2024", "2024-03", "2024-13-45"},
+		Text: {"price", "May", "BTC-28JUN24", "# Exported: 2020-02-18", "10.0.0.1", "a:b", "10.0.0.12:5432", "10.1.20.12:22", "10.1.20.12", "00:11:22:33:44:55", "7 db1:5432", "May 5", "1:250"}, Number: {"1,5", "NaN", "9999999999"},
+		Epoch: {"1710451800.5"}, Compact: {"20240314"}, Clock: {"09:30", "9:30:00 PM", "12:00:01:250"}, Date: {"01/02/2024", "1/2/24"},
+		DateTime: {"01/02/2024 09:30", "20240314 093000"}, Odd: {"14. März 2024", "Thu Mar 14 09:30:00 2024", "2024-03", "2024-13-45", "Mar 14 09:00:01", "14/Mar/2024:09:30:00 +0000"},
 	} {
 		for _, s := range cells {
 			assert.Equal(t, want, Classify(s), s)
@@ -208,12 +208,12 @@ func TestRoundTrip(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, s := range []string{"2024-03-14T09:30:00.5+05:30", "03/14/2024 09:30:00 PM", "20240314 093000", "1710451800.123", "14 Mar 2024", "1.7104518e+09", "7"} {
+	for _, s := range []string{"2024-03-14T09:30:00.5+05:30", "03/14/2024 09:30:00 PM", "20240314 093000", "1710451800.123", "14 Mar 2024", "1.7104518e+09", "7", "Mar 14 9:0:1:25"} {
 		f.Add(s, s, uint8(0))
 	}
 	zone, err := time.LoadLocation("Australia/Lord_Howe")
 	require.NoError(f, err)
-	configs := []Config{{}, {Zone: zone}, {Order: DayFirst}, {Unit: time.Second}, {Serial: true}, {Ticks: true}, {Layout: time.RFC1123}}
+	configs := []Config{{}, {Zone: zone}, {Order: DayFirst}, {Unit: time.Second}, {Serial: true}, {Ticks: true}, {Layout: time.RFC1123}, {FirstYear: 1950}}
 	f.Fuzz(func(t *testing.T, first, s string, config uint8) {
 		Classify(s)
 		c := configs[int(config)%len(configs)]

@@ -49,7 +49,7 @@ func (s *Splitter) Next(cur *lines.Cursor, r *Row) error {
 // readLine begins a record with its first line.
 func (*Splitter) readLine(cur *lines.Cursor, r *Row) (err error) {
 	r.Text, err = cur.Next()
-	r.Line, r.quoted, r.Wordy = cur.Line, r.quoted[:0], false
+	r.Line, r.Cells, r.quoted, r.Wordy = cur.Line, r.Cells[:0], r.quoted[:0], false
 	return err
 }
 
@@ -58,7 +58,7 @@ func (s *Splitter) split(cur *lines.Cursor, r *Row, file *CSV) (err error) {
 	if cur.MayHaveQuote() && s.quotes != NoQuotes && strings.IndexByte(r.Text, '"') >= 0 {
 		return s.unquote(cur, r, file)
 	}
-	r.Cells, err = s.cut(r.Cells[:0], r.Text)
+	r.Cells, err = s.cut(r.Cells, r.Text)
 	return err
 }
 
@@ -140,7 +140,7 @@ func (s *Splitter) unquote(cur *lines.Cursor, r *Row, file *CSV) error {
 		return BadRow{errSwallows}
 	}
 	*cur = ahead
-	r.Text, r.Cells = strings.Join(s.feed.lines, "\n"), append(r.Cells[:0], record...)
+	r.Text, r.Cells = strings.Join(s.feed.lines, "\n"), append(r.Cells, record...)
 	for i := range record {
 		line, column := s.csv.FieldPos(i)
 		r.quoted = append(r.quoted, strings.HasPrefix(s.feed.lines[line-s.fed-1][column-1:], `"`))

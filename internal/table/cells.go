@@ -9,6 +9,14 @@ import (
 	"github.com/braid/braid/internal/syntax"
 )
 
+// Columns lists those of the row, or of a CSV file's header.
+func (r *Reader) Columns() []syntax.Column {
+	if r.rows.Format == nil {
+		return nil
+	}
+	return r.rows.Format.Columns(&r.rows.Row)
+}
+
 // Has reports whether the row has the column.
 func (r *Reader) Has(c *syntax.Column) bool {
 	_, err := r.rows.Cell(c)
@@ -49,7 +57,7 @@ func parse[T any](r *Reader, c *syntax.Column, read func(*number.Parser, string)
 	}
 
 	amount, code := number.CutCode(cell.Text)
-	if code != "" && code == r.currency(c) {
+	if code != "" && code == r.Currency(c) {
 		v, err = read(&r.numbers, amount)
 	}
 	if errors.Is(err, number.ErrAmbiguous) && r.dialect.Decimal == 0 && r.settleDecimal(c) {
@@ -61,16 +69,19 @@ func parse[T any](r *Reader, c *syntax.Column, read func(*number.Parser, string)
 	return v, err
 }
 
-// currency returns the code that stands beside each number of a column, or "".
-func (r *Reader) currency(c *syntax.Column) string {
+// Currency returns the code that stands beside each number of a column, or "".
+func (r *Reader) Currency(c *syntax.Column) string {
+	if len(r.dialect.Currencies) == 0 {
+		return ""
+	}
 	return r.dialect.Currencies[r.rows.Format.Key(c)]
 }
 
 // numberError makes a bad row of any error that skipping the row would not hide.
 func (r *Reader) numberError(c *syntax.Column, text string, err error) error {
-	if _, code := number.CutCode(text); code != "" && r.currency(c) != "" && code != r.currency(c) {
+	if _, code := number.CutCode(text); code != "" && r.Currency(c) != "" && code != r.Currency(c) {
 		return syntax.BadRow{Err: r.cellError(text, fmt.Errorf("is not in %s, as the opening rows are: "+
-			"read a column of several currencies with Record.Text", r.currency(c)), *c)}
+			"read a column of several currencies with Record.Text", r.Currency(c)), *c)}
 	}
 	err = r.cellError(text, err, *c)
 	switch {

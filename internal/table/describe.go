@@ -1,8 +1,6 @@
 package table
 
 import (
-	"slices"
-
 	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/internal/lines"
 	"github.com/braid/braid/internal/stamp"
@@ -65,6 +63,9 @@ func (r *Reader) Dialect() dialect.Dialect {
 	return d
 }
 
+// Notation says in words how the index is read.
+func (r *Reader) Notation() string { return r.index.parser.Words() }
+
 func (r *Reader) describeCurrencies() { r.dialect.Currencies = r.head().Currencies() }
 
 // describeIndex has the opening rows described, unless that has been done.
@@ -107,7 +108,7 @@ func (r *Reader) settleDecimal(c *syntax.Column) bool {
 
 // settleNotation asks for the points of p's notation that the time in columns depends on.
 func (r *Reader) settleNotation(p *stamp.Parser, c stamp.Config, columns []syntax.Column) error {
-	n, err := r.head().Notation(slices.Clone(columns), c, p.Notation())
+	n, err := r.head().Notation(columns, c, p.Notation())
 	if err == nil {
 		p.Follow(n)
 	}

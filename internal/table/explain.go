@@ -17,7 +17,7 @@ func (r *Reader) Explain(err error) error {
 	}
 	l, row := &r.dialect.Layout, &r.rows.Row
 	first := !r.config.JSON && row.Line <= l.FirstLine
-	if first && l.Names != nil && !dialect.HasValue(row.Cells) {
+	if first && l.Names != nil && len(row.Cells) > 0 && !dialect.HasValue(row.Cells) {
 		for below := range r.head().Sample() {
 			if dialect.HasValue(below.Cells) {
 				return notData{err, row.Text, below.Line}

@@ -53,11 +53,14 @@ func TestRestoredReaderGoesOnTheSame(t *testing.T) {
 		"Report\n\ndate;v;v;due\n13/02/2024;1,5;7;02/13/2024\n01/03/2024;1.234;8;01/03/2024\n":                   {},
 		"time,v\n2024-10-27 01:00,1\n2024-10-27 02:00,2\n2024-10-27 02:00,3\n2024-10-27 03:00,4\n":               {Stamp: stamp.Config{Zone: berlin}},
 		"Time (GMT-5)   v\n2024-03-14 00:00-06:00   1\n2024-03-14 06:00-12:00   2\n2024-03-15 00:00-06:00   2\n": {},
-		"Time (s),v,note\n0.5,1\n1,2\n2,3\n":                                   {},
-		"tick,v\n1,1\n1710408600,2\n":                                          {},
-		"1,2\n3,4\n5,6\n":                                                      {},
-		"year,month,k,v\n2024,1,a,1\n2024,2,b,2\n2024,3,a,3\n":                 {Where: []dialect.Match{{Column: "k", Values: []string{"a"}}}},
-		"{\"carry\":1}\n{\"ts\":5,\"v\":1}\n{\"carry\":1}\n{\"v\":2,\"ts\":6}": {JSON: true},
+		"Time (s),v,note\n0.5,1\n1,2\n2,3\n":                                                   {},
+		"#Fields: date time v\n2024-03-14 09:00:00:5 -\n#Date: x\n2024-03-14 09:00:00:250 2\n": {},
+		"time,v\nDec 31 23:00,1 EUR\nJan 1 01:00,2 EUR\nJan 2 01:00,3 EUR\n":                   {Stamp: stamp.Config{FirstYear: 2023}},
+		"time,ampm,tz,v\n2024-03-14 11:00,AM,-05:00,1\n2024-03-14 1:00,PM,-04:00,2\n":          {},
+		"tick,v\n1,1\n1710408600,2\n":                                                          {},
+		"1,2\n3,4\n5,6\n":                                                                      {},
+		"year,month,k,v\n2024,1,a,1\n2024,2,b,2\n2024,3,a,3\n":                                 {Where: []dialect.Match{{Column: "k", Values: []string{"a"}}}},
+		"{\"carry\":1}\n{\"ts\":5,\"v\":1}\n{\"carry\":1}\n{\"v\":2,\"ts\":6}":                 {JSON: true},
 	} {
 		// With resume set, each row is read by a new reader, from a saved memory.
 		read := func(resume bool) (rows []string) {

@@ -32,6 +32,8 @@ func (c *Command) addFlags() {
 	c.toggle("serial-dates", "read the index as a spreadsheet's count of days", source.SerialDates())
 	c.toggle("range-start", "stamp a range such as 09:00-10:00 at its start, not its end", source.RangeStart())
 	c.toggle("no-index", "number the rows, and ignore any times", source.NoIndex())
+	c.toggle("no-quotes", "double quotes are ordinary text, and enclose no cell", source.Quotes(false))
+	c.toggle("quotes", "double quotes enclose cells, even one whose lines look like rows", source.Quotes(true))
 	c.toggle("no-header", "the files have no header: name columns by number, from 1", source.NoHeader())
 
 	c.option("index", "the `column` of the time, or DATE,TIME for two", func(s string) (source.FileOption, error) {
@@ -60,8 +62,9 @@ func (c *Command) addFlags() {
 	})
 	c.option("separator", "the `character` between cells, or tab", character(source.Separator))
 	c.option("decimal", "the decimal `mark`: . or ,", character(source.Decimal))
-	c.option("header-line", "the `line`, from 1, that names the columns", lineNumber(source.HeaderLine))
-	c.option("data-line", "the `line`, from 1, on which the rows begin", lineNumber(source.DataLine))
+	c.option("first-year", "the `year` of the first time that has none, or the earliest for two digits", wholeNumber(source.FirstYear))
+	c.option("header-line", "the `line`, from 1, that names the columns", wholeNumber(source.HeaderLine))
+	c.option("data-line", "the `line`, from 1, on which the rows begin", wholeNumber(source.DataLine))
 }
 
 func (c *Command) toggle(name, usage string, option source.FileOption) {
@@ -108,11 +111,11 @@ func character(option func(rune) source.FileOption) parser {
 	}
 }
 
-func lineNumber(option func(int) source.FileOption) parser {
+func wholeNumber(option func(int) source.FileOption) parser {
 	return func(s string) (source.FileOption, error) {
 		n, err := strconv.Atoi(s)
 		if err != nil {
-			return nil, errors.New("give a line number")
+			return nil, errors.New("give a whole number")
 		}
 		return option(n), nil
 	}
@@ -125,6 +128,7 @@ var flagNames = strings.NewReplacer(
 	"source.Ticks", "-ticks", "source.Times", "-epoch ns", "source.IndexColumn", "-index", "source.NoIndex", "-no-index",
 	"source.Separator", "-separator", "source.Decimal", "-decimal", "source.Missing", "-missing",
 	"source.HeaderLine", "-header-line", "source.DataLine", "-data-line", "source.Where", "-where",
+	"source.FirstYear", "-first-year", "source.Quotes(false)", "-no-quotes", "source.Quotes(true)", "-quotes",
 	"source.OnBadRow", "-skip-bad", "source.OnGap", "-skip-bad", "source.Follow", "-follow", "source.JSONL", "-jsonl",
 )
 
