@@ -81,7 +81,7 @@ func (f *follower[T]) begin(ctx context.Context, p *part[T]) error {
 func (f *follower[T]) open(p *part[T], d decoder[T], text *lines.Growing, cur lines.Cursor) {
 	cur.NoWait = true
 	d.Continue(cur)
-	if j := joinerOf(d.rowReader); j != nil {
+	if j, joins := d.rowReader.(*joiner); joins {
 		j.replaced = func() bool { return p.file.Status().Replaced }
 	}
 	p.Begun, p.text, p.decoder = true, text, d

@@ -24,8 +24,8 @@ const plainLines = "Lines"
 func Lines(p *stage.Pipeline, path string, opts ...FileOption) stage.Stream[string] {
 	f := newFile(plainLines, path, append([]FileOption{NoIndex()}, opts...))
 	return fileSource(p, f, func() decoder[string] {
-		rows := &lineReader{kind: event.Positional, joiner: f.newJoiner()}
-		return decoder[string]{rows, func() (string, error) { return strings.Clone(rows.line), nil }}
+		rows := &lineReader{kind: event.Positional}
+		return decoder[string]{f.joined(rows), func() (string, error) { return strings.Clone(rows.line), nil }}
 	})
 }
 
@@ -45,8 +45,8 @@ func LinesFunc[T any](p *stage.Pipeline, path string, parse func(line string) (t
 		kind = event.Positional
 	}
 	return fileSource(p, f, func() decoder[T] {
-		rows := &lineReader{kind: kind, joiner: f.newJoiner()}
-		return decoder[T]{rows, func() (v T, err error) {
+		rows := &lineReader{kind: kind}
+		return decoder[T]{f.joined(rows), func() (v T, err error) {
 			if strings.TrimSpace(rows.line) == "" {
 				return v, SkipRow
 			}
@@ -68,10 +68,10 @@ type lineReader struct {
 	number int
 	line   string
 	time   time.Time
-	joiner *joiner // nil if each line is a record
 }
 
-func (r *lineReader) Start(cur lines.Cursor) error { r.Continue(cur); return nil }
+func (r *lineReader) Start(cur lines.Cursor) error { r.cursor = cur; return nil }
+func (r *lineReader) Continue(cur lines.Cursor)    { r.cursor = cur }
 func (r *lineReader) Cursor() lines.Cursor         { return r.cursor }
 func (r *lineReader) Line() int                    { return r.number }
 func (r *lineReader) Raw() string                  { return r.line }
@@ -83,21 +83,7 @@ func (*lineReader) Names() []string                                { return nil 
 func (*lineReader) ClockChange(_, _ event.Index) table.ClockChange { return table.NoChange }
 func (*lineReader) Finish() error                                  { return nil }
 
-func (r *lineReader) Continue(cur lines.Cursor) {
-	r.cursor = cur
-	if r.joiner != nil {
-		r.joiner.held, r.joiner.skipping = false, false
-	}
-}
-
-func (r *lineReader) Next() error {
-	if r.joiner != nil {
-		return r.nextRecord()
-	}
-	return r.nextLine()
-}
-
-func (r *lineReader) nextLine() (err error) {
+func (r *lineReader) Next() (err error) {
 	r.line, err = r.cursor.Next()
 	r.number = r.cursor.Line
 	if err != nil && errors.Is(err, lines.ErrTooLong) {

@@ -29,9 +29,10 @@ func Multiline(starts func(line string) bool) FileOption {
 // counts as whole.
 const recordPatience = time.Second
 
-// joiner gathers the lines of one record. The reader's cursor stays in front of the
+// joiner is the rowReader of records of several lines. Its cursor stays in front of the
 // record until that is whole, so a checkpoint needs nothing of it.
 type joiner struct {
+	*lineReader
 	starts   func(string) bool
 	patience time.Duration
 	// onePass says that the input cannot be read again, so an error ends the record.
@@ -47,11 +48,12 @@ type joiner struct {
 	stopped  bool         // no more lines are to be read
 }
 
-func (f *file) newJoiner() *joiner {
+// joined returns the reader of the source's records, which are r's lines without [Multiline].
+func (f *file) joined(r *lineReader) rowReader {
 	if f.startsRecord == nil {
-		return nil
+		return r
 	}
-	j := &joiner{starts: f.startsRecord, patience: recordPatience, onePass: f.isStream()}
+	j := &joiner{lineReader: r, starts: f.startsRecord, patience: recordPatience, onePass: f.isStream()}
 	if f.source.IdleTimeout > 0 {
 		// The watermark moves on meanwhile, and must not pass the record.
 		j.patience = min(j.patience, time.Duration(f.source.Lateness)/2)
@@ -61,11 +63,16 @@ func (f *file) newJoiner() *joiner {
 
 var errLongRecord = fmt.Errorf("its record is %w: check the function of source.Multiline", lines.ErrTooLong)
 
-// nextRecord is Next for records of several lines.
-func (r *lineReader) nextRecord() error {
-	j := r.joiner
+func (j *joiner) Start(cur lines.Cursor) error {
+	j.Continue(cur)
+	return nil
+}
+
+func (j *joiner) Continue(cur lines.Cursor) { j.cursor, j.held, j.skipping = cur, false, false }
+
+func (j *joiner) Next() error {
 	if !j.held {
-		if err := r.beginRecord(); err != nil {
+		if err := j.beginRecord(); err != nil {
 			return err
 		}
 	}
@@ -73,29 +80,28 @@ func (r *lineReader) nextRecord() error {
 	if err != nil && !errors.Is(err, errLongRecord) {
 		return err
 	}
-	r.number, r.cursor, j.held = r.cursor.Line+1, j.behind, false
+	j.number, j.cursor, j.held = j.cursor.Line+1, j.behind, false
 	if err != nil {
-		r.line, j.skipping = string(j.text[:min(len(j.text), 1024)]), true
+		j.line, j.skipping = string(j.text[:min(len(j.text), 1024)]), true
 		return syntax.BadRow{Err: err}
 	}
-	r.line = strings.TrimRight(string(j.text), "\n")
+	j.line = strings.TrimRight(string(j.text), "\n")
 	return nil
 }
 
 // beginRecord takes in the first line of a record.
-func (r *lineReader) beginRecord() error {
-	j := r.joiner
+func (j *joiner) beginRecord() error {
 	for !j.stopped {
-		before := r.cursor
-		if err := r.nextLine(); err != nil {
+		before := j.cursor
+		if err := j.lineReader.Next(); err != nil {
 			return err
 		}
-		if j.skipping && !j.starts(r.line) {
+		if j.skipping && !j.starts(j.line) {
 			continue
 		}
-		j.behind, r.cursor = r.cursor, before
+		j.behind, j.cursor = j.cursor, before
 		j.held, j.skipping, j.silence = true, false, time.Time{}
-		j.text = append(j.text[:0], r.line...)
+		j.text = append(j.text[:0], j.line...)
 		return nil
 	}
 	return lines.ErrWouldWait
@@ -132,19 +138,11 @@ func (j *joiner) waitedEnough() bool {
 	return j.replaced != nil && j.replaced() || !j.behind.InLine() && time.Since(j.silence) >= j.patience
 }
 
-// joinerOf returns the joiner of a decoder that reads records of several lines, or nil.
-func joinerOf(rows rowReader) *joiner {
-	if r, ok := rows.(*lineReader); ok {
-		return r.joiner
-	}
-	return nil
-}
-
 // emitHeld emits the records that were waiting for more lines, as a source stops for good.
 func (f *follower[T]) emitHeld(ctx context.Context) error {
 	for _, p := range f.parts {
-		j := joinerOf(p.decoder.rowReader)
-		if j == nil || !j.held || j.silence.IsZero() {
+		j, joins := p.decoder.rowReader.(*joiner)
+		if !joins || !j.held || j.silence.IsZero() {
 			continue
 		}
 		j.stopped = true

@@ -53,7 +53,7 @@ func Classify(s string) Class {
 	if number.Is(s) {
 		return Number
 	}
-	if len(s) > 100 || s[0]-'0' < 10 && address.MatchString(s) {
+	if len(s) > 100 || isAddress(s) {
 		return Text
 	}
 	_, rest, err := new(Parser).date(s)
@@ -68,10 +68,14 @@ func Classify(s string) Class {
 		return DateTime
 	case isClock(s):
 		return Clock
-	case oddDate.MatchString(s), oddClock.MatchString(s):
+	case digitsOf(s) != "" && oddDate.MatchString(s), strings.Contains(s, ":") && oddClock.MatchString(s):
 		return Odd
 	}
 	return Text
+}
+
+func isAddress(s string) bool {
+	return strings.Count(s, ".")+strings.Count(s, ":") >= 3 && address.MatchString(s)
 }
 
 // isClock reports whether s is a time of day with colons, or a range of two.

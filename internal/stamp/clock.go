@@ -20,25 +20,20 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 	digits := digitsOf(s)
 	s = s[len(digits):]
 	hasSeconds := len(digits) >= 6
-	three, afterThree, hasThree := cutThree(s)
 	switch n := len(digits); {
-	case (n == 1 || n == 2) && hasThree:
-		hour, minute, second, s = value(digits), value(three[0]), value(three[1]), afterThree
-		width := p.notation.ColonDigits
-		if width == 0 {
-			return errColon
-		}
-		if len(three[2]) > width {
-			return errColonWidth
-		}
-		c.nanos = int64(value(three[2])) * nanosPerDigit[width]
 	case (n == 1 || n == 2) && strings.HasPrefix(s, ":"):
 		hour = value(digits)
-		var ok bool
-		if minute, s, ok = cutPair(s); !ok {
-			return errSyntax
-		}
+		afterHour := s
+		var hasMinutes bool
+		minute, s, hasMinutes = cutPair(s)
 		second, s, hasSeconds = cutPair(s)
+		if !hasMinutes || strings.HasPrefix(s, ":") {
+			var err error
+			if minute, second, s, err = p.cutThree(c, afterHour); err != nil {
+				return err
+			}
+			hasSeconds = false // no fraction may follow
+		}
 	case (n == 1 || n == 2) && isDotted(s):
 		hour, minute, second = value(digits), value(s[1:3]), value(s[4:6])
 		s, hasSeconds = s[6:], true
@@ -73,20 +68,29 @@ func (p *Parser) timeOfDay(c *civil, s string) error {
 	return c.zone(s)
 }
 
-// cutThree cuts off a minute, a second and a part of one, each after a colon. Logs
-// that write them so may pad none of them with zeros.
-func cutThree(s string) (parts [3]string, rest string, ok bool) {
+// cutThree cuts off a minute, a second and a part of one, each after a colon, and adds
+// the last to c. Logs that write them so may pad none of them with zeros.
+func (p *Parser) cutThree(c *civil, s string) (minute, second int, rest string, err error) {
+	var parts [3]string
 	for i := range parts {
-		if s == "" || s[0] != ':' {
-			return parts, "", false
+		if !strings.HasPrefix(s, ":") {
+			return 0, 0, "", errSyntax
 		}
 		parts[i] = digitsOf(s[1:])
 		s = s[1+len(parts[i]):]
 		if parts[i] == "" || i < 2 && len(parts[i]) > 2 {
-			return parts, "", false
+			return 0, 0, "", errSyntax
 		}
 	}
-	return parts, s, true
+	switch width := p.notation.ColonDigits; {
+	case width == 0:
+		return 0, 0, "", errColon
+	case len(parts[2]) > width:
+		return 0, 0, "", errColonWidth
+	default:
+		c.nanos = int64(value(parts[2])) * nanosPerDigit[width]
+	}
+	return value(parts[0]), value(parts[1]), s, nil
 }
 
 // isTimeOfDay reports whether s is a time of day in some notation.
@@ -169,7 +173,8 @@ func (p *Parser) iso(s string) (secs, nanos int64, zoned, ok bool) {
 	if len(s) < 19 || s[10] != 'T' && s[10] != ' ' || s[13] != ':' || s[16] != ':' {
 		return 0, 0, false, false
 	}
-	if s[:10] != p.day {
+	// Two loads that overlap compare the ten bytes with no call.
+	if len(p.day) != 10 || number.Load(s) != number.Load(p.day) || number.Load(s[2:]) != number.Load(p.day[2:]) {
 		if len(digitsOf(s)) != 4 || s[9]-'0' > 9 {
 			return 0, 0, false, false
 		}

@@ -42,8 +42,20 @@ func (p *Parser) civil(s string) (civil, error) {
 	return c, p.timeOfDay(&c, strings.TrimLeft(rest, ", "))
 }
 
-// date reads the date that s begins with.
-func (p *Parser) date(s string) (c civil, rest string, err error) {
+// date reads the date that s begins with. Most rows have that of the row before.
+func (p *Parser) date(s string) (civil, string, error) {
+	if rest, same := strings.CutPrefix(s, p.day); same && p.day != "" && (rest == "" || rest[0] == ' ' || rest[0] == 'T') {
+		return civil{secs: p.daySecs}, rest, nil
+	}
+	c, rest, err := p.newDate(s)
+	// Where dates may have no year, the same text may be another date in the next row.
+	if err == nil && p.lastYear == 0 {
+		p.day, p.daySecs = s[:len(s)-len(rest)], c.secs
+	}
+	return c, rest, err
+}
+
+func (p *Parser) newDate(s string) (c civil, rest string, err error) {
 	if name := lettersOf(s); isName(name, weekdays) > 0 {
 		s = strings.TrimLeft(s[len(name):], ",. ")
 	}

@@ -56,7 +56,7 @@ type extras struct {
 
 // readExtras reads the cells that hold the kinds of extra given.
 func readExtras(kinds []Extra, cells []string) (extras, error) {
-	x := extras{any: len(kinds) > 0}
+	x := extras{any: true}
 	for i, s := range cells {
 		switch kinds[i] {
 		case HalfDay:

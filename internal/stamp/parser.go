@@ -51,7 +51,7 @@ type Parser struct {
 	firstWall           int64 // the first such time
 
 	extras  extras // of the cell that is being read
-	day     string // the last date that iso read
+	day     string // the last date that was read
 	daySecs int64
 	local   localizer
 }
@@ -72,7 +72,7 @@ func New(c Config, n Notation) *Parser {
 func (p *Parser) Notation() Notation { return p.notation }
 
 // Follow makes the parser follow n from the next cell on.
-func (p *Parser) Follow(n Notation) { p.notation = n }
+func (p *Parser) Follow(n Notation) { p.notation, p.day = n, "" }
 
 // Zoneless reports whether times have been taken for UTC only because nothing
 // gave their zone. If so, it returns the first of them too.

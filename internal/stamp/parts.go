@@ -23,8 +23,10 @@ func (p *Parser) ParseCells(cells []string) (i event.Index, err error) {
 		}
 	}
 	n := len(cells) - len(p.notation.Extras)
-	if p.extras, err = readExtras(p.notation.Extras, cells[n:]); err != nil {
-		return 0, err
+	if n < len(cells) {
+		if p.extras, err = readExtras(p.notation.Extras, cells[n:]); err != nil {
+			return 0, err
+		}
 	}
 	switch cells = cells[:n]; {
 	case p.notation.Spelling == Open:

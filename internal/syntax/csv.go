@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/braid/braid/internal/lines"
 )
@@ -13,19 +14,46 @@ import (
 type CSV struct {
 	Layout
 	splitter *Splitter
+	plain    bool             // one byte parts the cells, and every line is a row
+	numbered bool             // some name begins with a digit
 	places   map[string][]int // of each folded name
 }
 
 // NewCSV returns the format of a file that is laid out so.
 func NewCSV(l Layout) *CSV {
-	return &CSV{Layout: l, splitter: NewSplitter(l.Separator, l.Gap, l.Quotes)}
+	return &CSV{
+		Layout: l, splitter: NewSplitter(l.Separator, l.Gap, l.Quotes),
+		plain:    l.Gap == 0 && l.Separator < utf8.RuneSelf && !l.Directives,
+		numbered: slices.ContainsFunc(l.Names, startsWithDigit),
+	}
 }
 
 // Read implements [Format].
 func (f *CSV) Read(cur *lines.Cursor, r *Row) error {
-	if err := f.splitter.readLine(cur, r); err != nil {
+	line, err := cur.Next()
+	r.begin(cur, line)
+	if err != nil {
 		return err
 	}
+	if f.plain && len(line) < MaxColumns && !cur.MayHaveQuote() && !cur.MayHaveNUL() {
+		r.Cells = cutAt(r.Cells, line, byte(f.Separator)) // all that split would do
+	} else if err := f.split(cur, r); err != nil {
+		return err
+	}
+	// A row that begins with a digit is neither empty nor the header.
+	if !startsWithDigit(r.Cells[0]) {
+		if err := f.checkWords(r); err != nil {
+			return err
+		}
+	}
+	if n := len(r.Cells); !f.Fits(n) || f.Names != nil && n > len(f.Names) && !Blank(r.Cells[len(f.Names):]) {
+		return BadRow{f.widthError(r)}
+	}
+	return nil
+}
+
+// split cuts a line into cells, unless it is a comment or is torn.
+func (f *CSV) split(cur *lines.Cursor, r *Row) error {
 	if f.Directives && strings.HasPrefix(r.Text, "#") {
 		return f.directive(r.Text)
 	}
@@ -34,24 +62,23 @@ func (f *CSV) Read(cur *lines.Cursor, r *Row) error {
 			return err
 		}
 	}
-	if err := f.splitter.split(cur, r, f); err != nil {
-		return err
+	return f.splitter.split(cur, r, f)
+}
+
+// checkWords says what a row is, if it is empty or the header.
+func (f *CSV) checkWords(r *Row) error {
+	r.Wordy = !slices.ContainsFunc(r.Cells[1:], startsWithDigit)
+	if !r.Wordy && !f.numbered {
+		return nil
 	}
-	// A row that begins with a digit is neither empty nor the header.
-	if r.Wordy = !startsWithDigit(r.Cells[0]); r.Wordy {
-		r.Wordy = !slices.ContainsFunc(r.Cells, startsWithDigit)
-		switch empty := Blank(r.Cells); {
-		case empty && r.IsNil() && f.Width == 1:
-		case empty && r.IsNil() && len(r.Cells) == f.Width:
-			return ErrNilRow
-		case empty:
-			return ErrEmptyRow
-		case f.isHeader(r):
-			return ErrSameHeader
-		}
-	}
-	if n := len(r.Cells); !f.Fits(n) || f.Names != nil && n > len(f.Names) && !Blank(r.Cells[len(f.Names):]) {
-		return BadRow{f.widthError(r)}
+	switch empty := Blank(r.Cells); {
+	case empty && r.IsNil() && f.Width == 1:
+	case empty && r.IsNil() && len(r.Cells) == f.Width:
+		return ErrNilRow
+	case empty:
+		return ErrEmptyRow
+	case f.isHeader(r):
+		return ErrSameHeader
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/braid/braid/internal/lines"
@@ -40,22 +41,22 @@ func NewSplitter(separator rune, gap int, quotes Quotes) *Splitter {
 
 // Next reads one record of any width, which may be empty.
 func (s *Splitter) Next(cur *lines.Cursor, r *Row) error {
-	if err := s.readLine(cur, r); err != nil {
+	line, err := cur.Next()
+	r.begin(cur, line)
+	if err != nil {
 		return err
 	}
 	return s.split(cur, r, nil)
 }
 
-// readLine begins a record with its first line.
-func (*Splitter) readLine(cur *lines.Cursor, r *Row) (err error) {
-	r.Text, err = cur.Next()
-	r.Line, r.Cells, r.quoted, r.Wordy = cur.Line, r.Cells[:0], r.quoted[:0], false
-	return err
+// begin starts a CSV record with its first line.
+func (r *Row) begin(cur *lines.Cursor, line string) {
+	r.Line, r.Text, r.Cells, r.quoted, r.Wordy = cur.Line, line, r.Cells[:0], r.quoted[:0], false
 }
 
 // split cuts the record into cells. If file is not nil, it judges the quotes.
 func (s *Splitter) split(cur *lines.Cursor, r *Row, file *CSV) (err error) {
-	if cur.MayHaveQuote() && s.quotes != NoQuotes && strings.IndexByte(r.Text, '"') >= 0 {
+	if s.quotes != NoQuotes && strings.IndexByte(r.Text, '"') >= 0 {
 		return s.unquote(cur, r, file)
 	}
 	r.Cells, err = s.cut(r.Cells, r.Text)
@@ -73,17 +74,20 @@ func (s *Splitter) cut(cells []string, line string) ([]string, error) {
 	if len(line) >= MaxColumns && strings.Count(line, s.sep) >= MaxColumns {
 		return cells, BadRow{ErrTooWide}
 	}
+	if len(s.sep) == 1 {
+		return cutAt(cells, line, s.sep[0]), nil
+	}
+	return slices.AppendSeq(cells, strings.SplitSeq(line, s.sep)), nil
+}
+
+// cutAt appends the cells of a line that one byte parts.
+func cutAt(cells []string, line string, separator byte) []string {
 	for {
-		var end int
-		if len(s.sep) == 1 {
-			end = strings.IndexByte(line, s.sep[0])
-		} else {
-			end = strings.Index(line, s.sep)
-		}
+		end := strings.IndexByte(line, separator)
 		if end < 0 {
-			return append(cells, line), nil
+			return append(cells, line)
 		}
-		cells, line = append(cells, line[:end]), line[end+len(s.sep):]
+		cells, line = append(cells, line[:end]), line[end+1:]
 	}
 }
 
