@@ -149,3 +149,44 @@ func TestTargetIsTheSameForEverySpelling(t *testing.T) {
 		require.Empty(t, Target(path), path)
 	}
 }
+
+func TestMkdirAllSyncsTheParentOfEveryNewFolder(t *testing.T) {
+	needUnix(t)
+	t.Chdir(t.TempDir())
+	var synced []string
+	defer func(was func(*os.File) error) { syncFile = was }(syncFile)
+	syncFile = func(f *os.File) error {
+		synced = append(synced, f.Name())
+		return nil
+	}
+	require.NoError(t, MkdirAll("a/b/c/", 0o700))
+	require.NoError(t, MkdirAll("a/b", 0o700))
+	require.DirExists(t, "a/b/c")
+	require.Equal(t, []string{"a/b", "a", "."}, synced)
+}
+
+func TestARefusedRenameKeepsTheOutput(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	err := WriteIf(path, text("whole"), func() error { return os.Mkdir(path, 0o700) })
+	kept, _ := filepath.Glob(filepath.Join(filepath.Dir(path), ".braid-*"))
+	require.Len(t, kept, 1)
+	require.ErrorContains(t, err, "is kept as "+kept[0])
+	data, err := os.ReadFile(kept[0])
+	require.NoError(t, err)
+	require.Equal(t, "whole", string(data))
+}
+
+func TestAPathIsUsedInOneWayAtATime(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	first, second, replacing := Appending("out"), Appending("out"), Replacing(filepath.Join(dir, "out"))
+	require.NoError(t, errors.Join(first.Begin(), first.Begin(), second.Begin()))
+	first.End(nil)
+	require.ErrorContains(t, replacing.Begin(), "another replaces it")
+	second.End(nil)
+	require.NoError(t, replacing.Begin())
+	require.ErrorContains(t, Appending("out").Begin(), "another replaces it")
+	replacing.End(nil)
+	require.Empty(t, uses)
+	requireFiles(t, dir, map[string]string{})
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"syscall"
 )
@@ -36,4 +37,25 @@ func SyncFolder(dir string) error {
 		return err
 	}
 	return errors.Join(Sync(f), f.Close())
+}
+
+// MkdirAll is [os.MkdirAll] for folders that must survive a power cut: it syncs
+// the folder that holds each one that it makes.
+func MkdirAll(dir string, perm fs.FileMode) error {
+	var missing []string
+	for at := filepath.Clean(dir); at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(at); err == nil {
+			break
+		}
+		missing = append(missing, at)
+	}
+	if err := os.MkdirAll(dir, perm); err != nil {
+		return err
+	}
+	for _, made := range missing {
+		if err := SyncFolder(filepath.Dir(made)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
