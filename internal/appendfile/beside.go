@@ -1,0 +1,46 @@
+package appendfile
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The hidden files beside out.csv are named .out.csv.braid-*.
+const (
+	journalSuffix = ".journal" // after the name in the sink's mark
+	cutsName      = "cuts"
+	movingName    = "moving"
+)
+
+// beside returns the path of the hidden file with a name.
+func (f *File) beside(name string) string {
+	const longest = 200 // most systems allow 255 bytes in all
+	dir, base := filepath.Split(f.path)
+	if len(base) > longest {
+		base = fmt.Sprintf("%x", sha256.Sum256([]byte(base)))
+	}
+	return dir + "." + base + ".braid-" + name
+}
+
+func (f *File) journalPath() string { return f.beside(f.mark.Own.Name + journalSuffix) }
+
+// sweep removes the hidden files that speak of rows, for a file that has none. They
+// are left from before it was removed. One that stays does no harm.
+func (f *File) sweep() {
+	dir, prefix := filepath.Split(f.beside(""))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, ours := strings.CutPrefix(entry.Name(), prefix)
+		if !ours {
+			continue
+		}
+		info, err := entry.Info()
+		hasRecords := strings.HasSuffix(name, journalSuffix) && err == nil && info.Size() > emptyJournalSize
+		if hasRecords || name == cutsName || name == movingName {
+			_ = os.Remove(dir + entry.Name())
+		}
+	}
+}
