@@ -12,7 +12,6 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
-	"github.com/pierrec/lz4/v4"
 )
 
 // The library's own reader of pages is not used. It decodes a page whole, and a
@@ -191,19 +190,8 @@ func (p *pages) decompress(stored []byte, size int) (_ []byte, err error) {
 		return stored, nil
 	}
 	p.plain = padded(p.plain, size)
-	switch p.codec {
-	case format.Snappy, format.Gzip, format.Brotli, format.Zstd:
-		p.plain, err = pq.LookupCompressionCodec(p.codec).Decode(p.plain, stored)
-	case format.Lz4Raw:
-		// The library's wrapper takes damage for a lack of room, and doubles its
-		// buffer until memory runs out.
-		size, err = lz4.UncompressBlock(stored, p.plain)
-		p.plain = p.plain[:size]
-	default:
-		err = unsupported("its compression, %v, cannot be read: write it again with Snappy, Zstandard, gzip, Brotli or LZ4_RAW", p.codec)
-	}
-	p.plain = slices.Grow(p.plain, padding)
-	return p.plain, err
+	size, err = decompress(p.codec, p.plain, stored)
+	return p.plain[:size], err
 }
 
 // padded returns n bytes with [padding], in buf if they fit.
