@@ -20,7 +20,7 @@ type Match[L, R any] struct {
 	Found bool
 	// Age is how far the right event lies behind the left one, if one was found.
 	// On a stream of times, it converts to a [time.Duration].
-	Age event.Index
+	Age event.Index `index:"span"`
 }
 
 // StrictlyBefore makes [AsOf] and [AsOfByKey] pass over right events at the left

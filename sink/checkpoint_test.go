@@ -231,7 +231,7 @@ func TestChannelsThatAreReadInStepCanBeSuspended(t *testing.T) {
 
 func TestAChangedFileIsRefusedAndLeftAlone(t *testing.T) {
 	for want, change := range map[string]func(string) string{
-		"at the checkpoint: put it back":   func(text string) string { return text[:len(text)-1] },
+		"had written up to byte":           func(text string) string { return text[:len(text)-1] },
 		"has changed since the checkpoint": func(text string) string { return strings.Replace(text, "7,7", "7,8", 1) + "more\n" },
 		"the checkpoint holds":             nil,
 	} {
@@ -254,7 +254,7 @@ func TestAChangedFileIsRefusedAndLeftAlone(t *testing.T) {
 				assert.NoFileExists(t, path)
 			}
 
-			require.NoError(t, os.WriteFile(path, []byte(whole+"49,4"), 0o600))
+			require.NoError(t, os.WriteFile(path, []byte(whole), 0o600))
 			_, err = j.run(time.Hour, false)
 			require.NoError(t, err)
 			assertHolds(t, path, "tick,value\n"+jobLines("%d,%d"))
@@ -281,10 +281,6 @@ func TestWhatCannotResumeNamesTheRemedy(t *testing.T) {
 		"give it sink.Append": func(_ *stage.Pipeline, s stage.Stream[int]) { sink.CSV(s, "out.csv") },
 		"plot that file": func(p *stage.Pipeline, s stage.Stream[int]) {
 			sink.Plot(p, "out.svg", "", sink.Panel("", sink.Band("", s, func(int) (_, _ float64) { return 0, 0 })))
-		},
-		"nothing else may write to it": func(_ *stage.Pipeline, s stage.Stream[int]) {
-			sink.JSONL(s, "shared.jsonl", sink.Append())
-			sink.JSONL(s, "shared.jsonl", sink.Append())
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {

@@ -9,13 +9,16 @@ import (
 
 // CSV writes s to a file, gzipped if path ends in .gz. It replaces what was there
 // only once the whole run has ended cleanly or been drained; for a live run, or one
-// with checkpoints, see [Append].
+// with checkpoints, see [Append]. The file keeps its mode, owner and group, and one
+// that cannot be replaced so fails the run before it starts.
 //
 // The first column is the index: "time" in RFC 3339 and UTC, or "tick". A
 // positional stream has none. The value gives the other columns:
 //
 //   - A number, bool, string, time.Time or [encoding.TextMarshaler] is the column
 //     "value", as is the text of an error. Nil and the zero time are empty.
+//   - An [event.Index] is a time on a stream of times, unless its field is a distance
+//     and has the tag `index:"span"`.
 //   - An [event.Row] has the names of its stream, or else c0, c1 and so on.
 //   - A struct has a column for each exported field, named in lower case or by a
 //     tag such as `csv:"bid"`; `csv:"-"` skips it. Nested structs and arrays are

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
@@ -185,4 +186,19 @@ func TestStructsReadBack(t *testing.T) {
 			func(p *stage.Pipeline, path string) stage.Stream[note] { return read(p, path, decode) })
 		assert.Equal(t, notes, got.Values())
 	}
+}
+
+func TestIndexesInAValueFollowTheStream(t *testing.T) {
+	values := []operators.Match[int, operators.Quiet]{{Right: operators.Quiet{Since: 15e8}, Age: 7}}
+	checkLines(t, values, "left,silent,since,found,age|0,false,1500000000,false,7|",
+		`{"left":0,"silent":false,"since":1500000000,"found":false,"age":7}|`, sink.NoIndex())
+
+	var csv, jsonl strings.Builder
+	p := stage.NewPipeline()
+	s := source.Indexed(p, values, []event.Index{2e9}, source.Times())
+	sink.CSVTo(s, &csv)
+	sink.JSONLTo(s, &jsonl, sink.NoIndex())
+	require.NoError(t, p.Run(t.Context()))
+	assert.Equal(t, "time,left,silent,since,found,age\n1970-01-01T00:00:02Z,0,false,1970-01-01T00:00:01.5Z,false,7\n", csv.String())
+	assert.Equal(t, `{"left":0,"silent":false,"since":"1970-01-01T00:00:01.5Z","found":false,"age":7}`+"\n", jsonl.String())
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/appendfile"
 	"github.com/braid/braid/internal/atomicfile"
 	"github.com/braid/braid/internal/export"
 	"github.com/braid/braid/stage"
@@ -21,7 +22,7 @@ const writeSize = 128 << 10
 
 func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 	encoder, err := export.NewEncoder[T](format, t.names)
-	w := &lineWriter[T]{encoder: encoder}
+	w := &lineWriter[T]{encoder: encoder, goesOn: t.appends || s.Checkpointed()}
 	spec := stage.Spec{
 		Name: format.Name + "To", Params: t.params(), Err: errors.Join(t.err, err),
 		State: stage.Remember(&w.state),
@@ -29,26 +30,35 @@ func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 	if t.path != "" {
 		spec.Name = format.Name + "(" + filepath.Base(t.path) + ")"
 	}
-	if err == nil {
-		spec.Describe = func(_ *stage.Info, in []stage.Info) error {
-			_, err := encoder.Begin(in[0].Kind, in[0].Columns, nil)
-			return err
-		}
-	}
+	var use *atomicfile.Use
 	var run func() error
 	switch {
 	case t.writer != nil:
 		run = func() error { return w.copyTo(t.writer) }
 	case t.appends:
-		file := &appendedFile{path: t.path, state: &w.state}
-		spec.Commit, spec.Close = stage.Commit{Prepare: file.mark, Sync: file.sync}, file.close
-		run = func() error { return w.appendTo(file) }
+		use = atomicfile.Appending(t.path)
+		a := &appender[T]{lineWriter: w, path: t.path, file: appendfile.New(t.path, &w.state.File)}
+		spec.Commit = stage.Commit{Prepare: a.prepare, Sync: a.file.Sync, Done: a.file.Done}
+		spec.Close = func(err error) {
+			a.file.Close()
+			use.End(err)
+		}
+		run = a.run
 	default:
-		spec.Claims = atomicfile.Target(t.path)
+		use = atomicfile.Replacing(t.path)
+		spec.Claims, spec.Close = atomicfile.Target(t.path), use.End
 		if spec.Claims != "" || t.gzips() { // a device such as /dev/stdout goes on as a writer does
 			spec.State = stage.CannotResume("it writes its file anew in each run: give it sink.Append, and a name that does not end in .gz")
 		}
 		run = func() error { return w.replace(t) }
+	}
+	if err == nil {
+		spec.Describe = func(_ *stage.Info, in []stage.Info) error {
+			if _, err := encoder.Begin(in[0].Kind, in[0].Columns, nil); err != nil || use == nil {
+				return err
+			}
+			return use.Begin()
+		}
 	}
 	stage.Sink(s, spec, func(ctx context.Context, in *stage.Reader[T]) error {
 		w.ctx, w.in = ctx, in
@@ -58,9 +68,12 @@ func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 
 // lineState is what a checkpoint holds of a sink of lines.
 type lineState struct {
-	Begun   bool // the header has been dealt with
+	Begun   bool // the columns are settled, and the header has been dealt with
 	Columns []string
-	File    fileMark
+	File    appendfile.Mark
+	// Spelt is false if the output has numbers for the indexes inside a value; see
+	// [export.Encoder.KeepNumbers].
+	Spelt bool `checkpoint:",added"`
 }
 
 // lineWriter writes a stream as lines.
@@ -69,12 +82,41 @@ type lineWriter[T any] struct {
 	ctx     context.Context
 	in      *stage.Reader[T]
 	encoder *export.Encoder[T]
-	// opening, if set, gives what to write in place of the header.
-	opening func(header []byte, columns int) ([]byte, error)
+	goesOn  bool // a later run may add to the output
 
-	out     io.Writer
-	settled bool // the encoder knows its columns
+	settled bool // in this run
 	buf     []byte
+}
+
+// settle fixes the columns, by the first values if there are any. It reports whether
+// the output begins with this run. If it could yet get other columns from a later run,
+// settle does nothing, so that no header stands in the way.
+func (w *lineWriter[T]) settle(first []T) (begins bool, err error) {
+	info := w.in.Info()
+	names, err := w.encoder.Begin(info.Kind, info.Columns, first)
+	if err != nil || len(first) == 0 && w.goesOn && w.encoder.Provisional() {
+		return false, err
+	}
+	w.settled = true
+	if !w.state.Begun {
+		w.state.Begun, w.state.Columns, w.state.Spelt = true, names, true
+		return true, nil
+	}
+	if !slices.Equal(names, w.state.Columns) {
+		return false, fmt.Errorf("the columns are %q, but were %q before the checkpoint", names, w.state.Columns)
+	}
+	w.encoder.KeepNumbers(!w.state.Spelt)
+	return false, nil
+}
+
+// encode adds the line of event i to the buffer.
+func (w *lineWriter[T]) encode(b event.Batch[T], i int) error {
+	buf, err := w.encoder.Append(w.buf, b.Index[i], &b.Values[i])
+	if err != nil {
+		return fmt.Errorf("at index %s: %w", w.in.Info().Kind.Format(b.Index[i]), err)
+	}
+	w.buf = buf
+	return nil
 }
 
 func (w *lineWriter[T]) replace(t *target) error {
@@ -90,80 +132,55 @@ func (w *lineWriter[T]) replace(t *target) error {
 	}, w.in.AwaitRun)
 }
 
-func (w *lineWriter[T]) appendTo(file *appendedFile) error {
-	if err := file.open(); err != nil {
-		return err
-	}
-	if file.in == nil {
-		return w.copyTo(file.out)
-	}
-	w.opening = file.continuation
-	if err := w.copyTo(file); err != nil {
-		return err
-	}
-	return file.sync(w.ctx)
-}
-
+// copyTo writes the whole stream.
 func (w *lineWriter[T]) copyTo(out io.Writer) error {
 	if out, ok := out.(interface{ SetWriteDeadline(time.Time) error }); ok {
 		defer context.AfterFunc(w.ctx, func() { _ = out.SetWriteDeadline(time.Now()) })()
 	}
-	w.out = out
-	if err := eachBatch(w.in, w.write); err != nil || w.state.Begun {
+	err := eachBatch(w.in, func(b event.Batch[T]) error { return w.write(out, b) })
+	if err != nil || w.state.Begun {
 		return err
 	}
 	if err := w.begin(nil); err != nil {
 		return err
 	}
-	return w.flush()
+	return w.flush(out)
 }
 
-// begin settles the columns, and buffers the header unless an earlier run has
-// written it.
+// begin settles the columns, and buffers the header unless an earlier run wrote it.
 func (w *lineWriter[T]) begin(first []T) error {
-	info := w.in.Info()
-	names, err := w.encoder.Begin(info.Kind, info.Columns, first)
-	if err != nil {
-		return err
-	}
-	w.settled = true
-	if w.state.Begun {
-		if !slices.Equal(names, w.state.Columns) {
-			return fmt.Errorf("the columns are %q, but were %q before the checkpoint", names, w.state.Columns)
-		}
-		return nil
-	}
-	w.state.Begun, w.state.Columns = true, names
-	w.buf = w.encoder.Header(names)
-	if w.opening != nil {
-		w.buf, err = w.opening(w.buf, len(names))
+	begins, err := w.settle(first)
+	if begins {
+		w.buf = w.encoder.Header(w.state.Columns)
 	}
 	return err
 }
 
-func (w *lineWriter[T]) write(b event.Batch[T]) (err error) {
+func (w *lineWriter[T]) write(out io.Writer, b event.Batch[T]) error {
 	if !w.settled && b.Len() > 0 {
-		err = w.begin(b.Values)
-	}
-	for i := 0; i < b.Len() && err == nil; i++ {
-		if w.buf, err = w.encoder.Append(w.buf, b.Index[i], &b.Values[i]); err != nil {
-			return fmt.Errorf("at index %s: %w", w.in.Info().Kind.Format(b.Index[i]), err)
-		}
-		if len(w.buf) >= writeSize {
-			err = w.flush()
+		if err := w.begin(b.Values); err != nil {
+			return err
 		}
 	}
-	if err != nil {
-		return err
+	for i := range b.Len() {
+		if err := w.encode(b, i); err != nil {
+			return err
+		}
+		if len(w.buf) < writeSize {
+			continue
+		}
+		if err := w.flush(out); err != nil {
+			return err
+		}
 	}
-	return w.flush()
+	return w.flush(out)
 }
 
-func (w *lineWriter[T]) flush() error {
+func (w *lineWriter[T]) flush(out io.Writer) error {
 	if len(w.buf) == 0 {
 		return nil
 	}
-	n, err := w.out.Write(w.buf)
+	n, err := out.Write(w.buf)
 	if err == nil && n < len(w.buf) {
 		err = io.ErrShortWrite
 	}

@@ -32,13 +32,14 @@ func IndexColumn(name string) FileOption {
 func NoIndex() FileOption { return FileOption{func(t *target) { t.names.NoIndex = true }} }
 
 // Append adds to the end of the file, and creates it if need be. Whole lines are
-// written as soon as they are ready, and stay whatever becomes of the run. A CSV
-// file that has a header must have the one that the sink would write, and a last
+// written as soon as they are ready, and other sinks and programs may append too. A
+// CSV file that has a header must have the one that the sink would write, and a last
 // line that is plainly cut off fails the run.
 //
-// With checkpoints each event is written exactly once: a restored run first cuts
-// the file back to its length at the checkpoint. It refuses a file that is
-// shorter or has changed, and the sink must be the file's only writer.
+// With checkpoints each event is written exactly once: a restored run first takes
+// back the rows that it wrote after the checkpoint, and no others. To know them it
+// keeps a hidden journal beside the file, until the job has ended. It refuses a file
+// in which its earlier rows are missing or have changed.
 func Append() FileOption { return FileOption{func(t *target) { t.appends = true }} }
 
 // StandardJSON makes a JSON Lines sink write each value exactly as

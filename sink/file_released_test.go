@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
@@ -127,4 +128,53 @@ func TestFileSinksGoOnFromReleasedCheckpoints(t *testing.T) {
 			})
 		})
 	}
+}
+
+var releasedAppended = []string{"records.csv", "records.jsonl", "rows.csv", "standard.jsonl", "long.jsonl"}
+
+func TestAReleasedCheckpointKeepsRowsThatOthersAdded(t *testing.T) {
+	const other = `{"n":"by another"}` + "\n"
+	for _, name := range []string{"suspended", "killed"} {
+		synctest.Test(t, func(t *testing.T) {
+			dir := releasedFiles(t, name)
+			path := filepath.Join(dir, "long.jsonl")
+			before, whole := plotText(t, path), plotText(t, filepath.Join(releasedFiles(t, name+"/then"), "long.jsonl"))
+			appendText(t, path, other)
+			require.NoError(t, releasedJob(t, dir, nil, releasedCheckpoints(dir)))
+			assertHolds(t, path, before+other+whole[len(before):])
+		})
+	}
+}
+
+func TestReleasedFilesAreAppendedToAsTheyBegan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, old := releasedFiles(t, "suspended/then"), releasedFiles(t, "suspended/then")
+		require.NoError(t, releasedJob(t, dir, nil))
+		for _, name := range releasedAppended {
+			text := plotText(t, filepath.Join(old, name))
+			rows := strings.TrimPrefix(text, releasedPadding)
+			if strings.HasSuffix(name, ".csv") {
+				_, rows, _ = strings.Cut(rows, "\n")
+			}
+			assertHolds(t, filepath.Join(dir, name), text+rows)
+		}
+	})
+}
+
+func TestNewFilesHaveTimesAndTextsWhereReleasedOnesHaveNumbers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := releasedFiles(t, "suspended/then")
+		for _, name := range releasedAppended {
+			require.NoError(t, os.Remove(filepath.Join(dir, name)))
+		}
+		suspend := func(p *stage.Pipeline, _ context.CancelFunc) { p.Suspend() }
+		require.NoError(t, releasedJob(t, dir, suspend, releasedCheckpoints(dir)))
+		require.NoError(t, releasedJob(t, dir, nil, releasedCheckpoints(dir)))
+		require.NoError(t, releasedJob(t, dir, nil))
+		for _, name := range releasedAppended[:2] {
+			text := plotText(t, filepath.Join(dir, name))
+			assert.Equal(t, 2, strings.Count(text, "1970-01-01T00:00:28Z"), name)
+			assert.Equal(t, 60, strings.Count(text, "status 2"), name)
+		}
+	})
 }

@@ -52,6 +52,10 @@ func TestErrorsAreWrittenAsTheirText(t *testing.T) {
 	assert.Equal(t, `{"any":"EOF","tries":["EOF",null],"hosts":{"a":"EOF","b":null}}
 {"any":1,"tries":null,"hosts":null}
 `, got)
+
+	got, err = asJSONL(t, [][]failed{{{Err: io.EOF}, {Opaque: &opaqueError{"x"}}}})
+	require.NoError(t, err)
+	assert.Equal(t, `{"value":[{"Err":"EOF","Opaque":null},{"Err":null,"Opaque":"x"}]}`+"\n", got)
 }
 
 func TestStandardJSONIsWhatMarshalGives(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -29,7 +28,7 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 		return // there is no Run to report it
 	}
 	name := "Plot(" + filepath.Base(path)
-	file := &plotFile{path: path, figure: plot.Figure{Title: title}}
+	file := &plotFile{path: path, use: atomicfile.Replacing(path), figure: plot.Figure{Title: title}}
 	claim := atomicfile.Target(path)
 	var errs []error
 	switch strings.ToLower(filepath.Ext(path)) {
@@ -52,13 +51,16 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 			stages := len(p.Snapshot())
 			if s.wire != nil {
 				spec := stage.Spec{Name: name + ", " + s.name + ")", Describe: func(_ *stage.Info, in []stage.Info) error {
-					return file.shareAxis(s.name, in[0].Kind)
+					return file.describe(s.name, in[0].Kind)
 				}}
+				spec.Close = file.close
 				spec.Claims, claim = claim, "" // one series claims the file for all
 				drawn.Series = append(drawn.Series, plot.Series{Name: s.name, Shape: s.wire(spec, file)})
 			}
 			if len(p.Snapshot()) == stages {
 				errs = append(errs, fmt.Errorf("series %q of panel %d is not a stream of this pipeline", s.name, i))
+			} else {
+				file.unclosed++
 			}
 			file.running++
 		}
@@ -75,17 +77,28 @@ func Plot(p *stage.Pipeline, path, title string, panels ...PlotPanel) {
 // plotFile is what the sinks of one plot share. The last of them writes it.
 type plotFile struct {
 	path   string
+	use    *atomicfile.Use
 	render func(plot.Figure) []byte
 
-	mu      sync.Mutex
-	figure  plot.Figure
-	axisBy  string // the series that gave the figure its kind
-	running int
+	mu       sync.Mutex
+	figure   plot.Figure
+	axisBy   string // the series that gave the figure its kind
+	begun    bool   // its use of the path has
+	running  int    // the series that have yet to end
+	unclosed int    // those whose stages have yet to close
 }
 
-func (f *plotFile) shareAxis(series string, kind event.Kind) error {
+// describe gives a series its place on the axis. The first also finds a file that
+// cannot be written, before the run's work is done and not after.
+func (f *plotFile) describe(series string, kind event.Kind) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if !f.begun {
+		f.begun = true
+		if err := f.use.Begin(); err != nil {
+			return err
+		}
+	}
 	switch axis := f.figure.Kind; {
 	case kind == event.Unknown:
 	case axis != event.Unknown && (axis == event.Times) != (kind == event.Times):
@@ -96,10 +109,14 @@ func (f *plotFile) shareAxis(series string, kind event.Kind) error {
 	return nil
 }
 
-// checkFolder finds a mistyped path before the run's work is done, not after.
-func (f *plotFile) checkFolder() error {
-	_, err := os.Stat(filepath.Dir(f.path))
-	return err
+// close gives the path up after the last series.
+func (f *plotFile) close(err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.unclosed--
+	if f.unclosed == 0 {
+		f.use.End(err)
+	}
 }
 
 // seriesEnded lets the last series draw the figure. The file is ready before

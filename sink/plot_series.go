@@ -87,9 +87,6 @@ func plotSeries[T, S any, Shape interface {
 		spec.Err = err
 		spec.State = stage.CannotResume("a plot is drawn from one whole run: write the series with sink.CSV and sink.Append, and plot that file")
 		stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
-			if err := file.checkFolder(); err != nil {
-				return err
-			}
 			for {
 				b, err := in.Next()
 				if errors.Is(err, io.EOF) {

@@ -79,7 +79,10 @@ func TestResumesWithoutTheEarlierPartButRefusesAChangedInput(t *testing.T) {
 		},
 		"2 has changed since the checkpoint": func() { writeTicks(t, "in/2", 11, 400_001) },
 		"a file before":                      func() { writeTicks(t, "in/1", 0, 9) },
-		"when file number 2 was 2":           func() { writeTicks(t, "in/0", 0, 0) },
+		"before in" + string(filepath.Separator) + "2": func() { // of the same size
+			overwrite("in/1", func(data []byte) int { return len(data) - 20 })
+		},
+		"when file number 2 was 2": func() { writeTicks(t, "in/0", 0, 0) },
 	} {
 		t.Chdir(t.TempDir())
 		writeTicks(t, "in/1", 0, 10)

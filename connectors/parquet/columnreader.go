@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -98,7 +97,11 @@ func newValueReader(from pages, f field) (columnReader, error) {
 	b, column := binding{pages: from, field: f}, from.column
 	kind, t := f.typ.Kind(), column.Type()
 	if !f.nullable && kind != reflect.Float64 && kind != reflect.Float32 {
-		b.nullErr = fmt.Errorf("a null does not fit type %v: make the field a pointer", f.typ)
+		b.nullErr = nullDoesNotFit(f.typ)
+	}
+	if f.typ == indexType && (t.Kind() == pq.Int96 || timeUnit(t) != 0) {
+		r, _, err := bindIndex(b, 0)
+		return r, err
 	}
 	var r columnReader
 	switch kind {
@@ -108,9 +111,6 @@ func newValueReader(from pages, f field) (columnReader, error) {
 		r = bind(b, numbers(t), float32(math.NaN()), func(v float64) (float32, error) { return float32(v), nil })
 	case reflect.String:
 		r = bind(b, texts(t), "", nil)
-	case reflect.Interface:
-		b.nullErr = nil
-		r = bind(b, texts(t), nil, func(text string) (error, error) { return errors.New(text), nil })
 	case reflect.Struct:
 		if t.Kind() == pq.Int96 {
 			r = bind(b, int96s, time.Time{}, julianTime)
@@ -132,8 +132,12 @@ func newValueReader(from pages, f field) (columnReader, error) {
 	return r, nil
 }
 
+func nullDoesNotFit(t reflect.Type) error {
+	return fmt.Errorf("a null does not fit type %v: make the field a pointer", t)
+}
+
 type integer interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
 var integerReaders = map[reflect.Kind]func(binding) columnReader{
@@ -142,6 +146,7 @@ var integerReaders = map[reflect.Kind]func(binding) columnReader{
 	reflect.Int16: bindInteger[int16], reflect.Uint16: bindInteger[uint16],
 	reflect.Int32: bindInteger[int32], reflect.Uint32: bindInteger[uint32],
 	reflect.Int64: bindInteger[int64], reflect.Uint64: bindInteger[uint64],
+	reflect.Uintptr: bindInteger[uintptr],
 }
 
 func bindInteger[F integer](b binding) columnReader {

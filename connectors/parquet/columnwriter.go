@@ -3,14 +3,12 @@ package parquet
 import (
 	"fmt"
 	"reflect"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
 )
 
 // columnWriter moves one field of records into one column of a file.
@@ -34,8 +32,6 @@ func newValueWriter(f field) columnWriter {
 		return encoder(f, pq.Leaf(pq.BooleanType), booleanValues, nil)
 	case reflect.String:
 		return encoder(f, pq.Encoded(pq.String(), &pq.RLEDictionary), stringValues, checkString)
-	case reflect.Interface:
-		return newErrorWriter(f)
 	case reflect.Struct:
 		return encoder(f, timestampNode, timeValues, checkTime)
 	default:
@@ -43,29 +39,12 @@ func newValueWriter(f field) columnWriter {
 	}
 }
 
-// newErrorWriter writes errors as their texts. A text may quote any bytes, so
-// those that are not UTF-8 are replaced, and do not fail the run.
-func newErrorWriter(f field) columnWriter {
-	w := newValueWriter(field{name: f.name, typ: reflect.TypeFor[string](), nullable: true})
-	encodeTexts, texts := w.encode, make([]*string, stepRows)
-	w.encode = func(dst []pq.Value, src records, column int) (int, error) {
-		clear(texts)
-		for i := range dst {
-			if text, ok := flat.ErrorText(*cell[error](src, i, f.offset)); ok {
-				texts[i] = new(strings.ToValidUTF8(text, "\ufffd"))
-			}
-		}
-		return encodeTexts(dst, recordsOf(texts, 1), column)
+func newIndexWriter(f field, kind event.Kind) columnWriter {
+	node := timestampNode
+	if kind == event.Positional || kind == event.Ticks {
+		node = pq.Int(64)
 	}
-	return w
-}
-
-func newIndexWriter(name string, kind event.Kind) columnWriter {
-	node := pq.Int(64)
-	if kind == event.Times {
-		node = timestampNode
-	}
-	return encoder(field{name: name}, node, int64Values[int64], nil)
+	return encoder(f, node, int64Values[int64], nil)
 }
 
 // checkString refuses what would make the whole file unreadable to pandas and
@@ -91,11 +70,12 @@ var integerWriters = map[reflect.Kind]func(field) columnWriter{
 	reflect.Int16: integerEncoder[int16], reflect.Uint16: integerEncoder[uint16],
 	reflect.Int32: integerEncoder[int32], reflect.Uint32: integerEncoder[uint32],
 	reflect.Int64: integerEncoder[int64], reflect.Uint64: integerEncoder[uint64],
+	reflect.Uintptr: integerEncoder[uintptr],
 }
 
 func integerEncoder[F integer](f field) columnWriter {
 	bits := f.typ.Bits()
-	if kind := f.typ.Kind(); kind == reflect.Int || kind == reflect.Uint {
+	if kind := f.typ.Kind(); kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
 		bits = 64 // the same file on every machine
 	}
 	node := pq.Int(bits)

@@ -22,11 +22,12 @@ import (
 func writeTicks(t testing.TB, path string, first, end int, opts ...source.Option) {
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
 	var index []event.Index
+	var values []int64
 	for i := first; i < end; i++ {
-		index = append(index, event.Index(i))
+		index, values = append(index, event.Index(i)), append(values, int64(i))
 	}
 	p := stage.NewPipeline()
-	parquet.Write(source.Indexed(p, index, index, opts...), path, parquet.IndexColumn("at"))
+	parquet.Write(source.Indexed(p, values, index, opts...), path, parquet.IndexColumn("at"))
 	require.NoError(t, p.Run(t.Context()))
 }
 

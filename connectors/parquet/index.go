@@ -13,19 +13,23 @@ import (
 	"github.com/braid/braid/event"
 )
 
+var indexType = reflect.TypeFor[event.Index]()
+
 // newIndexReader reads a column into event.Index values. A unit other than 0
 // makes times of plain integers.
 func newIndexReader(from pages, unit time.Duration) (columnReader, event.Kind, error) {
-	f := field{typ: reflect.TypeFor[event.Index]()}
-	b := binding{from, f, errors.New("the index is null")}
-	t := from.column.Type()
+	return bindIndex(binding{from, field{typ: indexType}, errors.New("the index is null")}, unit)
+}
+
+func bindIndex(b binding, unit time.Duration) (columnReader, event.Kind, error) {
+	t := b.column.Type()
 	switch {
 	case t.Kind() == pq.Int96:
 		return bind(b, int96s, 0, julianIndex), event.Times, nil
 	case timeUnit(t) != 0:
 		unit = timeUnit(t)
 	case !isInteger(t):
-		return nil, 0, fmt.Errorf("column %q holds %v, but an index needs timestamps, dates or integers", from.column.Name(), t)
+		return nil, 0, fmt.Errorf("column %q holds %v, but an index needs timestamps, dates or integers", b.column.Name(), t)
 	case unit == 0:
 		return bindInteger[event.Index](b), event.Ticks, nil
 	}
@@ -39,12 +43,16 @@ func newIndexReader(from pages, unit time.Duration) (columnReader, event.Kind, e
 		}
 		return event.Index(n * int64(unit)), nil
 	}).(*converter[int64, event.Index])
+	if b.field.nullable {
+		return r, event.Times, nil
+	}
+	offset := b.field.offset
 	r.bulk = func(dst records, at int, run []int64) int {
 		for i, n := range run {
 			if n < least || n > most {
 				return i
 			}
-			*cell[int64](dst, at+i, 0) = n * int64(unit)
+			*cell[int64](dst, at+i, offset) = n * int64(unit)
 		}
 		return len(run)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/braid/braid/internal/flat"
 )
 
-// field is the place of one column's value within a Go value.
+// field is the place of one column's value within records.
 type field struct {
 	name     string
 	typ      reflect.Type // without the pointer
@@ -18,54 +18,11 @@ type field struct {
 }
 
 var (
-	timeType  = reflect.TypeFor[time.Time]()
-	floatType = reflect.TypeFor[float64]()
-	errorType = reflect.TypeFor[error]()
+	timeType   = reflect.TypeFor[time.Time]()
+	floatType  = reflect.TypeFor[float64]()
+	stringType = reflect.TypeFor[string]()
+	errorType  = reflect.TypeFor[error]()
 )
-
-// fieldsOf lists the columns of t, named as in a CSV file. Only structs held by
-// value are flattened, so every field lies at a fixed offset.
-func fieldsOf(t reflect.Type) ([]field, error) {
-	parts, err := flat.Fields(t, "parquet", func(t reflect.Type) bool { return t.Kind() != reflect.Struct || t == timeType })
-	if err != nil {
-		return nil, err
-	}
-	if len(parts) == 0 {
-		return nil, fmt.Errorf("type %v has no exported fields", t)
-	}
-	var names, parents []string
-	for _, part := range parts {
-		names, parents = append(names, part.Name), append(parents, part.Parents)
-	}
-	flat.Qualify(names, parents)
-	fields := make([]field, len(parts))
-	for i, part := range parts {
-		f := field{name: names[i], typ: part.Type, offset: offsetOf(t, part.Path)}
-		if f.typ.Kind() == reflect.Pointer {
-			f.typ, f.nullable = f.typ.Elem(), true
-		}
-		if !f.fitsAColumn() {
-			return nil, fmt.Errorf("no column holds %q, of type %v: use numbers, bools, strings, times, "+
-				"pointers to those, errors, or structs of them; the tag `parquet:\"-\"` skips a field", f.name, part.Type)
-		}
-		fields[i] = f
-	}
-	return fields, nil
-}
-
-func offsetOf(t reflect.Type, path []int) (offset uintptr) {
-	for _, i := range path {
-		offset += t.Field(i).Offset
-		t = t.Field(i).Type
-	}
-	return offset
-}
-
-func (f field) fitsAColumn() bool {
-	kind := f.typ.Kind()
-	number := kind >= reflect.Int && kind <= reflect.Float64 && kind != reflect.Uintptr
-	return number || kind == reflect.Bool || kind == reflect.String || f.typ == timeType || f.typ == errorType && !f.nullable
-}
 
 func (f field) goType() reflect.Type {
 	if f.nullable {
@@ -74,31 +31,124 @@ func (f field) goType() reflect.Type {
 	return f.typ
 }
 
-// rowFields lays out named numbers side by side, as in an event.Row.
-func rowFields(names []string) []field {
-	fields := make([]field, len(names))
-	for i, name := range names {
-		fields[i] = field{name: name, typ: floatType, offset: uintptr(i) * floatType.Size()}
+// member is the place of one column's value within a Go value. Most are fields, and
+// are moved with no copy in between; see [member.field].
+type member struct {
+	name string
+	typ  reflect.Type // without its pointers
+	cell flat.Cell
+	route
+	at, width int // of a row: the column's place in it, and its length
+}
+
+// route leads from a Go value to a part of it.
+type route struct {
+	pointers []hop   // on the way
+	offset   uintptr // from the target of the last, or from the value
+}
+
+// hop is a pointer on a route.
+type hop struct {
+	offset uintptr // from the target of the one before, or from the value
+	target reflect.Type
+}
+
+// newTable returns the columns that package flat gives a T, or fails if one cannot
+// be in a Parquet file.
+func newTable(t reflect.Type, names flat.Naming) (*flat.Table, error) {
+	table, err := flat.NewTable(t, "parquet", "parquet", names)
+	if err != nil {
+		return nil, err
 	}
-	return fields
+	if len(table.Fields) == 0 {
+		return nil, fmt.Errorf("type %v has no exported fields", t)
+	}
+	for _, f := range table.Fields {
+		if f.Cell == flat.Other {
+			return nil, table.NoColumnHolds(f)
+		}
+	}
+	return table, nil
 }
 
-// records views a slice as n values that lie stride bytes apart, so that one
-// column can be moved at a time without reflection for each value.
-type records struct {
-	base   unsafe.Pointer
-	stride uintptr
-	n      int
+// membersOf returns a member for each name, given the fields of t that they are from.
+func membersOf(t reflect.Type, fields []flat.Field, names []string) (members []member) {
+	for _, f := range fields {
+		m := member{typ: flat.Pointee(f.Type), cell: f.Cell, route: routeTo(t, f.Path), width: 1}
+		if basic := flat.BasicCell(m.typ); m.cell == flat.Marshaled && basic != flat.Other {
+			m.cell = basic // a column has a type, so a number stays one
+		}
+		if m.cell == flat.Row {
+			m.width = f.Width
+		}
+		for m.at = range m.width {
+			m.name = names[len(members)]
+			members = append(members, m)
+		}
+	}
+	return members
 }
 
-// recordsOf views s as records of width elements each.
-func recordsOf[T any](s []T, width int) records {
-	var zero T
-	return records{unsafe.Pointer(unsafe.SliceData(s)), unsafe.Sizeof(zero) * uintptr(width), len(s) / width}
+// numberMembers lays out named numbers side by side, as in an event.Row.
+func numberMembers(names []string) []member {
+	members := make([]member, len(names))
+	for i, name := range names {
+		members[i] = member{name: name, typ: floatType, cell: flat.Float, route: route{offset: uintptr(i) * floatType.Size()}}
+	}
+	return members
 }
 
-// cell returns the field at offset in record i. F must have that field's
-// memory layout.
-func cell[F any](r records, i int, offset uintptr) *F {
-	return (*F)(unsafe.Add(r.base, uintptr(i)*r.stride+offset))
+// field returns the member as a field of the values themselves, if it is one.
+func (m member) field() (f field, ok bool) {
+	switch {
+	case m.cell == flat.Row || m.cell == flat.Marshaled || m.cell == flat.Error:
+		return field{}, false
+	case len(m.pointers) == 0:
+		return field{m.name, m.typ, false, m.offset}, true
+	case len(m.pointers) == 1 && m.pointers[0].target == m.typ:
+		return field{m.name, m.typ, true, m.pointers[0].offset}, true
+	}
+	return field{}, false
+}
+
+func routeTo(t reflect.Type, path []int) (r route) {
+	for {
+		switch {
+		case t != flat.Pointee(t):
+			t = t.Elem()
+			r.pointers, r.offset = append(r.pointers, hop{r.offset, t}), 0
+		case len(path) == 0:
+			return r
+		case t.Kind() == reflect.Struct:
+			f := t.Field(path[0])
+			t, path, r.offset = f.Type, path[1:], r.offset+f.Offset
+		default:
+			r.offset += uintptr(path[0]) * t.Elem().Size()
+			t, path = t.Elem(), path[1:]
+		}
+	}
+}
+
+// find returns the part within record i, or nil if a pointer on the way is.
+func (r route) find(src records, i int) unsafe.Pointer {
+	at := unsafe.Pointer(cell[byte](src, i, 0))
+	for _, h := range r.pointers {
+		if at = *(*unsafe.Pointer)(unsafe.Add(at, h.offset)); at == nil {
+			return nil
+		}
+	}
+	return unsafe.Add(at, r.offset)
+}
+
+// reach is find, but gives each nil pointer on the way a new target.
+func (r route) reach(dst records, i int) unsafe.Pointer {
+	at := unsafe.Pointer(cell[byte](dst, i, 0))
+	for _, h := range r.pointers {
+		pointer := (*unsafe.Pointer)(unsafe.Add(at, h.offset))
+		if *pointer == nil {
+			*pointer = reflect.New(h.target).UnsafePointer()
+		}
+		at = *pointer
+	}
+	return unsafe.Add(at, r.offset)
 }

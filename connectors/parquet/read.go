@@ -36,7 +36,7 @@ type File struct {
 // A column is found by its exact name or, failing that, by the only name that
 // differs from it in case.
 func ReadColumn(p *stage.Pipeline, file File, column string, opts ...source.Option) stage.Stream[float64] {
-	return read(p, file, rowFields([]string{column}), stage.SourceConfig{}, opts, new(valueRoom[float64]))
+	return read(p, file, layouts{usual: numberMembers([]string{column})}, stage.SourceConfig{}, opts, new(valueRoom[float64]))
 }
 
 // ReadRows is [ReadColumn] for several columns, in the order asked.
@@ -46,23 +46,26 @@ func ReadRows(p *stage.Pipeline, file File, columns []string, opts ...source.Opt
 		config.Err = errors.New("name at least one column")
 	}
 	config.Columns = slices.Clone(columns)
-	return read(p, file, rowFields(columns), config, opts, &rowRoom{width: len(columns)})
+	return read(p, file, layouts{usual: numberMembers(columns)}, config, opts, &rowRoom{width: len(columns)})
 }
 
 // ReadStructs emits a T for each row, with each field read from the column of
 // its name; see the package overview. Float fields read as in [ReadColumn]. A
 // null in any other field that is not a pointer fails the run, as does an
-// integer that does not fit.
+// integer that does not fit. If a T holds an [event.Row], name its columns with
+// [source.Columns].
 func ReadStructs[T any](p *stage.Pipeline, file File, opts ...source.Option) stage.Stream[T] {
-	fields, err := fieldsOf(reflect.TypeFor[T]())
-	return read(p, file, fields, stage.SourceConfig{Err: err}, opts, new(valueRoom[T]))
+	var given stage.SourceConfig
+	apply(opts, &given)
+	l, err := layoutsOf(reflect.TypeFor[T](), given.Columns)
+	return read(p, file, l, stage.SourceConfig{Err: err}, opts, new(valueRoom[T]))
 }
 
-func read[T any](p *stage.Pipeline, file File, fields []field, config stage.SourceConfig, opts []source.Option, values room[T]) stage.Stream[T] {
+func read[T any](p *stage.Pipeline, file File, l layouts, config stage.SourceConfig, opts []source.Option, values room[T]) stage.Stream[T] {
 	config.Name, config.Stored = "ReadParquet("+label(file.Path)+")", true
 	config.Params = fmt.Sprintf("index=%q unit=%v", file.Index, file.Unit)
-	for _, f := range fields {
-		config.Params += fmt.Sprintf(" %q", f.name)
+	for _, m := range l.preferred() {
+		config.Params += fmt.Sprintf(" %q", m.name)
 	}
 	switch {
 	case file.Path == "":
@@ -72,13 +75,17 @@ func read[T any](p *stage.Pipeline, file File, fields []field, config stage.Sour
 	case file.Index == "":
 		config.Kind = event.Positional
 	}
-	for _, opt := range opts {
-		if opt != nil {
-			opt(&config)
-		}
-	}
+	apply(opts, &config)
 	return stage.Resumable(p, config, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[position]) error {
-		s := scan[T]{file: file, fields: fields, values: values, emitter: e, place: place}
+		s := scan[T]{file: file, layouts: l, values: values, emitter: e, place: place}
 		return s.run()
 	})
+}
+
+func apply(opts []source.Option, config *stage.SourceConfig) {
+	for _, opt := range opts {
+		if opt != nil {
+			opt(config)
+		}
+	}
 }

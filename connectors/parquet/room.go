@@ -9,6 +9,8 @@ import (
 type room[T any] interface {
 	// reserve returns n records to fill.
 	reserve(n int) records
+	// clear zeroes them.
+	clear()
 	// filled returns them as values. The slice is good until the next reserve.
 	filled() []T
 }
@@ -17,6 +19,7 @@ type room[T any] interface {
 type valueRoom[T any] struct{ values []T }
 
 func (r *valueRoom[T]) reserve(n int) records { return recordsOf(resize(&r.values, n), 1) }
+func (r *valueRoom[T]) clear()                { clear(r.values) }
 func (r *valueRoom[T]) filled() []T           { return r.values }
 
 // rowRoom is the room for rows. It copies each out of the batch's cells, so that a
@@ -29,6 +32,8 @@ type rowRoom struct {
 }
 
 func (r *rowRoom) reserve(n int) records { return recordsOf(resize(&r.cells, n*r.width), r.width) }
+
+func (r *rowRoom) clear() { clear(r.cells) }
 
 func (r *rowRoom) filled() []event.Row {
 	rows := resize(&r.rows, len(r.cells)/r.width)

@@ -14,13 +14,14 @@ const chunkCells = 8192
 // scan is one run of a source.
 type scan[T any] struct {
 	file    File
-	fields  []field
+	layouts layouts
 	values  room[T]
 	indexes valueRoom[event.Index]
 	emitter *stage.Emitter[T]
 	place   *stage.Place[position]
 
 	at          position
+	footers     uint32     // the sum of those up to and with the current file's
 	kind        event.Kind // of the files so far
 	read, total int64      // the bytes of the files before this one, and of all
 }
@@ -31,8 +32,13 @@ func (s *scan[T]) run() error {
 		return err
 	}
 	s.at, _ = s.place.Restored()
-	if err := s.at.checkListing(parts); err != nil {
+	if err := s.at.check(parts); err != nil {
 		return err
+	}
+	if s.at.Footers == 0 {
+		if s.at.Footers, err = sumParts(parts[:s.at.Part], 0); err != nil {
+			return err
+		}
 	}
 	for i, p := range parts {
 		s.total += p.size
@@ -49,7 +55,7 @@ func (s *scan[T]) run() error {
 			return err
 		}
 		s.read += p.size
-		s.at = position{Part: s.at.Part + 1, EarlierSum: p.addTo(s.at.EarlierSum)}
+		s.at = position{Part: s.at.Part + 1, EarlierSum: p.addTo(s.at.EarlierSum), Footers: s.footers}
 	}
 	s.emitter.Progress(s.total, s.total)
 	return nil
@@ -65,14 +71,15 @@ func (s *scan[T]) readPart(p part) error {
 	if err := s.identify(p, t); err != nil {
 		return err
 	}
-	if err := t.bind(s.file, s.fields, s.at.Row); err != nil {
+	members := s.layouts.in(t.footer)
+	if err := t.bind(s.file, members, s.at.Row); err != nil {
 		return err
 	}
 	if err := s.describe(t.kind); err != nil {
 		return err
 	}
 	s.place.Set(s.at)
-	most := max(1, chunkCells/(len(s.fields)+1))
+	most := max(1, chunkCells/(len(members)+1))
 	for s.at.Row < t.rows {
 		s.emitter.Progress(s.read+int64(float64(s.at.Row)/float64(t.rows)*float64(p.size)), s.total)
 		n := min(int64(min(most, s.emitter.BatchSize())), t.rows-s.at.Row)
@@ -85,20 +92,17 @@ func (s *scan[T]) readPart(p part) error {
 	return nil
 }
 
-// identify records which file the position is in, or checks it if that is known.
-func (s *scan[T]) identify(p part, t *table) error {
+// identify records which file the position is in.
+func (s *scan[T]) identify(p part, t *table) (err error) {
 	if !s.place.Checkpointed() {
 		return nil
 	}
-	sum, err := t.sum()
-	if err != nil {
+	if s.footers, err = sumFile(s.at.Footers, t.file, t.size, 0); err != nil {
 		return err
 	}
-	if s.at.Name != "" && sum != s.at.Sum {
-		return fmt.Errorf("%s has changed since the checkpoint: %s", filepath.Base(p.path), startAfresh)
-	}
-	s.at.Name, s.at.Sum = filepath.Base(p.path), sum
-	return nil
+	s.at.Name = filepath.Base(p.path)
+	s.at.Sum, err = sumFile(0, t.file, t.size, headSize)
+	return err
 }
 
 func (s *scan[T]) describe(kind event.Kind) error {
@@ -115,6 +119,9 @@ func (s *scan[T]) describe(kind event.Kind) error {
 // emit reads and emits the next n rows.
 func (s *scan[T]) emit(t *table, n int) error {
 	indexRecords, valueRecords := s.indexes.reserve(n), s.values.reserve(n)
+	if t.scatters {
+		s.values.clear()
+	}
 	for _, c := range t.columns {
 		dst := valueRecords
 		if c.isIndex {

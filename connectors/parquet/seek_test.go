@@ -15,7 +15,7 @@ func TestATableCanBeginAtAnyRow(t *testing.T) {
 		Path   *string
 		Flag   *bool
 	}
-	fields, err := fieldsOf(reflect.TypeFor[row]())
+	fields, err := usualMembers(reflect.TypeFor[row](), nil)
 	require.NoError(t, err)
 	for _, name := range []string{"arrow_delta", "arrow_split", "arrow_fallback", "duckdb_v2"} {
 		from := func(first int) []row {

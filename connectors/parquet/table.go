@@ -16,7 +16,8 @@ type table struct {
 	footer     *pq.File
 	size, rows int64
 	kind       event.Kind
-	columns    []tableColumn
+	columns    []tableColumn // in the order in which they are read
+	scatters   bool          // a column has a [scatterer]
 }
 
 type tableColumn struct {
@@ -40,7 +41,7 @@ func openTable(path string) (*table, error) {
 }
 
 // bind makes the readers, which begin at a row.
-func (t *table) bind(file File, fields []field, row int64) error {
+func (t *table) bind(file File, members []member, row int64) error {
 	pagesOf := func(column *pq.Column) pages {
 		return pages{file: t.file, size: t.size, column: column, groups: t.footer.Metadata().RowGroups, skip: row}
 	}
@@ -55,17 +56,22 @@ func (t *table) bind(file File, fields []field, row int64) error {
 		}
 		t.columns = append(t.columns, tableColumn{r, column.Name(), true})
 	}
-	for _, f := range fields {
-		column, err := findColumn(t.footer, f.name)
+	var nulls []tableColumn
+	for _, m := range members {
+		column, err := findColumn(t.footer, m.name)
 		if err != nil {
 			return err
 		}
-		r, err := newValueReader(pagesOf(column), f)
+		r, err := newMemberReader(pagesOf(column), m)
 		if err != nil {
 			return err
 		}
 		t.columns = append(t.columns, tableColumn{r, column.Name(), false})
+		if s, ok := r.(*scatterer); ok {
+			nulls = append(nulls, tableColumn{nullFiller{s}, column.Name(), false})
+		}
 	}
+	t.columns, t.scatters = append(t.columns, nulls...), len(nulls) > 0
 	return nil
 }
 

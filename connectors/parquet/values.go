@@ -5,8 +5,6 @@ import (
 	"unsafe"
 
 	pq "github.com/parquet-go/parquet-go"
-
-	"github.com/braid/braid/internal/flat"
 )
 
 // Each type has a loop of its own, so that its constructor is inlined. Returning
@@ -85,18 +83,4 @@ func recordOf[F any](src records, f field, n int) int {
 		}
 	}
 	return n
-}
-
-// textLen returns the length of the string or error that is field f of record i.
-func textLen(src records, i int, f field) int {
-	switch {
-	case f.typ == errorType:
-		text, _ := flat.ErrorText(*cell[error](src, i, f.offset))
-		return len(text)
-	case !f.nullable:
-		return len(*cell[string](src, i, f.offset))
-	case *cell[*string](src, i, f.offset) == nil:
-		return 0
-	}
-	return len(**cell[*string](src, i, f.offset))
 }

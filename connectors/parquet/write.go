@@ -7,12 +7,12 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
-	"strconv"
 
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/atomicfile"
+	"github.com/braid/braid/internal/flat"
 	"github.com/braid/braid/stage"
 )
 
@@ -32,22 +32,25 @@ const (
 // The first column is the index: "time", as nanosecond timestamps in UTC, or
 // "tick". A positional stream has none. [IndexColumn] and [NoIndex] change that.
 //
-// T is an [event.Row], a struct as in the package overview, or what one field
-// of such a struct may be, which is written as the column "value". [Columns]
-// renames all of these. Rows with no names get c0, c1 and so on. NaN is
-// written as NaN, not as a null.
+// The value gives the other columns, as it does in a CSV file; see the package
+// overview. [Columns] renames them. NaN is written as NaN, not as a null.
 func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
-	w := new(writer[T])
-	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Err: w.configure(opts)}
-	if _, w.isRow = any(*new(T)).(event.Row); !w.isRow && spec.Err == nil {
-		if w.fields, spec.Err = fieldsOf(reflect.TypeFor[T]()); spec.Err == nil {
-			spec.Err = w.name()
-		}
+	w, use := new(writer[T]), atomicfile.Replacing(path)
+	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Claims: atomicfile.Target(path), Close: use.End}
+	names, err := configure(opts)
+	if err == nil {
+		w.table, err = newTable(reflect.TypeFor[T](), names)
 	}
-	spec.Claims = atomicfile.Target(path)
-	spec.State = stage.CannotResume("a Parquet file cannot be added to: write with sink.CSV or sink.JSONL and sink.Append, and convert that file")
 	if path == "" {
-		spec.Err = errors.Join(spec.Err, errors.New("the path is empty"))
+		err = errors.Join(err, errors.New("the path is empty"))
+	}
+	spec.Err = err
+	spec.State = stage.CannotResume("a Parquet file cannot be added to: write with sink.CSV or sink.JSONL and sink.Append, and convert that file")
+	spec.Describe = func(_ *stage.Info, in []stage.Info) error {
+		if _, err := w.table.Settle(in[0].Kind, in[0].Columns, reflect.Value{}); err != nil {
+			return err
+		}
+		return use.Begin()
 	}
 	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
 		return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in) }, in.AwaitRun)
@@ -55,36 +58,14 @@ func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
 }
 
 type writer[T any] struct {
-	naming
-	isRow  bool
-	fields []field
+	table *flat.Table
 
 	columns []columnWriter // the index first, if it has a name
 	file    *pq.GenericWriter[any]
-	texts   []field // the fields that are strings or errors
+	texts   []member // those that are written as strings
 	rows    int64
 	group   struct{ rows, text int } // what the open row group holds
-	cells   []float64
 	values  []pq.Value
-}
-
-// name gives the fields the names that were asked for, and checks them.
-func (w *writer[T]) name() error {
-	if len(w.names) > 0 && len(w.names) != len(w.fields) {
-		return fmt.Errorf("there are %d names for %d columns", len(w.names), len(w.fields))
-	}
-	taken := map[string]bool{"": true, w.index: true}
-	for i := range w.fields {
-		f := &w.fields[i]
-		if len(w.names) > 0 {
-			f.name = w.names[i]
-		}
-		if taken[f.name] {
-			return fmt.Errorf("the column name %q is empty or used twice: see parquet.Columns and parquet.IndexColumn", f.name)
-		}
-		taken[f.name] = true
-	}
-	return nil
 }
 
 func (w *writer[T]) copy(out io.Writer, in *stage.Reader[T]) error {
@@ -139,8 +120,10 @@ func (w *writer[T]) fitText(values []T) int {
 	}
 	src := recordsOf(values, 1)
 	for i := range values {
-		for _, f := range w.texts {
-			w.group.text += textLen(src, i, f)
+		for _, m := range w.texts {
+			if text, _ := m.text(src, i); text != nil { // the column's writer reports an error
+				w.group.text += len(*text)
+			}
 		}
 		if w.group.text >= groupText {
 			return i + 1
@@ -152,29 +135,21 @@ func (w *writer[T]) fitText(values []T) int {
 // begin settles the columns. Rows with no names take their number from the
 // first of them.
 func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
-	w.nameIndex(info.Kind)
-	if w.isRow {
-		names := w.names
-		if len(names) == 0 {
-			names = info.Columns
-		}
-		if len(names) == 0 && len(first) > 0 {
-			for i := range any(first[0]).(event.Row) {
-				names = append(names, "c"+strconv.Itoa(i))
-			}
-		}
-		w.fields = rowFields(names)
+	var v reflect.Value
+	if len(first) > 0 {
+		v = reflect.ValueOf(&first[0]).Elem()
 	}
-	if err := w.name(); err != nil {
+	names, err := w.table.Settle(info.Kind, info.Columns, v)
+	if err != nil {
 		return err
 	}
-	if w.index != "" {
-		w.columns = append(w.columns, newIndexWriter(w.index, info.Kind))
+	if w.table.IndexName != "" {
+		w.columns, names = append(w.columns, newIndexWriter(field{name: names[0]}, info.Kind)), names[1:]
 	}
-	for _, f := range w.fields {
-		w.columns = append(w.columns, newValueWriter(f))
-		if f.typ.Kind() == reflect.String || f.typ == errorType {
-			w.texts = append(w.texts, f)
+	for _, m := range membersOf(reflect.TypeFor[T](), w.table.Fields, names) {
+		w.columns = append(w.columns, newMemberWriter(m, info.Kind))
+		if m.isText() {
+			w.texts = append(w.texts, m)
 		}
 	}
 	if len(w.columns) == 0 {
@@ -185,22 +160,35 @@ func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
 	return nil
 }
 
-func (w *writer[T]) write(b event.Batch[T]) error {
-	fields := recordsOf(b.Values, 1)
-	if rows, ok := any(b.Values).([]event.Row); ok {
-		w.cells = w.cells[:0]
-		for i, row := range rows {
-			if len(row) != len(w.fields) {
-				return fmt.Errorf("row %d has %d values for %d columns", w.rows+int64(i), len(row), len(w.fields))
-			}
-			w.cells = append(w.cells, row...)
+// checkRows fails unless each row within values has a number for each of its columns.
+func (w *writer[T]) checkRows(values []T) error {
+	src := recordsOf(values, 1)
+	for _, f := range w.table.Fields {
+		if f.Cell != flat.Row {
+			continue
 		}
-		fields = recordsOf(w.cells, max(len(w.fields), 1))
+		route := routeTo(reflect.TypeFor[T](), f.Path)
+		for i := range values {
+			var row event.Row
+			if at := route.find(src, i); at != nil {
+				row = *(*event.Row)(at)
+			}
+			if len(row) != f.Width {
+				return fmt.Errorf("row %d: %w", w.rows+int64(i), f.WrongWidth(row))
+			}
+		}
+	}
+	return nil
+}
+
+func (w *writer[T]) write(b event.Batch[T]) error {
+	if err := w.checkRows(b.Values); err != nil {
+		return err
 	}
 	values := w.values[:b.Len()]
 	for i, out := range w.file.ColumnWriters() {
-		src := fields
-		if i == 0 && w.index != "" {
+		src := recordsOf(b.Values, 1)
+		if i == 0 && w.table.IndexName != "" {
 			src = recordsOf(b.Index, 1)
 		}
 		if at, err := w.columns[i].encode(values, src, i); err != nil {

@@ -162,12 +162,12 @@ func TestWriteRefusals(t *testing.T) {
 			assert.Empty(t, left)
 		}
 	}
-	check("WriteParquet(out.parquet): there are 2 names for 1 columns")(writeSlice(t, []float64{1}, "", "a", "b"))
-	check(`"time" is empty or used twice`)(writeSlice(t, []trade{}, "time"))
-	check(`"a" is empty or used twice`)(writeSlice(t, []event.Row{{1, 2}}, "", "a", "a"))
-	check("row 1 has 1 values for 2 columns")(writeSlice(t, []event.Row{{1, 2}, {3}}, ""))
+	check("WriteParquet(out.parquet): parquet.Columns gives 2 names, but the values have 1 columns")(writeSlice(t, []float64{1}, "", "a", "b"))
+	check(`the index and a column are both named "time": give the option parquet.IndexColumn`)(writeSlice(t, []trade{}, "time"))
+	check(`two columns are named "a"`)(writeSlice(t, []event.Row{{1, 2}}, "", "a", "a"))
+	check("row 1: the row has 1 columns, but the first had 2")(writeSlice(t, []event.Row{{1, 2}, {3}}, ""))
 	check("there is no column to write")(writeSlice(t, []event.Row{}, ""))
-	check(`no column holds "value", of type event.Row`)(writeSlice(t, []event.Keyed[int, event.Row]{}, ""))
+	check(`no column holds "value", of type []int`)(writeSlice(t, []event.Keyed[int, []int]{}, ""))
 	check(`row 1, column "value": "\xff" is not UTF-8`)(writeSlice(t, []string{"", "\xff"}, ""))
 	check(`row 3, column "value": "\xff" is not UTF-8`)(writeSlice(t, []*string{nil, new(""), nil, new("\xff"), nil}, ""))
 	check(`row 0, column "time": time 0001-01-01T00:00:00Z is outside`)(writeSlice(t, []trade{{}}, ""))
@@ -265,7 +265,7 @@ func TestTheIndexIsNamedAsInACSVFile(t *testing.T) {
 	assert.Equal(t, "time:DOUBLE", columns)
 
 	_, err = write(parquet.Columns("time"))
-	require.ErrorContains(t, err, `"time" is empty or used twice`)
+	require.ErrorContains(t, err, `the index and a column are both named "time": give the option parquet.IndexColumn`)
 	_, err = write(parquet.IndexColumn(""))
 	require.ErrorContains(t, err, "the name is empty")
 	_, err = write(parquet.IndexColumn("at"), parquet.NoIndex())

@@ -1,103 +1,104 @@
 package export
 
 import (
-	"encoding"
 	"reflect"
 	"strconv"
 	"time"
 
+	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/flat"
 	"github.com/braid/braid/internal/number"
 )
 
-// cellWriter appends v, which is addressable, as one cell.
-type cellWriter func(f *Format, dst []byte, v reflect.Value) ([]byte, error)
+// style is how one sink spells its cells.
+type style struct {
+	*Format
+	times   bool // its indexes are times
+	numbers bool // see [Encoder.KeepNumbers]
+}
 
-// writerFor returns nil if t is not the type of one cell.
-func writerFor(t reflect.Type) cellWriter {
-	switch zero := reflect.Zero(t); {
-	case t == timeType:
-		return writeTime
-	case reflect.PointerTo(t).Implements(textType) && !embedsText(t):
-		return writeMarshaled
-	case zero.CanFloat():
+// cellWriter appends v, which is addressable, as one cell.
+type cellWriter func(s *style, dst []byte, v reflect.Value) ([]byte, error)
+
+// writerFor returns nil if no one cell of the format holds the field.
+func writerFor(f flat.Field, format *Format) cellWriter {
+	t := flat.Pointee(f.Type)
+	if f.Cell != flat.Other {
+		return cellWriterFor(f.Cell, t)
+	}
+	if kind := t.Kind(); format.json && (kind == reflect.Slice || kind == reflect.Map || kind == reflect.Interface) {
+		return func(s *style, dst []byte, v reflect.Value) ([]byte, error) {
+			return nested{style: s, isSpan: f.IsSpan}.write(dst, v)
+		}
+	}
+	return nil
+}
+
+func cellWriterFor(cell flat.Cell, t reflect.Type) cellWriter {
+	switch cell {
+	case flat.Float:
 		bits := t.Bits()
-		return func(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
-			return f.float(dst, v.Float(), bits), nil
-		}
-	case zero.CanInt():
-		return func(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {
-			return number.AppendInt(dst, v.Int()), nil
-		}
-	case zero.CanUint():
-		return func(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {
+		return func(s *style, dst []byte, v reflect.Value) ([]byte, error) { return s.float(dst, v.Float(), bits), nil }
+	case flat.Int:
+		return writeInt
+	case flat.Uint:
+		return func(_ *style, dst []byte, v reflect.Value) ([]byte, error) {
 			return strconv.AppendUint(dst, v.Uint(), 10), nil
 		}
-	case t.Kind() == reflect.Bool:
-		return func(_ *Format, dst []byte, v reflect.Value) ([]byte, error) {
+	case flat.Bool:
+		return func(_ *style, dst []byte, v reflect.Value) ([]byte, error) {
 			return strconv.AppendBool(dst, v.Bool()), nil
 		}
-	case t.Kind() == reflect.String:
-		return func(f *Format, dst []byte, v reflect.Value) ([]byte, error) { return f.text(dst, v.String()), nil }
-	case isError(t):
+	case flat.String:
+		return func(s *style, dst []byte, v reflect.Value) ([]byte, error) { return s.text(dst, v.String()), nil }
+	case flat.Time:
+		return func(s *style, dst []byte, v reflect.Value) ([]byte, error) {
+			return s.time(dst, *v.Addr().Interface().(*time.Time)), nil
+		}
+	case flat.Index:
+		return writeIndex
+	case flat.Marshaled:
+		return func(s *style, dst []byte, v reflect.Value) ([]byte, error) { return writeText(s, dst, v, cell) }
+	case flat.Error:
 		return writeError
 	}
 	return nil
 }
 
-// embedsText reports a struct that may only have inherited MarshalText, as from
-// an embedded time, so that the method would drop its other fields.
-func embedsText(t reflect.Type) bool {
-	if t.Kind() == reflect.Struct {
-		for f := range t.Fields() {
-			if f.Anonymous && (f.Type.Implements(textType) || reflect.PointerTo(f.Type).Implements(textType)) {
-				return true
-			}
-		}
-	}
-	return false
+func writeInt(_ *style, dst []byte, v reflect.Value) ([]byte, error) {
+	return number.AppendInt(dst, v.Int()), nil
 }
 
-func writeTime(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
-	t := v.Addr().Interface().(*time.Time)
-	if t.IsZero() {
-		return append(dst, f.null...), nil
+func writeIndex(s *style, dst []byte, v reflect.Value) ([]byte, error) {
+	if !s.times || s.numbers {
+		return writeInt(s, dst, v)
 	}
-	return append(t.UTC().AppendFormat(append(dst, f.quote...), time.RFC3339Nano), f.quote...), nil
+	return s.time(dst, event.Index(v.Int()).Time()), nil
 }
 
-func writeMarshaled(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
-	text, err := v.Addr().Interface().(encoding.TextMarshaler).MarshalText()
-	return f.text(dst, string(text)), err
+func writeError(s *style, dst []byte, v reflect.Value) ([]byte, error) {
+	if s.numbers && isNumber(v.Type()) {
+		return cellWriterFor(flat.BasicCell(v.Type()), v.Type())(s, dst, v)
+	}
+	return writeText(s, dst, v, flat.Error)
 }
 
-// isError reports a type that is written as an error's text. A struct with
-// fields to show is not one, even if it has the method: its fields are columns.
-func isError(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct {
-		return t.Kind() == reflect.Interface && t.Implements(errorType)
-	}
-	for _, f := range reflect.VisibleFields(t) {
-		if f.IsExported() {
-			return false
-		}
-	}
-	return t.Size() > 0 && reflect.PointerTo(t).Implements(errorType)
+func isNumber(t reflect.Type) bool {
+	cell := flat.BasicCell(t)
+	return cell == flat.Int || cell == flat.Uint || cell == flat.Float
 }
 
-func writeError(f *Format, dst []byte, v reflect.Value) ([]byte, error) {
-	text, ok := errorText(v)
+func writeText(s *style, dst []byte, v reflect.Value, cell flat.Cell) ([]byte, error) {
+	text, ok, err := flat.Text(v, cell)
 	if !ok {
-		return append(dst, f.null...), nil
+		return append(dst, s.null...), err
 	}
-	return f.text(dst, text), nil
+	return s.text(dst, text), err
 }
 
-// errorText reports false if v holds no error.
-func errorText(v reflect.Value) (string, bool) {
-	if v.Kind() == reflect.Struct {
-		v = v.Addr()
+func (f *Format) time(dst []byte, t time.Time) []byte {
+	if t.IsZero() {
+		return append(dst, f.null...)
 	}
-	err, _ := v.Interface().(error)
-	return flat.ErrorText(err)
+	return append(t.UTC().AppendFormat(append(dst, f.quote...), time.RFC3339Nano), f.quote...)
 }

@@ -1,22 +1,21 @@
+// Package export writes events as lines of CSV or JSON. Package flat gives the columns.
 package export
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/flat"
 	"github.com/braid/braid/internal/number"
 	"github.com/braid/braid/internal/stamp"
 )
 
 // Options override the names and the spelling that an [Encoder] would choose.
 type Options struct {
-	Index   string
-	NoIndex bool
-	Columns []string
+	flat.Naming
 	// Standard leaves the whole value to encoding/json.
 	Standard bool
 }
@@ -24,29 +23,37 @@ type Options struct {
 // Encoder writes events of one type, one on each line.
 type Encoder[T any] struct {
 	Options
-	format *Format
-	fields []field
+	style   style
+	table   *flat.Table
+	writers []cellWriter // one for each of the table's fields; nil for a row
 
-	kind      event.Kind
-	indexed   bool
-	indexName string
-	indexKey  []byte   // the name as encoding/json writes it
-	leads     []string // what stands in front of each cell
-	times     stamp.Formatter
+	indexKey []byte   // the index's name as encoding/json writes it
+	leads    []string // what stands in front of each cell
+	times    stamp.Formatter
 }
 
 // NewEncoder fails if no line can hold a T.
 func NewEncoder[T any](format *Format, o Options) (*Encoder[T], error) {
-	e := &Encoder[T]{Options: o, format: format}
+	e := &Encoder[T]{Options: o, style: style{Format: format}}
+	t := reflect.TypeFor[T]()
 	if o.Standard {
-		if !format.json {
-			return nil, errors.New("sink.StandardJSON is for JSON Lines")
+		if err := e.checkStandard(); err != nil {
+			return nil, err
 		}
-		return e, nil
+		t = reflect.TypeFor[any]() // which is one column
 	}
 	var err error
-	e.fields, err = fieldsOf(reflect.TypeFor[T](), format)
-	return e, err
+	if e.table, err = flat.NewTable(t, format.tag, "sink", o.Naming); err != nil {
+		return nil, err
+	}
+	for _, f := range e.table.Fields {
+		write := writerFor(f, format)
+		if write == nil && f.Cell != flat.Row {
+			return nil, e.table.NoColumnHolds(f)
+		}
+		e.writers = append(e.writers, write)
+	}
+	return e, nil
 }
 
 // Begin settles the columns, and returns their names. first holds the first
@@ -56,52 +63,39 @@ func (e *Encoder[T]) Begin(kind event.Kind, rowNames []string, first []T) ([]str
 	if len(first) > 0 {
 		v = reflect.ValueOf(&first[0]).Elem()
 	}
-	names, err := e.names(v, rowNames)
+	names, err := e.table.Settle(kind, rowNames, v)
 	if err != nil {
 		return nil, err
 	}
-	index := e.Index
-	if index == "" && kind == event.Ticks {
-		index = "tick"
-	} else if index == "" && kind != event.Positional {
-		index = "time"
-	}
-	e.kind, e.indexed = kind, index != "" && !e.NoIndex
-	if e.indexed {
-		e.indexName = index
-		e.indexKey, _ = json.Marshal(index) // a string cannot fail
-		names = append([]string{index}, names...)
-	}
-	if len(names) == 0 && len(first) > 0 {
-		return nil, errors.New("there is no column to write")
-	}
+	e.style.times = kind == event.Times
+	e.indexKey, _ = json.Marshal(e.table.IndexName) // a string cannot fail
 	e.leads = e.leads[:0]
 	for i, name := range names {
-		e.leads = append(e.leads, e.format.lead(i, name))
+		e.leads = append(e.leads, e.style.lead(i, name))
 	}
-	if e.indexed && e.Index == "" && kind == event.Unknown {
-		return names, checkNames(names[1:], false) // the index may yet get another name
-	}
-	return names, checkNames(names, e.indexed)
+	return names, nil
 }
+
+// Provisional reports whether a first event could change what Begin has returned.
+func (e *Encoder[T]) Provisional() bool { return e.table.Provisional }
 
 // Header returns the line that names the columns, if the format has one.
 func (e *Encoder[T]) Header(names []string) (line []byte) {
-	if e.format.json {
+	if e.style.json {
 		return nil
 	}
 	for i, name := range names {
-		line = e.format.text(append(line, e.leads[i]...), name)
+		line = e.style.text(append(line, e.leads[i]...), name)
 	}
 	return append(line, '\n')
 }
 
 // Append appends the line of one event.
 func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err error) {
-	format, leads, start := e.format, e.leads, len(dst)
-	if e.indexed {
+	format, leads, start := e.style.Format, e.leads, len(dst)
+	if e.table.IndexName != "" {
 		dst, leads = appendShort(dst, leads[0]), leads[1:]
-		if e.kind == event.Times {
+		if e.style.times {
 			dst = appendShort(e.times.Append(appendShort(dst, format.quote), at), format.quote)
 		} else {
 			dst = number.AppendInt(dst, int64(at))
@@ -114,12 +108,12 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 		return appendShort(format.float(appendShort(dst, leads[0]), *v, 64), format.end), nil
 	}
 	whole := reflect.ValueOf(value).Elem()
-	for i := range e.fields {
-		f := &e.fields[i]
-		if f.row {
-			row := f.rowIn(whole)
-			if len(row) != f.width {
-				return nil, fmt.Errorf("the row has %d columns, but the first had %d", len(row), f.width)
+	for i := range e.table.Fields {
+		f := &e.table.Fields[i]
+		if f.Cell == flat.Row {
+			row := f.RowIn(whole)
+			if len(row) != f.Width {
+				return nil, f.WrongWidth(row)
 			}
 			for j, v := range row {
 				dst = format.float(appendShort(dst, leads[j]), v, 64)
@@ -128,9 +122,9 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 			continue
 		}
 		dst, leads = appendShort(dst, leads[0]), leads[1:]
-		if v := f.in(whole); !v.IsValid() {
+		if v := f.In(whole); !v.IsValid() {
 			dst = append(dst, format.null...)
-		} else if dst, err = f.write(format, dst, v); err != nil {
+		} else if dst, err = e.writers[i](&e.style, dst, v); err != nil {
 			return nil, fmt.Errorf("column %q: %w", f.Name, err)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/braid/braid/event"
 )
 
 // MaxColumns bounds the columns of a file that is written, as the sources bound
@@ -21,6 +23,34 @@ type Field struct {
 	Parents string       // the names of the structs around it, each followed by _
 	Type    reflect.Type // as declared, with its pointers
 	Path    []int        // the fields and elements that lead to it
+	Cell    Cell         // what it is, without its pointers
+	Width   int          // of a row, once a [Table] has settled it
+	IsSpan  bool         // see the function of that name
+}
+
+// In returns the field within v, without its pointers. It is invalid behind a nil one.
+func (f *Field) In(v reflect.Value) reflect.Value {
+	for depth := 0; ; depth++ {
+		for v.Kind() == reflect.Pointer {
+			v = v.Elem()
+		}
+		switch {
+		case depth == len(f.Path) || !v.IsValid():
+			return v
+		case v.Kind() == reflect.Struct:
+			v = v.Field(f.Path[depth])
+		default:
+			v = v.Index(f.Path[depth])
+		}
+	}
+}
+
+// RowIn returns the row that the field is, within a v that is addressable.
+func (f *Field) RowIn(v reflect.Value) event.Row {
+	if v = f.In(v); !v.IsValid() {
+		return nil
+	}
+	return *v.Addr().Interface().(*event.Row)
 }
 
 // Fields lists the parts of a value of type t, which is called "value" if it has
@@ -34,19 +64,6 @@ func Fields(t reflect.Type, tag string, whole func(reflect.Type) bool) ([]Field,
 	w := walker{tag: tag, whole: whole}
 	err := w.add(Field{Name: "value", Type: t}, true)
 	return w.fields, err
-}
-
-// Qualify puts its parents in front of each name that occurs more than once.
-func Qualify(names, parents []string) {
-	count := map[string]int{}
-	for _, name := range names {
-		count[name]++
-	}
-	for i, name := range names {
-		if count[name] > 1 {
-			names[i] = parents[i] + name
-		}
-	}
 }
 
 // Pointee returns t without its pointers.
@@ -76,6 +93,9 @@ func (w *walker) add(f Field, anonymous bool) error {
 	t := Pointee(f.Type)
 	hasParts := t.Kind() == reflect.Array || t.Kind() == reflect.Struct
 	if !hasParts || w.whole(f.Type) || slices.Contains(w.within, t) {
+		if f.Cell = CellOf(t); f.Cell == Index && f.IsSpan {
+			f.Cell = Int
+		}
 		w.fields = append(w.fields, f)
 		return nil
 	}
@@ -89,7 +109,7 @@ func (w *walker) add(f Field, anonymous bool) error {
 
 func (w *walker) addElements(f Field, t reflect.Type) error {
 	for i := range t.Len() {
-		element := Field{f.Name + "_" + strconv.Itoa(i), f.Parents, t.Elem(), append(f.Path, i)}
+		element := Field{Name: f.Name + "_" + strconv.Itoa(i), Parents: f.Parents, Type: t.Elem(), Path: append(f.Path, i), IsSpan: f.IsSpan}
 		if err := w.add(element, false); err != nil {
 			return err
 		}
@@ -111,7 +131,8 @@ func (w *walker) addMembers(f Field, t reflect.Type, anonymous bool) error {
 		if name == "" {
 			name = strings.ToLower(member.Name)
 		}
-		if err := w.add(Field{name, f.Parents, member.Type, append(f.Path, member.Index...)}, member.Anonymous); err != nil {
+		part := Field{Name: name, Parents: f.Parents, Type: member.Type, Path: append(f.Path, member.Index...), IsSpan: IsSpan(member)}
+		if err := w.add(part, member.Anonymous); err != nil {
 			return err
 		}
 	}
@@ -120,14 +141,4 @@ func (w *walker) addMembers(f Field, t reflect.Type, anonymous bool) error {
 		return fmt.Errorf("no column holds %q: type %v has no exported fields", f.Name, t)
 	}
 	return nil
-}
-
-// ErrorText returns the text of err. It reports false for nil, and for a nil
-// pointer in an error, whose method would most likely panic.
-func ErrorText(err error) (string, bool) {
-	v := reflect.ValueOf(err)
-	if err == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return "", false
-	}
-	return err.Error(), true
 }

@@ -1,5 +1,6 @@
 // Package flat lays a value out as named columns: its numbers for a table of
-// features, with [Of], or its fields for a file, with [Fields].
+// features, with [Of], or its fields for a CSV, JSON Lines or Parquet file, with
+// a [Table].
 package flat
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"math/rand/v2"
 	"os"
@@ -37,11 +38,16 @@ func TestKills(t *testing.T) {
 	jobs := 0
 	for ; k.killed < *kills; jobs++ {
 		out := t.TempDir()
-		for finished := false; !finished; {
-			finished = k.attempt(out)
+		added := map[string]int{}
+		for !k.attempt(out) {
+			for _, name := range outputs {
+				if k.rng.IntN(2) == 0 {
+					added[name] += addOtherRow(t, filepath.Join(out, name))
+				}
+			}
 		}
 		for _, name := range outputs {
-			requireSameBytes(t, filepath.Join(clean, name), filepath.Join(out, name))
+			requireSameBytes(t, filepath.Join(clean, name), filepath.Join(out, name), added[name])
 		}
 		require.NoError(t, os.RemoveAll(out))
 	}
@@ -51,12 +57,29 @@ func TestKills(t *testing.T) {
 	}
 }
 
-func requireSameBytes(t *testing.T, wantPath, gotPath string) {
+const otherRow = `{"by":"another program"}` + "\n"
+
+// addOtherRow appends to a file that has begun, and returns how many rows it added.
+func addOtherRow(t *testing.T, path string) int {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		return 0
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	require.NoError(t, err)
+	_, err = f.WriteString(otherRow)
+	require.NoError(t, errors.Join(err, f.Close()))
+	return 1
+}
+
+// requireSameBytes compares two files, of which the second has so many other rows too.
+func requireSameBytes(t *testing.T, wantPath, gotPath string, others int) {
 	want, err := os.ReadFile(wantPath)
 	require.NoError(t, err)
 	require.Greater(t, bytes.Count(want, []byte("\n")), rows/50, wantPath)
 	got, err := os.ReadFile(gotPath)
 	require.NoError(t, err)
+	require.Equal(t, others, bytes.Count(got, []byte(otherRow)), "other rows in %s", gotPath)
+	got = bytes.ReplaceAll(got, []byte(otherRow), nil)
 	wantLines, gotLines := strings.Split(string(want), "\n"), strings.Split(string(got), "\n")
 	for i := range min(len(wantLines), len(gotLines)) {
 		if wantLines[i] != gotLines[i] {
