@@ -2,9 +2,12 @@ package docs
 
 import (
 	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
+	"io"
+	"log/slog"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -69,27 +72,47 @@ func TestRecipeDeadLetters(t *testing.T) {
 }
 
 func serveEvents[T any](subscribers *sink.Subscribers[T]) http.HandlerFunc {
+	type message struct {
+		Missed int64
+		Value  any // which keeps a struct in one piece
+	}
 	return func(w http.ResponseWriter, r *http.Request) {
 		sub := subscribers.Subscribe(r.Context(), 256)
 		w.Header().Set("Content-Type", "text/event-stream")
-		out := http.NewResponseController(w)
-		_ = out.Flush()
-		for e := range sub.Events() {
-			data, err := json.Marshal(map[string]any{"value": e.Value, "missed": sub.Missed()})
-			if err != nil {
-				return
-			}
-			if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil || out.Flush() != nil {
-				return
-			}
+		_ = http.NewResponseController(w).Flush()
+
+		p := stage.NewPipeline(stage.Capacity(1))
+		messages := operators.Map(source.Values(p, sub.Events(), nil), func(e event.Event[T]) message {
+			return message{sub.Missed(), e.Value}
+		})
+		sink.JSONLTo(messages, eventWriter{w})
+		if err := p.Run(r.Context()); err != nil && r.Context().Err() == nil {
+			slog.Error("serving events", "err", err)
 		}
 	}
 }
 
+// eventWriter sends each line as an event.
+type eventWriter struct{ http.ResponseWriter }
+
+func (w eventWriter) Write(lines []byte) (int, error) {
+	for line := range bytes.Lines(lines) {
+		if _, err := fmt.Fprintf(w.ResponseWriter, "data: %s\n", line); err != nil {
+			return 0, err
+		}
+	}
+	return len(lines), http.NewResponseController(w.ResponseWriter).Flush()
+}
+
 func TestRecipeServerSentEvents(t *testing.T) {
-	texts := make(chan string)
+	type alert struct {
+		Text  string
+		Level float64
+		Err   error
+	}
+	raised := make(chan alert)
 	p := stage.NewPipeline()
-	alerts := source.Values(p, texts, nil)
+	alerts := source.Values(p, raised, nil)
 	mux := http.NewServeMux()
 	mux.Handle("GET /alerts", serveEvents(sink.Broadcast(alerts)))
 	server := httptest.NewServer(mux)
@@ -104,13 +127,18 @@ func TestRecipeServerSentEvents(t *testing.T) {
 	defer func() { _ = resp.Body.Close() }()
 	body := bufio.NewScanner(resp.Body)
 
-	texts <- "disk\nfull"
-	require.True(t, body.Scan())
-	assert.Equal(t, `data: {"missed":0,"value":"disk\nfull"}`, body.Text())
-	close(texts)
+	for want, a := range map[string]alert{
+		`{"Text":"disk\nfull","Level":null,"Err":"EOF"}`: {"disk\nfull", math.NaN(), io.EOF},
+		`{"Text":"","Level":"Infinity","Err":null}`:      {Level: math.Inf(1)},
+	} {
+		raised <- a
+		require.True(t, body.Scan())
+		assert.Equal(t, `data: {"missed":0,"value":`+want+"}", body.Text())
+		require.True(t, body.Scan())
+		assert.Empty(t, body.Text())
+	}
+	close(raised)
 	require.NoError(t, <-done)
-	require.True(t, body.Scan())
-	assert.Empty(t, body.Text())
 	assert.False(t, body.Scan(), "the response ends with the stream")
 }
 
