@@ -12,7 +12,7 @@ import (
 // candidate is a column that may be the time, or a part of it.
 type candidate struct {
 	syntax.Column
-	place int    // among the row's columns, from 0
+	place int    // among the row's columns, from 0; -1 for a named one that is not listed
 	leaf  string // its name without the path to it
 	name  nameRank
 	text  string // its first cell that is not missing

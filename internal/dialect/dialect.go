@@ -125,7 +125,7 @@ func (d Dialect) keepsIndex(l syntax.Layout) bool {
 	}
 	old := syntax.NewCSV(d.Layout)
 	return !slices.ContainsFunc(l.Names, func(name string) bool {
-		return old.Find(&syntax.Column{Name: name}) != nil && mayChangeTime(name)
+		return mayChangeTime(name) && old.Find(&syntax.Column{Name: name}) != nil
 	})
 }
 

@@ -96,23 +96,27 @@ func (h Head) findExtras(columns, others []candidate, known []extra) ([]extra, e
 		if e.kind == stamp.NoExtra || c.parent() != columns[0].parent() || slices.ContainsFunc(known, sameKind) {
 			continue
 		}
-		v := h.judge(columns, e, c.place == next)
-		if v == belongs && slices.ContainsFunc(found, sameKind) {
-			v = unrelated // a zone may be given both by its offset and by its name
-		}
-		if v == doubtful && h.Config.Index == nil && !slices.ContainsFunc(found, sameKind) {
-			names := syntax.List(columnsOf(columns))
-			return nil, fmt.Errorf("the column %s holds %s, which may belong to the time: give the option source.IndexColumn(%s, %[1]s) if it does, or source.IndexColumn(%[3]s) if not",
-				syntax.Quote(c.Name), syntax.Quote(c.text), names)
-		}
-		if v == belongs {
+		beside := next > 0 && c.place == next
+		v, earlier := h.judge(columns, e, beside), slices.IndexFunc(found, sameKind)
+		switch {
+		case v == belongs && earlier < 0:
 			found = append(found, e)
-			if c.place == next {
-				next++
-			}
+		case v == belongs && offsetCells.MatchString(e.text) && !offsetCells.MatchString(found[earlier].text):
+			found[earlier] = e // unlike the name of a zone, its offset needs no option
+		case v == doubtful && earlier < 0 && h.Config.Index == nil:
+			return nil, errMayBelong(columns, c)
+		}
+		if v == belongs && beside {
+			next++
 		}
 	}
 	return found, nil
+}
+
+func errMayBelong(columns []candidate, c candidate) error {
+	names, name := syntax.List(columnsOf(columns)), syntax.Quote(c.Name)
+	return fmt.Errorf("the column %s holds %s, which may belong to the time: give the option source.IndexColumn(%s, %s) if it does, or source.IndexColumn(%s) if not",
+		name, syntax.Quote(c.text), names, name, names)
 }
 
 // judge says whether e belongs to the time in columns. beside says that it stands next to it.
@@ -218,7 +222,13 @@ func (h Head) judgeFiner(columns []candidate, e extra, beside bool) verdict {
 	name := syntax.Fold(e.leaf)
 	// A part is named in the singular, as the year and the month are, and a duration is not.
 	singular := strings.HasSuffix(name, "second") || name == "millitm"
+	// The sinks write times so, with all their digits, and a value may have any name.
+	asSinksWrite := len(columns) == 1 && len(columns[0].text) == len("2024-03-14T09:30:00Z") && strings.HasSuffix(columns[0].text, "Z")
 	switch {
+	case asSinksWrite && (singular || rises >= 2):
+		return doubtful
+	case asSinksWrite:
+		return unrelated
 	case beside && (singular || rises >= 2 || len(columns) == stamp.MaxParts):
 		return belongs
 	case beside, singular, rises >= 2, e.kind != stamp.Seconds && strings.HasPrefix(name, "milli"):

@@ -131,6 +131,17 @@ func (h Head) firstTexts(columns []syntax.Column, missing func(string) bool) []s
 // columns lists those of the row.
 func (h Head) columns() []syntax.Column { return h.Rows.Format.Columns(&h.Rows.Row) }
 
+// firstColumns is columns for a search that nobody has asked for. Each field of a JSON
+// line takes a pass over that line, which may be a map of thousands of keys.
+func (h Head) firstColumns() []syntax.Column {
+	const maxFields = 128
+	columns := h.columns()
+	if h.Config.JSON {
+		return columns[:min(len(columns), maxFields)]
+	}
+	return columns
+}
+
 // layout returns that of a CSV file, and a zero one for JSON Lines.
 func (h Head) layout() syntax.Layout {
 	if csv, ok := h.Rows.Format.(*syntax.CSV); ok {

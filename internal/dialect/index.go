@@ -76,7 +76,11 @@ func (h Head) timeColumns() (columns, others []candidate, err error) {
 	if h.Config.NoIndex {
 		return nil, nil, nil
 	}
-	all := h.candidates(h.columns())
+	list := h.columns
+	if h.Config.Index != nil {
+		list = h.firstColumns
+	}
+	all := h.candidates(list())
 	wanted := h.named(h.Config.Want)
 	others = keep(all, func(c candidate) bool { return !wanted[h.identity(c.Column)] })
 

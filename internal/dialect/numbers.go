@@ -28,7 +28,7 @@ func (h Head) isMissing() func(string) bool {
 // Currencies finds the columns whose first number, other than 0, has the code of a
 // currency beside it. One with no number yet may have the code of the first that does.
 func (h Head) Currencies() map[string]string {
-	columns := h.columns()
+	columns := h.firstColumns()
 	for _, name := range h.Config.Want {
 		columns = append(columns, syntax.Column{Name: name})
 	}

@@ -25,7 +25,7 @@ import (
 // row. With resume set, each row is read by a new reader, from a saved memory and place.
 func readAll(t *testing.T, text string, c dialect.Config, resume bool) (rows []string) {
 	r := NewReader(c)
-	if err := r.Start(cursorOver(text)); err != nil {
+	if err := (lines.Input{Reader: strings.NewReader(text)}).Read(t.Context(), r.Start); err != nil {
 		return []string{err.Error()}
 	}
 	for range 40 {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/braid/braid/internal/dialect"
 	"github.com/braid/braid/internal/syntax"
@@ -32,7 +34,7 @@ func (r *Reader) beginsOtherTable() bool {
 	}
 	switch {
 	case r.followsEmptyLine():
-		return !slices.Contains(cells[1:], "")
+		return !slices.ContainsFunc(cells[1:], func(cell string) bool { return !strings.ContainsFunc(cell, unicode.IsLetter) })
 	case r.index.columns != nil:
 		return has(r.index.columns[0].Name)
 	}
