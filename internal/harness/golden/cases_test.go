@@ -74,6 +74,22 @@ var cases = map[string]wiring{
 		return shown(Sustained(keyed(f.a()), func(x float64) bool { return x > 2 }, 4*second))
 	},
 	"across": func(f *feeds) result { return shown(RankAcross(keyed(f.a()), MaxAge(6*second))) },
+
+	"sections":       func(f *feeds) result { return shown(Flatten(Across(keyed(f.a())))) },
+	"top-across":     func(f *feeds) result { return shown(TopAcross(keyed(f.a()), 2)) },
+	"mean-across":    func(f *feeds) result { return shown(MeanAcross(keyed(f.a()))) },
+	"zscore-across":  func(f *feeds) result { return shown(ZscoreAcross(keyed(f.a()))) },
+	"bars-weekly":    func(f *feeds) result { return shown(Resample(f.a(), Weekly(time.UTC), sum)) },
+	"bars-monthly":   func(f *feeds) result { return shown(Resample(f.a(), Monthly(time.UTC), sum)) },
+	"forming-by-key": func(f *feeds) result { return shown(ResampleFormingByKey(keyed(f.a()), Every(10*second), sum)) },
+	"history":        history,
+	"stateless":      stateless,
+	"masks":          masks,
+	"flat-map":       flatMap,
+	"own-state":      func(f *feeds) result { return shown(Scan(f.a(), newLedger(0), book)) },
+	"own-states":     func(f *feeds) result { return shown(ScanByKey(keyed(f.a()), newLedger, book)) },
+	"own-stepper":    func(f *feeds) result { return shown(ApplyByKey(keyed(f.a()), lastThree)) },
+	"time-keys":      timeKeys,
 }
 
 func twice(x float64) float64 { return 2 * x }
@@ -154,4 +170,41 @@ func process(f *feeds) result {
 			return nil
 		},
 	}))
+}
+
+func history(f *feeds) result {
+	a := f.a()
+	s, _ := HistoryThenLive(Take(a, 25), a, func(x, y float64) bool { return x == y })
+	return shown(s)
+}
+
+func stateless(f *feeds) result {
+	small := func(x float64) bool { return x < 6 }
+	yes, no := Partition(Dropna(Column(rows(f), 1)), small)
+	return shown(WithIndex(MapValues(keyed(Concat(Keep(yes, small), Delay(no, time.Hour))), twice)))
+}
+
+func masks(f *feeds) result {
+	a := f.a()
+	odd := Or(And(IsFinite(a), Not(IsNan(a))), Equal(a, 3))
+	between := Sub(LessThan(a, 8), Add(LessEqual(a, 2), Mul(GreaterEqual(a, 9), NotEqual(a, 10))))
+	return shown(Where(odd, Div(a, 2), between))
+}
+
+// flatMap is in the middle of a call at the checkpoint.
+func flatMap(f *feeds) result {
+	return shown(FlatMap(f.a(), func(_ context.Context, x float64, emit func(float64) error) error {
+		for page := range 7 {
+			time.Sleep(900 * time.Millisecond)
+			if err := emit(100*x + float64(page)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+func timeKeys(f *feeds) result {
+	byDay := KeyBy(f.a(), func(x float64) (time.Time, float64) { return time.Unix(86400*int64(x), 0).UTC(), x })
+	return shown(ScanByKey(byDay, nil, total))
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,7 +22,7 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-var write = flag.Bool("write", false, "store a checkpoint for each case that has none")
+var write = flag.String("write", "", "store a checkpoint of each case, in a folder of this name")
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -80,12 +82,58 @@ func (f *feeds) run(t *testing.T, c wiring) []event.Event[string] {
 	return slices.Collect(got.All())
 }
 
-// store runs a case until its feeds pause, and keeps the checkpoint of a suspend.
-func store(t *testing.T, c wiring, dir string) {
-	f := &feeds{p: stage.NewPipeline(stage.Checkpoints(dir, time.Hour)), pause: true}
-	c(f)
-	time.AfterFunc(10*time.Second, f.p.Suspend)
-	require.NoError(t, f.p.Run(t.Context()))
+// whole makes a job of a case. What it collects is saved too, so the output of a
+// resumed run is the whole stream.
+func whole(t *testing.T, c wiring) job {
+	return func(p *stage.Pipeline, first bool, say func(any)) func() {
+		f := &feeds{p: p, pause: first, resuming: !first}
+		got := c(f)
+		return func() {
+			require.True(t, first || f.resumed(), "it started afresh")
+			for e := range got.All() {
+				say(e)
+			}
+		}
+	}
+}
+
+func jobs(t *testing.T) map[string]job {
+	all := maps.Clone(edges)
+	for name, c := range cases {
+		all[name] = whole(t, c)
+	}
+	return all
+}
+
+// play runs a job on a folder, and returns its output. The first run is suspended.
+func play(t *testing.T, j job, dir string, first bool) string {
+	var output strings.Builder
+	p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+	after := j(p, first, func(v any) { fmt.Fprintln(&output, v) })
+	if first {
+		time.AfterFunc(10*time.Second, p.Suspend)
+	}
+	require.NoError(t, p.Run(t.Context()))
+	if after != nil {
+		after()
+	}
+	return output.String()
+}
+
+// resume goes on from a copy of a stored checkpoint.
+func resume(t *testing.T, name, stored string) (output string) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(stored)))
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Minute) // the process was down
+		output = play(t, jobs(t)[name], dir, false)
+	})
+	return output
+}
+
+// store keeps the checkpoint of a suspend, and what follows it.
+func store(t *testing.T, name, dir string) {
+	synctest.Test(t, func(t *testing.T) { play(t, jobs(t)[name], dir, true) })
 
 	// Only the last checkpoint is kept, so that a run cannot fall back on another.
 	checkpoints, err := filepath.Glob(filepath.Join(dir, "checkpoint-*"))
@@ -93,38 +141,48 @@ func store(t *testing.T, c wiring, dir string) {
 	for _, path := range append(checkpoints[:len(checkpoints)-1], filepath.Join(dir, "lock")) {
 		require.NoError(t, os.Remove(path))
 	}
-}
-
-func resumes(t *testing.T, c wiring, dir string) {
-	clean := &feeds{p: stage.NewPipeline()}
-	want := clean.run(t, c)
-	require.NotEmpty(t, want)
-	f := &feeds{p: stage.NewPipeline(stage.Checkpoints(dir, time.Hour)), resuming: true}
-	got := f.run(t, c)
-	require.True(t, f.resumed(), "it started afresh")
-	require.Equal(t, want, got)
+	require.NoError(t, os.WriteFile(dir+".txt", []byte(resume(t, name, dir)), 0o644))
 }
 
 func TestStoredCheckpointsResume(t *testing.T) {
-	for name, c := range cases {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				stored := filepath.Join("testdata", name)
-				if _, err := os.Stat(stored); err != nil && *write {
-					store(t, c, stored)
-				}
-				dir := t.TempDir()
-				require.NoError(t, os.CopyFS(dir, os.DirFS(stored)))
-				resumes(t, c, dir)
-			})
+	if *write != "" {
+		for name := range jobs(t) {
+			store(t, name, filepath.Join("testdata", *write, name))
+		}
+	}
+	checkpoints, err := filepath.Glob("testdata/*/*/checkpoint-*")
+	require.NoError(t, err)
+	tested := map[string]bool{}
+	for _, path := range checkpoints {
+		stored := filepath.Dir(path)
+		name := filepath.Base(stored)
+		tested[name] = true
+		t.Run(stored, func(t *testing.T) {
+			want, err := os.ReadFile(stored + ".txt")
+			require.NoError(t, err)
+			require.NotEmpty(t, want)
+			require.Equal(t, string(want), resume(t, name, stored))
 		})
 	}
+	require.Len(t, tested, len(jobs(t)), "every case has a stored checkpoint")
 }
 
-func TestEveryStoredCheckpointHasItsCase(t *testing.T) {
-	stored, err := os.ReadDir("testdata")
-	require.NoError(t, err)
-	for _, entry := range stored {
-		require.Contains(t, cases, entry.Name())
+// What follows a stored checkpoint is right, and not only what it was.
+func TestStoredOutputsAreThoseOfAnUnbrokenRun(t *testing.T) {
+	for name, c := range cases {
+		synctest.Test(t, func(t *testing.T) {
+			var want strings.Builder
+			clean := &feeds{p: stage.NewPipeline()}
+			for _, e := range clean.run(t, c) {
+				fmt.Fprintln(&want, e)
+			}
+			outputs, err := filepath.Glob(filepath.Join("testdata", "*", name+".txt"))
+			require.NoError(t, err)
+			for _, path := range outputs {
+				got, err := os.ReadFile(path)
+				require.NoError(t, err)
+				require.Equal(t, want.String(), string(got), path)
+			}
+		})
 	}
 }
