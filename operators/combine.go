@@ -29,10 +29,7 @@ func CombineLatest2[A, B any](a stage.Stream[A], b stage.Stream[B], opts ...Opti
 		c.latest = event.Pair[A, B]{A: unseen[A](o), B: unseen[B](o)}
 	}
 	z := &zipper[A, B]{}
-	state := &struct {
-		pairs *pairer[A, B]
-		rows  *int // of positional inputs
-	}{c, &z.rows}
+	state := &pairState[A, B]{c, &z.rows}
 	z.wire(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, State: stage.Remember(state)}, a, b)
 	z.stage.Do(func(ctx context.Context) error {
 		if z.out.Info().Kind == event.Positional {
@@ -135,4 +132,10 @@ func alignBoth[A, B any](index []event.Index, pairs []event.Pair[A, B], a event.
 		index[n], pairs[n] = at, event.Pair[A, B]{A: av[i-1], B: bv[j-1]}
 	}
 	return i, j, n + 1
+}
+
+// pairState is what a checkpoint holds of [CombineLatest2].
+type pairState[A, B any] struct {
+	pairs *pairer[A, B]
+	rows  *int `checkpoint:",inplace"` // of positional inputs
 }

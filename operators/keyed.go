@@ -46,7 +46,7 @@ func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f
 // ScanByKey is [Scan] with a state for each key, which initial makes at the key's
 // first event. If initial is nil, states start as the zero value. Under
 // checkpoints it is also called for the zero key, to see that its states can be
-// saved, and for each key that is restored.
+// saved, and again for a key whose state is saved or restored.
 //
 // With [Workers], step is called for different keys at once, and the output is the
 // same.

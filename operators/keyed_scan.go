@@ -37,7 +37,12 @@ type keyScanner[K comparable, S, A, B any] struct {
 const shortRun = 32
 
 func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], spec stage.Spec, o *options, m machine[K, S, A, B]) stage.Stream[event.Keyed[K, B]] {
-	c := &keyScanner[K, S, A, B]{machine: m, keys: newKeyTable[K, S](o).LoadInto(m.initial), workers: o.workers}
+	c := &keyScanner[K, S, A, B]{machine: m, keys: newKeyTable[K, S](o), workers: o.workers}
+	if m.run == nil {
+		c.keys.OfUser(m.initial)
+	} else { // a window function, whose state is the same for every key
+		c.keys.LoadInto(func() S { return m.initial(*new(K)) })
+	}
 	spec.Err, spec.State = o.err, stage.Remember(c.keys)
 	return stage.Process(s, spec, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {
 		scan := c.inOrder

@@ -19,7 +19,7 @@ type loopClock struct {
 
 // side is a [Part] that is running.
 type side[S, In, Got, Sent any] struct {
-	state S
+	state S                             `checkpoint:",state"`
 	sent  queue.FIFO[event.Event[Sent]] // on their way, each at the index at which it is due
 
 	name    string                 `checkpoint:"-"`

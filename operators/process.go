@@ -51,7 +51,7 @@ func ProcessByKey[K comparable, S, In, Out any](s stage.Stream[event.Keyed[K, In
 
 // process makes a stage that runs handlers.
 func process[K comparable, S, In, Out any](from stage.Stream[event.Keyed[K, In]], spec stage.Spec, o *options, h Handlers[K, S, In, Out]) stage.Stream[event.Keyed[K, Out]] {
-	p := &processor[K, S, Out]{keys: newKeyTable[K, Key[K, S, Out]](o), onTimer: h.OnTimer, maxTimers: o.maxTimers, now: math.MinInt64}
+	p := &processor[K, S, Out]{keys: newKeyTable[K, Key[K, S, Out]](o).OfUser(nil), onTimer: h.OnTimer, maxTimers: o.maxTimers, now: math.MinInt64}
 	spec.Err, spec.State = o.err, stage.Remember(p)
 	s := stage.New(spec)
 	in := stage.In(s, from)

@@ -13,7 +13,7 @@ import (
 type Key[K comparable, S, Out any] struct {
 	Key K `checkpoint:"-"`
 	// State is the zero value for a new key. Changes to it are kept.
-	State S
+	State S `checkpoint:",state"`
 
 	processor *processor[K, S, Out] `checkpoint:"-"`
 }

@@ -47,8 +47,8 @@ type totalCutter[T any, K comparable, In, Out, E any] struct {
 // totalState points to what a checkpoint holds of a totalCutter and its lockstep.
 type totalState[K comparable, In, Out any] struct {
 	bars   *bookState[K, In, Out]
-	latest *event.Index
-	rows   *int
+	latest *event.Index `checkpoint:",inplace"`
+	rows   *int         `checkpoint:",inplace"`
 }
 
 func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, buckets Buckets, book *barBook[T, K, In, Out, E]) {

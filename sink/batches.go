@@ -17,7 +17,7 @@ import (
 //
 // A checkpoint holds the events that wait for their batch to fill.
 func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write func(context.Context, []event.Event[T]) error) {
-	var state struct{ Pending []event.Event[T] }
+	var state unwritten[T]
 	spec := stage.Spec{Name: fmt.Sprintf("Batches(%d, %v)", size, maxWait), State: stage.Remember(&state)}
 	switch {
 	case size < 1:
@@ -70,3 +70,6 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 		}
 	})
 }
+
+// unwritten is the state of [Batches]: the events that wait for their batch to fill.
+type unwritten[T any] struct{ Pending []event.Event[T] }

@@ -56,6 +56,12 @@ func Seq[T any](s stage.Stream[T]) iter.Seq2[event.Event[T], error] {
 	}
 }
 
+// unreceived is what a channel sink has yet to send of its batch.
+type unreceived[T any] struct {
+	Index  []event.Index
+	Values []T
+}
+
 // forward sends the events of s on a new channel while wanted lasts. It stores
 // the run's error in result before it closes the channel.
 func forward[T, M any](wanted context.Context, s stage.Stream[T], name string, result *error, pack func(event.Event[T]) M) <-chan M {
@@ -64,10 +70,7 @@ func forward[T, M any](wanted context.Context, s stage.Stream[T], name string, r
 		buffer = 0 // a kill would lose what a checkpoint had counted as sent
 	}
 	ch := make(chan M, buffer)
-	var unsent struct {
-		Index  []event.Index
-		Values []T
-	}
+	var unsent unreceived[T]
 	spec := stage.Spec{Name: name, State: stage.Remember(&unsent), Close: func(err error) {
 		if result != nil {
 			*result = err

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/braid/braid/internal/codec"
 )
@@ -15,6 +16,7 @@ type Memory struct {
 	layout   func() string
 	save     func(buf []byte) ([]byte, error)
 	load     func(data []byte) error
+	sum      func() uint32 // tells whether it has changed
 }
 
 func (m *Memory) verify() error {
@@ -27,20 +29,23 @@ func (m *Memory) verify() error {
 // Remember says that *state is all that a stage remembers. A checkpoint saves it
 // between steps, and a resumed run loads it before any stage starts.
 //
-// Every field is saved, exported or not, bit for bit. A field tagged
-// `checkpoint:"-"` is not, and keeps the value it was wired with: that is for
-// settings and scratch space. A function or channel with no such tag is a wiring
-// error. A type with MarshalBinary and UnmarshalBinary is saved by them.
+// Every field is saved, exported or not, bit for bit, and references that share memory
+// do so again. A field tagged `checkpoint:"-"` is not saved, and gets the value that it
+// was wired with: that is for settings and scratch space. A type with MarshalBinary and
+// UnmarshalBinary is saved by them. What would not behave the same after a restart, such
+// as a function with no such tag, is a wiring error or fails the checkpoint.
 func Remember[S any](state *S) Memory {
 	if state == nil {
 		return CannotResume("stage.Remember was given a nil pointer")
 	}
+	initial := sync.OnceValue(func() *codec.Initial { return codec.Survey(state) }) // Run checks first
 	return Memory{
 		declared: true,
-		check:    func() error { return codec.CheckFresh(state) },
+		check:    func() error { return codec.CheckState(state, initial()) },
 		layout:   codec.Layout[S],
-		save:     func(buf []byte) ([]byte, error) { return codec.Append(buf, state) },
-		load:     func(data []byte) error { return codec.Unmarshal(data, state) },
+		save:     func(buf []byte) ([]byte, error) { return codec.AppendState(buf, state, initial()) },
+		load:     func(data []byte) error { return codec.UnmarshalState(data, state, initial()) },
+		sum:      func() uint32 { return codec.SumOf(state) },
 	}
 }
 

@@ -6,13 +6,30 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/opaque"
 )
 
 // CountDistinct is the number of different samples so far that are not NaN. It
 // is exact, so it holds one of each. A bar of only NaN counts 0.
 func CountDistinct[T comparable]() Func[T, float64] {
-	return defineTally[T, float64, distinctTally[T]]("CountDistinct()")
+	key := codec.Canonical[T]()
+	return Define(Definition[T, float64]{
+		Name:    "CountDistinct()",
+		New:     func() Stepper[T, float64] { return &distinctTally[T]{key: key} },
+		Reducer: func() Reducer[T, float64] { return &distinctTally[T]{key: key} },
+	})
+}
+
+// keyer gives the form in which a sample is looked up, so that a time is the same
+// sample after a restart. It is nil for a type that holds no time.
+type keyer[T comparable] func(T) T
+
+func (k keyer[T]) of(v T) T {
+	if k == nil {
+		return v
+	}
+	return k(v)
 }
 
 // holdsNaN reports whether there is a NaN in v: no other value differs from itself.
@@ -20,7 +37,8 @@ func holdsNaN[T comparable](v T) bool { return v != v }
 
 type distinctTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
-	seen         map[T]bool
+	key          keyer[T]   `checkpoint:"-"`
+	seen         map[T]bool `checkpoint:",keys"`
 }
 
 func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
@@ -30,7 +48,7 @@ func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
 	if s.seen == nil {
 		s.seen = map[T]bool{}
 	}
-	s.seen[v] = true
+	s.seen[s.key.of(v)] = true
 	return s.Result()
 }
 
@@ -56,10 +74,11 @@ type Frequency[T any] struct {
 // It is exact, so it holds one of each different sample. Each output is a new
 // slice, and a sample costs O(n).
 func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
+	key := codec.Canonical[T]()
 	d := Definition[T, []Frequency[T]]{
 		Name:    fmt.Sprintf("MostFrequent(%d)", n),
-		New:     func() Stepper[T, []Frequency[T]] { return &frequencyTally[T]{most: n} },
-		Reducer: func() Reducer[T, []Frequency[T]] { return &frequencyTally[T]{most: n} },
+		New:     func() Stepper[T, []Frequency[T]] { return &frequencyTally[T]{most: n, key: key} },
+		Reducer: func() Reducer[T, []Frequency[T]] { return &frequencyTally[T]{most: n, key: key} },
 	}
 	if n < 1 {
 		d.Err = errors.New("the number of values must be at least 1")
@@ -70,8 +89,9 @@ func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
 type frequencyTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
 	most         int            `checkpoint:"-"`
+	key          keyer[T]       `checkpoint:"-"`
 	counts       []Frequency[T] // in order of first appearance
-	places       map[T]int      // of each value in counts
+	places       map[T]int      `checkpoint:",keys"` // of each value in counts
 	leaders      []int          // the places of the commonest, best first
 }
 
@@ -93,13 +113,14 @@ func (s *frequencyTally[T]) Add(_ []event.Index, in []T) {
 
 // count counts v, and returns its place.
 func (s *frequencyTally[T]) count(v T) int {
-	place, known := s.places[v]
+	key := s.key.of(v)
+	place, known := s.places[key]
 	if !known {
 		if s.places == nil {
 			s.places = map[T]int{}
 		}
 		place = len(s.counts)
-		s.places[v] = place
+		s.places[key] = place
 		s.counts = append(s.counts, Frequency[T]{Value: v})
 	}
 	s.counts[place].Count++
@@ -144,4 +165,4 @@ func (s *frequencyTally[T]) Result() []Frequency[T] {
 	return top
 }
 
-func (s *frequencyTally[T]) Reset() { *s = frequencyTally[T]{most: s.most} }
+func (s *frequencyTally[T]) Reset() { *s = frequencyTally[T]{most: s.most, key: s.key} }

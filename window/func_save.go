@@ -69,6 +69,9 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 		err = fmt.Errorf("it was saved by %s, not by %s", saved.Function, f.Signature())
 	}
 	if err == nil {
+		err = codec.CheckFresh(&s)
+	}
+	if err == nil {
 		err = codec.Unmarshal(saved.State, &s)
 	}
 	if err == nil && s == nil {

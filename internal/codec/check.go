@@ -15,66 +15,90 @@ func Check[T any]() error { return CheckFresh(new(T)) }
 
 // CheckFresh reports why a value that starts as *v could not be saved, and loaded
 // into another that starts so.
-func CheckFresh[T any](v *T) error {
-	return checker{}.check(reflect.TypeFor[T](), unsafe.Pointer(v))
+func CheckFresh[T any](v *T) error { return checker{}.check(planOf[T](), unsafe.Pointer(v)) }
+
+// CheckState is CheckFresh for a user's state that has been surveyed.
+func CheckState[T any](v *T, initial *Initial) error {
+	return checker{initial: initial}.check(planOf[T](), unsafe.Pointer(v))
 }
 
-// checker holds the values that have been checked. A nil address stands for the
-// zero value of a type.
-type checker map[visit]bool
-
-type visit struct {
-	typ reflect.Type
-	at  unsafe.Pointer
+type checker struct {
+	initial *Initial        // nil outside a user's state
+	seen    map[target]bool // a nil address stands for the zero value of a type
 }
 
-func (seen checker) check(t reflect.Type, at unsafe.Pointer) error {
-	if seen[visit{t, at}] {
+func (c checker) check(p *plan, at unsafe.Pointer) error {
+	if c.seen[target{at, p}] || p.flat {
 		return nil
 	}
-	seen[visit{t, at}] = true
+	put(&c.seen, target{at, p}, true)
 	if at == nil {
-		at = reflect.New(t).UnsafePointer()
+		at = reflect.New(p.typ).UnsafePointer()
 	}
-	v := reflect.NewAt(t, at).Elem()
-	switch formOf(t) {
+	if p.own {
+		c.initial = nil
+	}
+	v := p.at(at)
+	switch p.form {
 	case formRefused:
-		return errRefused(t)
+		return errRefused(p.typ)
 	case formCustom:
-		if c, ok := v.Addr().Interface().(Checker); ok {
-			return c.CheckState()
+		if custom, ok := v.Addr().Interface().(Checker); ok {
+			return custom.CheckState()
 		}
 	case formInterface:
-		if v.IsNil() {
-			return errNoFresh(t)
-		}
-		return seen.check(v.Elem().Type(), addressable(v.Elem()).UnsafePointer())
+		return c.dynamic(v)
 	case formStruct:
-		for _, f := range savedFields(t) {
-			if err := seen.check(f.Type, unsafe.Add(at, f.Offset)); err != nil {
-				return fmt.Errorf("field %s: %w", f.Name, err)
+		for _, f := range p.fields {
+			if err := c.field(f, at); err != nil {
+				return fmt.Errorf("field %s: %w", f.name, err)
 			}
 		}
 	case formArray, formSlice:
-		return seen.elements(v)
+		return c.elements(p.elem, v)
 	case formMap:
-		if err := seen.check(t.Key(), nil); err != nil {
+		if err := c.check(p.key, nil); err != nil {
 			return err
 		}
-		return seen.check(t.Elem(), nil)
+		return c.check(p.elem, nil)
 	case formPointer:
-		return seen.check(t.Elem(), v.UnsafePointer())
+		return c.check(p.elem, v.UnsafePointer())
 	}
 	return nil
 }
 
-func (seen checker) elements(v reflect.Value) error {
-	elem := v.Type().Elem()
-	if v.Len() == 0 || planFor(elem).raw > 0 {
-		return seen.check(elem, nil)
+func (c checker) field(f field, parent unsafe.Pointer) error {
+	if f.option == keyed {
+		return checkKey(f.typ.Key())
+	}
+	return c.check(f.plan, f.in(parent))
+}
+
+func (c checker) dynamic(v reflect.Value) error {
+	if v.IsNil() {
+		if c.initial != nil {
+			for _, t := range c.initial.types {
+				if t != nil && t.Implements(v.Type()) {
+					return nil
+				}
+			}
+		}
+		return errNoFresh(v.Type())
+	}
+	inner, at := contents(v.Elem())
+	noteStepper(inner, at)
+	if c.initial == nil {
+		c.initial = stepperOf(inner)
+	}
+	return c.check(planFor(v.Elem().Type()), addressable(v.Elem()).UnsafePointer())
+}
+
+func (c checker) elements(elem *plan, v reflect.Value) error {
+	if v.Len() == 0 || elem.flat {
+		return c.check(elem, nil)
 	}
 	for i := range v.Len() {
-		if err := seen.check(elem, v.Index(i).Addr().UnsafePointer()); err != nil {
+		if err := c.check(elem, v.Index(i).Addr().UnsafePointer()); err != nil {
 			return err
 		}
 	}

@@ -2,8 +2,8 @@ package codec_test
 
 import (
 	"container/list"
-	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/big"
 	"net/netip"
@@ -66,7 +66,7 @@ func sample() *everything {
 		none: nil, empty: []int{}, units: make([]struct{}, 3), grid: [2][3]float32{{1, 2, 3}, {4, 5, 6}},
 		counts: map[string][]uint{"a": {1, 2}}, when: stamped{time.Unix(5, 6).In(zone), "kept"}, zone: time.UTC,
 		address: netip.MustParseAddr("::1"), huge: new(big.Int).Lsh(big.NewInt(3), 200),
-		json: map[string]any{"list": []any{1.5, "x", nil, true}}, err: errors.New("refused"),
+		json: map[string]any{"list": []any{1.5, "x", nil, true}}, err: io.EOF,
 		tree: tree{kids: []tree{{n: 1}, {kids: []tree{{n: 2}}}}},
 	}
 	v.waiting.Push("first")

@@ -5,72 +5,34 @@ import (
 	"unsafe"
 )
 
-func (p *plan) fields(t reflect.Type, begun planner) {
-	type field struct {
-		offset uintptr
-		added  bool
-		*plan
-	}
-	var fields []field
-	least, inPlace := 0, true
-	for _, f := range savedFields(t) {
-		part := begun.plan(f.Type)
-		inPlace = inPlace && part.raw > 0 && f.Offset == uintptr(least) && !isAdded(f)
-		if !isAdded(f) {
-			least += part.least
-		}
-		fields = append(fields, field{f.Offset, isAdded(f), part})
-	}
-	if inPlace && least > 0 && uintptr(least) == t.Size() {
-		p.asInMemory(least)
-		return
-	}
-	p.least = least
-	p.save = func(e *Encoder, at unsafe.Pointer) {
-		for _, f := range fields {
-			if f.raw == 8 { // most fields of most states, and worth the call it saves
-				word := (*[8]byte)(unsafe.Add(at, f.offset))
-				e.buf = append(e.buf, word[:]...)
-			} else {
-				f.save(e, unsafe.Add(at, f.offset))
-			}
-		}
-	}
-	p.load = func(d *Decoder, at unsafe.Pointer) {
-		for _, f := range fields {
-			if !f.added || !d.earlier {
-				f.load(d, unsafe.Add(at, f.offset))
-			}
-		}
-	}
-}
-
-func (p *plan) array(t reflect.Type, elem *plan) {
-	n, size := t.Len(), t.Elem().Size()
+func (p *plan) array(elem *plan) {
+	n := p.typ.Len()
+	p.elem, p.flat, p.named = elem, elem.flat, elem.named
 	p.raw, p.least = n*elem.raw, n*elem.least
-	p.save = func(e *Encoder, at unsafe.Pointer) { elem.saveRun(e, at, n, size) }
-	p.load = func(d *Decoder, at unsafe.Pointer) { elem.loadRun(d, at, n, size) }
+	p.save = func(e *Encoder, at unsafe.Pointer) { elem.saveRun(e, at, n) }
+	p.load = func(d *Decoder, at unsafe.Pointer) { elem.loadRun(d, at, n) }
 }
 
 // saveRun saves n values that lie side by side.
-func (p *plan) saveRun(e *Encoder, at unsafe.Pointer, n int, size uintptr) {
+func (p *plan) saveRun(e *Encoder, at unsafe.Pointer, n int) {
 	e.reserve(n * p.least)
 	if p.raw > 0 {
 		e.buf = append(e.buf, bytesAt(at, n*p.raw)...)
 		return
 	}
+	size := p.typ.Size()
 	for i := 0; i < n && e.err == nil; i++ {
 		p.save(e, unsafe.Add(at, uintptr(i)*size))
 	}
 }
 
-func (p *plan) loadRun(d *Decoder, at unsafe.Pointer, n int, size uintptr) {
+func (p *plan) loadRun(d *Decoder, at unsafe.Pointer, n int) {
 	if p.raw > 0 {
 		copy(bytesAt(at, n*p.raw), d.take(n*p.raw))
 		return
 	}
 	for i := 0; i < n && d.err == nil; i++ {
-		p.load(d, unsafe.Add(at, uintptr(i)*size))
+		p.load(d, p.nth(at, i))
 	}
 }
 
@@ -95,76 +57,113 @@ func (d *Decoder) count(least int) (n int, isNil bool) {
 	return n, false
 }
 
-func (p *plan) slice(t reflect.Type, elem *plan) {
-	size := t.Elem().Size()
+// header is what a slice of any type holds.
+type header struct {
+	first    unsafe.Pointer
+	len, cap int
+}
+
+func (p *plan) slice(elem *plan) {
+	p.elem = elem
 	p.save = func(e *Encoder, at unsafe.Pointer) {
-		header := *(*[]struct{})(at) // every slice has the same header
-		if header == nil {
+		h := (*header)(at)
+		if h.first == nil {
 			e.Len(0)
 		} else if e.descend() {
-			e.count(len(header), elem.least)
-			elem.saveRun(e, unsafe.Pointer(unsafe.SliceData(header)), len(header), size)
+			e.count(h.len, elem.least)
+			elem.saveRun(e, h.first, h.len)
 			e.ascend()
 		}
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
-		v := reflect.NewAt(t, at).Elem()
+		v := p.at(at)
 		n, isNil := d.count(elem.least)
 		if isNil || !d.descend() {
 			v.SetZero()
 			return
 		}
-		if v.IsNil() || n > v.Cap() {
-			larger := reflect.MakeSlice(t, n, n)
-			reflect.Copy(larger, v) // the fresh elements may hold settings
-			v.Set(larger)
-		}
-		v.SetLen(n)
-		elem.loadRun(d, v.UnsafePointer(), n, size)
+		// The fresh elements may hold settings, but others may be reading them.
+		loaded := reflect.MakeSlice(p.typ, n, max(n, v.Cap()))
+		reflect.Copy(loaded, v.Slice(0, v.Cap()))
+		v.Set(loaded)
+		elem.loadRun(d, v.UnsafePointer(), n)
 		d.ascend()
 	}
 }
 
-func (p *plan) mapping(t reflect.Type, key, elem *plan) {
+func (p *plan) mapping(key, elem *plan) {
+	p.key, p.elem = key, elem
 	p.save = func(e *Encoder, at unsafe.Pointer) {
-		m := reflect.NewAt(t, at).Elem()
+		m := p.at(at)
 		if m.IsNil() {
 			e.Len(0)
 		} else if e.descend() {
 			e.count(m.Len(), key.least+elem.least)
-			k, v := reflect.New(t.Key()), reflect.New(t.Elem())
-			for entry := m.MapRange(); entry.Next() && e.err == nil; {
-				k.Elem().SetIterKey(entry)
-				v.Elem().SetIterValue(entry)
-				key.save(e, k.UnsafePointer())
-				elem.save(e, v.UnsafePointer())
-			}
+			p.eachEntry(m, func(k, v unsafe.Pointer) bool {
+				key.save(e, k)
+				elem.save(e, v)
+				return e.err == nil
+			})
 			e.ascend()
 		}
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
-		m := reflect.NewAt(t, at).Elem()
+		m := p.at(at)
 		n, isNil := d.count(key.least + elem.least)
 		if isNil || !d.descend() {
 			m.SetZero()
 			return
 		}
-		if m.IsNil() {
-			m.Set(reflect.MakeMapWithSize(t, n))
+		fresh := addressable(m).Elem()
+		if !d.claim(m.UnsafePointer()) {
+			m.Set(reflect.MakeMapWithSize(p.typ, n))
 		}
-		m.Clear()
-		for ; n > 0 && d.err == nil; n-- {
-			k, v := reflect.New(t.Key()), reflect.New(t.Elem())
-			key.load(d, k.UnsafePointer())
-			elem.load(d, v.UnsafePointer())
-			if !k.Elem().Comparable() {
-				d.Fail(errCutOff)
-				break
-			}
-			m.SetMapIndex(k.Elem(), v.Elem())
-		}
+		p.loadEntries(d, m, fresh, n, func(part *plan, at unsafe.Pointer) { part.load(d, at) })
 		d.ascend()
 	}
+}
+
+// eachEntry calls f with a copy of each key and value of a map, until it returns
+// false. The copies are good until then.
+func (p *plan) eachEntry(m reflect.Value, f func(key, value unsafe.Pointer) bool) {
+	k, v := reflect.New(p.key.typ), reflect.New(p.elem.typ)
+	for entry := m.MapRange(); entry.Next(); {
+		k.Elem().SetIterKey(entry)
+		v.Elem().SetIterValue(entry)
+		if !f(k.UnsafePointer(), v.UnsafePointer()) {
+			return
+		}
+	}
+}
+
+// loadEntries fills a map with n entries. Each is loaded over the value that the fresh
+// map has for its key, for that value's settings. The two maps may be one.
+func (p *plan) loadEntries(d *Decoder, m, fresh reflect.Value, n int, load func(*plan, unsafe.Pointer)) {
+	if m.UnsafePointer() == fresh.UnsafePointer() {
+		fresh = cloneMap(fresh)
+		m.Clear()
+	}
+	for ; n > 0 && d.err == nil; n-- {
+		k, v := reflect.New(p.key.typ), reflect.New(p.elem.typ)
+		load(p.key, k.UnsafePointer())
+		if !k.Elem().Comparable() {
+			d.Fail(errCutOff)
+			return
+		}
+		if wired := fresh.MapIndex(k.Elem()); wired.IsValid() {
+			v.Elem().Set(wired)
+		}
+		load(p.elem, v.UnsafePointer())
+		m.SetMapIndex(k.Elem(), v.Elem())
+	}
+}
+
+func cloneMap(m reflect.Value) reflect.Value {
+	clone := reflect.MakeMapWithSize(m.Type(), m.Len())
+	for k, v := range m.Seq2() {
+		clone.SetMapIndex(k, v)
+	}
+	return clone
 }
 
 // What follows a pointer: nothing, its target, or, from seenTarget on, nothing
@@ -175,7 +174,8 @@ const (
 	seenTarget
 )
 
-func (p *plan) pointer(t reflect.Type, elem *plan) {
+func (p *plan) pointer(elem *plan) {
+	p.elem = elem
 	p.save = func(e *Encoder, at unsafe.Pointer) {
 		to := target{*(*unsafe.Pointer)(at), elem}
 		number, seen := e.targets.find(to)
@@ -203,13 +203,25 @@ func (p *plan) pointer(t reflect.Type, elem *plan) {
 				d.Fail(errCutOff)
 			}
 		case d.descend():
-			// Two pointers may share a target when fresh, and have parted since.
-			if _, taken := d.targets.find(target{*pointer, elem}); taken || *pointer == nil {
-				*pointer = reflect.New(t.Elem()).UnsafePointer()
-			}
+			*pointer = d.roomFor(p, *pointer)
 			d.targets.add(target{*pointer, elem})
 			elem.load(d, *pointer)
 			d.ascend()
 		}
 	}
+}
+
+// roomFor returns the memory to load a pointer's target into: the fresh target if it
+// belongs to the value being loaded, and otherwise a copy of it.
+func (d *Decoder) roomFor(pointer *plan, fresh unsafe.Pointer) unsafe.Pointer {
+	// Two pointers may share a target when fresh, and have parted since.
+	_, taken := d.targets.find(target{fresh, pointer.elem})
+	if fresh != nil && !taken && (pointer.own || pointer.elem.own || d.claim(fresh)) {
+		return fresh
+	}
+	room := reflect.New(pointer.elem.typ)
+	if fresh != nil {
+		room.Elem().Set(pointer.elem.at(fresh))
+	}
+	return room.UnsafePointer()
 }

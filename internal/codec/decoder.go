@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
-	"time"
 	"unsafe"
 )
 
@@ -16,17 +15,23 @@ type Decoder struct {
 	walk
 	data    []byte
 	layouts []string
+	words   []string
 	earlier bool // the value being loaded was saved without its added fields
-	zones   map[string]*time.Location
+
+	sites []*site
+	owned map[unsafe.Pointer]bool // the fresh targets that belong to the state being loaded
+	taken map[unsafe.Pointer]bool // the fresh states of window functions that are in use
 }
 
 var errCutOff = errors.New("the saved value is cut off or damaged")
 
 // Unmarshal loads data into *v, which is fresh from the constructor of the value
 // that was saved. After an error, *v is unfit for use.
-func Unmarshal[T any](data []byte, v *T) error {
-	d := Decoder{data: data}
-	Get(&d, v)
+func Unmarshal[T any](data []byte, v *T) error { return decode(data, func(d *Decoder) { Get(d, v) }) }
+
+func decode(data []byte, load func(*Decoder)) error {
+	d := &Decoder{data: data}
+	load(d)
 	if len(d.data) > 0 {
 		d.Fail(fmt.Errorf("%d bytes follow the saved value", len(d.data)))
 	}
@@ -38,19 +43,37 @@ func Get[T any](d *Decoder, v *T) { d.get(reflect.TypeFor[T](), unsafe.Pointer(v
 
 func (d *Decoder) get(t reflect.Type, at unsafe.Pointer) {
 	p := planFor(t)
-	number := d.number()
-	if number == uint64(len(d.layouts)) {
-		d.layouts = append(d.layouts, d.text())
+	d.within(p, d.layoutNumber(), func() { p.load(d, at) })
+}
+
+// layoutNumber loads what Encoder.announce saved.
+func (d *Decoder) layoutNumber() int { return d.numberIn(&d.layouts) }
+
+func (d *Decoder) word() string {
+	number := d.numberIn(&d.words)
+	if d.err != nil {
+		return ""
 	}
-	if number >= uint64(len(d.layouts)) {
-		d.Fail(errCutOff)
+	return d.words[number]
+}
+
+// numberIn loads the number of a text, and adds the text to its list if it is new.
+func (d *Decoder) numberIn(list *[]string) int {
+	number := d.atMost(len(*list))
+	if number == len(*list) {
+		*list = append(*list, d.text())
 	}
+	return number
+}
+
+// within calls load for a value that was saved with the layout of a number, if that fits p.
+func (d *Decoder) within(p *plan, number int, load func()) {
 	if d.err != nil {
 		return
 	}
 	saved := d.layouts[number]
 	if !Fits(saved, p.layout) {
-		d.Fail(layoutError(t, saved, p.layout))
+		d.Fail(layoutError(p.typ, saved, p.layout))
 		return
 	}
 	outer, wasEarlier := d.targets.open(), d.earlier
@@ -58,7 +81,7 @@ func (d *Decoder) get(t reflect.Type, at unsafe.Pointer) {
 	if !d.earlier {
 		d.layouts[number] = p.layout // the same text at the same address compares at once
 	}
-	p.load(d, at)
+	load()
 	d.targets.close(outer)
 	d.earlier = wasEarlier
 }
@@ -80,6 +103,16 @@ func (d *Decoder) Len() int { return d.bounded(d.number(), 1) }
 // bounded returns n if that many items of a size can follow, and otherwise fails.
 func (d *Decoder) bounded(n uint64, size int) int {
 	if n > uint64(len(d.data)/size) {
+		d.Fail(errCutOff)
+		return 0
+	}
+	return int(n)
+}
+
+// atMost loads a number that cannot be larger than limit.
+func (d *Decoder) atMost(limit int) int {
+	n := d.number()
+	if n > uint64(limit) {
 		d.Fail(errCutOff)
 		return 0
 	}

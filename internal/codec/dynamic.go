@@ -2,31 +2,12 @@ package codec
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"time"
 	"unsafe"
 )
-
-// errorText plans an error. Its type and what it wraps are lost.
-func (p *plan) errorText() {
-	p.save = func(e *Encoder, at unsafe.Pointer) {
-		err := *(*error)(at)
-		e.flag(err != nil)
-		if err != nil {
-			e.text(err.Error())
-		}
-	}
-	p.load = func(d *Decoder, at unsafe.Pointer) {
-		var err error
-		if d.flag() {
-			err = errors.New(d.text())
-		}
-		*(*error)(at) = err
-	}
-}
 
 // basicTypes are those that an empty interface may hold: the ones that can be
 // made again from a number. A type's place in the list is part of the format.
@@ -40,7 +21,7 @@ var basicTypes = []reflect.Type{
 }
 
 // basic plans an empty interface.
-func (p *plan) basic(t reflect.Type) {
+func (p *plan) basic() {
 	p.save = func(e *Encoder, at unsafe.Pointer) {
 		v := *(*any)(at)
 		number := slices.Index(basicTypes, reflect.TypeOf(v))
@@ -54,16 +35,15 @@ func (p *plan) basic(t reflect.Type) {
 		}
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
-		field := reflect.NewAt(t, at).Elem()
 		switch number := d.number(); {
 		case number == 0:
-			field.SetZero()
+			p.at(at).SetZero()
 		case number >= uint64(len(basicTypes)):
 			d.Fail(errCutOff)
 		default:
 			v := reflect.New(basicTypes[number])
 			planFor(basicTypes[number]).load(d, v.UnsafePointer())
-			field.Set(v.Elem())
+			p.at(at).Set(v.Elem())
 		}
 	}
 }
@@ -75,35 +55,42 @@ func addressable(v reflect.Value) reflect.Value {
 	return pointer
 }
 
-// dynamic plans an interface with methods. It is loaded into the value that the
-// fresh one holds, since no type can be made from its name.
-func (p *plan) dynamic(t reflect.Type) {
+// contents returns the value that an interface holds or, if that is a pointer, its target.
+func contents(held reflect.Value) (*plan, unsafe.Pointer) {
+	if held.Kind() != reflect.Pointer || held.IsNil() {
+		held = addressable(held)
+	}
+	return planFor(held.Type().Elem()), held.UnsafePointer()
+}
+
+// dynamic plans an interface with methods in one of braid's own structs. It holds the
+// state of a window function, which is always of the type that its constructor makes,
+// and is loaded into the one that the constructor has made. A user's function has a
+// user's state.
+func (p *plan) dynamic() {
 	p.save = func(e *Encoder, at unsafe.Pointer) {
-		field := reflect.NewAt(t, at).Elem()
+		field := p.at(at)
 		e.flag(!field.IsNil())
 		if field.IsNil() || !e.descend() {
 			return
 		}
-		held := field.Elem()
-		if held.Kind() != reflect.Pointer || held.IsNil() {
-			held = addressable(held)
-		}
-		e.put(held.Type().Elem(), held.UnsafePointer())
+		inner, innerAt := contents(field.Elem())
+		e.putState(inner, innerAt, start{initial: stepperOf(inner)})
 		e.ascend()
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
-		field := reflect.NewAt(t, at).Elem()
+		field := p.at(at)
 		switch held := field.Elem(); {
 		case !d.flag():
 			field.SetZero()
 		case field.IsNil():
-			d.Fail(errNoFresh(t))
-		case held.Kind() == reflect.Pointer && !held.IsNil():
-			d.get(held.Type().Elem(), held.UnsafePointer())
+			d.Fail(errNoFresh(p.typ))
 		default:
-			loaded := addressable(held)
-			d.get(held.Type(), loaded.UnsafePointer())
-			field.Set(loaded.Elem())
+			inner, innerAt := contents(held)
+			d.getState(inner, innerAt, stepperOf(inner), nil)
+			if inner.typ == held.Type() {
+				field.Set(inner.at(innerAt))
+			}
 		}
 	}
 }
@@ -111,4 +98,15 @@ func (p *plan) dynamic(t reflect.Type) {
 func errNoFresh(t reflect.Type) error {
 	return fmt.Errorf("a %v is an interface that starts as nil, so there is nothing to load into: "+
 		"use a concrete type, or give it its value in the initial state", t)
+}
+
+// typeName tells a type from the others of a program.
+func typeName(t reflect.Type) string {
+	if t.Kind() == reflect.Pointer && t.Name() == "" {
+		return "*" + typeName(t.Elem())
+	}
+	if t.Name() == "" {
+		return t.String()
+	}
+	return t.PkgPath() + "." + t.Name()
 }

@@ -18,10 +18,15 @@ type Custom interface {
 // Encoder gathers saved values. After an error it ignores what it is given.
 type Encoder struct {
 	walk
+	sharing
 	buf     []byte
 	layouts []string
 	numbers map[*plan]int // places in layouts
 	recent  [8]recentPlan
+	words   map[string]int
+
+	digester   *digester // if the values are wanted only for their checksum
+	asReleased bool      // see ReleasedSum
 }
 
 // recentPlan spares a key table two map lookups for each key and state it puts.
@@ -36,8 +41,18 @@ func Marshal[T any](v *T) ([]byte, error) { return Append(nil, v) }
 
 // Append is Marshal onto the end of buf.
 func Append[T any](buf []byte, v *T) ([]byte, error) {
-	e := Encoder{buf: buf}
-	Put(&e, v)
+	return encode(buf, func(e *Encoder) { Put(e, v) })
+}
+
+// encode appends what save puts. It calls save again if states turn out to share memory.
+func encode(buf []byte, save func(*Encoder)) ([]byte, error) {
+	e := &Encoder{buf: buf}
+	save(e)
+	shared := slices.DeleteFunc(merge(e.found), func(r region) bool { return r.refs == 1 })
+	if e.err == nil && (len(shared) > 0 || e.again) {
+		e = &Encoder{buf: e.buf[:len(buf)], sharing: sharing{second: true, shared: shared}}
+		save(e)
+	}
 	return e.buf, e.err
 }
 
@@ -45,25 +60,37 @@ func Append[T any](buf []byte, v *T) ([]byte, error) {
 func Put[T any](e *Encoder, v *T) { e.put(reflect.TypeFor[T](), unsafe.Pointer(v)) }
 
 func (e *Encoder) put(t reflect.Type, at unsafe.Pointer) {
-	if e.err != nil {
-		return
-	}
-	p := e.announce(t)
-	outer := e.targets.open()
-	p.save(e, at)
-	e.targets.close(outer)
-}
-
-// announce writes the number of t's layout, with its text if that is new.
-func (e *Encoder) announce(t reflect.Type) *plan {
-	e.reserve(64)
 	for i := range e.recent {
 		if r := &e.recent[i]; r.typ == t {
-			e.Len(r.number)
-			return r.plan
+			e.putPlan(r.plan, at)
+			return
 		}
 	}
-	p := planFor(t)
+	e.putPlan(planFor(t), at)
+}
+
+func (e *Encoder) putPlan(p *plan, at unsafe.Pointer) {
+	switch {
+	case e.err != nil:
+	case e.digester != nil:
+		e.digester.value(p, at)
+	default:
+		e.announce(p)
+		outer := e.targets.open()
+		p.save(e, at)
+		e.targets.close(outer)
+	}
+}
+
+// announce writes the number of a layout, with its text if that is new.
+func (e *Encoder) announce(p *plan) {
+	e.reserve(64)
+	for i := range e.recent {
+		if r := &e.recent[i]; r.plan == p {
+			e.Len(r.number)
+			return
+		}
+	}
 	number, known := e.numbers[p]
 	if !known {
 		number = slices.Index(e.layouts, p.layout)
@@ -76,17 +103,27 @@ func (e *Encoder) announce(t reflect.Type) *plan {
 	} else {
 		e.Len(number)
 	}
-	if e.numbers == nil {
-		e.numbers = map[*plan]int{}
+	put(&e.numbers, p, number)
+	e.recent[number%len(e.recent)] = recentPlan{p.typ, p, number}
+}
+
+// word saves a text that may come many times: its number and, the first time, itself.
+func (e *Encoder) word(s string) {
+	number, known := e.words[s]
+	if known {
+		e.Len(number)
+		return
 	}
-	e.numbers[p] = number
-	e.recent[number%len(e.recent)] = recentPlan{t, p, number}
-	return p
+	e.Len(len(e.words))
+	e.text(s)
+	put(&e.words, s, len(e.words))
 }
 
 // Len saves the number of items that follow. Each must be put, so that loading
 // can tell a damaged number by the bytes that are left.
-func (e *Encoder) Len(n int) { e.buf = binary.AppendUvarint(e.buf, uint64(n)) }
+func (e *Encoder) Len(n int) { e.unsigned(uint64(n)) }
+
+func (e *Encoder) unsigned(n uint64) { e.buf = binary.AppendUvarint(e.buf, n) }
 
 func (e *Encoder) text(s string) {
 	e.Len(len(s))

@@ -1,14 +1,8 @@
 package codec
 
 import (
-	"cmp"
 	"encoding"
-	"fmt"
 	"reflect"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -16,17 +10,65 @@ import (
 
 // plan says how to save and load one type. It is worked out once.
 type plan struct {
+	typ    reflect.Type
+	form   form
 	layout string
 	least  int // the fewest bytes that a saved value takes
 	raw    int // if positive, the value's size: it is saved as it lies in memory
-	save   func(*Encoder, unsafe.Pointer)
-	load   func(*Decoder, unsafe.Pointer)
+
+	// These treat a value as data. A user's state goes through a [saver] instead.
+	save func(*Encoder, unsafe.Pointer)
+	load func(*Decoder, unsafe.Pointer)
+
+	fields, skipped []field // of a struct
+	key, elem       *plan
+
+	flat  bool // it can share no memory, and leaves out no field
+	named bool // it holds a zone or an error, which the initial state may hold too
+	own   bool // it is one of braid's private structs; see isOwn
+
+	reached     []*plan // see reach
+	reachedOnce sync.Once
+}
+
+// sealed reports whether a value of the type is saved the same way in a user's state
+// as anywhere else.
+func (p *plan) sealed() bool { return p.flat || p.own || p.form == formCustom || p.form == formRefused }
+
+// at returns the value of the type that lies at an address.
+func (p *plan) at(at unsafe.Pointer) reflect.Value { return reflect.NewAt(p.typ, at).Elem() }
+
+// nth returns the address of one of the values that lie side by side.
+func (p *plan) nth(first unsafe.Pointer, i int) unsafe.Pointer {
+	return unsafe.Add(first, uintptr(i)*p.typ.Size())
+}
+
+// reach returns the plan and those of all its parts, however deep.
+func (p *plan) reach() []*plan {
+	p.reachedOnce.Do(func() {
+		seen := map[*plan]bool{nil: true}
+		for todo := []*plan{p}; len(todo) > 0; todo = todo[1:] {
+			next := todo[0]
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			p.reached = append(p.reached, next)
+			todo = append(todo, next.key, next.elem)
+			for _, f := range next.fields {
+				todo = append(todo, f.plan)
+			}
+		}
+	})
+	return p.reached
 }
 
 var (
 	plans    sync.Map   // of reflect.Type to *plan, complete ones only
 	planning sync.Mutex // so that each type has one plan
 )
+
+func planOf[T any]() *plan { return planFor(reflect.TypeFor[T]()) }
 
 func planFor(t reflect.Type) *plan {
 	if p, ok := plans.Load(t); ok {
@@ -53,37 +95,38 @@ func (begun planner) plan(t reflect.Type) *plan {
 	if p := begun[t]; p != nil {
 		return p
 	}
-	p := &plan{layout: layoutOf(t, nil), least: 1}
+	p := &plan{typ: t, form: formOf(t), layout: layoutOf(t, nil), least: 1, own: isOwn(t)}
 	begun[t] = p
-	switch formOf(t) {
+	switch p.form {
 	case formRefused:
-		p.refuse(t)
+		p.refuse()
 	case formCustom:
-		p.custom(t)
+		p.custom()
 	case formBinary:
-		p.binary(t)
+		p.binary()
 	case formTime:
 		p.time()
 	case formZone:
 		p.zone()
 	case formError:
-		p.errorText()
+		p.error()
 	case formAny:
-		p.basic(t)
+		p.basic()
 	case formInterface:
-		p.dynamic(t)
+		p.dynamic()
 	case formScalar:
-		p.scalar(t)
+		p.scalar()
 	case formStruct:
-		p.fields(t, begun)
+		p.structure(begun)
+		p.amend()
 	case formArray:
-		p.array(t, begun.plan(t.Elem()))
+		p.array(begun.plan(t.Elem()))
 	case formSlice:
-		p.slice(t, begun.plan(t.Elem()))
+		p.slice(begun.plan(t.Elem()))
 	case formMap:
-		p.mapping(t, begun.plan(t.Key()), begun.plan(t.Elem()))
+		p.mapping(begun.plan(t.Key()), begun.plan(t.Elem()))
 	case formPointer:
-		p.pointer(t, begun.plan(t.Elem()))
+		p.pointer(begun.plan(t.Elem()))
 	}
 	return p
 }
@@ -114,19 +157,25 @@ type binaryValue interface {
 	encoding.BinaryUnmarshaler
 }
 
+var (
+	timeType  = reflect.TypeFor[time.Time]()
+	zoneType  = reflect.TypeFor[*time.Location]()
+	errorType = reflect.TypeFor[error]()
+)
+
 func formOf(t reflect.Type) form {
 	switch {
-	case t == reflect.TypeFor[time.Time]():
+	case t == timeType:
 		return formTime
-	case t == reflect.TypeFor[*time.Location]():
+	case t == zoneType:
 		return formZone
-	case t == reflect.TypeFor[error]():
+	case t == errorType:
 		return formError
 	case hasOwn(t, reflect.TypeFor[Custom]()):
 		return formCustom
 	case hasOwn(t, reflect.TypeFor[binaryValue]()):
 		return formBinary
-	case t.PkgPath() == "container/list": // its elements point into the list's own struct
+	case belongsToTheProcess(t):
 		return formRefused
 	}
 	switch t.Kind() {
@@ -167,60 +216,3 @@ func hasOwn(t, methods reflect.Type) bool {
 	}
 	return true
 }
-
-// savedFields returns a struct's saved fields under their saved names, in order.
-func savedFields(t reflect.Type) []reflect.StructField {
-	var fields []reflect.StructField
-	for f := range t.Fields() {
-		name, _ := strings.CutSuffix(f.Tag.Get("checkpoint"), addedOption)
-		f.Name = cmp.Or(name, f.Name)
-		if f.Name != "-" && f.Name != "_" && f.Type.PkgPath() != "sync" {
-			fields = append(fields, f)
-		} else if f.Name != "-" && f.Type == reflect.TypeFor[sync.Map]() {
-			fields = append(fields, f) // unlike a lock it holds data, so it must be refused
-		}
-	}
-	slices.SortStableFunc(fields, func(a, b reflect.StructField) int { return cmp.Compare(a.Name, b.Name) })
-	return fields
-}
-
-// layoutOf describes t inside the given types. A type within itself is written
-// as the number of levels up at which it stands.
-func layoutOf(t reflect.Type, outer []reflect.Type) string {
-	if i := slices.Index(outer, t); i >= 0 {
-		return "^" + strconv.Itoa(len(outer)-i)
-	}
-	outer = append(outer, t)
-	switch form := formOf(t); form {
-	case formScalar:
-		return t.Kind().String()
-	case formStruct:
-		var parts []string
-		for _, f := range savedFields(t) {
-			if isAdded(f) {
-				f.Name = addedMark + f.Name
-			}
-			parts = append(parts, f.Name+":"+layoutOf(f.Type, outer))
-		}
-		return "{" + strings.Join(parts, " ") + "}"
-	case formArray:
-		return fmt.Sprintf("[%d]%s", t.Len(), layoutOf(t.Elem(), outer))
-	case formSlice:
-		return "[]" + layoutOf(t.Elem(), outer)
-	case formMap:
-		return "map[" + layoutOf(t.Key(), outer) + "]" + layoutOf(t.Elem(), outer)
-	case formPointer:
-		return "*" + layoutOf(t.Elem(), outer)
-	default:
-		return string(form)
-	}
-}
-
-// Layout describes the saved form of a T.
-func Layout[T any]() string { return planFor(reflect.TypeFor[T]()).layout }
-
-// Plain reports whether a T holds nothing but numbers, text and times, so that equal
-// values are saved as equal bytes.
-func Plain[T any]() bool { return !indirect.MatchString(Layout[T]()) }
-
-var indirect = regexp.MustCompile(`(^|[:\]])(\*|map\[|any|error|interface|custom|binary|refused)`)

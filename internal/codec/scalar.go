@@ -12,8 +12,9 @@ var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
 
 func bytesAt(at unsafe.Pointer, n int) []byte { return unsafe.Slice((*byte)(at), n) }
 
-func (p *plan) scalar(t reflect.Type) {
-	switch t.Kind() {
+func (p *plan) scalar() {
+	p.flat = true
+	switch t := p.typ; t.Kind() {
 	case reflect.String:
 		p.save = func(e *Encoder, at unsafe.Pointer) { e.text(*(*string)(at)) }
 		p.load = func(d *Decoder, at unsafe.Pointer) { *(*string)(at) = d.text() }

@@ -14,6 +14,7 @@ type walk struct {
 	err     error
 	depth   int
 	targets targets
+	initial *Initial // of the user's state that is under way, or nil
 }
 
 // Fail records an error, unless it is nil or there is one already.

@@ -2,10 +2,7 @@ package keyed
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"reflect"
-	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/codec"
@@ -13,40 +10,49 @@ import (
 
 // form is how a table saves, loads and checks its states.
 type form[K comparable, S any] interface {
-	save(e *codec.Encoder, state *S)
+	save(e *codec.Encoder, key K, state *S)
 	load(d *codec.Decoder, key K, state *S)
 	check() error
 }
 
-// plainForm leaves a state to the codec. It loads into what the function makes
-// or, if that is nil, into the zero value.
-type plainForm[K comparable, S any] func(K) S
+// plainForm is for states of braid's own. It loads into what the function makes or,
+// if that is nil, into the zero value.
+type plainForm[K comparable, S any] func() S
 
-func (plainForm[K, S]) save(e *codec.Encoder, state *S) { codec.Put(e, state) }
+func (plainForm[K, S]) save(e *codec.Encoder, _ K, state *S) { codec.Put(e, state) }
 
-func (fresh plainForm[K, S]) load(d *codec.Decoder, key K, state *S) {
+func (fresh plainForm[K, S]) load(d *codec.Decoder, _ K, state *S) {
 	if fresh != nil {
-		*state = fresh(key)
+		*state = fresh()
 	}
 	codec.Get(d, state)
 }
 
-func (fresh plainForm[K, S]) check() (err error) {
+func (fresh plainForm[K, S]) check() error {
 	if fresh == nil {
 		return codec.Check[S]()
 	}
-	// There is no key yet, and a user's function need not accept the zero one. If
-	// it panics, a state that cannot be saved is found by the first checkpoint.
-	defer func() { _ = recover() }()
-	var key K
-	state := fresh(key)
-	return codec.CheckFresh(&state)
+	return codec.CheckFresh(new(fresh()))
 }
 
 // LoadInto makes a checkpoint load each key's state into what fresh makes, where
 // by default it is the zero value. It returns t.
-func (t *Table[K, S]) LoadInto(fresh func(K) S) *Table[K, S] {
+func (t *Table[K, S]) LoadInto(fresh func() S) *Table[K, S] {
 	t.form = plainForm[K, S](fresh)
+	return t
+}
+
+// userForm is for states of a user's, which may share memory.
+type userForm[K comparable, S any] struct{ states *codec.States[K, S] }
+
+func (f userForm[K, S]) save(e *codec.Encoder, key K, state *S) { f.states.Put(e, key, state) }
+func (f userForm[K, S]) load(d *codec.Decoder, key K, state *S) { f.states.Get(d, key, state) }
+func (f userForm[K, S]) check() error                           { return f.states.Check() }
+
+// OfUser says that the states are a user's, and start as fresh makes them or, if that
+// is nil, as the zero value. It returns t.
+func (t *Table[K, S]) OfUser(fresh func(K) S) *Table[K, S] {
+	t.form = userForm[K, S]{codec.NewStates(fresh)}
 	return t
 }
 
@@ -70,7 +76,7 @@ func (t *Table[K, S]) SaveState(e *codec.Encoder) {
 		saved++
 		head = savedKey[K]{s.Key, s.Last}
 		codec.Put(e, &head)
-		t.form.save(e, &s.State)
+		t.form.save(e, s.Key, &s.State)
 	}
 }
 
@@ -82,12 +88,27 @@ func (t *Table[K, S]) LoadState(d *codec.Decoder) {
 		if s == nil {
 			return
 		}
+		if !fresh && t.canonical != nil {
+			s, fresh = t.supersede(s, head), true
+		}
 		if !fresh {
 			d.Fail(errors.New("it lists a key twice"))
 			return
 		}
 		t.form.load(d, s.Key, &s.State)
 	}
+}
+
+// supersede adds a slot for a key that has one already. The first release of checkpoints
+// told the same time in two copies of a zone apart, and so saved it as two keys. The
+// earlier slot gets no more events, as then, but keeps what it has yet to emit.
+func (t *Table[K, S]) supersede(earlier *Slot[K, S], head *savedKey[K]) *Slot[K, S] {
+	hash := earlier.hash
+	t.index.remove(cell{hash, earlier.id})
+	earlier.hash = ^hash
+	t.index.add(cell{earlier.hash, earlier.id})
+	s, _ := t.insert(head.key, hash, head.at) // only a key with a NaN fails, and it is never found
+	return s
 }
 
 // loadKey loads a key into head and touches it. After an error it returns nil.
@@ -103,30 +124,7 @@ func (t *Table[K, S]) loadKey(d *codec.Decoder, head *savedKey[K]) (s *Slot[K, S
 }
 
 // CheckState reports why the keys or their states could not be saved.
-func (t *Table[K, S]) CheckState() error {
-	if byAddress(reflect.TypeFor[K]()) {
-		return fmt.Errorf("a key of type %v is compared by its address, which a restart changes: key by a name or a number", reflect.TypeFor[K]())
-	}
-	return errors.Join(codec.Check[K](), t.form.check())
-}
-
-// byAddress reports whether comparing two values of a type compares pointers. A
-// time's zone is left out, since the times of indexes have none.
-func byAddress(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return true
-	case reflect.Array:
-		return byAddress(t.Elem())
-	case reflect.Struct:
-		for f := range t.Fields() {
-			if t != reflect.TypeFor[time.Time]() && byAddress(f.Type) {
-				return true
-			}
-		}
-	}
-	return false
-}
+func (t *Table[K, S]) CheckState() error { return errors.Join(codec.CheckKey[K](), t.form.check()) }
 
 // SaveTimers saves the timers of t's keys, in the order in which they will fire.
 func (t *Table[K, S]) SaveTimers(e *codec.Encoder, timers *Timers) {

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/offset"
 )
 
@@ -20,6 +21,7 @@ type Table[K comparable, S any] struct {
 	slots       arena[Slot[K, S]]
 	index       index
 	seed        maphash.Seed
+	canonical   func(K) K // nil unless a key may hold a time
 	first, last ID
 	form        form[K, S]
 	limit       int
@@ -51,7 +53,7 @@ func (s *Slot[K, S]) ID() ID { return s.id }
 // event for more than idle, which may be [Never].
 func NewTable[K comparable, S any](limit int, idle int64) *Table[K, S] {
 	return &Table[K, S]{
-		index: newIndex(), seed: maphash.MakeSeed(), form: plainForm[K, S](nil),
+		index: newIndex(), seed: maphash.MakeSeed(), canonical: codec.Canonical[K](), form: plainForm[K, S](nil),
 		limit: min(limit, Most), idle: idle, safe: math.MaxInt64,
 	}
 }
@@ -97,13 +99,17 @@ func (t *Table[K, S]) Find(key K) *Slot[K, S] {
 }
 
 func (t *Table[K, S]) search(key K) (*Slot[K, S], uint32) {
-	hash := uint32(maphash.Comparable(t.seed, key))
+	same := key
+	if t.canonical != nil {
+		same = t.canonical(key)
+	}
+	hash := uint32(maphash.Comparable(t.seed, same))
 	cells, mask := t.index.cells, t.index.mask()
 	for i := hash & mask; cells[i].id != 0; i = (i + 1) & mask {
 		if cells[i].hash != hash {
 			continue
 		}
-		if s := t.slots.at(cells[i].id); s.Key == key {
+		if s := t.slots.at(cells[i].id); s.Key == key || t.canonical != nil && t.canonical(s.Key) == same {
 			return s, hash
 		}
 	}

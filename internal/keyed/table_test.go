@@ -84,7 +84,7 @@ func TestWhatATableCannotSave(t *testing.T) {
 	assert.ErrorContains(t, NewTable[int, func()](1, Never).CheckState(), "cannot be saved")
 
 	picky := func(key string) int { return int(key[0]) }
-	assert.NoError(t, NewTable[string, int](1, Never).LoadInto(picky).CheckState())
+	assert.NoError(t, NewTable[string, int](1, Never).OfUser(picky).CheckState())
 }
 
 func TestLoadingKeepsTheLimit(t *testing.T) {

@@ -29,7 +29,7 @@ type savedFold[In, Out any] struct {
 	newer window.Merger[In, Out]
 }
 
-func (trailForm[K, In, Out]) save(e *codec.Encoder, t *Trail[In, Out]) {
+func (trailForm[K, In, Out]) save(e *codec.Encoder, _ K, t *Trail[In, Out]) {
 	var held savedSamples[In]
 	if s := t.samples; s != nil {
 		held = savedSamples[In]{s.index[s.evicted:], s.values[s.evicted:]}

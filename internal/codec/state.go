@@ -1,0 +1,158 @@
+package codec
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+)
+
+// AppendState is [Append] for a user's state, which began the run as initial.
+func AppendState[T any](buf []byte, v *T, initial *Initial) ([]byte, error) {
+	return encode(buf, func(e *Encoder) { e.putState(planOf[T](), unsafe.Pointer(v), start{initial: initial}) })
+}
+
+// UnmarshalState is [Unmarshal] for what AppendState saved. *v is still as it was
+// surveyed.
+func UnmarshalState[T any](data []byte, v *T, initial *Initial) error {
+	return decode(data, func(d *Decoder) { d.getState(planOf[T](), unsafe.Pointer(v), initial, nil) })
+}
+
+// States saves and loads the states of keys, which a user's function makes.
+type States[K, S any] struct {
+	fresh   func(K) S // nil for the zero value
+	plan    *plan
+	initial *Initial // of one key, which shows the memory that all keys share
+}
+
+// NewStates returns the States that start as fresh makes them or, if that is nil, as
+// the zero value.
+func NewStates[K, S any](fresh func(K) S) *States[K, S] {
+	return &States[K, S]{fresh: fresh, plan: planOf[S](), initial: new(Initial)}
+}
+
+// Check reports why the states could not be saved. It comes before the run.
+func (s *States[K, S]) Check() error {
+	// There is no key yet, and a user's function need not accept the zero one. If
+	// it panics, a state that cannot be saved is found by the first checkpoint.
+	defer func() { _ = recover() }()
+	var key K
+	state := s.make(key)
+	s.initial = Survey(state)
+	return CheckState(state, s.initial)
+}
+
+func (s *States[K, S]) make(key K) *S {
+	state := new(S)
+	if s.fresh != nil {
+		*state = s.fresh(key)
+	}
+	return state
+}
+
+// Put saves the state of a key.
+func (s *States[K, S]) Put(e *Encoder, key K, state *S) {
+	from := start{initial: s.initial}
+	if s.fresh != nil && !s.plan.sealed() {
+		from.ofKey = func() *Initial { return survey(s.plan, unsafe.Pointer(s.make(key))) }
+	}
+	e.putState(s.plan, unsafe.Pointer(state), from)
+}
+
+// Get loads the state of a key.
+func (s *States[K, S]) Get(d *Decoder, key K, state *S) {
+	var owned map[unsafe.Pointer]bool
+	switch {
+	case s.fresh == nil:
+	case s.plan.sealed():
+		*state = s.fresh(key)
+	default:
+		// What the function makes anew at each call belongs to the state. The twin comes
+		// first, in case the program keeps a pointer to the last one made.
+		twin := s.make(key)
+		*state = s.fresh(key)
+		owned = ownedBy(s.plan, unsafe.Pointer(state), unsafe.Pointer(twin))
+	}
+	d.getState(s.plan, unsafe.Pointer(state), s.initial, owned)
+}
+
+// ownedBy returns the targets that a fresh state does not share with its twin.
+func ownedBy(p *plan, state, twin unsafe.Pointer) (owned map[unsafe.Pointer]bool) {
+	shared := merge(survey(p, twin).regions)
+	for to := range survey(p, state).places {
+		if overlapping(shared, to) == nil {
+			put(&owned, to.at, true)
+		}
+	}
+	return owned
+}
+
+// claim reports whether a fresh target belongs to the state that is being loaded, and
+// has not been claimed before.
+func (d *Decoder) claim(target unsafe.Pointer) bool {
+	owned := d.owned[target]
+	delete(d.owned, target)
+	return owned
+}
+
+// start is how a state began.
+type start struct {
+	initial *Initial
+	ofKey   func() *Initial // surveys the initial state of its own key, if it has one
+}
+
+// stateMark is put before a state that a saver wrote.
+var stateMark = &plan{layout: "state"}
+
+func (e *Encoder) putState(p *plan, at unsafe.Pointer, from start) {
+	outer := e.initial
+	e.initial = from.initial
+	if p.sealed() || e.digester != nil {
+		e.putPlan(p, at)
+	} else if e.err == nil {
+		e.announce(stateMark)
+		e.announce(p)
+		e.states++
+		s := saver{Encoder: e, ofKey: from.ofKey, root: ref{at: at, elem: p, len: 1, cap: 1}, number: e.states}
+		s.save()
+	}
+	e.initial = outer
+}
+
+func (d *Decoder) getState(p *plan, at unsafe.Pointer, initial *Initial, owned map[unsafe.Pointer]bool) {
+	outerInitial, outerOwned := d.initial, d.owned
+	d.initial, d.owned = initial, owned
+	number := d.layoutNumber()
+	if d.err == nil && d.layouts[number] == stateMark.layout && !p.sealed() {
+		l := loader{Decoder: d, root: ref{at: at, elem: p, len: 1, cap: 1}}
+		d.within(p, d.layoutNumber(), func() { l.value(p, at) })
+	} else {
+		d.within(p, number, func() { p.load(d, at) })
+	}
+	d.initial, d.owned = outerInitial, outerOwned
+}
+
+// findType returns the one type within a state that has a layout or, of several, a name too.
+func findType(root *plan, initial *Initial, layout, name string) (*plan, error) {
+	all := slices.Clone(root.reach())
+	for _, t := range initial.types {
+		if t != nil {
+			all = append(all, planFor(t).reach()...)
+		}
+	}
+	var alike, same []*plan
+	for _, p := range all {
+		if p.layout == layout && !slices.Contains(alike, p) {
+			alike = append(alike, p)
+			if typeName(p.typ) == name {
+				same = append(same, p)
+			}
+		}
+	}
+	switch {
+	case len(alike) == 1:
+		return alike[0], nil
+	case len(same) == 1:
+		return same[0], nil
+	}
+	return nil, fmt.Errorf("it points into a %s, a type that the state does not otherwise name: keep an index or a copy instead", name)
+}
