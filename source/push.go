@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/stage"
 )
 
@@ -29,7 +30,7 @@ func Push[T any](p *stage.Pipeline, produce func(ctx context.Context, emit func(
 // blocks, so use [Push] for a producer that may.
 //
 // After a checkpoint it runs the iterator again and passes over the events that it
-// had emitted, so the iterator must give the same ones in every run.
+// had emitted. If those are not the same, the run fails.
 func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option) stage.Stream[T] {
 	c := configure(stage.SourceConfig{Name: "Seq", Kind: event.Ticks, Stored: true, AcceptAfterDrain: true}, opts)
 	if seq == nil {
@@ -39,8 +40,11 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 		saved, _ := place.Restored()
 		var at seqPlace
 		for ev := range seq {
-			at = seqPlace{at.events + 1, ev.Index}
-			if at.events == saved.events && at != saved {
+			at.events, at.last = at.events+1, ev.Index
+			if place.Checkpointed() {
+				at.sum, at.summed = codec.Sum(at.sum, ev), true
+			}
+			if at.events == saved.events && (at.last != saved.last || saved.summed && at.sum != saved.sum) {
 				return errOtherEvents(saved)
 			}
 			if at.events > saved.events {
@@ -64,8 +68,11 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 type seqPlace struct {
 	events int64
 	last   event.Index
+	sum    uint32 `checkpoint:",added"` // of the events
+	summed bool   `checkpoint:",added"`
 }
 
 func errOtherEvents(saved seqPlace) error {
-	return fmt.Errorf("the iterator gives other events than at the checkpoint, when the last of %d was at index %d", saved.events, saved.last)
+	return fmt.Errorf("the iterator gives other events than at the checkpoint, when the last of %d was at index %d: "+
+		"give it the same events, or remove the folder to start afresh", saved.events, saved.last)
 }

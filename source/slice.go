@@ -10,7 +10,7 @@ import (
 
 // Slice emits values as a positional stream. Like the other slice sources it
 // neither copies nor changes the slice, so leave it alone until Run returns. After
-// a checkpoint it must begin with the same values, and may have more.
+// a checkpoint it may have more values, and fails the run if the earlier ones differ.
 func Slice[T any](p *stage.Pipeline, values []T, opts ...Option) stage.Stream[T] {
 	c := stored("Slice", event.Positional, len(values), len(values), opts)
 	return sliced(p, c, values, []event.Index(nil), func(e *stage.Emitter[T], from, to int) error { return e.Lend(nil, values[from:to]) })

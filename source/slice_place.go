@@ -3,7 +3,7 @@ package source
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
+	"math/bits"
 
 	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/stage"
@@ -11,60 +11,74 @@ import (
 
 // sliced makes a source of slices, given the function that emits a range of rows.
 func sliced[T, I any](p *stage.Pipeline, c stage.SourceConfig, values []T, index []I, emit func(e *stage.Emitter[T], from, to int) error) stage.Stream[T] {
-	sumOf := func(rows int) uint32 { return sampleSum(values, rows) ^ sampleSum(index, min(rows, len(index)))<<1 }
 	return stage.Resumable(p, c, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[slicePlace]) error {
 		if !place.Checkpointed() {
 			return emit(e, 0, len(values))
 		}
-		saved, resumed := place.Restored()
-		if resumed && (saved.rows < 0 || saved.rows > len(values) || saved.sum != sumOf(saved.rows)) {
-			return fmt.Errorf("its first %d rows are not those that the checkpoint was taken after", saved.rows)
+		valueSum, indexSum := runningSum(values), runningSum(index)
+		after := func(rows int) slicePlace {
+			return slicePlace{rows: rows, sum: valueSum(rows) ^ bits.RotateLeft32(indexSum(min(rows, len(index))), 1)}
+		}
+		saved, _ := place.Restored()
+		same := saved.rows <= len(values)
+		if same && saved.sampled {
+			same = saved == sampledPlace(values, index, saved.rows)
+		} else if same {
+			same = saved == after(saved.rows)
+		}
+		if !same {
+			return fmt.Errorf("its first %d rows are not those that the checkpoint was taken after: "+
+				"give it the same rows, or remove the folder to start afresh", saved.rows)
 		}
 		for from := saved.rows; from < len(values); {
-			to := min(from+e.BatchSize(), len(values))
-			if err := emit(e, from, to); err != nil {
+			next := after(min(from+e.BatchSize(), len(values)))
+			if err := emit(e, from, next.rows); err != nil {
 				return err
 			}
-			place.Set(slicePlace{rows: to, sumOf: sumOf})
-			from = to
+			place.Set(next)
+			from = next.rows
 		}
 		return nil
 	})
 }
 
-// slicePlace is how many rows have been emitted, with a checksum of them. That is
-// worked out only when the place is saved.
-type slicePlace struct {
-	rows  int
-	sum   uint32
-	sumOf func(rows int) uint32
+// runningSum returns a function that gives the checksum of the first n items, for
+// numbers that do not decrease.
+func runningSum[T any](items []T) func(n int) uint32 {
+	if !codec.Plain[T]() { // once they are emitted, a stage may change what they point to
+		sums := codec.Sums(items)
+		return func(n int) uint32 { return sums[n] }
+	}
+	var done int
+	var sum uint32
+	return func(n int) uint32 {
+		sum, done = codec.Sum(sum, items[done:n]...), n
+		return sum
+	}
 }
 
+// slicePlace is how many rows have been emitted, with a checksum of them.
+type slicePlace struct {
+	rows    int
+	sum     uint32
+	sampled bool // see sampledPlace
+}
+
+// SaveState saves the complement of the rows, which is negative, unless the place is sampled.
 func (p *slicePlace) SaveState(e *codec.Encoder) {
-	sum := p.sum
-	if p.sumOf != nil {
-		sum = p.sumOf(p.rows)
+	rows := p.rows
+	if !p.sampled {
+		rows = ^rows
 	}
-	codec.Put(e, &p.rows)
-	codec.Put(e, &sum)
+	codec.Put(e, &rows)
+	codec.Put(e, &p.sum)
 }
 
 func (p *slicePlace) LoadState(d *codec.Decoder) {
 	codec.Get(d, &p.rows)
 	codec.Get(d, &p.sum)
-}
-
-// sampleSum is a checksum of about a thousand of the first n items, the last among
-// them. It is 0 for values that may hold a map or a pointer: the one has no fixed
-// order, and a stage may have changed what the other points to.
-func sampleSum[T any](items []T, n int) (sum uint32) {
-	if !codec.Plain[T]() {
-		return 0
+	p.sampled = p.rows >= 0
+	if !p.sampled {
+		p.rows = ^p.rows
 	}
-	var sample []T
-	for i := n - 1; i >= 0; i -= n/1024 + 1 {
-		sample = append(sample, items[i])
-	}
-	data, _ := codec.Marshal(&sample) // a plain value cannot fail
-	return crc32.ChecksumIEEE(data)
 }
