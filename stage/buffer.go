@@ -21,7 +21,7 @@ type column[T any] struct {
 // about as large as its use, and is never thrown away for being too small.
 type pool[T any] struct {
 	free  [bits.UintSize]sync.Pool
-	scale scale
+	shape *shape
 }
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
@@ -34,7 +34,7 @@ func poolOf[T any](p *Pipeline) *pool[T] {
 		if p.pools == nil {
 			p.pools = map[reflect.Type]any{}
 		}
-		found = &pool[T]{scale: newScale(t)}
+		found = &pool[T]{shape: shapeOf(t)}
 		p.pools[t] = found
 	}
 	return found
@@ -74,7 +74,7 @@ func (c *column[T]) release() {
 	if c == nil || c.holders.Add(-1) > 0 {
 		return
 	}
-	if c.pool.scale.pointers {
+	if c.pool.shape.pointers {
 		clear(c.data[:cap(c.data)]) // or the pool would keep delivered values alive
 	}
 	c.pool.free[sizeClass(cap(c.data))].Put(c)

@@ -70,9 +70,7 @@ func (e *edge[T]) send(p *parcel[T]) (full bool, batch int) {
 	e.mark = p.Watermark
 	e.events += n
 	e.deepest = max(e.deepest, e.events)
-	if n > 0 && e.full() {
-		e.size.weight = e.out.weigh(p.Values)
-	}
+	e.reweigh(e.out.weight)
 	return e.full(), e.size.batch
 }
 
@@ -152,7 +150,7 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	}
 	e.events -= p.Len()
 	e.taken += int64(p.Len())
-	e.pace.took(p.Len(), e.out.weigh(p.Values), reader.busy(got))
+	e.pace.took(p.Len(), e.size.weight.own, reader.busy(got))
 	e.size.slow = e.pace.slow()
 	if !e.full() {
 		e.room.Signal()

@@ -56,6 +56,8 @@ type outlet[T any] struct {
 	batch   int // the size that suits the readers, as of the last send
 	indexes *pool[event.Index]
 	values  *pool[T]
+	scale   scale
+	weight  weight // of its recent events
 }
 
 func newOutlet[T any](n *node) *outlet[T] {
@@ -84,9 +86,11 @@ func (o *outlet[T]) fresh(n int) parcel[T] {
 	return parcel[T]{index: o.indexes.get(n), values: o.values.get(n)}
 }
 
-// weigh returns the bytes that one of the values keeps alive, on average.
-func (o *outlet[T]) weigh(values []T) int {
-	return o.values.scale.weigh(unsafe.Pointer(unsafe.SliceData(values)), len(values))
+// weigh brings the weight of the stream's events up to date with values about to be sent.
+func (o *outlet[T]) weigh(values []T) {
+	if shape := o.values.shape; o.scale.due(shape, len(values)) {
+		o.weight = o.scale.weigh(shape, unsafe.Pointer(unsafe.SliceData(values)), len(values))
+	}
 }
 
 // copyOf returns a parcel that owns a copy of b.
@@ -107,6 +111,7 @@ func (o *outlet[T]) send(p *parcel[T]) (full bool) {
 	p.Watermark = max(p.Watermark, mark)
 	o.mark.Store(int64(p.Watermark))
 	o.sent.Add(int64(p.Len()))
+	o.weigh(p.Values)
 	for i, e := range o.edges {
 		filled, batch := e.send(p)
 		full = full || filled

@@ -2,77 +2,249 @@ package stage
 
 import (
 	"reflect"
+	"slices"
+	"sync"
+	"time"
 	"unsafe"
 )
 
-// scale estimates the memory that an event of some type keeps alive: its own, that
-// of the strings and slices in it, and that of what it points to. It follows no
-// pointer, since another goroutine may be writing there.
-type scale struct {
-	size     uintptr // of a value itself
-	fixed    int
-	runs     []run
+// shape is where a type keeps memory alive beyond its own bytes.
+type shape struct {
+	typ      reflect.Type
+	parts    []part
 	pointers bool // the garbage collector looks inside a value
+	deep     bool // a part leads to more than a run of plain values
+	locked   bool // it holds a lock or an atomic, so goroutines share it
 }
 
-// run is a string or slice within a value.
-type run struct {
+// part is a string, slice, pointer, map or interface within a value.
+type part struct {
 	offset uintptr
-	each   int // bytes for each element
+	typ    reflect.Type
+	each   uintptr // bytes for each element of a string or slice
 }
 
-// maxRuns bounds the work of weighing a value that holds an array of strings.
-const maxRuns = 64
+// maxParts bounds the work of weighing a value that holds an array of strings.
+const maxParts = 64
 
-func newScale(t reflect.Type) scale {
-	s := scale{size: t.Size(), fixed: int(t.Size()) + 8} // with the index
+var shapes sync.Map // of reflect.Type to *shape
+
+func shapeOf(t reflect.Type) *shape {
+	if s, known := shapes.Load(t); known {
+		return s.(*shape)
+	}
+	s := &shape{typ: t}
 	s.add(t, 0)
+	shapes.Store(t, s)
 	return s
 }
 
-func (s *scale) add(t reflect.Type, offset uintptr) {
-	switch t.Kind() {
+func (s *shape) add(t reflect.Type, offset uintptr) {
+	switch kind := t.Kind(); kind {
 	case reflect.Struct:
+		guarded := t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic"
+		if guarded || t == reflect.TypeFor[time.Time]() {
+			s.pointers, s.locked = true, s.locked || guarded
+			return
+		}
 		for f := range t.Fields() {
 			s.add(f.Type, offset+f.Offset)
 		}
 	case reflect.Array:
-		for i := range min(t.Len(), maxRuns) {
+		for i := range min(t.Len(), maxParts) {
 			s.add(t.Elem(), offset+uintptr(i)*t.Elem().Size())
 		}
-	case reflect.String:
-		s.addRun(run{offset, 1})
-	case reflect.Slice:
-		s.addRun(run{offset, int(t.Elem().Size())})
-	case reflect.Pointer:
+	case reflect.String, reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface:
 		s.pointers = true
-		s.fixed += int(t.Elem().Size())
-	case reflect.Map, reflect.Interface, reflect.Chan, reflect.Func, reflect.UnsafePointer:
-		s.pointers = true
-	}
-}
-
-func (s *scale) addRun(r run) {
-	s.pointers = true
-	if len(s.runs) < maxRuns {
-		s.runs = append(s.runs, r)
-	}
-}
-
-// weigh returns the mean bytes of a few of the n values that begin at first.
-func (s *scale) weigh(first unsafe.Pointer, n int) int {
-	if len(s.runs) == 0 || n == 0 {
-		return s.fixed
-	}
-	const samples = 8
-	total, count := 0, 0
-	for i := 0; i < n; i += (n + samples - 1) / samples {
-		for _, r := range s.runs {
-			// A slice's header begins as a string's does, with the length second.
-			header := (*string)(unsafe.Add(first, uintptr(i)*s.size+r.offset))
-			total += len(*header) * r.each
+		s.deep = s.deep || kind != reflect.String && (kind != reflect.Slice || t.Elem().Kind() > reflect.Complex128)
+		next := part{offset: offset, typ: t}
+		if kind == reflect.String {
+			next.each = 1
+		} else if kind == reflect.Slice {
+			next.each = t.Elem().Size()
 		}
+		if len(s.parts) < maxParts {
+			s.parts = append(s.parts, next)
+		}
+	case reflect.Chan, reflect.Func, reflect.UnsafePointer:
+		s.pointers = true
+	}
+}
+
+// scale estimates the bytes that one event of a stream keeps alive. Its writer uses it,
+// on a few values of a batch, before anyone else has them.
+//
+// What a pointer leads to may be older than the event, and a later stage may be writing
+// there. A length or a pointer can be read safely all the same, but a map or an interface
+// cannot. So those behind a pointer are opened only in the first batch, when no later stage
+// has anything yet, and are taken to weigh the same from then on.
+type scale struct {
+	begun  bool
+	hidden int // what only the first batch showed
+	unseen int // events since it last weighed
+
+	// The targets of this weighing's pointers and maps, and of the one before. One that
+	// comes again is not kept alive by the event alone.
+	targets, earlier []unsafe.Pointer
+
+	first  bool
+	budget int // the parts that it may still look at
+}
+
+// weight is the bytes of an event: all that it reaches, and those of them that it is not
+// known to share with other events.
+type weight struct{ reached, own int }
+
+func (w weight) plus(other weight) weight {
+	return weight{min(w.reached+other.reached, maxWeight), min(w.own+other.own, maxWeight)}
+}
+
+func (w weight) times(n, of int) weight {
+	scaled := func(bytes int) int { return int(min(float64(bytes)*float64(n)/float64(of), maxWeight)) }
+	return weight{scaled(w.reached), scaled(w.own)}
+}
+
+func bytesOf(n int, each uintptr) weight {
+	bytes := int(min(uint64(n)*uint64(each), maxWeight))
+	return weight{bytes, bytes}
+}
+
+const (
+	maxWeight  = 1<<30 - 1 // so that no sum overflows
+	samples    = 8         // of a batch, and of a slice or map
+	partBudget = 128       // for each of the batch's
+)
+
+// due reports whether a batch of n events is to be weighed. Following pointers costs too
+// much to do for each event of a busy stream that sends them singly.
+func (s *scale) due(of *shape, n int) bool {
+	s.unseen += n
+	return n > 0 && (!s.begun || len(of.parts) > 0 && (!of.deep || s.unseen >= samples))
+}
+
+// weigh returns the mean weight of a few of the n values that begin at first.
+func (s *scale) weigh(of *shape, first unsafe.Pointer, n int) weight {
+	clear(s.earlier)
+	s.targets, s.earlier, s.unseen = s.earlier[:0], s.targets, 0
+	sample := func(stride int) (total weight) {
+		count := 0
+		for i := 0; i < n; i += stride {
+			s.budget = partBudget
+			total = total.plus(s.value(of, unsafe.Add(first, uintptr(i)*of.typ.Size()), false))
+			count++
+		}
+		return total.times(1, count)
+	}
+	stride := (n + samples - 1) / samples
+	if of.deep { // as many as the batch is worth
+		stride = max(stride, 4*samples)
+	}
+	w := sample(stride)
+	if !s.begun && of.deep {
+		s.first = true
+		s.hidden = max(sample(stride).reached-w.reached, 0)
+	}
+	s.begun, s.first = true, false
+	// What was hidden counts as the event's own if the rest of it has proved so.
+	hidden := weight{s.hidden, s.hidden}.times(w.own, max(w.reached, 1))
+	hidden.reached = s.hidden
+	return w.plus(hidden).plus(bytesOf(1, of.typ.Size()+8)) // with the index
+}
+
+// word reads a length or a pointer that another goroutine may be writing. The language
+// promises one of the values that were written, and either will do.
+//
+//go:norace
+//go:noinline
+func word(at unsafe.Pointer) (pointer unsafe.Pointer) { return *(*unsafe.Pointer)(at) }
+
+//go:norace
+//go:noinline
+func length(at unsafe.Pointer) int { return *(*int)(unsafe.Add(at, unsafe.Sizeof(at))) }
+
+// value weighs what a value leads to. Exposed says that it lies behind a pointer.
+func (s *scale) value(of *shape, at unsafe.Pointer, exposed bool) (total weight) {
+	for _, p := range of.parts {
+		at := unsafe.Add(at, p.offset)
+		if p.each > 0 {
+			total = total.plus(bytesOf(length(at), p.each))
+		}
+		if !of.deep || of.locked || p.typ.Kind() == reflect.String || s.budget == 0 {
+			continue
+		}
+		s.budget--
+		total = total.plus(s.beyond(p.typ, at, exposed && !s.first))
+	}
+	return total
+}
+
+// beyond weighs what lies past a slice's elements, a pointer, a map or an interface.
+func (s *scale) beyond(t reflect.Type, at unsafe.Pointer, exposed bool) weight {
+	target := word(at)
+	switch kind := t.Kind(); {
+	case target == nil || exposed && (kind == reflect.Map || kind == reflect.Interface):
+		return weight{}
+	case kind == reflect.Slice:
+		return s.elements(shapeOf(t.Elem()), target, length(at), exposed)
+	case kind == reflect.Interface:
+		return s.copied(reflect.NewAt(t, at).Elem().Elem())
+	}
+	comesAgain := slices.Contains(s.targets, target) || slices.Contains(s.earlier, target)
+	s.targets = append(s.targets, target)
+	var w weight
+	if t.Kind() == reflect.Pointer {
+		w = bytesOf(1, t.Elem().Size()).plus(s.value(shapeOf(t.Elem()), target, true))
+	} else {
+		w = s.entries(reflect.NewAt(t, at).Elem())
+	}
+	if comesAgain {
+		w.own = 0
+	}
+	return w
+}
+
+// elements weighs what n elements lead to. If they are exposed, their length and address
+// may be of two different slices, so only the first is sure to exist.
+func (s *scale) elements(of *shape, first unsafe.Pointer, n int, exposed bool) (total weight) {
+	if n == 0 || len(of.parts) == 0 {
+		return weight{}
+	}
+	stride, count := (n+samples-1)/samples, 0
+	if exposed {
+		stride = n
+	}
+	for i := 0; i < n && (i == 0 || s.budget > 0); i += stride {
+		total = total.plus(s.value(of, unsafe.Add(first, uintptr(i)*of.typ.Size()), exposed))
 		count++
 	}
-	return s.fixed + total/count
+	return total.times(n, count)
+}
+
+// entries weighs a map by as many of its entries as the budget allows. In a record that
+// was decoded from JSON, one of them may be most of it.
+func (s *scale) entries(m reflect.Value) (total weight) {
+	count := 0
+	for key, value := range m.Seq2() {
+		total = total.plus(s.copied(key)).plus(s.copied(value))
+		count++
+		if s.budget == 0 {
+			break
+		}
+		s.budget--
+	}
+	return total.times(m.Len(), max(count, 1))
+}
+
+// copied weighs a value that has no address, with its own bytes.
+func (s *scale) copied(v reflect.Value) weight {
+	w, of := bytesOf(1, v.Type().Size()), shapeOf(v.Type())
+	switch {
+	case v.Kind() == reflect.String:
+		return w.plus(bytesOf(v.Len(), 1))
+	case len(of.parts) == 0:
+		return w
+	}
+	clone := reflect.New(v.Type())
+	clone.Elem().Set(v)
+	return w.plus(s.value(of, clone.UnsafePointer(), false))
 }

@@ -18,7 +18,7 @@ type size struct {
 
 	strain strain // as last measured
 	slow   bool   // the reader is expected to take over a second on what it has in hand
-	weight int    // bytes for each event, as of the last time the edge filled
+	weight weight // of the events that were last sent
 
 	// These bound them, and are settled before the run.
 	minCapacity, maxCapacity int
@@ -79,7 +79,18 @@ func (l *link) loan() int {
 	case s.fixed > 0 || !mayWait:
 		return 0
 	}
-	return min(s.maxCapacity, reader.p.settings.edgeBytes/max(s.weight, 1))
+	return min(s.maxCapacity, reader.p.settings.edgeBytes/max(s.weight.reached, 1))
+}
+
+// reweigh notes the weight of the latest events. A loan that was for lighter ones
+// shrinks. The caller holds l.mu.
+func (l *link) reweigh(w weight) {
+	heavier := w.reached > l.size.weight.reached
+	l.size.weight = w
+	if heavier && l.size.lent > 0 && !l.to.aside {
+		l.size.lent = min(l.size.lent, l.loan())
+		l.resize()
+	}
 }
 
 // waitOrLend waits once for room. If the reader takes nothing for a while because
