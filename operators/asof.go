@@ -66,6 +66,7 @@ func lookUp[L, R, Out any](leftStream stage.Stream[L], rightStream stage.Stream[
 	join func(in lookup[L, R], out []Out) error,
 ) stage.Stream[Out] {
 	spec.Err, spec.Order, spec.Params = o.err, stage.WithFirst, o.initialText
+	spec.EndIsSilence = !o.notPastEnd
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
 		return o.fits(out.Kind)

@@ -22,7 +22,7 @@ func MapContext[A, B any](s stage.Stream[A], f func(context.Context, A) (B, erro
 }
 
 func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallConfig, f func(context.Context, A) (B, error)) stage.Stream[B] {
-	spec.Describe = sameLength
+	spec.Describe, config.OneEach = sameLength, true
 	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
 		v, err := f(ctx, in.Values[0])
 		if err != nil {
@@ -37,9 +37,9 @@ func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallCon
 // blocks while the pipeline is full, and returns an error, for f to return, once
 // nobody reads on. So a [Take] ends even an endless f.
 //
-// A call that was under way at a checkpoint is made again after a restart, and as
-// many of its results as it had emitted are left out. So it must give the same
-// results in the same order.
+// A call that was under way at a checkpoint is made again after a restart, and the
+// results that it had emitted are left out. If it does not begin with the same ones,
+// as when a listing has changed, it is made once more and all its results are sent.
 func FlatMap[A, B any](s stage.Stream[A], f func(ctx context.Context, v A, emit func(B) error) error, opts ...Option) stage.Stream[B] {
 	spec, config := calling("FlatMap", f == nil, opts)
 	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
@@ -57,7 +57,7 @@ func MapBatches[A, B any](s stage.Stream[A], size int, maxWait time.Duration, f 
 	spec, config := calling("MapBatches", f == nil, opts, strconv.Itoa(size), maxWait.String())
 	spec.Err = errors.Join(spec.Err, errIf(size < 1, errors.New("the size must be at least 1")))
 	spec.Describe = sameLength
-	config.Batch, config.MaxWait = max(size, 1), maxWait
+	config.Batch, config.MaxWait, config.OneEach = max(size, 1), maxWait, true
 	return stage.Calls(s, spec, config, func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
 		results, err := f(ctx, slices.Clone(in.Values))
 		if err != nil {

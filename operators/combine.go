@@ -30,7 +30,7 @@ func CombineLatest2[A, B any](a stage.Stream[A], b stage.Stream[B], opts ...Opti
 	}
 	z := &zipper[A, B]{}
 	state := &pairState[A, B]{c, &z.rows}
-	z.wire(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, State: stage.Remember(state)}, a, b)
+	z.wire(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, EndIsSilence: true, State: stage.Remember(state)}, a, b)
 	z.stage.Do(func(ctx context.Context) error {
 		if z.out.Info().Kind == event.Positional {
 			return z.step(ctx)

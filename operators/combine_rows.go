@@ -22,7 +22,7 @@ func CombineLatest(streams []stage.Stream[float64], opts ...Option) stage.Stream
 	if !o.onAny {
 		c.unseen = len(streams)
 	}
-	s := stage.New(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, Pure: true, State: stage.Remember(&c.openRow)})
+	s := stage.New(stage.Spec{Name: o.name("CombineLatest"), Err: o.err, Describe: describeCombined, Pure: true, EndIsSilence: true, State: stage.Remember(&c.openRow)})
 	c.merger, c.out = newMerger(s, streams), stage.Out[event.Row](s)
 	s.Do(c.step, nil)
 	return c.out.Stream()

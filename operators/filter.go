@@ -17,7 +17,7 @@ import (
 // at or before it. With no mask yet it is dropped.
 func Filter[T any](data stage.Stream[T], mask stage.Stream[float64]) stage.Stream[T] {
 	f := &filter[T]{}
-	s := stage.New(stage.Spec{Name: "Filter", Order: stage.WithFirst, Describe: sameColumns, Pure: true, State: stage.Remember(&f.latest)})
+	s := stage.New(stage.Spec{Name: "Filter", Order: stage.WithFirst, Describe: sameColumns, Pure: true, EndIsSilence: true, State: stage.Remember(&f.latest)})
 	f.data, f.mask, f.out = stage.In(s, data), stage.In(s, mask), stage.Out[T](s)
 	s.Do(f.step, nil)
 	return f.out.Stream()

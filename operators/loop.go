@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/offset"
@@ -41,6 +42,9 @@ type Part[S, In, Got, Sent any] struct {
 // watermark has passed t. Messages arrive in the order in which they were sent.
 // Those due after the last watermark never do. Loop needs an indexed stream, and
 // takes the option [LoopLimit].
+//
+// A checkpoint can be taken between any two messages. A drain gives one exchange of
+// messages a fifth of a second, and then cuts the loop's output short.
 func Loop[In, A, B, SA, SB any, D event.Span](s stage.Stream[In], strategy Part[SA, In, B, A], plant Part[SB, In, A, B],
 	delay D, opts ...Option,
 ) (fromStrategy stage.Stream[A], fromPlant stage.Stream[B]) {
@@ -63,8 +67,9 @@ func Loop[In, A, B, SA, SB any, D event.Span](s stage.Stream[In], strategy Part[
 	in, outA, outB := stage.In(st, s), stage.Out[A](st), stage.Out[B](st)
 	l.strategy.start("strategy", strategy, &l.clock, outA)
 	l.plant.start("plant", plant, &l.clock, outB)
-	st.Do(func(ctx context.Context) error {
-		err := l.step(ctx, in)
+	l.stage, l.in = st, in
+	st.Do(func(context.Context) error {
+		err := l.step()
 		if err != nil && !errors.Is(err, stage.ErrStopped) {
 			return atIndex(in.Info().Kind, l.clock.now, err)
 		}
@@ -73,7 +78,10 @@ func Loop[In, A, B, SA, SB any, D event.Span](s stage.Stream[In], strategy Part[
 	return outA.Stream(), outB.Stream()
 }
 
-const defaultLoopLimit = 1_000_000
+const (
+	defaultLoopLimit = 1_000_000
+	pauseEvery       = 16 // input events, while no message is due
+)
 
 // LoopLimit fails a [Loop] that feeds itself: one in which more than n messages
 // arrive with no input event between them, or a part has more than n on their way.
@@ -84,21 +92,25 @@ func LoopLimit(n int) Option {
 
 // loop is the state of [Loop].
 type loop[In, A, B, SA, SB any] struct {
-	clock    loopClock `checkpoint:"-"`
-	strategy side[SA, In, B, A]
-	plant    side[SB, In, A, B]
-	arrivals int // messages since the last input event
+	clock    loopClock          `checkpoint:"-"`
+	stage    *stage.Stage       `checkpoint:"-"`
+	in       *stage.Input[In]   `checkpoint:"-"`
+	strategy side[SA, In, B, A] `checkpoint:",state"`
+	plant    side[SB, In, A, B] `checkpoint:",state"`
+	arrivals int                // messages since the last input event
 }
 
-func (l *loop[In, A, B, SA, SB]) step(ctx context.Context, in *stage.Input[In]) error {
-	b := in.Take()
-	for i := range b.Len() {
-		if interrupted(ctx, i) {
-			return stage.ErrStopped
-		}
-		e := b.At(i)
-		if err := l.deliver(ctx, e.Index, false); err != nil {
-			return err
+// step leaves each event in hand until the messages before it have arrived, so that a
+// checkpoint between two of those finds it there.
+func (l *loop[In, A, B, SA, SB]) step() error {
+	b, handled := l.in.Peek(), 0
+	for e := range b.All() {
+		if at, _, ok := l.nextMessage(); ok && at < e.Index || handled == pauseEvery {
+			l.in.Skip(handled)
+			handled = 0
+			if err := l.deliver(e.Index, false); err != nil {
+				return err
+			}
 		}
 		l.clock.now, l.arrivals = e.Index, 0
 		if err := l.strategy.input(e); err != nil {
@@ -107,19 +119,36 @@ func (l *loop[In, A, B, SA, SB]) step(ctx context.Context, in *stage.Input[In]) 
 		if err := l.plant.input(e); err != nil {
 			return err
 		}
+		handled++
 	}
-	return l.deliver(ctx, b.Watermark, in.Done())
+	l.in.Skip(handled)
+	return l.deliver(b.Watermark, l.in.Done())
 }
 
+// A drain cuts an exchange short once it has gone on for this long, and this many messages.
+const (
+	drainPatience = 200 * time.Millisecond
+	drainMessages = 8
+)
+
 // deliver hands over the messages that are due before an index and, if orAt, at it.
-func (l *loop[In, A, B, SA, SB]) deliver(ctx context.Context, before event.Index, orAt bool) error {
-	for {
+func (l *loop[In, A, B, SA, SB]) deliver(before event.Index, orAt bool) error {
+	var drainedAt time.Time
+	for sinceDrain := 0; ; {
+		if err := l.stage.Pause(); err != nil {
+			return err
+		}
 		at, toPlant, ok := l.nextMessage()
 		if !ok || at > before || at == before && !orAt {
 			return nil
 		}
-		if interrupted(ctx, l.arrivals) {
-			return stage.ErrStopped
+		if l.stage.Draining() {
+			sinceDrain++
+			if sinceDrain == 1 {
+				drainedAt = time.Now()
+			} else if sinceDrain > drainMessages && time.Since(drainedAt) > drainPatience {
+				return l.cutShort()
+			}
 		}
 		l.clock.now = at
 		if l.arrivals == l.clock.limit {
@@ -133,6 +162,15 @@ func (l *loop[In, A, B, SA, SB]) deliver(ctx context.Context, before event.Index
 			err = l.strategy.message(l.plant.sent.Pop())
 		}
 		if err != nil {
+			return err
+		}
+	}
+}
+
+// cutShort ends a loop that is being drained, as a stage that sleeps is ended.
+func (l *loop[In, A, B, SA, SB]) cutShort() error {
+	for {
+		if err := l.stage.Sleep(time.Hour); err != nil {
 			return err
 		}
 	}

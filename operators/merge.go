@@ -18,7 +18,7 @@ import (
 // interleave by row, and may differ in length. Merge needs at least one stream:
 // with none, its result belongs to no pipeline.
 func Merge[T any](streams ...stage.Stream[T]) stage.Stream[event.Tagged[T]] {
-	s := stage.New(stage.Spec{Name: "Merge", Describe: allEvents, Pure: true, State: stage.Stateless()})
+	s := stage.New(stage.Spec{Name: "Merge", Describe: allEvents, Pure: true, EndIsSilence: true, State: stage.Stateless()})
 	m, out := newMerger(s, streams), stage.Out[event.Tagged[T]](s)
 	s.Do(func(context.Context) error {
 		m.take()

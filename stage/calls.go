@@ -20,6 +20,9 @@ type CallConfig struct {
 	// once the first of them has waited MaxWait, if that is positive, and at the end.
 	Batch   int
 	MaxWait time.Duration
+	// OneEach says that a call emits at most one result for each of its events. A
+	// checkpoint then waits for it to return, so its results need no checksum.
+	OneEach bool
 }
 
 // Calls makes a stage whose function may block, and may give any number of
@@ -33,8 +36,9 @@ type CallConfig struct {
 // finish on those, there is no error.
 //
 // A checkpoint waits until each running call has returned or emits. One that has
-// not returned is made again after a restart, and as many of its results as it had
-// emitted are left out.
+// not returned is made again after a restart, and the results that it had emitted are
+// left out. If it does not begin with the same ones, it is made once more, and all
+// its results are sent.
 func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 	f func(ctx context.Context, in event.Batch[A], emit func(at event.Index, v B) error) error,
 ) Stream[B] {
@@ -55,7 +59,7 @@ func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 // Workers is [Calls] for a function that gives one result for each event, with up
 // to n calls at once.
 func Workers[A, B any](from Stream[A], spec Spec, n int, f func(context.Context, event.Event[A]) (B, error)) Stream[B] {
-	return Calls(from, oneToOne(spec.needs(f != nil)), CallConfig{Workers: n},
+	return Calls(from, oneToOne(spec.needs(f != nil)), CallConfig{Workers: n, OneEach: true},
 		func(ctx context.Context, in event.Batch[A], emit func(event.Index, B) error) error {
 			v, err := f(ctx, in.At(0))
 			if err != nil {

@@ -11,7 +11,11 @@ import (
 type cargo interface {
 	save(*inputRecord) error
 	load(r *inputRecord, writerIsOver bool) error
+	reopen()
+	view() *cursor
 }
+
+func (in *Input[T]) view() *cursor { return &in.c }
 
 // consignment is the saved form of an input's events.
 type consignment[T any] struct {

@@ -12,9 +12,14 @@ import (
 // folder holds a checkpoint, Run goes on from it, with the same bits as a run that
 // was never interrupted. To start afresh, remove the folder.
 //
+// Sources that had ended are read again if they have more, as a feed that dropped or a
+// file that has grown does. If a stage had acted on that end, as bars do, Run fails and
+// names it. Run returns nil with nothing done only if the inputs are what it finished.
+//
 // A stage that cannot be saved is a wiring error, and so is a pipeline that differs
 // from the saved one. A variable that a function of yours has captured cannot be
 // seen: keep state in a Scan, or declare it with [Pipeline.JoinCheckpoints].
+// Package stagetest finds one that was missed.
 func Checkpoints(dir string, every time.Duration) Option {
 	if dir == "" {
 		return Option{err: errors.New("stage.Checkpoints: the folder has no name")}
@@ -88,7 +93,7 @@ func (p *Pipeline) Checkpoint(ctx context.Context) error {
 }
 
 // Completed reports, once Run has returned, whether the job is done: this run
-// reached its end or was drained, or an earlier one with the same checkpoints did.
+// reached its end or was drained, or an earlier one reached the end of the same inputs.
 // It is false after a suspend, a cancellation or an error.
 func (p *Pipeline) Completed() bool { return p.completed.Load() }
 

@@ -155,16 +155,19 @@ func TestAJobThatIsDoneRepeatsNothing(t *testing.T) {
 	for _, drained := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			dir := t.TempDir()
+			var all []int
 			for run := range 3 {
 				p := saved(dir)
 				got := recordSlowly(counting(p, 100), time.Second)
-				if drained {
+				if drained && run == 0 {
 					defer time.AfterFunc(10*time.Second, p.Drain).Stop()
 				}
 				require.NoError(t, p.Run(t.Context()))
 				assert.True(t, p.Completed())
-				assert.Equal(t, run == 0, len(got.values()) > 0)
+				assert.Equal(t, run == 0 || drained && run == 1, len(got.values()) > 0)
+				all = append(all, got.values()...)
 			}
+			assert.Equal(t, upTo[int](100), all)
 		})
 	}
 }

@@ -43,6 +43,7 @@ type crew[A, B any] struct {
 	hired     int                    // workers
 	idle      int                    // workers
 	failed    bool                   // so no further call starts
+	failure   error                  // of the first call that failed while the run went on
 	finishing bool                   // a sink's function has asked to end early
 	buffer    int                    // results that a job may hold
 	work      sync.Cond              // idle workers wait here
@@ -94,7 +95,7 @@ func (c *crew[A, B]) run(ctx context.Context) error {
 		c.holdWatermark()
 		s.flush(stepped)
 		if c.open == 0 && c.gathering == nil && c.in.c.ending != flowing {
-			s.cut = c.in.c.ending == cutShort
+			s.cut, s.closure = c.in.c.ending == cutShort, intact
 			return nil
 		}
 		if err := c.await(ctx); err != nil {
@@ -129,6 +130,7 @@ func (c *crew[A, B]) disband(dismiss func()) {
 	c.mu.Lock()
 	c.work.Broadcast()
 	c.room.Broadcast()
+	c.keepFailure()
 	c.mu.Unlock()
 	if c.open > 0 {
 		c.stage.stop() // so that a checkpoint saves it as over, without its jobs
@@ -136,6 +138,14 @@ func (c *crew[A, B]) disband(dismiss func()) {
 	c.stage.leaveGate()
 	c.workers.Wait()
 	c.stage.calling.Store(nil)
+}
+
+// keepFailure hands the run the error of a call whose turn has not come, if the run is
+// halted. The caller holds c.mu.
+func (c *crew[A, B]) keepFailure() {
+	if p := c.stage.p; c.failure != nil && p.halted() != nil {
+		p.unreported.CompareAndSwap(nil, new(c.stage.wrap(c.failure)))
+	}
 }
 
 // admit makes jobs of the events in hand, as far as there is room for them.

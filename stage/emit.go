@@ -43,6 +43,7 @@ func (e *Emitter[T]) emit(at event.Index, v T, midCall bool) error {
 // lock takes e.mu in order to emit. A source with a position is unfit to be saved
 // from now until it sets that position.
 func (e *Emitter[T]) lock() {
+	e.node.report(true)
 	if e.placed {
 		e.node.enterGate()
 	}

@@ -23,12 +23,13 @@ type Emitter[T any] struct {
 	placed    bool          // the source has a position
 	turnstile chan struct{} // lets one producer at a time wait for room
 
-	mu      *sync.Mutex // guards the fields below
-	settled bool        // the kind and columns are known
-	begun   bool        // an event has been offered in this run
-	closed  bool
-	failed  error
-	ready   event.Batch[T] // events about to be sent
+	mu       *sync.Mutex // guards the fields below
+	settled  bool        // the kind and columns are known
+	begun    bool        // an event has been offered in this run
+	closed   bool
+	failed   error
+	placedAt int64          // the events that had been offered when the position was last set
+	ready    event.Batch[T] // events about to be sent
 
 	ordering[T]
 	patience
@@ -101,7 +102,7 @@ func (e *Emitter[T]) fail(err error) error {
 func (e *Emitter[T]) refusal(midCall bool) error {
 	p := e.node.p
 	stopping := p.draining.Load() || p.gate.suspending.Load() && !e.placed
-	drained := stopping && !e.config.AcceptAfterDrain
+	drained := stopping && !e.config.AcceptAfterDrain && !e.pastItsPlace()
 	switch {
 	case e.failed != nil:
 		return e.failed

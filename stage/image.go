@@ -30,7 +30,8 @@ type record struct {
 	inputs              []inputRecord
 	outputs             []outputRecord
 
-	ending        ending // of its outputs; flowing until it is over
+	ending        ending  // of its outputs; flowing until it is over
+	closure       closure `checkpoint:",added"`
 	late, dropped int64
 	own           []byte // what the runtime remembers for it
 	state         []byte `checkpoint:"-"` // in a section of its own, as it may be large
@@ -84,6 +85,9 @@ func readImage(sections [][]byte) (*image, error) {
 	for i := range m.stages {
 		r := &m.stages[i]
 		r.state = sections[1+i]
+		if r.closure > flushed {
+			return nil, errMalformed
+		}
 		for _, in := range r.inputs {
 			linked := in.writer >= 0 && in.writer < i && in.output >= 0 && in.output < len(m.stages[in.writer].outputs)
 			if !linked || max(in.readEnding, in.sentEnding) > cutShort {
@@ -184,11 +188,11 @@ func (n *node) save(r *record) (err error) {
 	}
 	// Stopping empties a stage's edges, and can come at any time. So ask after they
 	// were saved.
-	r.ending = n.ending
+	r.ending, r.closure = n.ending, n.closure
 	if r.ending == flowing && n.stopped.Load() {
-		r.ending = cutShort
+		r.ending, r.closure = cutShort, early
 	}
-	if n.own.save != nil && r.ending == flowing {
+	if n.own.save != nil && (r.ending == flowing || n.emitter != nil) {
 		if r.own, err = n.own.save(nil); err != nil {
 			return err
 		}

@@ -110,6 +110,8 @@ func (in *Input[T]) read() error {
 	in.held, c.index, c.ending = next, next.Index, how
 	if how == flowing {
 		c.mark = max(c.mark, next.Watermark)
+	} else {
+		c.stage.noteEnd()
 	}
 	c.rerank()
 	return nil
@@ -118,8 +120,8 @@ func (in *Input[T]) read() error {
 // checkArrival checks what could not be checked before a batch came.
 func (c *cursor) checkArrival(first event.Index) error {
 	if kind := c.from.info().Kind; first < c.mark && kind != event.Positional {
-		return fmt.Errorf("the checkpoint has input %d at %s, but it goes on from %s: "+
-			"a stage before it has changed or has no name, and so began afresh", c.input, kind.Format(c.mark), kind.Format(first))
+		return fmt.Errorf("the checkpoint has input %d at %s, but it goes on from %s: it had ended and the stage went on without it, or "+
+			"a stage before it has changed or has no name, and so began afresh: %s", c.input, kind.Format(c.mark), kind.Format(first), startAfresh)
 	}
 	if !c.unchecked {
 		return nil
@@ -137,6 +139,7 @@ type cursor struct {
 	mark      event.Index   // as far as it has been read
 	ending    ending        // likewise
 	parked    bool          // it awaits its turn
+	reopened  bool          // it had ended in an earlier run
 	unchecked bool          // the stage began before this input knew its kind
 }
 

@@ -9,16 +9,20 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/braid/braid/internal/trial"
 	"github.com/braid/braid/internal/vault"
 )
 
 // keeper takes a pipeline's checkpoints, one at a time.
 type keeper struct {
-	p        *Pipeline
-	guests   []*node // of JoinCheckpoints
-	members  []*node // the stages and the guests
-	folder   *vault.Folder
-	complete bool // the last checkpoint says that the job is done
+	p         *Pipeline
+	guests    []*node // of JoinCheckpoints
+	members   []*node // the stages and the guests
+	folder    *vault.Folder
+	complete  bool // the last checkpoint says that the job is done
+	reopening reopening
+
+	suspendWhen func() bool // set only by package stagetest
 
 	requests chan request
 	suspend  chan struct{} // closed by Suspend
@@ -36,10 +40,12 @@ type request struct {
 type saving struct {
 	gateMu   sync.Mutex // held while it enters the gate, which several producers may try
 	inGate   atomic.Bool
-	ending   ending // of its outputs, once it has finished
-	restored bool   // its state was loaded
-	over     bool   // it had finished by the checkpoint
-	buffer   []byte // its saved state, kept so that the next pause need not allocate
+	ending   ending  // of its outputs, once it has finished
+	closure  closure // why it has
+	probe    *probe  // nil unless it is a source that is asked whether it has more
+	restored bool    // its state was loaded
+	over     bool    // it had finished by the checkpoint
+	buffer   []byte  // its saved state, kept so that the next pause need not allocate
 }
 
 func newKeeper(p *Pipeline) *keeper {
@@ -75,6 +81,7 @@ func (k *keeper) around(run func() error) error {
 // open restores the newest checkpoint, or else takes the first.
 func (k *keeper) open() (err error) {
 	p := k.p
+	k.suspendWhen = trial.Suspender(p.ctx)
 	k.folder, err = vault.Open(p.settings.folder)
 	if err != nil {
 		return err
@@ -102,6 +109,7 @@ func (k *keeper) open() (err error) {
 // serve takes checkpoints until the stages have ended.
 func (k *keeper) serve() error {
 	p := k.p
+	k.finishProbes()
 	timer := time.NewTimer(p.settings.every)
 	defer timer.Stop()
 	// A stage may be unable to pause until another has gone on, through a channel of

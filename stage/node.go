@@ -69,10 +69,12 @@ func (n *node) main() (err error) {
 	defer n.p.alive.done()
 	defer n.retire()
 	defer func() { err = n.finish() }() // even after runtime.Goexit
+	defer n.report(false)
+	n.awaitProbes()
 	if len(n.inputs) > 0 {
 		n.enterGate()
 	}
-	if n.skipped || n.over || !n.awaitTurn() || n.p.halted() != nil {
+	if n.probe == nil && (n.skipped || n.over || !n.awaitTurn()) || n.p.halted() != nil {
 		return nil
 	}
 	n.guard(func() error { return n.run(n.ctx) })
@@ -100,6 +102,9 @@ func (n *node) finish() error {
 		n.ending = ended
 		if n.cut || n.stopped.Load() && !n.over || n.skipped {
 			n.ending = cutShort
+		}
+		if !n.over && n.closure == unknownClosure {
+			n.closure = early
 		}
 		n.eachOutlink(func(l *link) { l.end(n.ending) })
 	}

@@ -94,8 +94,8 @@ func Heartbeat(period time.Duration) Option {
 // drain finishes within the deadline, Run returns nil. If not, the run is
 // cancelled with [context.DeadlineExceeded].
 //
-// With [Checkpoints] a drain ends the job for good, so a service that is to be
-// started again wants [SuspendOnCancel].
+// A drain flushes partial results, so a service with [Checkpoints] wants
+// [SuspendOnCancel].
 func DrainOnCancel(deadline time.Duration) Option {
 	return positive("DrainOnCancel", deadline, func(s *settings) { s.drainGrace = deadline })
 }

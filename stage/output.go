@@ -2,6 +2,7 @@ package stage
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/braid/braid/event"
 )
@@ -37,6 +38,12 @@ func (o *Output[T]) Stream() Stream[T] { return Stream[T]{out: o.out} }
 
 // Info returns what is known of the stream.
 func (o *Output[T]) Info() Info { return o.out.info() }
+
+// Read reports whether the stream leads to a sink. It is for a step, on an output that
+// must not pass unseen, such as one of failures.
+func (o *Output[T]) Read() bool {
+	return slices.ContainsFunc(o.out.links, func(l *link) bool { return l.to.wanted })
+}
 
 // Emit adds an event. It blocks when a full batch meets a full edge.
 func (o *Output[T]) Emit(at event.Index, v T) {

@@ -44,6 +44,7 @@ type Pipeline struct {
 	committed    atomic.Bool // they may
 	completed    atomic.Bool
 	firstFailure atomic.Pointer[error] // of a stage
+	unreported   atomic.Pointer[error] // of a call, which waited for its turn until the run was halted
 	sinks        atomic.Int64          // those that have not retired
 	waits        sync.Mutex            // held while a stage looks for a loop of waits
 
@@ -124,6 +125,9 @@ func (p *Pipeline) run(ctx context.Context) error {
 			err = *failure // it came too late to be the cause of the halt
 		}
 	}
+	if failure := p.unreported.Load(); failure != nil && err != nil && p.firstFailure.Load() == nil {
+		err = errors.Join(*failure, err)
+	}
 	err = p.closeAll(err)
 	p.completed.Store(done && err == nil)
 	return err
@@ -147,8 +151,9 @@ func (p *Pipeline) closeAll(err error) error {
 // the input had ended. Where that cuts a stored source short, joins stop at its
 // watermark. Drain does not wait, and is safe at any time from any goroutine.
 //
-// With [Checkpoints] the job is then done, and a later run returns at once. To stop
-// and go on later, use [Pipeline.Suspend].
+// With [Checkpoints] a later run goes on from there, unless a stage flushed a partial
+// result, which an unbroken run would not have: then it fails and names that stage. To
+// stop without flushing, use [Pipeline.Suspend].
 func (p *Pipeline) Drain() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

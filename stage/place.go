@@ -16,7 +16,7 @@ func Resumable[P, T any](p *Pipeline, c SourceConfig, run func(ctx context.Conte
 	c.State = Remember(&place.now)
 	e := newEmitter[T](c)
 	e.placed = true
-	place.node, place.awaitRoom = e.node, e.awaitRoomIdly
+	place.node, place.note, place.awaitRoom = e.node, e.notePlace, e.awaitRoomIdly
 	e.node.spec = e.node.spec.needs(run != nil)
 	e.node.spec.Commit = Commit{Prepare: place.prepare, Done: place.done}
 	e.wire(p, func(ctx context.Context, e *Emitter[T]) error {
@@ -28,8 +28,8 @@ func Resumable[P, T any](p *Pipeline, c SourceConfig, run func(ctx context.Conte
 
 // Place is where a [Resumable] source has got to.
 type Place[P any] struct {
-	node      *node
-	awaitRoom func()
+	node            *node
+	note, awaitRoom func()
 
 	first, now, saved position[P]
 
@@ -64,7 +64,12 @@ func (p *Place[P]) Set(at P) {
 	p.mu.Lock()
 	p.now = position[P]{at, true}
 	p.mu.Unlock()
+	p.note()
 	n.leaveGate()
+	if now := n.p.keeper.suspendWhen; now != nil && now() {
+		n.p.Suspend()
+		<-n.ctx.Done()
+	}
 	p.awaitRoom() // a checkpoint may have hurried it past a full edge
 }
 
@@ -109,6 +114,19 @@ func (e *Emitter[T]) awaitRoomIdly() {
 	e.leave()
 }
 
+// notePlace records that the position accounts for every event so far.
+func (e *Emitter[T]) notePlace() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.placedAt = e.offered
+}
+
+// pastItsPlace reports whether the source has emitted more than its position says. A
+// drain lets it get to the next, so that a later run can go on. The caller holds e.mu.
+func (e *Emitter[T]) pastItsPlace() bool {
+	return e.placed && e.offered != e.placedAt && e.node.p.checkpointed()
+}
+
 // producer is the part of an Emitter that a checkpoint uses.
 type producer interface {
 	mutex() *sync.Mutex
@@ -124,6 +142,7 @@ func (e *Emitter[T]) resume() {
 	if known := e.out.known.Load(); known.settled && !e.settled {
 		e.config.Kind, e.config.Columns, e.settled = known.Kind, known.Columns, true
 	}
+	e.placedAt = e.offered
 	e.expect()
 	e.unshed()
 }

@@ -37,7 +37,7 @@ func (k *keeper) restore(file *vault.File) (changed bool, err error) {
 
 	p.clock.floor = m.floor
 	for i, n := range k.members {
-		if err := try(func() error { return n.inherit(heirs[i], difference != nil) }); err != nil {
+		if err := try(func() error { return n.inherit(heirs[i], difference != nil, m.draining) }); err != nil {
 			return false, n.wrap(err)
 		}
 	}
@@ -47,10 +47,11 @@ func (k *keeper) restore(file *vault.File) (changed bool, err error) {
 		}
 	}
 	k.note(m, file.Size, 0)
-	if m.draining && difference == nil {
-		p.Drain()
+	if m.draining && !k.complete && difference == nil {
+		p.Drain() // the process died before it had finished that
+		return false, nil
 	}
-	return difference != nil, nil
+	return difference != nil, k.planReopening(m.draining)
 }
 
 // heir says what a stage takes from a checkpoint: nothing if the record is nil, and
@@ -62,7 +63,7 @@ type heir struct {
 
 // inherit loads what the stage takes from a checkpoint. Its writers have had their
 // turn.
-func (n *node) inherit(h heir, changed bool) error {
+func (n *node) inherit(h heir, changed, drained bool) error {
 	// Its sources may have learnt their kind from the checkpoint. But a description may
 	// also rest on the stage's own state, so the saved one stands, and a stage that had
 	// none yet makes it when it begins.
@@ -94,7 +95,10 @@ func (n *node) inherit(h heir, changed bool) error {
 		}
 	}
 	if n.over {
-		n.ending, n.cut = h.ending, h.ending == cutShort
+		n.ending, n.cut, n.closure = h.ending, h.ending == cutShort, h.closure
+		if n.closure == unknownClosure && n.cut && !drained { // only its readers can have cut it short
+			n.closure = early
+		}
 	}
 	for i, o := range n.outputs {
 		o.restore(&h.outputs[i], asSaved)

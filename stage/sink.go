@@ -21,7 +21,11 @@ func Sink[T any](from Stream[T], spec Spec, run func(ctx context.Context, in *Re
 		if err := s.begin(); err != nil {
 			return err
 		}
-		return run(ctx, r)
+		err := run(ctx, r)
+		if s.allEnded() {
+			s.closure = intact
+		}
+		return err
 	}
 	s.join()
 }

@@ -159,11 +159,15 @@ func (c *SourceConfig) check() error {
 func (e *Emitter[T]) finish(err error) error {
 	n, p := e.node, e.node.p
 	p.heed()
+	if err != nil && n.probe != nil && !only(err, ErrStopped, context.Canceled) {
+		return e.close(err, false) // before the report, which would pass for "no more"
+	}
+	n.report(false)
 	draining := p.draining.Load()
 	// Inside the gate, it has emitted past its position, and cannot go on from there.
 	suspending := p.gate.suspending.Load() && !draining && !n.inGate.Load()
 	err = e.close(err, draining || suspending)
-	if err != nil || p.halted() != nil {
+	if err != nil || p.halted() != nil || n.over {
 		return err
 	}
 	if suspending {
@@ -174,6 +178,16 @@ func (e *Emitter[T]) finish(err error) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	n.cut = e.config.Stored && draining
+	switch {
+	case n.stopped.Load():
+		n.closure = early
+	case e.pastItsPlace() || e.config.Stored && !n.cut && e.held.Len() > 0:
+		n.closure = flushed
+	case draining:
+		n.closure = interrupted
+	default:
+		n.closure = intact
+	}
 	if !n.cut && e.held.Len() > 0 {
 		e.raise(e.high)
 	}

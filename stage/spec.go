@@ -21,6 +21,10 @@ type Spec struct {
 	// Pure says that the stage calls no function of the user's and changes nothing
 	// outside itself, so that a join need not run if nobody reads it.
 	Pure bool
+	// EndIsSilence says that the stage does the same for an input that has ended as for
+	// one that is silent, until all have ended. A resumed run can then go on with a feed
+	// that had dropped, from past what the stage has read of its other inputs.
+	EndIsSilence bool
 	// Claims names something that only one stage of a pipeline may use, such as
 	// the path of a file that it replaces. A second claim is a wiring error.
 	Claims string

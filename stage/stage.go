@@ -22,6 +22,12 @@ type Stage struct {
 	final event.Index // the highest last watermark of the inputs that have ended
 	took  bool        // this step has taken an event
 
+	// For a later run, which may open the stage again.
+	stepwise     bool // it was made by Do, so it sees its inputs' ends
+	hasSeenAnEnd bool
+	beforeEnd    *footprint
+	floor        event.Index
+
 	unsent []flusher // the outputs that may hold events
 	full   []*port   // those that have filled an edge
 }
@@ -46,6 +52,7 @@ func (s *Stage) Do(step, end func(context.Context) error) {
 	if step == nil {
 		s.refuse(errNilFunc)
 	}
+	s.stepwise = true
 	s.run = func(ctx context.Context) error {
 		if err := s.begin(); err != nil {
 			return err
@@ -56,8 +63,12 @@ func (s *Stage) Do(step, end func(context.Context) error) {
 		}
 		if err == nil {
 			s.send(stepped)
+			s.closure = s.judgeEnd()
 		} else if errors.Is(err, ErrStopped) {
 			s.send(paused)
+			if s.hasSeenAnEnd { // its readers may have stopped it on what it flushed
+				s.closure = flushed
+			}
 		}
 		return err
 	}
@@ -71,6 +82,7 @@ func (s *Stage) begin() error {
 	s.marks, s.heads = newTournament(len(s.ins)), newTournament(len(s.ins))
 	for i, c := range s.ins {
 		c.parked = s.spec.Order.takesTurns() && i > 0
+		s.hasSeenAnEnd = s.hasSeenAnEnd || c.ending != flowing
 	}
 	for _, c := range s.ins {
 		c.rerank()
@@ -229,8 +241,20 @@ func (s *Stage) Sleep(d time.Duration) error {
 		s.pause()
 		return s.check()
 	case <-s.p.drain:
+		s.closure = flushed // the events in hand are left behind
 	case <-s.ctx.Done():
 	}
 	s.cut = true
 	return ErrStopped
+}
+
+// Pause lets a checkpoint be taken in the middle of a long step, if one is waiting, and
+// otherwise costs next to nothing. As for [Stage.Sleep], bring the stage's state up to
+// date first. It returns [ErrStopped], for the step to return, once the stage is to stop.
+func (s *Stage) Pause() error {
+	if s.hurried() {
+		s.flush(paused)
+		s.pause()
+	}
+	return s.check()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 )
 
 // maxResults bounds the results that one call may hold before they are sent.
@@ -19,6 +20,8 @@ type job[A, B any] struct {
 	values  []A
 	results event.Batch[B] // those not yet sent
 	emitted int            // all that the call has given
+	sum     uint32         `checkpoint:",added"` // of all that
+	summed  bool           `checkpoint:",added"`
 	done    bool           // the call has returned nil
 	retired bool           // and its results have been sent
 
@@ -33,7 +36,9 @@ type job[A, B any] struct {
 // jobProgress is what a job forgets at a restart, where its call begins again.
 type jobProgress struct {
 	began     time.Duration
-	repeats   int // results to leave out, because an earlier run gave them
+	repeats   int    // results to leave out, because an earlier run gave them
+	repeated  uint32 // the sum of those left out so far
+	differs   bool   // they were not the same
 	err       error
 	announced bool // it is in the crew's news
 	untimed   bool
@@ -42,7 +47,7 @@ type jobProgress struct {
 // reset readies a retired job for other events.
 func (j *job[A, B]) reset() {
 	j.index = j.index[:0]
-	j.emitted, j.done, j.retired = 0, false, false
+	j.emitted, j.sum, j.done, j.retired = 0, 0, false, false
 	j.jobProgress = jobProgress{}
 }
 
@@ -111,16 +116,17 @@ func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
 	if !j.untimed {
 		began = p.clock.elapsed()
 	}
-	turn := j.returns
 	in := event.Batch[A]{Index: j.index, Values: j.values, Watermark: j.index[len(j.index)-1]}
-	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, turn, at, v) })
+	err := c.invoke(ctx, j, in)
+	if j.differs || j.repeats > 0 && err == nil {
+		c.startOver(j)
+		err = c.invoke(ctx, j, in)
+	}
 	if !j.untimed {
 		took = p.clock.elapsed() - began
 	}
 
-	j.emitting.Lock()
-	j.returns++
-	j.emitting.Unlock()
+	running := err != nil && ctx.Err() == nil && p.halted() == nil
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -129,11 +135,48 @@ func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
 	}
 	if err != nil {
 		j.err, c.failed = c.describeFailure(j, err), true
+		if c.failure == nil && running && !only(err, ErrStopped) {
+			c.failure = j.err
+		}
 	} else {
 		clear(j.values)
 		j.done, j.values = true, j.values[:0]
 	}
 	c.announce(j)
+}
+
+// invoke calls the crew's function once.
+func (c *crew[A, B]) invoke(ctx context.Context, j *job[A, B], in event.Batch[A]) error {
+	turn := j.returns
+	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, turn, at, v) })
+	j.emitting.Lock()
+	defer j.emitting.Unlock()
+	j.returns++
+	return err
+}
+
+// startOver forgets what a job emitted in an earlier run, because its call now gives
+// other results. To go by their number would lose some.
+func (c *crew[A, B]) startOver(j *job[A, B]) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	j.emitted, j.sum, j.repeats, j.differs = 0, 0, 0, false
+}
+
+// passOver takes a result that an earlier run has emitted. After the last of those it
+// stops the call if they were not the same.
+func (j *job[A, B]) passOver(v B) error {
+	j.repeats--
+	j.repeated = codec.Sum(j.repeated, v)
+	switch {
+	case j.repeats > 0:
+	case j.summed && j.repeated != j.sum:
+		j.differs = true
+		return ErrStopped
+	default:
+		j.sum, j.summed = j.repeated, true
+	}
+	return nil
 }
 
 // noteTime moves the crew's time for each event toward a new measurement.
@@ -153,9 +196,15 @@ func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.
 	if j.returns != turn {
 		return errLateEmit
 	}
+	if j.differs {
+		return ErrStopped
+	}
 	if j.repeats > 0 {
-		j.repeats--
-		return nil
+		return j.passOver(v)
+	}
+	sum, summed := j.sum, !c.OneEach && c.stage.p.checkpointed()
+	if summed {
+		sum = codec.Sum(sum, v)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -168,7 +217,7 @@ func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.
 	}
 	j.results.Index = append(j.results.Index, at)
 	j.results.Values = append(j.results.Values, v)
-	j.emitted++
+	j.emitted, j.sum, j.summed = j.emitted+1, sum, summed
 	c.announce(j)
 	return nil
 }

@@ -90,6 +90,9 @@ func (s *subject[T]) checkResumes(ctx context.Context, want results[T]) error {
 			return fmt.Errorf("after a suspend and a resume: %w", err)
 		}
 		got = append(got, results.events...)
+		if r.pipeline.Completed() { // the stage has finished early
+			break
+		}
 	}
 	if err := want.compare(got, "in one run"); err != nil {
 		return fmt.Errorf("suspended and resumed: %w (is all of the state in the struct given to stage.Remember?)", err)

@@ -71,6 +71,10 @@ func (c comparison) same(a, b reflect.Value) bool {
 	case reflect.Complex64, reflect.Complex128:
 		return sameFloat(real(a.Complex()), real(b.Complex())) && sameFloat(imag(a.Complex()), imag(b.Complex()))
 	case reflect.Interface:
+		if a.Type() == reflect.TypeFor[error]() && a.CanInterface() && !a.IsNil() && !b.IsNil() {
+			// An error that was saved has its text, but not its type.
+			return fmt.Sprint(a) == fmt.Sprint(b)
+		}
 		return c.same(a.Elem(), b.Elem())
 	case reflect.Pointer:
 		pair := pointers{a.Pointer(), b.Pointer(), a.Type()}

@@ -6,7 +6,9 @@
 // between them, and wherever the run is suspended and resumed. A drain must give
 // what the end of the input would, and no result may depend on a later event.
 //
-// It cannot know whether the results are right, so it returns them for your test
+// [CheckPipeline] does the suspending and resuming for a whole pipeline.
+//
+// Neither can know whether the results are right, so they return them for your test
 // to compare.
 package stagetest
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
 )
 
 // callee is a service that a graph calls out to.
@@ -90,9 +91,9 @@ func tryMapOp(r *rand.Rand) op {
 		name: "TryMap", inputs: 1,
 		wire: func(in []stream) stream {
 			ok, failed := operators.TryMap(in[0], try, c.workers)
-			// A checkpoint keeps only the text of an error.
+			sink.Discard(failed) // the graph may have no reader for the merge
 			values := operators.Map(failed, func(f operators.Failure[float64]) float64 {
-				return mix(f.Value, bit(f.Err.Error() == errDeclined.Error()))
+				return mix(f.Value, bit(errors.Is(f.Err, errDeclined)))
 			})
 			return wireMerge([]stream{ok, values})
 		},

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,12 +26,16 @@ const (
 	Suspend Interruption = iota
 	// CutOff stops without saving, so the next run starts from an earlier checkpoint.
 	CutOff
+	// End drains the run, or ends its live sources before their data does. The next run
+	// may then be refused, but must not give other results.
+	End
 )
 
 // Tally counts what a resumed trial did.
 type Tally struct {
 	Rows       int // compared with the model
 	Unfinished int // runs that were interrupted before the end
+	Refused    int // jobs that could not go on after an end
 	Midway     int // times that a live source went on from between its first and last event
 }
 
@@ -45,6 +50,9 @@ func Resume(seed uint64, how Interruption, dir string) (Tally, error) {
 	r := rand.New(rand.NewPCG(seed, 0))
 	j := &job{graph: randomGraph(r), seed: seed, how: how, dir: dir, seen: map[int]*[]sample{}}
 	err := j.run(r)
+	if errors.Is(err, errCannotGoOn) {
+		j.tally.Refused, err = 1, nil
+	}
 	if err != nil {
 		err = fmt.Errorf("seed %d, interruption %d: %w\n%v", seed, how, err, j.graph)
 	}
@@ -71,7 +79,7 @@ func (j *job) run(r *rand.Rand) error {
 		if err := l.run(); err != nil {
 			return fmt.Errorf("run %d: %w", i, err)
 		}
-		if !l.p.Completed() {
+		if !l.finished {
 			j.tally.Unfinished++
 		}
 	}
@@ -79,7 +87,7 @@ func (j *job) run(r *rand.Rand) error {
 	if err := l.run(); err != nil {
 		return fmt.Errorf("the last run: %w", err)
 	}
-	if !l.p.Completed() {
+	if !l.finished {
 		return errors.New("the last run did not complete")
 	}
 	return l.judge()
@@ -93,7 +101,9 @@ type life struct {
 	shape     *rand.Rand // draws the same in every life
 	collected map[int]*sink.Collected[float64]
 
+	finished bool
 	ticks    atomic.Int64
+	ended    atomic.Bool      // the live sources are to end
 	maxTicks int              // in a run from the start to the end
 	agenda   map[int64]func() // by tick
 	cancel   context.CancelCauseFunc
@@ -122,6 +132,15 @@ func (l *life) schedule(r *rand.Rand, lives int) {
 	if l.how == CutOff {
 		l.agenda[end] = func() { l.cancel(errInjected) }
 	}
+	if l.how == End {
+		drain := r.IntN(2) == 0
+		l.agenda[end] = func() {
+			if drain {
+				l.p.Drain()
+			}
+			l.ended.Store(true)
+		}
+	}
 }
 
 func (l *life) tick() {
@@ -135,11 +154,19 @@ func (l *life) run() error {
 	err := runWatched(l.ctx, l.p)
 	l.cancel(nil)
 	l.asking.Wait()
-	if errors.Is(err, errInjected) {
+	// A live job that a Take has finished refuses to run again, but still has its results.
+	l.finished = l.p.Completed() || err != nil && strings.Contains(err.Error(), "this run would do nothing")
+	if l.finished || errors.Is(err, errInjected) {
 		return nil
+	}
+	// Streams in lockstep fail as soon as one of them ends before the other.
+	if l.how == End && err != nil && (l.ended.Load() || strings.Contains(err.Error(), "start afresh")) {
+		return errCannotGoOn
 	}
 	return err
 }
+
+var errCannotGoOn = errors.New("the job cannot go on")
 
 func (l *life) live(events []sample) stream {
 	l.maxTicks += len(events)
@@ -149,7 +176,7 @@ func (l *life) live(events []sample) stream {
 		if 0 < from && from < len(events) {
 			l.midway.Add(1)
 		}
-		for i := from; i < len(events); i++ {
+		for i := from; i < len(events) && !l.ended.Load(); i++ {
 			if err := e.Emit(events[i].Index, events[i].Value); err != nil {
 				return err
 			}

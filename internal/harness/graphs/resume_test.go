@@ -21,11 +21,15 @@ func resumedTrials(t *testing.T, base uint64, how Interruption) {
 			require.NoError(t, os.RemoveAll(dir))
 			total.Rows += tally.Rows
 			total.Unfinished += tally.Unfinished
+			total.Refused += tally.Refused
 			total.Midway += tally.Midway
 		})
 	})
 	t.Logf("%d graphs: %+v", n, total)
-	if n >= enough {
+	if n >= enough && how == End {
+		require.Greater(t, total.Refused, n/10)
+		require.Greater(t, n-total.Refused, n/10)
+	} else if n >= enough {
 		require.Greater(t, total.Rows, n*length/4)
 		require.Greater(t, total.Unfinished, n/2)
 		require.Greater(t, total.Midway, n/10)
@@ -35,3 +39,5 @@ func resumedTrials(t *testing.T, base uint64, how Interruption) {
 func TestSuspendedGraphsEqualTheModel(t *testing.T) { resumedTrials(t, 2<<32, Suspend) }
 
 func TestGraphsThatAreCutOffEqualTheModel(t *testing.T) { resumedTrials(t, 3<<32, CutOff) }
+
+func TestGraphsThatHadEndedEqualTheModelOrAreRefused(t *testing.T) { resumedTrials(t, 4<<32, End) }

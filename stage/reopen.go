@@ -1,0 +1,290 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/braid/braid/event"
+)
+
+// A checkpoint may hold sources that had ended and now have more: a live feed has new
+// events in each run, a drain left rows unread, a file has grown. Such a source and the
+// stages below it are opened again, if the end left no trace in them. Otherwise the
+// run fails, since it could only ignore the events or give other results than an
+// unbroken run.
+//
+// Whether a source with a position has more is found by a probe. It runs from that
+// position while the other stages wait, until it returns or offers an event.
+
+// reopening is what a resumed run does about the sources that had ended.
+type reopening struct {
+	sources []*node // those that have more
+	probes  []*node
+	done    bool // the whole job was over
+
+	findings chan *node    // a probed source, once it has an event or has returned
+	decided  chan struct{} // closed when the stages may start; nil if there is no probe
+}
+
+// probe is the state of a source that is probed.
+type probe struct {
+	reported sync.Once
+	hasMore  bool
+}
+
+// planReopening decides about the sources that had ended, as far as it can without a probe.
+func (k *keeper) planReopening(drained bool) error {
+	r := &k.reopening
+	r.done = !slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over })
+	var positioned []*node // live sources, which a probe could wait for for ever
+	for _, n := range k.p.nodes {
+		if drained && n.over && n.cut && (n.closure == flushed || n.closure == unknownClosure) {
+			return fmt.Errorf("a drain cut the job short, and %w: %s. %s", n.errFlushed(), startAfresh, suspendInstead)
+		}
+		if n.emitter == nil || !n.over {
+			continue
+		}
+		feed := n.live && !n.emitter.hasPlace()
+		stoppedShort := n.closure == interrupted || n.closure != early && n.closure != intact && drained && (n.live || n.cut)
+		switch {
+		case !r.done && n.closure == unknownClosure:
+		case n.closure != early && feed, stoppedShort:
+			r.sources = append(r.sources, n)
+		case n.live && n.closure != early:
+			positioned = append(positioned, n)
+		case r.done && !n.live:
+			r.probes = append(r.probes, n)
+		}
+	}
+	if r.done && len(r.sources) == 0 {
+		r.probes = append(r.probes, positioned...)
+	} else {
+		for _, n := range positioned {
+			if _, err := r.edgesBelow(n); err == nil { // or else it stays at the end that it had found
+				r.sources = append(r.sources, n)
+			}
+		}
+	}
+	if len(r.probes) == 0 {
+		return k.reopen()
+	}
+	r.findings, r.decided = make(chan *node, len(r.probes)), make(chan struct{})
+	for _, n := range r.probes {
+		n.probe = new(probe)
+	}
+	return nil
+}
+
+// report tells the keeper what the probe of a source has found, if it is probed, and
+// waits for the decision.
+func (n *node) report(hasMore bool) {
+	if n.probe == nil {
+		return
+	}
+	r := &n.p.keeper.reopening
+	n.probe.reported.Do(func() {
+		n.probe.hasMore = hasMore
+		r.findings <- n
+	})
+	<-r.decided
+}
+
+// awaitProbes holds a stage back until the keeper has decided which stages run.
+func (n *node) awaitProbes() {
+	if k := n.p.keeper; k != nil && k.reopening.decided != nil && n.probe == nil {
+		<-k.reopening.decided
+	}
+}
+
+// finishProbes waits for the probes, and then lets the stages start. A run that is asked
+// to stop meanwhile leaves the checkpoint as it is.
+func (k *keeper) finishProbes() {
+	p, r := k.p, &k.reopening
+	if r.decided == nil {
+		return
+	}
+	defer close(r.decided)
+	for range r.probes {
+		select {
+		case n := <-r.findings:
+			if n.probe.hasMore && n.closure != early {
+				r.sources = append(r.sources, n)
+			}
+		case <-k.suspend:
+		case <-p.drain:
+		case <-p.ctx.Done():
+		}
+	}
+	if p.halted() != nil {
+		return
+	}
+	if p.draining.Load() || p.gate.suspending.Load() {
+		p.cancel(errSuspended)
+		return
+	}
+	if err := k.reopen(); err != nil {
+		p.cancel(err)
+		p.failed.Store(true)
+	}
+	for _, n := range r.probes {
+		if n.over {
+			n.stop()
+		}
+	}
+}
+
+const (
+	startAfresh    = "remove the folder to start afresh"
+	suspendInstead = "To stop a job that is to go on, use Suspend or stage.SuspendOnCancel"
+)
+
+// reopen opens the sources that have more, and the stages below them.
+func (k *keeper) reopen() error {
+	r := &k.reopening
+	slices.SortFunc(r.sources, func(a, b *node) int { return a.id - b.id })
+	var edges []*link
+	for _, n := range r.sources {
+		below, err := r.edgesBelow(n)
+		if err != nil {
+			return n.wrap(fmt.Errorf("%s, but %w: %s. %s", n.whatIsNew(), err, startAfresh, n.howToGoOn()))
+		}
+		edges = append(edges, below...)
+	}
+	for _, l := range edges {
+		l.from.node.reopen()
+		l.to.reopen()
+		l.cargo.reopen()
+	}
+	for _, n := range r.sources {
+		if n.isUnread() {
+			n.reopen()
+		}
+	}
+	if slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over }) {
+		k.complete = false
+		return nil
+	}
+	for _, n := range k.p.nodes {
+		if n.live && n.wanted && n.probe == nil {
+			return n.wrap(errors.New("it is live, but the stages that read it have finished for good, so this run would do nothing: " + startAfresh))
+		}
+	}
+	return nil
+}
+
+func (n *node) reopen() { n.over, n.cut, n.ending, n.closure = false, false, flowing, unknownClosure }
+
+func (n *node) whatIsNew() string {
+	switch {
+	case n.probe != nil:
+		return "it has more than when the job finished"
+	case n.closure == interrupted || n.cut:
+		return "a drain stopped it in an earlier run, and it has more"
+	}
+	return "it ended in an earlier run, and may have more"
+}
+
+func (n *node) howToGoOn() string {
+	switch {
+	case n.probe != nil:
+		return "To go on as an input grows, follow it, and stop with Suspend"
+	case n.closure == interrupted || n.cut:
+		return suspendInstead
+	}
+	return "A feed that drops should fail the run, not end, and data that is the same in each run wants source.Slice or source.Seq"
+}
+
+// isUnread reports whether the stage has no reader, as a sink has none.
+func (n *node) isUnread() bool {
+	return !slices.ContainsFunc(n.outputs, func(o *port) bool { return len(o.links) > 0 })
+}
+
+// edgesBelow returns the edges that must be opened again for more events of a source to
+// get as far as they are wanted, or why that would give wrong results.
+func (r *reopening) edgesBelow(source *node) (edges []*link, err error) {
+	wanted := map[*node]bool{}
+	var visit func(n *node) bool
+	visit = func(n *node) bool {
+		if known, seen := wanted[n]; seen {
+			return known
+		}
+		wanted[n] = n.isUnread()
+		n.eachOutlink(func(l *link) {
+			reader := l.to
+			// The end of a history is the signal for what follows it, and no loss.
+			hadItsTurn := !r.done && source.closure == intact && reader.spec.Order.takesTurns() && l.input < len(reader.inputs)-1
+			unwanted := reader.over && reader.closure != flushed && (reader.closure == early || !visit(reader))
+			if hadItsTurn || reader.skipped || unwanted {
+				return
+			}
+			wanted[n], edges = true, append(edges, l)
+			if err == nil {
+				err = l.checkReopening()
+			}
+		})
+		return wanted[n]
+	}
+	if visit(source) && err == nil && source.closure != intact && source.closure != interrupted {
+		err = source.errFlushed()
+	}
+	return edges, err
+}
+
+// checkReopening reports why the reader of an edge could not take more from it.
+func (l *link) checkReopening() error {
+	reader, c := l.to, l.cargo.view()
+	silent := reader.spec.EndIsSilence && l.from.info().Kind != event.Positional
+	switch {
+	case reader.over && reader.closure == intact && (silent || !reader.spec.EndIsSilence):
+	case reader.over:
+		return reader.errFlushed()
+	case c.ending == flowing || !c.stage.stepwise: // it has not seen the end, or does not mind
+	case !silent || c.ending == cutShort || c.stage.allEnded():
+		return reader.errFlushed()
+	}
+	return nil
+}
+
+func (n *node) errFlushed() error {
+	if n.closure == unknownClosure && n.over {
+		return fmt.Errorf("the checkpoint is of an earlier release, which did not record what %s did at the end", n.label())
+	}
+	return fmt.Errorf("%s has acted on the end of its input, so to go on would give other results than an unbroken run", n.label())
+}
+
+// reopen lets events come again on an input that had ended.
+func (in *Input[T]) reopen() {
+	c, e := &in.c, in.edge
+	if c.ending != flowing && c.stage.spec.EndIsSilence {
+		c.stage.reopenedAfter()
+		c.mark, c.reopened = max(c.mark, c.stage.floor), true
+	}
+	c.ending = flowing
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.ending = flowing
+	if e.closed && !e.left {
+		closed := e.next
+		e.next, e.closed = make(chan parcel[T], 1), false
+		for p := range closed {
+			e.next <- p
+		}
+	}
+}
+
+// reopenedAfter sets the floor of a join: the lowest index that an input can go on from,
+// since the join went on without it. It is set once, before any input is moved there.
+func (s *Stage) reopenedAfter() {
+	if slices.ContainsFunc(s.ins, func(c *cursor) bool { return c.reopened }) {
+		return
+	}
+	s.floor = nothing
+	for _, c := range s.ins {
+		if c.mark != nothing {
+			s.floor = max(s.floor, min(c.mark, math.MaxInt64-1)+1)
+		}
+	}
+}

@@ -1,0 +1,237 @@
+package stage_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
+	"github.com/braid/braid/sink"
+	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
+)
+
+// restarts runs pipelines on one folder, one after the other.
+type restarts struct {
+	*testing.T
+	dir string
+	got []float64
+}
+
+func newRestarts(t *testing.T) *restarts { return &restarts{T: t, dir: t.TempDir()} }
+
+func (r *restarts) run(wire func(*stage.Pipeline) stage.Stream[float64]) error {
+	p := stage.NewPipeline(stage.Checkpoints(r.dir, time.Hour))
+	sink.Func(wire(p), func(e event.Event[float64]) error {
+		r.got = append(r.got, e.Value)
+		return nil
+	})
+	return p.Run(r.Context())
+}
+
+func numbersTo(n int) (all []float64) {
+	for i := range n {
+		all = append(all, float64(i+1))
+	}
+	return all
+}
+
+// dropping is a feed with some events, at their own values. It then ends, unless it stays.
+func dropping(p *stage.Pipeline, stays bool, values ...float64) stage.Stream[float64] {
+	feed := make(chan float64, len(values))
+	for _, v := range values {
+		feed <- v
+	}
+	if !stays {
+		close(feed)
+	}
+	return source.Values(p, feed, func(v float64) event.Index { return event.Index(v) })
+}
+
+func tens(s stage.Stream[float64]) stage.Stream[float64] {
+	return operators.Resample(s, operators.Every(event.Index(10)), window.ExpandingSum())
+}
+
+func TestAFeedThatDroppedIsReadAgain(t *testing.T) {
+	r := newRestarts(t)
+	for _, v := range numbersTo(3) {
+		require.NoError(t, r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			return operators.Apply(dropping(p, false, v), window.ExpandingSum())
+		}))
+	}
+	assert.Equal(t, []float64{1, 3, 6}, r.got)
+}
+
+func TestAFeedWhoseEndFlushedABarIsRefused(t *testing.T) {
+	r := newRestarts(t)
+	wire := func(p *stage.Pipeline) stage.Stream[float64] { return tens(dropping(p, false, 1, 2)) }
+	require.NoError(t, r.run(wire))
+	for range 2 {
+		assert.ErrorContains(t, r.run(wire), "Values: it ended in an earlier run, and may have more, but Resample(")
+	}
+	assert.Equal(t, []float64{3}, r.got)
+}
+
+func TestALiveJobThatFinishedByItselfSaysSo(t *testing.T) {
+	r := newRestarts(t)
+	wire := func(p *stage.Pipeline) stage.Stream[float64] { return operators.Take(dropping(p, true, 1, 2), 2) }
+	require.NoError(t, r.run(wire))
+	assert.ErrorContains(t, r.run(wire), "this run would do nothing")
+}
+
+func TestOneOfTwoFeedsThatDroppedIsReadAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		suspended := func(r *restarts, join func(a, b stage.Stream[float64]) stage.Stream[float64], a, b []float64) error {
+			return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+				time.AfterFunc(time.Second, p.Suspend)
+				return join(dropping(p, false, a...), dropping(p, true, b...))
+			})
+		}
+		merge := func(a, b stage.Stream[float64]) stage.Stream[float64] {
+			return operators.Map(operators.Merge(a, b), func(v event.Tagged[float64]) float64 { return v.Value })
+		}
+		r := newRestarts(t)
+		require.NoError(t, suspended(r, merge, []float64{1}, []float64{2, 3}))
+		require.NoError(t, suspended(r, merge, []float64{4, 6}, []float64{5, 7}))
+		assert.Equal(t, numbersTo(7), r.got)
+		assert.ErrorContains(t, suspended(r, merge, []float64{7}, []float64{9}), "has input 0 at 8, but it goes on from 7")
+
+		// This join has given up the events that waited for the first feed.
+		within := func(a, b stage.Stream[float64]) stage.Stream[float64] {
+			sums := operators.WindowJoin(b, a, event.Index(0), event.Index(5), window.ExpandingSum())
+			return operators.Map(sums, func(operators.Windowed[float64, float64]) float64 { return 0 })
+		}
+		r = newRestarts(t)
+		require.NoError(t, suspended(r, within, []float64{1}, []float64{2, 3}))
+		assert.ErrorContains(t, suspended(r, within, []float64{4}, nil), "has acted on the end of its input")
+
+		// The end of a history is what lets the rest follow.
+		concat := func(a, b stage.Stream[float64]) stage.Stream[float64] { return operators.Concat(a, b) }
+		r = newRestarts(t)
+		require.NoError(t, suspended(r, concat, []float64{1}, []float64{2}))
+		require.NoError(t, suspended(r, concat, []float64{1}, []float64{3}))
+		assert.Equal(t, numbersTo(3), r.got)
+	})
+}
+
+func TestADrainedJobGoesOn(t *testing.T) {
+	const n = 100_000
+	r, runs := newRestarts(t), 0
+	for ; len(r.got) < n; runs++ {
+		require.NoError(t, r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			ones := source.Seconds(p, slices.Repeat([]float64{1}, n), numbersTo(n))
+			return operators.Map(operators.Apply(ones, window.ExpandingSum()), func(sum float64) float64 {
+				if int(sum)%1000 == 0 {
+					p.Drain()
+				}
+				return sum
+			})
+		}))
+	}
+	assert.Greater(t, runs, 1)
+	assert.Equal(t, numbersTo(n), r.got)
+}
+
+func TestADrainThatLeftEventsBehindIsRefused(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRestarts(t)
+		wire := func(p *stage.Pipeline) stage.Stream[float64] {
+			time.AfterFunc(1500*time.Millisecond, p.Drain)
+			return operators.Replay(source.Seconds(p, numbersTo(3), numbersTo(3)), 1)
+		}
+		require.NoError(t, r.run(wire))
+		assert.ErrorContains(t, r.run(wire), "use Suspend")
+		assert.Equal(t, numbersTo(2), r.got)
+	})
+}
+
+func TestAFinishedJobLooksAtItsInput(t *testing.T) {
+	sums := func(values []float64) func(*stage.Pipeline) stage.Stream[float64] {
+		return func(p *stage.Pipeline) stage.Stream[float64] {
+			return operators.Apply(source.Slice(p, values), window.ExpandingSum())
+		}
+	}
+	r := newRestarts(t)
+	require.NoError(t, r.run(sums(numbersTo(2))))
+	require.NoError(t, r.run(sums(numbersTo(2))))
+	require.NoError(t, r.run(sums(numbersTo(4))))
+	assert.Equal(t, []float64{1, 3, 6, 10}, r.got)
+	assert.ErrorContains(t, r.run(sums([]float64{1, 2, 9, 4})), "its first 4 rows are not those")
+	assert.ErrorContains(t, r.run(sums(numbersTo(3))), "its first 4 rows are not those")
+
+	bars := func(n int) error {
+		return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			return operators.Resample(source.Slice(p, numbersTo(n)), operators.ByCount(10), window.ExpandingSum())
+		})
+	}
+	r = newRestarts(t)
+	require.NoError(t, bars(10))
+	require.NoError(t, bars(11))
+	assert.ErrorContains(t, bars(12), "it has more than when the job finished, but Resample(")
+	assert.Equal(t, []float64{55, 11}, r.got)
+}
+
+func TestAFinishedJobLooksAtItsFile(t *testing.T) {
+	path, r := filepath.Join(t.TempDir(), "rows.csv"), newRestarts(t)
+	bars := func(rows ...int) error {
+		text := "index,value\n"
+		for _, row := range rows {
+			text += fmt.Sprintf("%d,%[1]d\n", row)
+		}
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			return tens(source.CSV(p, path, "value", source.IndexColumn("index"), source.Ticks()))
+		})
+	}
+	require.NoError(t, bars(1, 2, 11))
+	require.NoError(t, bars(1, 2, 11))
+	assert.ErrorContains(t, bars(1, 2, 11, 12), "start afresh")
+	assert.ErrorContains(t, bars(1, 3, 11), "rows.csv")
+	assert.Equal(t, []float64{3, 11}, r.got)
+}
+
+func TestAFinishedJobRepeatsNoEnd(t *testing.T) {
+	dir, ends := t.TempDir(), 0
+	for range 3 {
+		p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+		stage.Sink(source.Slice(p, numbersTo(3)), stage.Spec{State: stage.Stateless()}, func(_ context.Context, in *stage.Reader[float64]) (err error) {
+			for err == nil {
+				_, err = in.Next()
+			}
+			ends++
+			return nil
+		})
+		require.NoError(t, p.Run(t.Context()))
+		assert.True(t, p.Completed())
+	}
+	assert.Equal(t, 1, ends)
+}
+
+// A live source with a position may stay silent when it is asked whether it has more.
+func TestASuspendEndsTheWaitForAFinishedSource(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		for run := range 2 {
+			p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+			sink.Discard(stage.Resumable(p, stage.SourceConfig{}, func(ctx context.Context, _ *stage.Emitter[int], _ *stage.Place[int]) error {
+				if run == 1 {
+					p.Suspend()
+					<-ctx.Done()
+				}
+				return nil
+			}))
+			require.NoError(t, p.Run(t.Context()))
+			assert.Equal(t, run == 0, p.Completed())
+		}
+	})
+}
