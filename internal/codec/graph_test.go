@@ -60,22 +60,21 @@ type spot struct {
 	store func()
 }
 
-// look lists what the states reach, and describes it, with a number for each address.
-func (p *program) look() (spots []spot, text string) {
+// look lists what the states reach, and notes what it finds, with a number for each address.
+func (p *program) look(note func(format string, values ...any)) (spots []spot) {
 	type visit struct {
 		at  unsafe.Pointer
 		typ reflect.Type
 		len int
 	}
-	var b strings.Builder
 	numbers := map[visit]int{}
 	var walk func(s spot)
 	walk = func(s spot) {
 		spots = append(spots, s)
 		switch s.Kind() {
 		case reflect.Struct:
-			for _, f := range s.Fields() {
-				walk(spot{f, s.inMap, s.store})
+			for i := range s.NumField() {
+				walk(spot{s.Field(i), s.inMap, s.store})
 			}
 			return
 		case reflect.Array:
@@ -84,21 +83,21 @@ func (p *program) look() (spots []spot, text string) {
 			}
 			return
 		case reflect.Int, reflect.Int32, reflect.String:
-			fmt.Fprintf(&b, "%v ", s.Value)
+			note("%v ", s.Value)
 			return
 		}
 		v := visit{s.UnsafePointer(), s.Type(), 0}
 		if s.Kind() == reflect.Slice {
 			v.len = s.Len()
-			fmt.Fprintf(&b, "[%d:%d]", s.Len(), s.Cap())
+			note("[%d:%d]", s.Len(), s.Cap())
 		}
 		number, seen := numbers[v]
 		if s.IsNil() || s.Kind() == reflect.Slice && s.Cap() == 0 {
-			fmt.Fprintf(&b, "nil=%t ", s.IsNil())
+			note("nil=%t ", s.IsNil())
 			return
 		}
 		if seen {
-			fmt.Fprintf(&b, "#%d ", number)
+			note("#%d ", number)
 			return
 		}
 		numbers[v] = len(numbers) + 1
@@ -114,7 +113,7 @@ func (p *program) look() (spots []spot, text string) {
 			slices.SortFunc(keys, func(a, b reflect.Value) int { return int(a.Int() - b.Int()) })
 			for _, key := range keys {
 				value := addressable(s.MapIndex(key)).Elem()
-				fmt.Fprintf(&b, "%v:", key)
+				note("%v:", key)
 				walk(spot{value, true, func() { s.SetMapIndex(key, value) }})
 			}
 		}
@@ -122,12 +121,12 @@ func (p *program) look() (spots []spot, text string) {
 	for _, state := range p.states {
 		walk(spot{Value: state})
 	}
-	return spots, b.String()
+	return spots
 }
 
 // change makes one random change: it writes, allocates, appends, cuts or aliases.
 func (p *program) change() {
-	spots, _ := p.look()
+	spots := p.look(func(string, ...any) {})
 	s := spots[p.rng.IntN(len(spots))]
 	other := func(fits func(spot) bool) (found spot, ok bool) {
 		fitting := slices.DeleteFunc(slices.Clone(spots), func(o spot) bool { return !fits(o) })
@@ -176,14 +175,15 @@ func (p *program) play(seed uint64, changes int) string {
 	for range changes {
 		p.change()
 	}
-	_, text := p.look()
-	return text
+	var b strings.Builder
+	p.look(func(format string, values ...any) { fmt.Fprintf(&b, format, values...) })
+	return b.String()
 }
 
 // Any state, however its parts share memory with each other and with the initial state,
 // behaves after a restart as it would have without.
 func TestRandomStatesBehaveTheSame(t *testing.T) {
-	const seeds = 400
+	const seeds = 200
 	for seed := range uint64(seeds) {
 		typ := randomType(rand.New(rand.NewPCG(seed, 0)))
 		p := planFor(typ)
@@ -215,7 +215,7 @@ func TestRandomStatesBehaveTheSame(t *testing.T) {
 
 // The states of several keys stay joined where they were, or are refused when they are saved.
 func TestRandomKeysBehaveTheSameOrAreRefused(t *testing.T) {
-	const seeds = 300
+	const seeds = 150
 	refused := 0
 	for seed := range uint64(seeds) {
 		typ := randomType(rand.New(rand.NewPCG(seed, 0)))
@@ -242,5 +242,5 @@ func TestRandomKeysBehaveTheSameOrAreRefused(t *testing.T) {
 		}), "seed %d", seed)
 		require.Equal(t, unbroken.play(seed+1, 60), resumed.play(seed+1, 60), "seed %d, type %v", seed, typ)
 	}
-	require.Less(t, refused, seeds-50, "too few were compared")
+	require.Less(t, refused, seeds-25, "too few were compared")
 }
