@@ -18,7 +18,7 @@ func Strict() Option { return func(o *rollingOptions) { o.Policy = slide.Strict 
 func Partial() Option { return func(o *rollingOptions) { o.Policy = slide.Partial } }
 
 // ZeroPad answers from the first sample, as if zeros had come before it. It
-// needs a count of samples.
+// needs a count of samples. It also starts a recursive filter from rest.
 func ZeroPad() Option { return func(o *rollingOptions) { o.Policy = slide.ZeroPad } }
 
 // MinSamples gives NaN whenever the window holds fewer than n samples, as a

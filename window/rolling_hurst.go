@@ -22,7 +22,8 @@ const (
 // sample. R/S is the mean over the blocks of the range of their cumulated
 // deviations, over their standard deviation (dividing by m). The result is the
 // slope of ln(R/S − E + √(πm/2)) on ln m, where E is Anis and Lloyd's R/S of noise.
-// It is NaN while any block is constant.
+// A constant block has no R/S and is passed over. The result is NaN if all the
+// blocks of one length are constant.
 //
 // It ignores NaN and costs O(n) a sample.
 func RollingHurst(n int) Func[float64, float64] {
@@ -93,16 +94,21 @@ func (s *hurst) extend(values []float64, x float64) []float64 {
 
 func (s *hurst) slope() (slope float64) {
 	for k, blocks := range s.scales {
-		ranges, sum := s.ranges[k][len(s.samples)-s.n:], 0.0
+		ranges := s.ranges[k][len(s.samples)-s.n:]
+		var sum, moving float64
 		for end := blocks.length - 1; end < s.n; end += blocks.length {
-			sum += ranges[end]
+			if !math.IsNaN(ranges[end]) {
+				sum += ranges[end]
+				moving++
+			}
 		}
-		slope += float64(blocks.weight * math.Log(sum/float64(s.n/blocks.length)+blocks.correction))
+		slope += float64(blocks.weight * math.Log(sum/moving+blocks.correction))
 	}
-	return slope
+	return scale.Finite(slope)
 }
 
-// rescaledRange returns the R/S of one block.
+// rescaledRange returns the R/S of one block. It is NaN for a constant one, and
+// infinite if the squares leave the range of a float64, which spoils the window.
 func rescaledRange(block []float64) float64 {
 	pivot, m := block[0], float64(len(block))
 	var mean, walk, low, high, squares float64
@@ -116,8 +122,11 @@ func rescaledRange(block []float64) float64 {
 		squares += float64(deviation * deviation)
 		low, high = min(low, walk), max(high, walk)
 	}
-	if !scale.Sound(squares) {
+	switch {
+	case low == 0 && high == 0:
 		return math.NaN()
+	case !scale.Sound(squares):
+		return math.Inf(1)
 	}
 	return (high - low) / math.Sqrt(squares/m)
 }

@@ -47,3 +47,12 @@ func Parts[In, Out any](z slide.Size, fresh func() formula.Formula[In, Out]) win
 		New:    func() window.Stepper[In, Out] { return states() },
 	})
 }
+
+// Padded adds its options to the call of a function that has no window, and so
+// takes only ZeroPad. It reports whether that was given.
+func (c Call) Padded(opts []window.Option) (_ Call, padded bool) {
+	o := slide.Collect(opts)
+	c.Name = strings.TrimSuffix(c.Name, ")") + slide.Listed(o) + ")"
+	padded = o.Policy == slide.ZeroPad
+	return c.Require(o.MinSamples == nil && (padded || o.Policy == ""), "it has no window to fill, so its only option is ZeroPad"), padded
+}

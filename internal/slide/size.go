@@ -48,17 +48,20 @@ type Size struct {
 	Err    error
 }
 
-// Measure works out the window of a size and options. O is window.Option, which
-// this package cannot name.
-func Measure[S event.Span, R ~Options, O ~func(*R)](rules Rules, size S, opts []O) Size {
+// Collect applies the options. O is window.Option, which this package cannot name.
+func Collect[R ~Options, O ~func(*R)](opts []O) Options {
 	var set R
 	for _, opt := range opts {
 		if opt != nil {
 			opt(&set)
 		}
 	}
-	o := Options(set)
+	return Options(set)
+}
 
+// Measure works out the window of a size and options.
+func Measure[S event.Span, R ~Options, O ~func(*R)](rules Rules, size S, opts []O) Size {
+	o := Collect(opts)
 	var z Size
 	length := offset.Of(size).String()
 	switch any(size).(type) {

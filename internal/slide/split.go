@@ -50,7 +50,7 @@ func (w *split) Step(_ event.Index, v float64) float64 {
 		return nan
 	}
 	lower, upper := &w.heaps[0], &w.heaps[1]
-	fraction := float64(w.q*float64(len(w.where)-1)) - float64(len(lower.slots)-1)
+	fraction := shareOf(w.q, len(w.where)-1) - float64(len(lower.slots)-1)
 	if fraction == 0 {
 		return (^lower.keys[0]).value()
 	}
@@ -72,7 +72,7 @@ func (w *split) insert(k key) {
 	} else {
 		upper.push(w.where, k, slot)
 	}
-	switch wanted := int(w.q*float64(slot)) + 1; {
+	switch wanted := int(shareOf(w.q, int(slot))) + 1; {
 	case len(lower.slots) > wanted:
 		k, slot = lower.pop(w.where)
 		upper.push(w.where, ^k, slot)

@@ -87,7 +87,7 @@ func MedianAD(s *Sorted, _ float64) float64 {
 // quantile returns the quantile q of the samples, less origin.
 func (s *Sorted) quantile(q, origin float64) float64 {
 	last := s.len() - 1
-	position := float64(q * float64(last))
+	position := shareOf(q, last)
 	if position >= float64(last) {
 		return s.at(last) - origin
 	}

@@ -4,7 +4,7 @@ package slide
 // samples, or of the lowest one.
 func TailLoss(share float64) Statistic {
 	return func(s *Sorted, _ float64) float64 {
-		k, sum := max(int(share*float64(s.len())), 1), 0.0
+		k, sum := max(int(shareOf(share, s.len())), 1), 0.0
 		for i := 0; i < k; {
 			run := []float64{0}
 			if s.zeros == 0 {

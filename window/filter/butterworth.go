@@ -53,18 +53,19 @@ const maxOrder = 32
 
 // Butterworth is the filter whose response is flattest within the band. A higher
 // order, up to 32, cuts off more sharply and delays more. It gives the numbers of
-// scipy's butter and sosfilt. It runs as sections of the second order, so high
-// orders stay stable, and a sample costs O(order).
-func Butterworth(order int, band Band) window.Func[float64, float64] {
+// scipy's butter and sosfilt, with sosfilt_zi times the first sample as the initial
+// state, or with none under [window.ZeroPad]. It runs as sections of the second
+// order, so high orders stay stable, and a sample costs O(order).
+func Butterworth(order int, band Band, opts ...window.Option) window.Func[float64, float64] {
 	c := define.Named("Butterworth", order, band).Count("order", order, 1, maxOrder).
 		Require(band.kind != "", "the band is empty: make one with LowPass, HighPass, BandPass or BandStop").
 		Require(min(band.low, band.high) > 0 && max(band.low, band.high) < 1,
 			"a cutoff must be above 0 and below 1, as a fraction of half the rate of the samples").
 		Require(!band.twoSided() || band.low < band.high, "the low cutoff must be below the high one")
 	if c.Err != nil {
-		return defineCascade(c)
+		return defineCascade(c, opts)
 	}
-	return defineCascade(c, band.sections(order)...)
+	return defineCascade(c, opts, band.sections(order)...)
 }
 
 // sections designs the filter. The poles of the analog low-pass filter lie evenly
@@ -72,22 +73,22 @@ func Butterworth(order int, band Band) window.Func[float64, float64] {
 // digital by the bilinear transform.
 func (b Band) sections(order int) []section {
 	low, high := math.Tan(math.Pi*b.low/2), math.Tan(math.Pi*b.high/2) // undoes the transform's warping
-	width, centre2 := high-low, low*high                               // centre2 is the square of the band's centre
+	width, centre2 := high-low, float64(low*high)                      // centre2 is the square of the band's centre
 	var sections []section
 	// From the real axis outwards, so that the sections that ring most come last.
 	// Each pole stands for its conjugate too.
 	for k := 1 - order%2; k < order; k += 2 {
 		pole := -cmplx.Rect(1, math.Pi*float64(k)/float64(2*order))
-		damping := -2 * real(pole)
+		damping := float64(-2 * real(pole) * low)
 		switch {
 		case b.kind == lowPass && k == 0:
-			sections = append(sections, section{b0: low / (low + 1), b1: low / (low + 1), a1: (low - 1) / (low + 1)})
+			sections = append(sections, section{b0: low / (low + 1), b1: low / (low + 1), a1: (low - 1) / (low + 1), level: 1})
 		case b.kind == highPass && k == 0:
 			sections = append(sections, section{b0: 1 / (low + 1), b1: -1 / (low + 1), a1: (low - 1) / (low + 1)})
 		case b.kind == lowPass:
-			sections = append(sections, bilinear(quadratic{0, 0, centre2}, quadratic{1, damping * low, centre2}))
+			sections = append(sections, bilinear(quadratic{0, 0, centre2}, quadratic{1, damping, centre2}))
 		case b.kind == highPass:
-			sections = append(sections, bilinear(quadratic{1, 0, 0}, quadratic{1, damping * low, centre2}))
+			sections = append(sections, bilinear(quadratic{1, 0, 0}, quadratic{1, damping, centre2}))
 		default:
 			zeros := quadratic{0, width, 0}
 			if b.kind == bandStop {
@@ -98,8 +99,10 @@ func (b Band) sections(order int) []section {
 				continue
 			}
 			// The pole becomes the two roots of s² − pole·width·s + centre².
-			half := pole * complex(width/2, 0)
-			offset := cmplx.Sqrt(half*half - complex(centre2, 0))
+			// Products of complex numbers are spelt out, since they would be fused.
+			re, im := float64(real(pole)*(width/2)), float64(imag(pole)*(width/2))
+			half := complex(re, im)
+			offset := cmplx.Sqrt(complex(float64(re*re)-float64(im*im)-centre2, 2*float64(re*im)))
 			sections = append(sections, bilinear(zeros, withRoot(half+offset)), bilinear(zeros, withRoot(half-offset)))
 		}
 	}
@@ -111,7 +114,7 @@ type quadratic struct{ s2, s1, s0 float64 }
 
 // withRoot returns the quadratic whose roots are r and its conjugate.
 func withRoot(r complex128) quadratic {
-	return quadratic{1, -2 * real(r), real(r)*real(r) + imag(r)*imag(r)}
+	return quadratic{1, float64(-2 * real(r)), float64(real(r)*real(r)) + float64(imag(r)*imag(r))}
 }
 
 // bilinear turns the analog filter zeros/poles into a digital one, by putting
@@ -124,5 +127,7 @@ func bilinear(zeros, poles quadratic) section {
 		b2: (zeros.s2 - zeros.s1 + zeros.s0) / scale,
 		a1: 2 * (poles.s0 - poles.s2) / scale,
 		a2: (poles.s2 - poles.s1 + poles.s0) / scale,
+
+		level: zeros.s0 / poles.s0, // a constant has s = 0
 	}
 }

@@ -10,8 +10,12 @@
 // Frequencies and periods count samples, so the filters suit a feed that ticks
 // evenly. Give any other to operators.Resample first.
 //
-// Every filter ignores NaN: it gives NaN and leaves the state untouched. The
-// recursive filters start from rest, as if zeros had come before, so their first
-// outputs climb from 0. They never recover from an infinite sample, and nor does
-// [Kalman]. In the formulas, a prime marks the previous sample.
+// The recursive filters start as if their first sample had always been the input,
+// so a constant gives its steady output from the start. With the option
+// window.ZeroPad they start from rest, as if zeros had come before. They and
+// [Kalman] remember every sample, so after an infinite one they give no finite
+// number again.
+//
+// Every filter ignores NaN: it gives NaN and leaves the state untouched. In the
+// formulas, a prime marks the previous sample.
 package filter

@@ -13,16 +13,16 @@ import (
 //
 //	θ = √2·π/period,  r = e^−θ
 //	y = (1 − 2r·cos θ + r²)·(x + x′)/2 + 2r·cos θ·y′ − r²·y″
-func SuperSmoother(period float64) window.Func[float64, float64] {
-	return defineCascade(withPeriod(define.Named("SuperSmoother", period), period), superSmoother(period))
+func SuperSmoother(period float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineCascade(withPeriod(define.Named("SuperSmoother", period), period), opts, superSmoother(period))
 }
 
 func superSmoother(period float64) section {
 	theta := math.Sqrt2 * math.Pi / period
 	r := math.Exp(-theta)
-	a1, a2 := -2*r*math.Cos(theta), r*r
+	a1, a2 := float64(-2*r*math.Cos(theta)), float64(r*r)
 	gain := (1 + a1 + a2) / 2
-	return section{b0: gain, b1: gain, a1: a1, a2: a2}
+	return section{b0: gain, b1: gain, a1: a1, a2: a2, level: 1}
 }
 
 // Decycler is Ehlers' trend: the samples without the waves that are shorter than
@@ -30,9 +30,10 @@ func superSmoother(period float64) section {
 //
 //	α = (cos ω + sin ω − 1) / cos ω,  at ω = 2π/period
 //	y = α·(x + x′)/2 + (1 − α)·y′
-func Decycler(period float64) window.Func[float64, float64] {
+func Decycler(period float64, opts ...window.Option) window.Func[float64, float64] {
 	alpha := alphaAt(2 * math.Pi / period)
-	return defineCascade(withPeriod(define.Named("Decycler", period), period), section{b0: alpha / 2, b1: alpha / 2, a1: alpha - 1})
+	trend := section{b0: alpha / 2, b1: alpha / 2, a1: alpha - 1, level: 1}
+	return defineCascade(withPeriod(define.Named("Decycler", period), period), opts, trend)
 }
 
 // alphaAt is the α of [Decycler], in a form that is not 0/0 at a period of 4.
@@ -46,12 +47,13 @@ func alphaAt(omega float64) float64 {
 // [Decycler] at ω = 0.707·2π/high, and then SuperSmoother(low):
 //
 //	y = (1 − α/2)²·(x − 2x′ + x″) + 2(1 − α)·y′ − (1 − α)²·y″
-func Roofing(high, low float64) window.Func[float64, float64] {
+func Roofing(high, low float64, opts ...window.Option) window.Func[float64, float64] {
 	c := withPeriod(withPeriod(define.Named("Roofing", high, low), high), low).
 		Require(high > low, "the period high must be longer than the period low")
 	alpha := alphaAt(0.707 * 2 * math.Pi / high)
 	gain, pole := (1-alpha/2)*(1-alpha/2), 1-alpha
-	return defineCascade(c, section{gain, -2 * gain, gain, -2 * pole, pole * pole}, superSmoother(low))
+	waves := section{b0: gain, b1: -2 * gain, b2: gain, a1: -2 * pole, a2: pole * pole, level: 0}
+	return defineCascade(c, opts, waves, superSmoother(low))
 }
 
 func withPeriod(c define.Call, period float64) define.Call {

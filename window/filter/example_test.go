@@ -83,7 +83,7 @@ func ExampleRoofing() {
 func ExampleLowPass() {
 	out, err := filter.Butterworth(1, filter.LowPass(0.5)).Slice([]float64{4, 4, 8})
 	fmt.Printf("%.0f %v\n", out, err)
-	// Output: [2 4 6] <nil>
+	// Output: [4 4 6] <nil>
 }
 
 func ExampleFIR() {

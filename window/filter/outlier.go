@@ -18,16 +18,15 @@ const madToSigma = 1.4826
 //
 //	|x − median| > sigmas · 1.4826 · MedianAD
 //
-// and that limit is not 0. The window holds the samples as they came, x among them.
-// The size and options are those of [window.RollingMedian], with a count of at
-// least 3. A sample costs O(log² n).
+// So on a flat signal, whose MedianAD is 0, whatever differs from the median is a
+// spike. The window holds the samples as they came, x among them. The size and
+// options are those of [window.RollingMedian], with a count of at least 3. A sample
+// costs O(log² n).
 func Hampel[S event.Span](size S, sigmas float64, opts ...window.Option) window.Func[float64, float64] {
 	z := define.Size(withSigmas("Hampel", sigmas), slide.Rules{Least: 3}, size, opts)
 	despike := func(samples *slide.Sorted, x float64) float64 {
 		median := slide.Median(samples, x)
-		// Most samples are cleared by a bound, which costs much less than the MedianAD.
-		cleared := math.Abs(x-median) <= sigmas*madToSigma*slide.UnderMedianAD(samples)
-		if !cleared && isSpike(x-median, sigmas, slide.MedianAD(samples, x)) {
+		if isSpike(samples, x-median, sigmas) {
 			return median
 		}
 		return x
@@ -39,44 +38,68 @@ func withSigmas(name string, sigmas float64) define.Call {
 	return define.Named(name, sigmas).Positive("number of sigmas", sigmas)
 }
 
-func isSpike(distance, sigmas, mad float64) bool {
-	return mad > 0 && math.Abs(distance) > sigmas*madToSigma*mad
+// isSpike reports whether a distance from the samples' median is too far.
+func isSpike(samples *slide.Sorted, distance, sigmas float64) bool {
+	distance = math.Abs(distance)
+	// Most samples are cleared by a bound, which costs much less than the MedianAD.
+	if distance <= sigmas*madToSigma*slide.UnderMedianAD(samples) {
+		return false
+	}
+	return distance > sigmas*madToSigma*slide.MedianAD(samples, 0)
 }
 
 // ImpulseClip is [Hampel] for a signal with a trend. It tests the step x − x′
-// against the MedianAD of the window's steps, and replaces x with the median of
-// the window's samples. The step back from a spike is as large, so the sample
-// after one is replaced too. The first sample has no step, which adds one to the
-// warm-up.
+// against the median and the MedianAD of the window's steps, and replaces x with
+// the median of the window's samples. A steady slope passes, since steps that differ
+// only by the rounding of the samples are equal. The step back from a spike is as
+// large, so the sample after one is replaced too. The first sample has no step,
+// which adds one to the warm-up.
 func ImpulseClip[S event.Span](size S, sigmas float64, opts ...window.Option) window.Func[float64, float64] {
 	z := define.Size(withSigmas("ImpulseClip", sigmas), slide.Rules{Least: 3, NoPad: true}, size, opts)
 	z.Warmup++
-	median, mad := window.RollingMedian(size, opts...), window.RollingMedianAD(size, opts...)
+	median := window.RollingMedian(size, opts...)
+	jolts := slide.Ordered(z.Shape, func(steps *slide.Sorted, step float64) float64 {
+		jolt := math.Abs(step - slide.Median(steps, step))
+		if isSpike(steps, jolt, sigmas) {
+			return jolt
+		}
+		return 0
+	})
 	return define.Parts(z, func() formula.Formula[float64, float64] {
-		return &impulseClip{sigmas: sigmas, median: define.Start(median), mad: define.Start(mad), last: math.NaN()}
+		return &impulseClip{median: define.Start(median), jolts: jolts(), last: math.NaN()}
 	})
 }
 
 type impulseClip struct {
-	sigmas      float64 `checkpoint:"-"`
-	median, mad formula.Window
-	last        float64
+	median formula.Window
+	// jolts gives a step's distance from the median step if it is a spike, and else 0.
+	jolts formula.Window `checkpoint:"mad"`
+	last  float64
+}
+
+// stepRounding bounds how far rounding can part two equal steps at a level. Near 0
+// the samples may still carry the rounding of the larger numbers that made them, so
+// steps that agree to nine digits are equal too.
+func stepRounding(level, step float64) float64 {
+	return max(0x1p-50*math.Abs(level), 0x1p-30*math.Abs(step))
 }
 
 func (s *impulseClip) Run(at []event.Index, in, out []float64) {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	steps, mads := scratch.Column(), scratch.Column()
+	steps, jolts, medians := scratch.Column(), scratch.Column(), scratch.Column()
 	for i, x := range in {
 		steps[i], s.last = x-s.last, x
 	}
-	s.median.Run(at, in, out)
-	s.mad.Run(at, steps, mads)
+	s.median.Run(at, in, medians)
+	s.jolts.Run(at, steps, jolts)
 	for i, x := range in {
 		switch {
-		case math.IsNaN(mads[i]):
+		case math.IsNaN(jolts[i]):
 			out[i] = math.NaN()
-		case !isSpike(steps[i], s.sigmas, mads[i]):
+		case jolts[i] > 0 && jolts[i] >= stepRounding(x, steps[i]):
+			out[i] = medians[i]
+		default:
 			out[i] = x
 		}
 	}

@@ -12,7 +12,12 @@ import (
 // section is a recursive filter of the second order:
 //
 //	y = b0·x + b1·x′ + b2·x″ − a1·y′ − a2·y″
-type section struct{ b0, b1, b2, a1, a2 float64 }
+type section struct {
+	b0, b1, b2, a1, a2 float64
+	// level is the output once a constant 1 has passed for ever. It comes from the
+	// design, since the sums of the coefficients cancel at a low cutoff.
+	level float64
+}
 
 // past is a section's last two inputs and outputs.
 type past struct{ x1, x2, y1, y2 float64 }
@@ -37,20 +42,38 @@ func (c *section) run(p *past, in, out []float64) {
 const leastNormal = 0x1p-1022
 
 // defineCascade makes the filter that passes its samples through the sections in turn.
-func defineCascade(c define.Call, sections ...section) window.Func[float64, float64] {
+func defineCascade(c define.Call, opts []window.Option, sections ...section) window.Func[float64, float64] {
+	c, fromRest := c.Padded(opts)
 	return define.Func(c, 0, nil, func() formula.Formula[float64, float64] {
-		return &cascade{sections, make([]past, len(sections))}
+		s := &cascade{sections: sections}
+		if fromRest {
+			s.pasts = make([]past, len(sections))
+		}
+		return s
 	})
 }
 
 type cascade struct {
 	sections []section `checkpoint:"-"`
-	pasts    []past
+	pasts    []past    // one for each section, or none until the filter has started
 }
 
 func (s *cascade) Run(_ []event.Index, in, out []float64) {
+	if len(s.pasts) == 0 {
+		s.settle(in[0])
+	}
 	for i := range s.sections {
 		s.sections[i].run(&s.pasts[i], in, out)
 		in = out
+	}
+}
+
+// settle gives the sections the past that they would have if x had always been the input.
+func (s *cascade) settle(x float64) {
+	s.pasts = make([]past, len(s.sections))
+	for i, c := range s.sections {
+		y := c.level * x
+		s.pasts[i] = past{x, x, y, y}
+		x = y
 	}
 }

@@ -45,9 +45,13 @@ func (s *vpin) Run(_ []event.Index, in []pair, out []float64) {
 	}
 }
 
+// brim is the share of a bucket that it may lack and be full. Sums of decimal
+// volumes fall short by their rounding: ten of 0.1 must fill a bucket of 1.
+const brim = 0x1p-40
+
 func (s *vpin) pour(total, net float64) {
-	room := s.volume - s.filled
-	if total < room || total == 0 {
+	room, slack := s.volume-s.filled, float64(brim*s.volume)
+	if total < room-slack || total == 0 {
 		s.filled += total
 		s.net += net
 		return
@@ -55,9 +59,12 @@ func (s *vpin) pour(total, net float64) {
 	lean := net / total
 	s.result = s.closed.Step(0, min(math.Abs(s.net+float64(lean*room))/s.volume, 1))
 
-	rest := total - room
-	if rest >= s.volume {
+	rest := max(total-room, 0)
+	if rest >= s.volume-slack {
 		left := math.Mod(rest, s.volume)
+		if left >= s.volume-slack {
+			left = 0
+		}
 		// Any more whole buckets than the mean holds would only replace their equals.
 		for range int(min(math.Round((rest-left)/s.volume), s.buckets)) {
 			s.result = s.closed.Step(0, math.Abs(lean))

@@ -38,3 +38,19 @@ func TestVPINSplitsASampleInProportion(t *testing.T) {
 	assert.Equal(t, 0.5, whole.Step(0, event.Pair[float64, float64]{A: 3 * 0x1p900, B: 0x1p900}), "a huge sample takes no longer")
 	assert.True(t, math.IsNaN(whole.Step(0, event.Pair[float64, float64]{A: -1, B: 5})))
 }
+
+func TestDecimalVolumesFillABucketOnTime(t *testing.T) {
+	for _, c := range []struct {
+		volume, each     float64
+		buckets, samples int
+	}{{1, 0.1, 1, 10}, {0.9, 0.3, 4, 12}, {0.1, 0.3, 3, 1}, {100, 0.01, 1, 10_000}} {
+		in := make([]event.Pair[float64, float64], c.samples)
+		for i := range in {
+			in[i].A = c.each
+		}
+		out, err := flow.VPIN(c.volume, c.buckets).Slice(in)
+		require.NoError(t, err)
+		assert.InDelta(t, 1, out[c.samples-1], 1e-9, "%+v", c)
+		assert.True(t, c.samples == 1 || math.IsNaN(out[c.samples-2]), "%+v closed early", c)
+	}
+}

@@ -80,12 +80,12 @@ func (falls) Push(b *slide.Block[float64, fall], cell *fall, x, _ float64) float
 }
 
 // Calmar is the yearly return for each unit of the worst fall, that being the
-// [RollingMaxDrawdown] of the n prices that the window's returns compound to. A
-// return of −1 or less, which leaves no price, counts as NaN.
+// [RollingMaxDrawdown] of a price that begins at 1 and compounds the window's n
+// returns. A return of −1 or less, which leaves no price, counts as NaN.
 //
 //	periods · mean / |drawdown|
 func Calmar[S event.Span](size S, periods float64, opts ...window.Option) window.Func[float64, float64] {
-	z := define.Size(yearly(define.Named("Calmar", periods), periods), slide.Rules{Needs: 2, Least: 2}, size, opts)
+	z := define.Size(yearly(define.Named("Calmar", periods), periods), slide.Rules{Least: 2}, size, opts)
 	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] {
 		return above(-1, slide.Aggregate(s, calmar{periods}))
 	})
@@ -134,5 +134,6 @@ func (k calmar) Push(b *slide.Block[float64, path], cell *path, x, n float64) fl
 	b.Total = b.Total.then(one)
 	all := cell.then(b.Total)
 	*cell = one
-	return k.periods * formula.Ratio(all.returns/n, -math.Expm1(all.worst))
+	worst := min(all.worst, all.trough) // the price before the run may be the peak
+	return k.periods * formula.Ratio(all.returns/n, -math.Expm1(worst))
 }

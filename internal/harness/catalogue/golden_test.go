@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/filter"
 )
 
 // goldenPath holds states as a release saved them. -update only adds to it: a line
@@ -41,6 +44,15 @@ func appendGolden(t *testing.T, g goldenState) {
 	require.NoError(t, f.Close())
 }
 
+// savedFromRest has the filters whose lines were saved when they started from rest.
+// Such a state goes on as the same filter with ZeroPad does.
+var savedFromRest = map[string]subject{
+	"Butterworth(3, LowPass(0.1))": one(filter.Butterworth(3, filter.LowPass(0.1), window.ZeroPad())),
+	"SuperSmoother(10)":            one(filter.SuperSmoother(10, window.ZeroPad())),
+	"Decycler(30)":                 one(filter.Decycler(30, window.ZeroPad())),
+	"Roofing(40, 10)":              one(filter.Roofing(40, 10, window.ZeroPad())),
+}
+
 // A later release, or another processor's logarithm, may differ in the last bits.
 func nearlySame(a, b float64) bool { return sameBits(a, b) || math.Abs(a-b) <= 1e-9*(1+math.Abs(a)) }
 
@@ -65,7 +77,11 @@ func TestStatesSavedEarlierGoOn(t *testing.T) {
 			return
 		}
 		used[name] = true
-		want, got := s.resume(t, s.save(t, before), after), s.resume(t, saved, after)
+		fresh := s
+		if twin, ok := savedFromRest[s.String()]; ok {
+			fresh = twin.(tested)
+		}
+		want, got := fresh.resume(t, fresh.save(t, before), after), s.resume(t, saved, after)
 		for i := range want {
 			require.True(t, slices.EqualFunc(want[i], got[i], nearlySame), "output %d is %v, want %v", i, got[i], want[i])
 		}

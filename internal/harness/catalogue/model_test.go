@@ -172,7 +172,7 @@ func TestRiskWindows(t *testing.T) {
 		for i, r := range x {
 			prices = append(prices, prices[i]*(1+r))
 		}
-		return 12 * meanOf(x, asIs) / -worstFall(prices[1:])
+		return 12 * meanOf(x, asIs) / -worstFall(prices)
 	}))
 	requireModel(t, series(33, ta.Close), false, risk.RollingMaxDrawdown, risk.RollingMaxDrawdown, ofValues(worstFall))
 }
@@ -192,7 +192,7 @@ func TestHampelWindows(t *testing.T) {
 			for i := range x {
 				x[i] = math.Abs(x[i] - middle)
 			}
-			if limit := sigmas * 1.4826 * median(x); limit > 0 && x[len(x)-1] > limit {
+			if x[len(x)-1] > sigmas*1.4826*median(x) {
 				return middle
 			}
 			return newest

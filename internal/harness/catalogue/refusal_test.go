@@ -47,6 +47,7 @@ func TestBadParametersOfTheFamilies(t *testing.T) {
 			filter.Butterworth(2, filter.BandPass(nan, 0.5)), filter.Butterworth(2, filter.BandStop(0.5, 2)),
 		},
 		"below the high one":             {filter.Butterworth(2, filter.BandPass(0.3, 0.3))},
+		"its only option is ZeroPad":     {filter.Butterworth(2, low, window.Strict()), filter.Decycler(9, window.MinSamples(3)), filter.Roofing(40, 10, window.Partial())},
 		"the band is empty":              {filter.Butterworth(2, filter.Band{})},
 		"the order must be from 1 to 32": {filter.Butterworth(0, low), filter.Butterworth(math.MaxInt, low)},
 		"finite and above 2":             {filter.SuperSmoother(2), filter.Decycler(nan), filter.Roofing(inf, 10)},

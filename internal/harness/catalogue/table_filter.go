@@ -8,13 +8,14 @@ import (
 	"github.com/braid/braid/window/filter"
 )
 
-var linearFilters = group{"Smoothing", "The recursive filters start from rest, as if zeros had come before.", []entry{
+var linearFilters = group{"Smoothing", "The first four are recursive. They start at the steady state of their first sample, or from rest with `window.ZeroPad()`.", []entry{
 	{
-		name: "filter.Butterworth", formula: "scipy's `sosfilt(butter(order, cutoff, band))`, for `LowPass`, `HighPass`, `BandPass` or `BandStop`",
+		name: "filter.Butterworth", formula: "scipy's `sosfilt(butter(order, cutoff, band))` from `sosfilt_zi`, for `LowPass`, `HighPass`, `BandPass` or `BandStop`",
 		warmup: "0", cost: "O(order)", peers: peers{"Butter ButterHighpass ButterBandpass ButterBandstop", "", ""},
 		subjects: list(
 			one(filter.Butterworth(3, filter.LowPass(0.1))), one(filter.Butterworth(12, filter.HighPass(0.3))),
 			one(filter.Butterworth(3, filter.BandPass(0.1, 0.4))), one(filter.Butterworth(2, filter.BandStop(0.2, 0.3))),
+			one(filter.Butterworth(3, filter.LowPass(0.1), window.ZeroPad())),
 		),
 		race: sized(one, func(n int) window.Func[float64, float64] { return filter.Butterworth(n, filter.LowPass(0.1)) }).beside(screamerOnly(4, 8.5)),
 	},
@@ -56,9 +57,9 @@ var linearFilters = group{"Smoothing", "The recursive filters start from rest, a
 	},
 }}
 
-var despikers = group{"Spikes and latches", "The first three take a size and options, and their windows hold the samples as they came. A spike is more than sigmas·1.4826·MedianAD, if that is not 0.", []entry{
+var despikers = group{"Spikes and latches", "The first three take a size and options, and their windows hold the samples as they came. A spike is further than sigmas·1.4826·MedianAD from the median, so on a flat signal it is whatever differs.", []entry{
 	{
-		name: "filter.Hampel", formula: "the median if x − median is a spike, else x",
+		name: "filter.Hampel", formula: "the median if x is a spike, else x",
 		warmup: "size - 1", cost: "O(log² n)", peers: peers{"Hampel", "", ""},
 		subjects: rolling(one, given(1.0, filter.Hampel[int]), given(1.0, filter.Hampel[event.Index])),
 		race:     counted(one, given(3.0, filter.Hampel[int])).beside(screamerOnly(21, 391)),

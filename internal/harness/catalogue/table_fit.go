@@ -44,7 +44,7 @@ var fits = group{"Fits", "A pair is fitted as A on B. The Rolling functions take
 		race:     unrivalled,
 	},
 	{
-		name: "RollingHurst", formula: "slope of ln(corrected R/S) on ln m, over blocks of m = 4, 8, ... samples",
+		name: "RollingHurst", formula: "slope of ln(corrected R/S) on ln m, over blocks of m = 4, 8, ... samples that are not constant",
 		warmup: "n - 1", cost: "O(n)", peers: peers{"RollingHurst", "", ""},
 		subjects: list(one(window.RollingHurst(16)), one(window.RollingHurst(45))),
 		race:     unrivalled,

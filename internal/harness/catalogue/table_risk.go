@@ -47,7 +47,7 @@ var riskRatios = group{"Of returns and prices", "Each takes a size and options, 
 		race:     counted(one, risk.RollingMaxDrawdown).beside(screamerOnly(100, 179)),
 	},
 	{
-		name: "risk.Calmar", formula: "periods · mean / |RollingMaxDrawdown of the n prices that the returns compound to|",
+		name: "risk.Calmar", formula: "periods · mean / |RollingMaxDrawdown of a price that begins at 1 and compounds the returns|",
 		warmup: "size - 1", peers: peers{"RollingCalmar", "", ""},
 		subjects: list(returns(risk.Calmar(13, 252)), returns(risk.Calmar(70, 252)), returns(risk.Calmar(event.Index(span), 1, window.MinSamples(6)))),
 		race:     unrivalled,

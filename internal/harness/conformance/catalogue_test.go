@@ -53,9 +53,9 @@ func init() {
 		},
 
 		"Butterworth":   func(c *wiring) rows { return apply(c, ofOne, filter.Butterworth(need[int](c, "order"), band(c))) },
-		"SuperSmoother": with(ofOne, filter.SuperSmoother, "period"),
-		"Decycler":      with(ofOne, filter.Decycler, "period"),
-		"Roofing":       with2(ofOne, filter.Roofing, "high", "low"),
+		"SuperSmoother": func(c *wiring) rows { return apply(c, ofOne, filter.SuperSmoother(number(c, "period"))) },
+		"Decycler":      func(c *wiring) rows { return apply(c, ofOne, filter.Decycler(number(c, "period"))) },
+		"Roofing":       func(c *wiring) rows { return apply(c, ofOne, filter.Roofing(number(c, "high"), number(c, "low"))) },
 		"FIR":           with(ofOne, filter.FIR, "taps"),
 		"FracDiff":      withBoth(ofOne, filter.FracDiff, "d", "taps"),
 		"Kalman":        with2(ofOne, filter.Kalman, "process", "observation"),
