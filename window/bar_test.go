@@ -76,12 +76,12 @@ func TestPickingFromAnyType(t *testing.T) {
 	assert.Equal(t, 3.0, barOf(t, window.Count[string](), "a", "", "c"))
 
 	x := math.NaN()
-	rows := []event.Row{{x, 1}, {2, 3}, {4, 5}, {6, x}}
+	rows := []event.Row{{x, x}, {2, 3}, {4, 5}, {x, x}}
 	assert.Equal(t, event.Row{2, 3}, barOf(t, window.First[event.Row](), rows...))
 	assert.Equal(t, event.Row{4, 5}, barOf(t, window.Last[event.Row](), rows...))
 	assert.Equal(t, 2.0, barOf(t, window.Count[event.Row](), rows...))
-	assert.Equal(t, "[[NaN 1] [2 3] [2 3] [6 NaN]]", fmt.Sprint(outputsOf(t, window.First[event.Row](), rows...)))
-	assert.Equal(t, "[NaN 1]", fmt.Sprint(barOf(t, window.First[event.Row](), rows[0])))
+	assert.Equal(t, "[[NaN NaN] [2 3] [2 3] [NaN NaN]]", fmt.Sprint(outputsOf(t, window.First[event.Row](), rows...)))
+	assert.Equal(t, "[NaN NaN]", fmt.Sprint(barOf(t, window.First[event.Row](), rows[0])))
 }
 
 func barAllocations[In, Out any](t *testing.T, f window.Func[In, Out]) float64 {

@@ -26,6 +26,9 @@ func Chain[In, Mid, Out any](first Func[In, Mid], second Func[Mid, Out]) Func[In
 			return &chained[In, Mid, Out]{first: first.state(), second: second.state(), scratch: scratch}
 		},
 	})
+	if _, isNumber := any(*new(Mid)).(float64); !isNumber {
+		f.def.Reducer = f.derivedReducer(true) // first may hand a NaN field on to second
+	}
 	f.signature = fmt.Sprintf("Chain(%s, %s)", first.Signature(), second.Signature())
 	return f
 }

@@ -51,8 +51,9 @@ type Definition[In, Out any] struct {
 	// New returns fresh state. If that is also a [State], its Run is used. See
 	// [Func.Save] for what makes a state fit for checkpoints.
 	New func() Stepper[In, Out]
-	// Missing reports whether a sample counts as NaN. The default is true for
-	// a value with a NaN anywhere in it.
+	// Missing reports whether a sample counts as NaN, so that its output is not a
+	// bar's result. By default those do that [RollingFunc] ignores, and so does one
+	// with a NaN in it for which the function gives nothing but NaN.
 	Missing func(In) bool
 	// Reducer optionally replaces the reducer that is derived from New.
 	Reducer func() Reducer[In, Out]
@@ -63,7 +64,7 @@ func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
 	d.Columns = slices.Clone(d.Columns)
 	f := Func[In, Out]{def: d}
 	if d.Reducer == nil {
-		f.def.Reducer = f.derivedReducer()
+		f.def.Reducer = f.derivedReducer(d.Missing == nil)
 	}
 	return f
 }

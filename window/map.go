@@ -6,14 +6,19 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/internal/opaque"
 )
 
 // Map makes a window function of a plain one, so that it can go in a [Chain], a
 // [Combine] or a [Table]. f sees every sample, NaN or not. It must give the same
-// output for the same sample, and may be called from several stages at once.
+// output for the same sample, and may be called more than once for it, and from
+// several stages at once. A sample counts as NaN if it holds nothing else, or if it
+// has a NaN in it and f gives NaN.
 func Map[In, Out any](f func(In) Out) Func[In, Out] {
 	d := Definition[In, Out]{Name: "Map()", New: func() Stepper[In, Out] { return &mapped[In, Out]{f: f} }}
+	hasNaN, blank, unusable := nan.Test[In](), nan.Blank[In](), nan.Unusable[Out]()
+	d.Missing = func(v In) bool { return hasNaN(v) && (blank(v) || unusable(f(v))) }
 	if f == nil {
 		d.Err = errors.New("the function is nil")
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/braid/braid/internal/opaque"
 )
 
-// First is the first sample that is not NaN. A value counts as NaN if any
-// number in it is. Where T has no NaN of its own, as with a row, such a sample
-// stands for itself in the output.
+// First is the first sample that is not NaN. A struct, pair or row counts as NaN
+// only if it holds nothing else, so one with a missing field is a sample. A row of
+// NaNs stands for itself in the output.
 func First[T any]() Func[T, T] { return definePick[T]("First()", true) }
 
 // Last is the latest sample, so as a reducer it gives a bar's last sample that
@@ -18,10 +18,11 @@ func First[T any]() Func[T, T] { return definePick[T]("First()", true) }
 func Last[T any]() Func[T, T] { return definePick[T]("Last()", false) }
 
 func definePick[T any](name string, first bool) Func[T, T] {
-	rule := &pickRule[T]{first: first, missing: Func[T, T]{}.missing()}
+	rule := &pickRule[T]{first: first, missing: nan.Blank[T]()}
 	rule.nan, rule.hasNaN = nan.Value[T]()
 	return Define(Definition[T, T]{
 		Name:    name,
+		Missing: rule.missing,
 		New:     func() Stepper[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
 		Reducer: func() Reducer[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
 	})
@@ -83,12 +84,12 @@ func (s *pickTally[T]) Result() T { return s.kept }
 func (s *pickTally[T]) Reset()    { s.kept, s.found = s.rule.nan, false }
 
 // Count is the number of samples so far that are not NaN. A bar of only NaN
-// counts 0. A struct, pair or row counts as NaN if any float in it is, so one with
-// a missing field is passed over: to count events, use [Size].
+// counts 0. It treats NaN as [First] does; [Size] counts every sample.
 func Count[T any]() Func[T, float64] {
-	missing := Func[T, T]{}.missing()
+	missing := nan.Blank[T]()
 	return Define(Definition[T, float64]{
 		Name:    "Count()",
+		Missing: missing,
 		New:     func() Stepper[T, float64] { return &countTally[T]{missing: missing} },
 		Reducer: func() Reducer[T, float64] { return &countTally[T]{missing: missing} },
 	})

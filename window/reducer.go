@@ -29,9 +29,15 @@ func (f Func[In, Out]) NewReducer() (Reducer[In, Out], error) {
 	return f.def.Reducer(), nil
 }
 
-// derivedReducer returns the maker of reducers that run f.
-func (f Func[In, Out]) derivedReducer() func() Reducer[In, Out] {
-	shared := &reducing[In, Out]{f: f, missing: f.missing()}
+// derivedReducer returns the maker of reducers that run f. If it is not known which
+// fields f reads, its output tells whether it minds one that is NaN.
+func (f Func[In, Out]) derivedReducer(readsUnknown bool) func() Reducer[In, Out] {
+	missing := f.missing()
+	shared := &reducing[In, Out]{f: f, ignored: func(v In, _ Out) bool { return missing(v) }}
+	if readsUnknown {
+		hasNaN, blank := nan.Test[In](), nan.Blank[Out]()
+		shared.ignored = func(v In, out Out) bool { return missing(v) || hasNaN(v) && blank(out) }
+	}
 	return func() Reducer[In, Out] { return &lastOutput[In, Out]{reducing: shared, state: f.state()} }
 }
 
@@ -40,7 +46,7 @@ func (f Func[In, Out]) missing() func(In) bool {
 	if f.def.Missing != nil {
 		return f.def.Missing
 	}
-	return nan.Test[In]()
+	return nan.Unusable[In]()
 }
 
 // NaN returns the output that stands for no result, and false if Out has none.
@@ -57,7 +63,7 @@ func (f Func[In, Out]) NaN() (Out, bool) {
 // reducing is what all the reducers of one function share, if it has none of its own.
 type reducing[In, Out any] struct {
 	f       Func[In, Out]
-	missing func(In) bool
+	ignored func(In, Out) bool // whether a sample with that output counts as NaN
 	scratch formula.Pool[Out]
 }
 
@@ -89,7 +95,7 @@ func (r *lastOutput[In, Out]) Add(at []event.Index, in []In) {
 
 // keep makes out the result, unless its sample counts as NaN.
 func (r *lastOutput[In, Out]) keep(v In, out Out) bool {
-	if r.missing(v) {
+	if r.ignored(v, out) {
 		return false
 	}
 	r.result, r.found = out, true

@@ -15,9 +15,11 @@ const rollingPadLimit = 1 << 20
 // new slice, which f may sort or keep. With [ZeroPad], the size is at most
 // 1,048,576.
 //
-// It ignores a sample with a NaN anywhere in it. Where there is no result it
-// gives NaN if Out is made of floats, and the zero Out otherwise. It costs O(n)
-// a sample, besides f; [RollingAggregate] is faster where it fits.
+// It ignores a pair of numbers, a bar, a quote or a row with a NaN in it, as every
+// statistic of several series does. It ignores any other sample only if that holds
+// nothing but NaN. Where there is no result it gives NaN if Out is made of floats,
+// and the zero Out otherwise. It costs O(n) a sample, besides f; [RollingAggregate]
+// is faster where it fits.
 func RollingFunc[S event.Span, In, Out any](size S, f func(samples []In) Out, opts ...Option) Func[In, Out] {
 	spec := rollingSpec{name: "RollingFunc"}
 	switch {
@@ -37,7 +39,7 @@ func RollingFunc[S event.Span, In, Out any](size S, f func(samples []In) Out, op
 // combine must be associative, since the grouping varies, and must not change
 // its arguments. It need not be commutative, or have an inverse or an identity.
 //
-// It ignores a sample with a NaN anywhere in it. Where there is no result it
+// It ignores the samples that [RollingFunc] does. Where there is no result it
 // gives NaN if A is made of floats, and the zero A otherwise. A sample costs one
 // lift and, amortised, at most three combines; O(log n) while [ZeroPad] pads.
 func RollingAggregate[S event.Span, In, A any](size S, lift func(In) A, combine func(older, newer A) A, opts ...Option) Func[In, A] {

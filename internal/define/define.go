@@ -4,6 +4,7 @@ package define
 
 import (
 	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/window"
 )
 
@@ -13,6 +14,9 @@ import (
 func Func[In, Out any](c Call, warmup int, missing func(In) bool, fresh func() formula.Formula[In, Out]) window.Func[In, Out] {
 	if c.Err != nil {
 		warmup = 0
+	}
+	if missing == nil {
+		missing = nan.Test[In]()
 	}
 	states := formula.States(warmup, missing, fresh)
 	return window.Define(window.Definition[In, Out]{

@@ -94,8 +94,10 @@ func inValue(v reflect.Value) (nans, floats int) {
 	return nans, floats
 }
 
+// maxDepth ends the search in a type that contains a slice of itself.
+const maxDepth = 8
+
 func holdsFloats(t reflect.Type, depth int) bool {
-	const maxDepth = 8 // ends the search in a type that contains a slice of itself
 	switch t.Kind() {
 	case reflect.Float32, reflect.Float64:
 		return true

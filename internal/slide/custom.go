@@ -8,7 +8,7 @@ import (
 
 // Custom returns a maker of windows that combine their lifted samples in order.
 func Custom[In, A any](s Shape, lift func(In) A, combine func(older, newer A) A) func() State[In, A] {
-	k := &custom[In, A]{lift: lift, combine: combine, missing: nans.Test[In]()}
+	k := &custom[In, A]{lift: lift, combine: combine, missing: nans.Unusable[In]()}
 	k.none, _ = nans.Value[A]()
 	inner := Aggregate(s, k)
 	return func() State[In, A] { return &byAddress[In, A]{custom: k, inner: inner()} }

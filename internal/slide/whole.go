@@ -8,7 +8,7 @@ import (
 
 // Whole returns a maker of windows that give f of a copy of their samples.
 func Whole[In, Out any](s Shape, f func([]In) Out) func() State[In, Out] {
-	p := &wholePlan[In, Out]{Shape: s, f: f, missing: nans.Test[In]()}
+	p := &wholePlan[In, Out]{Shape: s, f: f, missing: nans.Unusable[In]()}
 	p.none, _ = nans.Value[Out]()
 	return func() State[In, Out] { return &whole[In, Out]{wholePlan: p} }
 }

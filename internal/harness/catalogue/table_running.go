@@ -78,19 +78,19 @@ var barReducers = group{"Bars", "These also cover all the samples so far, and ar
 	{
 		name: "First", formula: "first x, of any type",
 		warmup: "0", peers: peers{"First", "resample().first()", ""},
-		subjects: list(one(window.First[float64]()), two(window.First[pair]())),
+		subjects: list(one(window.First[float64]()), picking("cv", wholePair, window.First[pair]())),
 		race:     unrivalled,
 	},
 	{
 		name: "Last", formula: "latest x, of any type",
 		warmup: "0", peers: peers{"Last", "resample().last()", ""},
-		subjects: list(one(window.Last[float64]()), two(window.Last[pair]())),
+		subjects: list(one(window.Last[float64]()), picking("cv", wholePair, window.Last[pair]())),
 		race:     unrivalled,
 	},
 	{
 		name: "Count", formula: "n, for samples of any type",
 		warmup: "0", peers: peers{"", "resample().count()", ""},
-		subjects: list(one(window.Count[float64]()), two(window.Count[pair]())),
+		subjects: list(one(window.Count[float64]()), picking("cv", wholePair, window.Count[pair]())),
 		race:     sizeless(one(window.Count[float64]()), `bars["c"].is_not_nan().cum_sum()`),
 	},
 	{

@@ -90,3 +90,11 @@ func sliced[In, Out any](s typed[In, Out], row func(Out) event.Row) subject {
 	s.row = row
 	return s
 }
+
+// wholePair is the close and the volume, or two NaNs: half a pair is not missing.
+func wholePair(b event.Bar) pair {
+	if math.IsNaN(b.Close) || math.IsNaN(b.Volume) {
+		return pair{A: math.NaN(), B: math.NaN()}
+	}
+	return pair{A: b.Close, B: b.Volume}
+}

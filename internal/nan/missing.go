@@ -1,0 +1,63 @@
+package nan
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"unsafe"
+
+	"github.com/braid/braid/event"
+)
+
+// Blank returns the test for a T that holds nothing but NaN, and so says nothing.
+// A record with a name, a key or one good number is not blank. A bar is blank if
+// its prices are.
+func Blank[T any]() func(T) bool {
+	if test, ok := any(math.IsNaN).(func(T) bool); ok {
+		return test
+	}
+	t := reflect.TypeFor[T]()
+	if width := Width[T](); width > 0 && t != reflect.TypeFor[event.Bar]() {
+		return func(v T) bool { return !slices.ContainsFunc(Floats(unsafe.Slice(&v, 1), width), isNumber) }
+	}
+	count := Counter[T]()
+	if count == nil || !madeOfFloats(t, 0) {
+		return func(T) bool { return false }
+	}
+	return func(v T) bool {
+		nans, floats := count(v)
+		return nans > 0 && nans == floats
+	}
+}
+
+func isNumber(x float64) bool { return !math.IsNaN(x) }
+
+// madeOfFloats reports whether a t can hold nothing but floats.
+func madeOfFloats(t reflect.Type, depth int) bool {
+	switch t.Kind() {
+	case reflect.Float32, reflect.Float64:
+		return true
+	case reflect.Array, reflect.Slice:
+		return depth < maxDepth && madeOfFloats(t.Elem(), depth+1)
+	case reflect.Struct:
+		for f := range t.Fields() {
+			if !madeOfFloats(f.Type, depth) {
+				return false
+			}
+		}
+		return true
+	}
+	return false
+}
+
+// Unusable returns the test for a sample that a statistic passes over, where it is
+// not known which parts it reads. A pair of numbers, a bar, a quote and a row are
+// several series side by side, and a statistic of those needs them all, so there it
+// is [Test]. Anything else is a record, and there it is [Blank].
+func Unusable[T any]() func(T) bool {
+	switch any(*new(T)).(type) {
+	case event.Pair[float64, float64], event.Bar, event.Quote, event.Row:
+		return Test[T]()
+	}
+	return Blank[T]()
+}
