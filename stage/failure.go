@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"runtime/debug"
 	"slices"
+
+	"github.com/braid/braid/internal/refusal"
 )
 
 // failure is an error that names its stage.
@@ -52,6 +54,8 @@ func try(f func() error) (err error) {
 	defer func() {
 		switch v := recover().(type) {
 		case nil:
+		case refusal.Error:
+			err = v
 		case error:
 			err = fmt.Errorf("panic: %w\n\n%s", v, debug.Stack())
 		default:

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/refusal"
 )
 
 // Slice runs the function over values and returns one output for each. A
@@ -21,7 +22,7 @@ func (f Func[In, Out]) Slice(values []In) ([]Out, error) {
 // be as long and must not overlap it. index is nil for positional samples;
 // otherwise it is as long too, and never decreases. For a function over a
 // time.Duration it holds times.
-func (f Func[In, Out]) Into(out []Out, index []event.Index, values []In) error {
+func (f Func[In, Out]) Into(out []Out, index []event.Index, values []In) (err error) {
 	kind := event.Unknown
 	if index == nil && len(values) > 0 {
 		kind = event.Positional
@@ -43,6 +44,7 @@ func (f Func[In, Out]) Into(out []Out, index []event.Index, values []In) error {
 			return fmt.Errorf("%s: row %d: index steps back from %d to %d", f, i, index[i-1], index[i])
 		}
 	}
+	defer refusal.Catch(&err)
 	f.state().Run(index, values, out)
 	return nil
 }

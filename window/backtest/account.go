@@ -27,6 +27,10 @@ type ledger struct{ cash, position, equity float64 }
 // draft is an account while a sample's fills are entered.
 type draft struct{ cash, position, mark, cost float64 }
 
+// exists reports whether there has been a decision, and so is an account. A state
+// that an earlier release saved does not say so, and there any trade is the proof.
+func (l ledger) exists(decided bool) bool { return decided || l != ledger{} }
+
 func (l ledger) open(mark float64) draft { return draft{l.cash, l.position, mark, 0} }
 
 // fill trades at a price until the account holds the position.

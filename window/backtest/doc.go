@@ -9,7 +9,8 @@
 //   - A quote is an offer to buy and one to sell, which wait for the market to
 //     come to them: [QuotesOnBars], [QuotesOnTrades], [QuotesOnBook],
 //     [QuotesOnTape].
-//   - [Report] sums up one account, and [Portfolio] several.
+//   - [Report] sums up one account, [Portfolio] a fixed list of them, and
+//     [PortfolioByKey] accounts that come and go.
 //
 // # The account
 //
@@ -25,8 +26,11 @@
 //
 // # NaN
 //
-// A sample with a NaN in the decision, or in a part of the market that is read,
-// gives NaN and leaves the account and any waiting order untouched. A sample that
-// would make the equity infinite also gives NaN, and makes no trade. To stay out of
-// the market while a signal warms up, turn its NaN into 0 with window.FillNa.
+// A NaN in the decision means that there is no new one. The position is kept, what
+// was waiting may fill, and the account is marked as at any other sample. Before
+// the first decision there is no account, and the outputs are NaN.
+//
+// A sample with a NaN in a part of the market that is read gives NaN and changes
+// nothing. A sample that would make the equity infinite also gives NaN, and makes
+// no trade.
 package backtest

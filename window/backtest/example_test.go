@@ -160,3 +160,18 @@ func ExamplePortfolio() {
 	fmt.Printf("%.2f\n", out[len(out)-1])
 	// Output: {-1.00 -1.00 0.00 3.00 2.00 -0.71}
 }
+
+func ExamplePortfolioByKey() {
+	type account = event.Keyed[string, backtest.Account]
+	out, err := backtest.PortfolioByKey[string]().Slice([][]account{
+		{{Key: "oil", Value: backtest.Account{Position: 1}}, {Key: "gold", Value: backtest.Account{Position: 5}}},
+		{{Key: "gold", Value: backtest.Account{Equity: 10, Pnl: 10, Position: 5}}}, // oil has stood still
+		{{Key: "oil", Value: backtest.Account{Equity: -3, Pnl: -3, Position: 1}}},
+	})
+	if err != nil {
+		panic(err)
+	}
+	last := out[len(out)-1]
+	fmt.Println(last.Equity, last.Drawdown, last.Turnover)
+	// Output: 7 -3 6
+}

@@ -13,6 +13,9 @@ import (
 // data that it was made from. The bid fills if that bar's low is below it, and
 // then the ask if the high is above it, each wholly and at its own price. A side
 // of size 0 offers nothing. The mark is the close.
+//
+// Each quote replaces the one before. One with a NaN in it is no new decision, so
+// what has not filled of the one before goes on waiting.
 func QuotesOnBars(opts ...Option) window.Func[event.Pair[event.Quote, event.Bar], Account] {
 	t, c := withTerms(opts, "QuotesOnBars")
 	return defineQuotes(c, t, func(b event.Bar) reach { return reach{low: b.Low, high: b.High, mark: b.Close} })
@@ -78,7 +81,7 @@ func markOf(book event.Quote) float64 {
 }
 
 func defineQuotes[M any](c define.Call, t *terms, read func(M) reach) window.Func[event.Pair[event.Quote, M], Account] {
-	missing := func(v event.Pair[event.Quote, M]) bool { return quoteIsNaN(v.A) || read(v.B).isNaN() }
+	missing := func(v event.Pair[event.Quote, M]) bool { return read(v.B).isNaN() }
 	return define.Func(c, 0, missing, func() formula.Formula[event.Pair[event.Quote, M], Account] {
 		return &quoter[M]{terms: t, read: read}
 	})
@@ -88,7 +91,8 @@ type quoter[M any] struct {
 	terms   *terms        `checkpoint:"-"`
 	read    func(M) reach `checkpoint:"-"`
 	ledger  ledger
-	waiting event.Quote
+	waiting event.Quote // what has not filled of the latest quote
+	decided bool        `checkpoint:",added"` // see ledger.exists
 }
 
 func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []Account) {
@@ -98,18 +102,40 @@ func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []
 }
 
 func (s *quoter[M]) next(v event.Pair[event.Quote, M]) (account Account) {
+	isNew := !quoteIsNaN(v.A)
+	if !isNew && !s.ledger.exists(s.decided || s.waiting != event.Quote{}) {
+		return noAccount
+	}
 	market := s.read(v.B)
 	t, q, d := s.terms, s.waiting, s.ledger.open(market.mark)
-	if bought := filled(q.BidSize, q.Bid-market.low, market.touch); bought > 0 {
-		d = d.fill(t, t.allowed(d.position+bought), q.Bid)
+	if size := filled(q.BidSize, q.Bid-market.low, market.touch); size > 0 {
+		before := d.position
+		d = d.fill(t, t.allowed(before+size), q.Bid)
+		q.BidSize = unfilled(q.BidSize, size, before+size-d.position)
 	}
-	if sold := filled(q.AskSize, market.high-q.Ask, market.touch); sold > 0 {
-		d = d.fill(t, t.allowed(d.position-sold), q.Ask)
+	if size := filled(q.AskSize, market.high-q.Ask, market.touch); size > 0 {
+		before := d.position
+		d = d.fill(t, t.allowed(before-size), q.Ask)
+		q.AskSize = unfilled(q.AskSize, size, d.position-(before-size))
 	}
 	s.ledger, account = s.ledger.settle(t, d)
-	// Even a sample that was not kept replaces the quote, which may be the cause.
-	s.waiting = v.A
+	switch {
+	case isNew:
+		// Even a sample that was not kept replaces the quote, which may be the cause.
+		s.waiting, s.decided = v.A, true
+	case !math.IsNaN(account.Equity):
+		s.waiting = q
+	}
 	return account
+}
+
+// unfilled returns what remains of an offer, when the market would take some of it
+// and the limit has cut a part of that.
+func unfilled(offer, taken, cut float64) float64 {
+	if math.IsInf(offer, 1) {
+		return offer
+	}
+	return offer - taken + cut
 }
 
 // filled returns how much of an offer fills, if the market went so far through it.

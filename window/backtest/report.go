@@ -2,7 +2,6 @@ package backtest
 
 import (
 	"math"
-	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/define"
@@ -50,50 +49,6 @@ func (s *report) next(a Account) Summary {
 	s.totals.trade(a.Position-s.position, a.Cost)
 	s.position = a.Position
 	return s.totals.close(a.Equity, a.Pnl)
-}
-
-// Portfolio is [Report] for several accounts together. Each sample lists them in
-// the same order. Their equity, pnl and cost add up, and each counts its own
-// trades. An account that is NaN has stood still, so give NaN for one that has no
-// sample of its own here: repeating its last would count that twice. A sample in
-// which all are NaN is ignored.
-func Portfolio() window.Func[[]Account, Summary] {
-	return define.Func(define.Named("Portfolio"), 0, allNaN, func() formula.Formula[[]Account, Summary] { return new(portfolio) })
-}
-
-func allNaN(accounts []Account) bool {
-	return !slices.ContainsFunc(accounts, func(a Account) bool { return !a.isNaN() })
-}
-
-type portfolio struct {
-	totals totals
-	latest []holding
-}
-
-type holding struct{ equity, position float64 }
-
-func (s *portfolio) Run(_ []event.Index, in [][]Account, out []Summary) {
-	for i := range in {
-		out[i] = s.next(in[i])
-	}
-}
-
-func (s *portfolio) next(accounts []Account) Summary {
-	for len(s.latest) < len(accounts) {
-		s.latest = append(s.latest, holding{})
-	}
-	var equity, pnl float64
-	for i, a := range accounts {
-		if !a.isNaN() {
-			s.totals.trade(a.Position-s.latest[i].position, a.Cost)
-			s.latest[i] = holding{a.Equity, a.Position}
-			pnl += a.Pnl
-		}
-	}
-	for _, h := range s.latest {
-		equity += h.equity
-	}
-	return s.totals.close(equity, pnl)
 }
 
 // totals is the state behind a Summary.

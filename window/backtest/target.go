@@ -17,47 +17,59 @@ import (
 // and could not be carried out so fast, delay it with [window.Lag].
 func Target(spread float64, opts ...Option) window.Func[event.Pair[float64, float64], Account] {
 	t, c := withTerms(opts, "Target", spread)
-	return define.Func(c.NotNegative("spread", spread), 0, nil, func() formula.Formula[event.Pair[float64, float64], Account] {
+	return define.Func(c.NotNegative("spread", spread), 0, priceIsNaN, func() formula.Formula[event.Pair[float64, float64], Account] {
 		return &priceTarget{terms: t, halfSpread: spread / 2}
 	})
 }
+
+func priceIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.B) }
 
 type priceTarget struct {
 	terms      *terms  `checkpoint:"-"`
 	halfSpread float64 `checkpoint:"-"`
 	ledger     ledger
+	decided    bool `checkpoint:",added"` // see ledger.exists
 }
 
 // Run fills at every sample, if only by 0, since a branch on whether the target has
 // changed cannot be predicted.
 func (s *priceTarget) Run(_ []event.Index, in []event.Pair[float64, float64], out []Account) {
-	t, l := s.terms, s.ledger
+	t, l, decided := s.terms, s.ledger, s.decided
 	for i, v := range in {
-		target := t.allowed(v.A)
+		target := l.position
+		switch {
+		case !math.IsNaN(v.A):
+			target, decided = t.allowed(v.A), true
+		case !l.exists(decided):
+			out[i] = noAccount
+			continue
+		}
 		size := target - l.position
 		price := v.B + math.Copysign(v.B*s.halfSpread, size)
 		l, out[i] = l.settle(t, l.open(v.B).enter(t, target, price, t.fees(size, price)))
 	}
-	s.ledger = l
+	s.ledger, s.decided = l, decided
 }
 
 // TargetOnBars trades to the position A at the next bar's open, a tick away from
 // it, so a decision that was made from a bar cannot trade within that bar. The
-// mark is the close. It reads no other field.
+// mark is the close. It reads no other field. An infinite target that no [Limit]
+// cuts can never fill, and counts as no decision.
 func TargetOnBars(tick float64, opts ...Option) window.Func[event.Pair[float64, event.Bar], Account] {
 	t, c := withTerms(opts, "TargetOnBars", tick)
-	return define.Func(c.NotNegative("tick", tick), 0, barTargetIsNaN, func() formula.Formula[event.Pair[float64, event.Bar], Account] {
+	return define.Func(c.NotNegative("tick", tick), 0, barIsNaN, func() formula.Formula[event.Pair[float64, event.Bar], Account] {
 		return &barTarget{terms: t, tick: tick}
 	})
 }
 
-func barTargetIsNaN(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.A, v.B.Open, v.B.Close) }
+func barIsNaN(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.B.Open, v.B.Close) }
 
 type barTarget struct {
-	terms  *terms  `checkpoint:"-"`
-	tick   float64 `checkpoint:"-"`
-	ledger ledger
-	wanted float64 // by the previous bar
+	terms   *terms  `checkpoint:"-"`
+	tick    float64 `checkpoint:"-"`
+	ledger  ledger
+	wanted  float64 // by the latest decision
+	decided bool    `checkpoint:",added"` // see ledger.exists
 }
 
 func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], out []Account) {
@@ -68,7 +80,8 @@ func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], ou
 
 func (s *barTarget) next(v event.Pair[float64, event.Bar]) (account Account) {
 	next := s.terms.allowed(v.A)
-	if math.IsInf(next, 0) {
+	isNew := math.Abs(next) <= math.MaxFloat64
+	if !isNew && !s.ledger.exists(s.decided || s.wanted != 0) {
 		return noAccount
 	}
 	d := s.ledger.open(v.B.Close)
@@ -76,8 +89,8 @@ func (s *barTarget) next(v event.Pair[float64, event.Bar]) (account Account) {
 		d = d.fill(s.terms, s.wanted, v.B.Open+math.Copysign(s.tick, s.wanted-d.position))
 	}
 	s.ledger, account = s.ledger.settle(s.terms, d)
-	if !math.IsNaN(account.Equity) {
-		s.wanted = next
+	if isNew && !math.IsNaN(account.Equity) {
+		s.wanted, s.decided = next, true
 	}
 	return account
 }
@@ -87,15 +100,18 @@ func (s *barTarget) next(v event.Pair[float64, event.Bar]) (account Account) {
 // fills a tick further away. The mark is the mid, halfway from bid to ask.
 func TargetOnBook(tick float64, opts ...Option) window.Func[event.Pair[float64, event.Quote], Account] {
 	t, c := withTerms(opts, "TargetOnBook", tick)
-	return define.Func(c.NotNegative("tick", tick), 0, nil, func() formula.Formula[event.Pair[float64, event.Quote], Account] {
+	return define.Func(c.NotNegative("tick", tick), 0, bookIsNaN, func() formula.Formula[event.Pair[float64, event.Quote], Account] {
 		return &bookTarget{terms: t, tick: tick}
 	})
 }
 
+func bookIsNaN(v event.Pair[float64, event.Quote]) bool { return quoteIsNaN(v.B) }
+
 type bookTarget struct {
-	terms  *terms  `checkpoint:"-"`
-	tick   float64 `checkpoint:"-"`
-	ledger ledger
+	terms   *terms  `checkpoint:"-"`
+	tick    float64 `checkpoint:"-"`
+	ledger  ledger
+	decided bool `checkpoint:",added"` // see ledger.exists
 }
 
 func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote], out []Account) {
@@ -105,7 +121,13 @@ func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote],
 }
 
 func (s *bookTarget) next(v event.Pair[float64, event.Quote]) (account Account) {
-	book, target := v.B, s.terms.allowed(v.A)
+	book, target := v.B, s.ledger.position
+	switch {
+	case !math.IsNaN(v.A):
+		target, s.decided = s.terms.allowed(v.A), true
+	case !s.ledger.exists(s.decided):
+		return noAccount
+	}
 	d := s.ledger.open(mid(book))
 	switch {
 	case target > d.position:

@@ -2,8 +2,10 @@ package catalogue
 
 import (
 	"math"
+	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/backtest"
 	"github.com/braid/braid/window/flow"
@@ -79,29 +81,29 @@ var orderFlow = group{"Functions", "", []entry{
 	},
 }}
 
-var backtests = group{"Functions", "", []entry{
+var backtests = group{"Functions", "What a backtest ignores is a NaN in the market. A NaN decision is [no new decision](#nan).", []entry{
 	{
 		name: "backtest.Target", formula: "fills at once, half the fractional spread from the price",
 		warmup: "0", peers: peers{"BacktestPriceTarget", "", ""},
-		subjects: list(targeting("c", ta.Close, backtest.Target(0.002, terms...)), targeting("c", ta.Close, backtest.Target(0))),
+		subjects: list(targeting("c", ta.Close, backtest.Target(0.002, terms...)), targeting("c", ta.Close, backtest.Target(0)), wavering("c", ta.Close, backtest.Target(0.001))),
 		race:     sizeless(targeting("c", ta.Close, backtest.Target(0.002, terms...))).beside(screamerOnly(0, 14)),
 	},
 	{
 		name: "backtest.TargetOnBars", formula: "fills at the next bar's open, a tick away",
 		warmup: "0", peers: peers{"BacktestOHLCTarget", "", ""},
-		subjects: list(targeting("oc", itself, backtest.TargetOnBars(0.01, terms...))),
+		subjects: list(targeting("oc", itself, backtest.TargetOnBars(0.01, terms...)), wavering("oc", itself, backtest.TargetOnBars(0.02))),
 		race:     unrivalled,
 	},
 	{
 		name: "backtest.TargetOnBook", formula: "fills at once at the far side, and what exceeds its size a tick further",
 		warmup: "0", peers: peers{"BacktestL1Target", "", ""},
-		subjects: list(targeting("ohl", bookOf, backtest.TargetOnBook(0.25, terms...))),
+		subjects: list(targeting("ohl", bookOf, backtest.TargetOnBook(0.25, terms...)), wavering("ohl", bookOf, backtest.TargetOnBook(0.5))),
 		race:     unrivalled,
 	},
 	{
 		name: "backtest.QuotesOnBars", formula: "fills when the next low or high goes through a side",
 		warmup: "0", peers: peers{"BacktestOHLCOrders", "", ""},
-		subjects: list(quoting("hl", itself, backtest.QuotesOnBars(terms...))),
+		subjects: list(quoting("hl", itself, backtest.QuotesOnBars(terms...)), lingering("hl", itself, backtest.QuotesOnBars(backtest.Limit(2)))),
 		race:     unrivalled,
 	},
 	{
@@ -140,6 +142,15 @@ var backtests = group{"Functions", "", []entry{
 		}, backtest.Portfolio())),
 		race: unrivalled,
 	},
+	{
+		name: "backtest.PortfolioByKey", formula: "the same and `Equity`, for keyed accounts that come and go",
+		warmup: "0", late: 1, cost: "O(accounts)",
+		subjects: list(picking("ohcv", func(b event.Bar) []event.Keyed[int, backtest.Account] {
+			key := int(math.Float64bits(b.Close) << 12 >> 16 % 3) // from its digits, whatever its scale
+			return []event.Keyed[int, backtest.Account]{{Key: key, Value: accountOf(b)}, {Key: key + 2, Value: accountOf(b)}}
+		}, backtest.PortfolioByKey[int]())),
+		race: unrivalled,
+	},
 }}
 
 var terms = []backtest.Option{backtest.Fee(0.001), backtest.FeePerUnit(0.02), backtest.Multiplier(5), backtest.Limit(4)}
@@ -161,18 +172,51 @@ func bouncing(f window.Func[float64, float64]) subject {
 	return picking("v", func(b event.Bar) float64 { return b.Volume }, f)
 }
 
+// deciding makes a subject of a backtest whose decision reads the given fields. The
+// laws put NaNs in those, which must be ignored, so they go into the market too.
+func deciding[D, M any](reads string, decide func(event.Bar) D, market func(event.Bar) M, f window.Func[event.Pair[D, M], backtest.Account]) subject {
+	none, _ := nan.Value[event.Bar]()
+	readsClose := strings.Contains(reads, "c")
+	return picking(reads, func(b event.Bar) event.Pair[D, M] {
+		if math.IsNaN(b.Volume) || readsClose && math.IsNaN(b.Close) {
+			b = none
+		}
+		return event.Pair[D, M]{A: decide(b), B: market(b)}
+	}, f)
+}
+
+func targetOf(b event.Bar) float64 { return math.Round(10*b.Volume) - 10 }
+
+func quoteOf(b event.Bar) event.Quote {
+	return event.Quote{Bid: math.Floor(b.Close), Ask: math.Ceil(b.Close), BidSize: b.Volume, AskSize: 1}
+}
+
 // targeting makes a subject whose target comes from the volume. market reads the
 // given fields, and may read that too.
 func targeting[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[float64, M], backtest.Account]) subject {
-	return picking(reads+"v", func(b event.Bar) event.Pair[float64, M] {
-		return event.Pair[float64, M]{A: math.Round(10*b.Volume) - 10, B: market(b)}
-	}, f)
+	return deciding(reads+"v", targetOf, market, f)
 }
 
 // quoting is targeting for a quote around the close.
 func quoting[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[event.Quote, M], backtest.Account]) subject {
-	return picking(reads+"cv", func(b event.Bar) event.Pair[event.Quote, M] {
-		quote := event.Quote{Bid: math.Floor(b.Close), Ask: math.Ceil(b.Close), BidSize: b.Volume, AskSize: 1}
-		return event.Pair[event.Quote, M]{A: quote, B: market(b)}
-	}, f)
+	return deciding(reads+"cv", quoteOf, market, f)
+}
+
+// wavering and lingering are those two with no decision at about one sample in five.
+func wavering[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[float64, M], backtest.Account]) subject {
+	return deciding(reads+"v", nowAndThen(targetOf), market, f)
+}
+
+func lingering[M any](reads string, market func(event.Bar) M, f window.Func[event.Pair[event.Quote, M], backtest.Account]) subject {
+	return deciding(reads+"cv", nowAndThen(quoteOf), market, f)
+}
+
+func nowAndThen[D any](decide func(event.Bar) D) func(event.Bar) D {
+	none, _ := nan.Value[D]()
+	return func(b event.Bar) D {
+		if math.Float64bits(b.Volume)<<12>>16%5 == 0 {
+			return none
+		}
+		return decide(b)
+	}
 }
