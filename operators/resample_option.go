@@ -47,7 +47,8 @@ func Origin[I int | int64 | event.Index | time.Time](at I) Option {
 
 // IncludeEnd makes the buckets of a width or a calendar (start, end], as they are
 // for bars that [Resample] made. Give it for other bars that are stamped at their
-// close, such as those read from a file.
+// close. Bars that are stamped at their start, as most files' are, hold the future:
+// [Delay] them by their width first.
 func IncludeEnd() Option {
 	return flag("IncludeEnd", forEnd, func(o *options) { o.includeEnd = true })
 }
