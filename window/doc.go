@@ -65,6 +65,10 @@
 // and [Values] count it. A result that is undefined, such as the correlation with a
 // constant, is NaN.
 //
+// A statistic of several series ignores a sample with a NaN in a part that it
+// reads. A function of any type, such as [Count] or [Last], ignores only a sample
+// that holds nothing but NaN.
+//
 // # Warm-up
 //
 // A window of a count of samples gives NaN until it is full. The extrema, and
@@ -82,6 +86,10 @@
 // and deviations between 1e-145 and 1e145, and skewness and kurtosis between 1e-60
 // and 1e60. Beyond that they give the right number or NaN. The extrema and the
 // order statistics of a window read -0 as 0.
+//
+// The bits are the same on every processor, except in a function that takes a
+// logarithm, an exponential or an angle from package math, which leaves its last bit
+// open.
 //
 // # Saved states
 //

@@ -18,10 +18,10 @@ func generate(p *stage.Pipeline) (a, b stage.Stream[float64]) {
 	var as, bs []float64
 	level, gap := 5000.0, 0.0 // in cents
 	for minute := range 3000 {
-		level += 8 * rng.NormFloat64()
-		gap += 6*rng.NormFloat64() - 0.06*gap
+		level += float64(8 * rng.NormFloat64())
+		gap += float64(6*rng.NormFloat64()) - float64(0.06*gap)
 		times = append(times, start.Add(time.Duration(minute)*time.Minute))
-		as = append(as, math.Round(2500+1.5*level+gap)/100)
+		as = append(as, math.Round(2500+float64(1.5*level)+gap)/100)
 		bs = append(bs, math.Round(level)/100)
 	}
 	return source.Timed(p, as, times).Named("a"), source.Timed(p, bs, times).Named("b")

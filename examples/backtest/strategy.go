@@ -73,7 +73,7 @@ func toSignal(v event.Pair[pair, window.Regression]) signal {
 	price, fit := v.A, v.B
 	z := math.NaN()
 	if fit.StdErr > 0 {
-		z = (price.A - fit.Intercept - fit.Slope*price.B) / fit.StdErr
+		z = (price.A - fit.Intercept - float64(fit.Slope*price.B)) / fit.StdErr
 	}
 	return signal{A: price.A, B: price.B, Z: z, Hedge: fit.Slope}
 }

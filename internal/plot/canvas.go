@@ -102,7 +102,7 @@ var (
 	noteFont    = font{`class="note" text-anchor="middle"`, 1}
 )
 
-func (f font) width(s string) float64 { return f.scale * textWidth(s) }
+func (f font) width(s string) float64 { return float64(f.scale * textWidth(s)) }
 
 // shorten cuts s to fit a width, ending it with an ellipsis.
 func (f font) shorten(s string, width float64) string {

@@ -127,7 +127,7 @@ func (f Figure) indexes() (all interval) {
 func (f Figure) drawAxis(c *canvas, x indexScale, top float64, ticks []indexTick) float64 {
 	const lineHeight = fontSize + 4
 	centred := func(s string, at, y float64) {
-		half := textWidth(s)/2 + 2
+		half := float64(textWidth(s)/2) + 2
 		c.text(indexFont, min(max(at, half), figureWidth-half), y, s)
 	}
 	var marks path

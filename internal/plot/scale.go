@@ -50,7 +50,8 @@ func (s indexScale) pixel(i event.Index) float64 {
 
 // length returns the pixels that d indexes take.
 func (s indexScale) length(d uint64) float64 {
-	return float64(d) / float64(max(distance(s.low, s.high), 1)) * (s.right - s.left)
+	share := float64(d) / float64(max(distance(s.low, s.high), 1))
+	return float64(share * (s.right - s.left))
 }
 
 // valueScale maps bounds to the pixels from bottom to top. It works on halves,
@@ -61,14 +62,18 @@ type valueScale struct {
 }
 
 func (s valueScale) pixel(v float64) float64 {
-	return s.bottom - (v/2-s.low/2)/(s.high/2-s.low/2)*(s.bottom-s.top)
+	share := halfGap(s.low, v) / halfGap(s.low, s.high)
+	return s.bottom - float64(share*(s.bottom-s.top))
 }
+
+// halfGap returns (high - low)/2, which cannot overflow.
+func halfGap(low, high float64) float64 { return float64(high/2) - float64(low/2) }
 
 // padded returns b with a margin, and wide enough for float64 to tell its
 // ticks apart.
 func padded(b bounds) bounds {
 	size := max(math.Abs(b.low), math.Abs(b.high))
-	margin := (b.high/2 - b.low/2) / 10
+	margin := halfGap(b.low, b.high) / 10
 	switch {
 	case size == 0:
 		margin = 1

@@ -23,7 +23,7 @@ func valueTicks(b bounds) []valueTick {
 	if !b.filled {
 		return nil
 	}
-	least := (b.high/2 - b.low/2) / maxValueTicks * 2
+	least := halfGap(b.low, b.high) / maxValueTicks * 2
 	exp := int(math.Floor(math.Log10(least)))
 	digit := int64(1)
 	for _, next := range []int64{2, 5, 10} {

@@ -129,7 +129,7 @@ func (evenParabola[Out]) Push(b *leverBlock, cell *leverage, v, n float64) Out {
 	half := float64((n - 1) / 2)
 	middle, spread := k-half, (n-1)*(n+1)/12
 	bend := kkd - float64(2*middle*kd) + float64((float64(middle*middle)-spread)*d)
-	bend *= 15 / (spread * n * (n - 2) * (n + 2))
+	bend = float64(bend * (15 / (spread * n * (n - 2) * (n + 2))))
 	value += float64(bend * (float64(half*half) - spread))
 	return Out(parabola{b.Pivot + value, slope + float64(2*bend*half), 2 * bend})
 }
