@@ -8,6 +8,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/dialect"
+	"github.com/braid/braid/internal/follow"
 	"github.com/braid/braid/internal/syntax"
 	"github.com/braid/braid/stage"
 )
@@ -23,6 +24,7 @@ type file struct {
 
 	plain                 bool // it is lines of text, and no table
 	sort, follow, fromEnd bool
+	rotation              follow.Config
 	onBadRow, onGap       func(*FileError)
 	startsRecord          func(line string) bool
 
@@ -77,6 +79,8 @@ func (f *file) check() {
 		problem = "source.FromFiles cannot go with source.FromReader or source.Follow"
 	case (f.fromEnd || f.onGap != nil) && !f.follow:
 		problem = "source.FromEnd and source.OnGap need source.Follow"
+	case (f.rotation.Folders != nil || f.rotation.Decompressors != nil) && !f.follow:
+		problem = "source.RotatedTo and source.Decompress need source.Follow"
 	case f.fromEnd && f.isStream():
 		problem = "source.FromEnd needs a file, since a reader or a pipe has no end to start at"
 	case f.plain && f.describesTable():

@@ -37,7 +37,7 @@ func (r *fileReader[T]) followFiles(ctx context.Context, from filePlace) error {
 			return errors.New("source.Follow follows one name, not a pattern: give each file a source of its own, and merge them")
 		}
 	}
-	watcher, err := follow.Watch(r.path, from.Watch)
+	watcher, err := follow.Watch(ctx, r.path, r.file.rotation, from.Watch)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,16 @@ import (
 	"github.com/braid/braid/internal/follow"
 )
 
+// gapError is a gap as an error.
+type gapError struct{ follow.Gap }
+
+func (g gapError) Error() string { return "rows may be missing: " + g.Cause }
+
+func (g gapError) Is(target error) bool { return g.Certain && target == ErrRowsLost }
+
 // reportGap counts a gap and tells of it, or fails on one that nobody has asked for.
 func (f *follower[T]) reportGap(file *follow.File) error {
-	gap := &FileError{Path: f.file.path, Err: errors.New("rows may be missing: " + file.Gap.Cause)}
+	gap := &FileError{Path: f.file.path, Err: gapError{*file.Gap}}
 	if file.Gap.Certain && f.file.onGap == nil {
 		gap.Err = fmt.Errorf("%w; the option source.OnGap goes on without them", gap.Err)
 		return gap

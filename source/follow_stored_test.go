@@ -40,7 +40,7 @@ func TestFollowGoesOnFromAReleasedCheckpoint(t *testing.T) {
 			{"app.csv", "4;4,5\n5;5,5\n6;6,5\n7;7.000\n", 10},
 		}, []float64{6.5, 7000}},
 		{"those, rotated and gzipped since", "renamed", []file{
-			{"app.csv.2.gz", zipped(t, "time;v\n1;1,5\n2;2,5\n3;3"), 0},
+			{"app.csv.2", "time;v\n1;1,5\n2;2,5\n3;3", 0},
 			{"app.csv.1.gz", zipped(t, "4;4,5\n5;5,5\n6;6,5\n"), 10},
 			{"app.csv", "7;7,5\n", 11},
 		}, []float64{6.5, 7.5}},

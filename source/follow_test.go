@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"compress/zlib"
 	"errors"
 	"os"
 	"path/filepath"
@@ -223,4 +224,17 @@ func TestFollowWaitsForAnIndexToCarry(t *testing.T) {
 		assert.Equal(t, []event.Index{5, 5}, got.Index())
 		assert.Equal(t, []float64{1, 2}, got.Values())
 	})
+}
+
+func TestRotationOptionsAreChecked(t *testing.T) {
+	for want, opts := range map[string][]source.FileOption{
+		"need source.Follow":   {source.RotatedTo("old")},
+		"one or more folders":  {source.Follow(), source.RotatedTo("")},
+		"give it an extension": {source.Follow(), source.Decompress("xz", zlib.NewReader)},
+		"and a function":       {source.Follow(), source.Decompress(".xz", nil)},
+	} {
+		p := stage.NewPipeline()
+		sink.Discard(source.Lines(p, filepath.Join(t.TempDir(), "app.log"), opts...))
+		assert.ErrorContains(t, p.Run(t.Context()), want)
+	}
 }

@@ -8,8 +8,19 @@
 //
 //   - On Linux, the kernel's account of the folder (a ledger) lists every file that
 //     took the name, and what it is called now.
-//   - Otherwise, after a truncation and after a restart, a search of the folder finds
-//     the file by a [Trace] of its contents, and its successors by their names.
+//   - For a file that the ledger has lost sight of, after a truncation, after a restart
+//     and on other systems, a search finds the file by a [Trace] of its contents, and
+//     its successors by their names.
 //
 // What neither can account for becomes a [Gap].
+//
+// A search knows no tool's settings. It has these rules:
+//
+//   - A file is its contents. It is the same file once it has been moved, copied or
+//     compressed, and is read at the same offsets.
+//   - A rotated file that the next one begins with is a snapshot, and holds nothing new.
+//   - Rotated files lie in the name's folder, in one just below it, or in one that the
+//     user has named.
+//   - What a rotation has only half done, such as a file whose permissions are yet to be
+//     set, is waited for.
 package follow

@@ -3,57 +3,65 @@ package follow
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
+	"io/fs"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 )
 
-// maxAccounts bounds the inotify instances of a process. By default a user has only
-// 128, and other programs need some too.
-const maxAccounts = 32
-
-var accounts atomic.Int32
-
-// events is inotify's account of one folder. It is polled, so it needs no goroutine.
+// events is a queue of inotify's. It is polled, so it needs no goroutine.
 type events struct {
-	folder string
 	fd     int
+	open   *atomic.Int32 // counts the queues of its kind
 	buffer [16 << 10]byte
 }
 
-var changeKinds = map[uint32]changeKind{
-	syscall.IN_CREATE:     created,
-	syscall.IN_MODIFY:     modified,
-	syscall.IN_DELETE:     removed,
-	syscall.IN_MOVED_FROM: movedFrom,
-	syscall.IN_MOVED_TO:   movedTo,
-	syscall.IN_Q_OVERFLOW: overflowed,
+var masks = [...]uint32{
+	created:    syscall.IN_CREATE,
+	opened:     syscall.IN_OPEN,
+	modified:   syscall.IN_MODIFY,
+	closed:     syscall.IN_CLOSE_WRITE,
+	removed:    syscall.IN_DELETE,
+	movedFrom:  syscall.IN_MOVED_FROM,
+	movedTo:    syscall.IN_MOVED_TO,
+	overflowed: syscall.IN_Q_OVERFLOW,
 }
 
-// openEvents returns nil if the kernel gives no account of the folder.
-func openEvents(folder string) *events {
-	e := &events{folder: folder, fd: -1}
-	var err error
-	if accounts.Add(1) <= maxAccounts {
-		e.fd, err = syscall.InotifyInit1(syscall.IN_NONBLOCK | syscall.IN_CLOEXEC)
+// openEvents returns nil if the kernel gives no queue, or limit of them are open.
+func openEvents(open *atomic.Int32, limit int32) *events {
+	if open.Add(1) <= limit {
+		if fd, err := syscall.InotifyInit1(syscall.IN_NONBLOCK | syscall.IN_CLOEXEC); err == nil {
+			return &events{fd: fd, open: open}
+		}
 	}
-	if e.fd >= 0 {
-		const wanted = syscall.IN_CREATE | syscall.IN_MODIFY | syscall.IN_DELETE | syscall.IN_MOVE | syscall.IN_EXCL_UNLINK
-		_, err = syscall.InotifyAddWatch(e.fd, folder, wanted)
-	}
-	if e.fd < 0 || err != nil {
-		e.close()
-		return nil
-	}
-	return e
+	open.Add(-1)
+	return nil
 }
 
 func (e *events) close() {
-	if e.fd >= 0 {
-		_ = syscall.Close(e.fd)
-	}
-	accounts.Add(-1)
+	_ = syscall.Close(e.fd)
+	e.open.Add(-1)
 }
+
+// watch asks for some changes of a file, or of the files in a folder. It returns the
+// number that they will carry, which is negative if the kernel refuses.
+func (e *events) watch(path string, kinds ...changeKind) int {
+	mask := uint32(syscall.IN_EXCL_UNLINK)
+	for _, kind := range kinds {
+		mask |= masks[kind]
+	}
+	number, _ := syscall.InotifyAddWatch(e.fd, path, mask)
+	return number
+}
+
+// watchOpen is watch for an open file, whatever it is called by now.
+func (e *events) watchOpen(file *os.File, kinds ...changeKind) int {
+	return e.watch(fmt.Sprint("/proc/self/fd/", file.Fd()), kinds...)
+}
+
+func (e *events) unwatch(number int) { _, _ = syscall.InotifyRmWatch(e.fd, uint32(number)) }
 
 // read gives note the changes that have been reported so far.
 func (e *events) read(note func(change)) {
@@ -64,22 +72,22 @@ func (e *events) read(note func(change)) {
 		n, _ = syscall.Read(e.fd, e.buffer[:])
 		// Each event is four 32-bit words (watch, mask, cookie, length) and a padded name.
 		for b := e.buffer[:max(n, 0)]; len(b) > 0; {
+			watch := int(int32(binary.NativeEndian.Uint32(b)))
 			mask, cookie := binary.NativeEndian.Uint32(b[4:]), binary.NativeEndian.Uint32(b[8:])
 			end := syscall.SizeofInotifyEvent + binary.NativeEndian.Uint32(b[12:])
-			if kind, ok := changeKinds[mask]; ok {
-				note(change{kind, string(bytes.TrimRight(b[syscall.SizeofInotifyEvent:end], "\x00")), cookie})
+			if kind := slices.Index(masks[:], mask); kind >= 0 {
+				note(change{changeKind(kind), watch, string(bytes.TrimRight(b[syscall.SizeofInotifyEvent:end], "\x00")), cookie})
 			}
 			b = b[end:]
 		}
 	}
 }
 
-// settle waits until every change that can be seen in the folder has been reported.
-// A rename shows a moment before its events do, but holds the folder's lock until
-// they are queued, and reading the folder waits for that lock.
-func (e *events) settle() {
-	if folder, err := os.Open(e.folder); err == nil {
-		_, _ = folder.Readdirnames(1)
-		closeAll(folder)
+// touched returns when a file, or anything about it, was last changed. Unlike its
+// modification time, that cannot be set back.
+func touched(info fs.FileInfo) int64 {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Ctim.Nano()
 	}
+	return info.ModTime().UnixNano()
 }

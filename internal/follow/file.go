@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"time"
 )
 
@@ -24,101 +23,89 @@ type File struct {
 	// Saved is the file's position in the [State] that the watcher went on from, or -1.
 	Saved int
 
-	w    *Watcher // whose lock guards the fields below
-	name string   // where it was last seen
-	file *os.File // nil once the contents are gone
-	info fs.FileInfo
-	// copied says that file is the copy that was made before a truncation.
+	w       *Watcher // whose lock guards the fields below
+	name    string   // where it was last seen
+	content *content // nil once it is gone
+	info    fs.FileInfo
+	// copied says that the content is a copy, and so has no writer.
 	copied bool
+	// orphaned says that it had been removed before the last look began.
+	orphaned bool
 
-	trace   Trace
-	limit   int64     // the size when the reader last looked
-	read    int64     // how far the reader has got
-	born    int64     // the file's own time when it was first seen
-	named   int64     // and when it was last seen under the name
+	trace Trace
+	limit int64 // the size when the reader last looked
+	read  int64 // how far the reader has got
+	// born is the earliest time that its compressed copy can have. logrotate gives
+	// that the time which the file had before the rotation began.
+	born    int64
+	named   int64     // the file's own time when it was last seen under the name
 	stirred time.Time // when it last grew, or was replaced
 }
 
-// openRegular opens a regular file. Anything else counts as absent, since opening
-// a pipe would block.
-func openRegular(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err != nil {
-		return nil, err
-	} else if !info.Mode().IsRegular() {
-		return nil, fs.ErrNotExist
-	}
-	return os.Open(path)
-}
-
-// attach makes file the one to read.
-func (f *File) attach(file *os.File, name string) error {
-	info, err := file.Stat()
-	f.file, f.name, f.info, f.stirred = file, name, info, time.Now()
-	if err == nil {
-		f.born = info.ModTime().UnixNano()
-		f.named = f.born
-	}
-	return err
-}
-
-func (f *File) close() {
-	if f.file != nil {
-		_ = f.file.Close()
-		f.file = nil
-	}
-}
-
-// measure brings the trace up to date, and reports whether the file still holds
-// what it held. The size would not show that if it has grown again since.
-func (f *File) measure() (intact bool, err error) {
-	info, err := f.file.Stat()
+// open opens and measures a file. known is as for [content.first].
+func (w *Watcher) open(path string, packed bool, known Trace) (*File, error) {
+	c, err := w.openContent(path, packed)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	trace := f.trace
-	if info.Size() > trace.Size {
-		trace, err = trace.extend(f.file, info)
-		if errors.Is(err, io.EOF) {
-			return false, nil
-		} else if err != nil {
-			return false, err
+	trace, info, err := c.first(known)
+	if err != nil {
+		c.close()
+		return nil, err
+	}
+	if path == w.real {
+		path = w.path
+	}
+	return &File{w: w, Saved: -1, name: path, content: c, info: info, copied: packed,
+		trace: trace, born: trace.Modified, named: trace.Modified, stirred: time.Now()}, nil
+}
+
+func (w *Watcher) newGap(gap Gap) *File { return &File{w: w, Gap: &gap, Saved: -1, name: w.path} }
+
+func closeAll(files ...*File) {
+	for _, f := range files {
+		if f != nil && f.content != nil {
+			f.content.close()
+			f.content = nil
 		}
 	}
-	// This comes last, so that it vouches for what was just read too.
-	if info.Size() < f.trace.Size || !f.trace.heldBy(f.file) {
-		return false, nil
-	}
-	if trace.Size > f.trace.Size {
-		f.stirred = time.Now()
-	}
-	trace.Modified = info.ModTime().UnixNano()
-	f.trace, f.info = trace, info
-	return true, nil
+}
+
+// continueIn makes the reader go on in a copy of the file, at the same offset.
+func (f *File) continueIn(copied *File) {
+	closeAll(f)
+	f.name, f.content, f.info, f.trace = copied.name, copied.content, copied.info, copied.trace
+	f.copied, f.stirred, f.limit = true, time.Now(), f.trace.length()
 }
 
 // whole reports whether all that was seen of the file has been read.
-func (f *File) whole() bool { return f.read >= f.trace.Size-f.trace.Start }
+func (f *File) whole() bool { return f.read >= f.trace.length() }
+
+// packed reports whether the file was compressed, after which it cannot grow.
+func (f *File) packed() bool { return f.content != nil && f.content.unpacker != nil }
 
 // Fetch reads what the file held at the last [Watcher.Look]. If it has been
 // truncated since, Fetch goes on in its copy, or else ends.
 func (f *File) Fetch(p []byte, offset int64) (int, error) {
 	f.w.mu.Lock()
 	defer f.w.mu.Unlock()
-	for f.file != nil {
+	for f.content != nil {
 		want := min(int64(len(p)), f.limit-offset)
 		if want <= 0 {
 			f.read = offset
 			break
 		}
-		n, err := f.file.ReadAt(p[:want], f.trace.Start+offset)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return 0, err
-		}
-		if err == nil && f.trace.heldBy(f.file) {
+		n, err := f.content.ReadAt(p[:want], f.trace.Start+offset)
+		if err == nil && f.content.still(f.trace) {
 			f.read = offset + want
 			return n, nil
 		}
-		if err := f.w.truncated(f); err != nil {
+		if err != nil && !errors.Is(err, io.EOF) && f.content.still(f.trace) {
+			return 0, err
+		}
+		if err := f.w.recover(f); errors.Is(err, errNotYet) {
+			break
+		} else if err != nil {
 			return 0, err
 		}
 	}
@@ -152,5 +139,5 @@ func (f *File) Status() Status {
 }
 
 func (f *File) finished() bool {
-	return f.file == nil || f != f.w.live && f.whole() && time.Since(f.stirred) >= linger
+	return f.content == nil || f != f.w.live && f.whole() && (f.packed() || time.Since(f.stirred) >= linger)
 }

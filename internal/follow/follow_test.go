@@ -71,10 +71,6 @@ func contents(t *testing.T, w *Watcher) string {
 		text := make([]byte, f.Size())
 		_, err := f.Fetch(text, 0)
 		require.NoError(t, err)
-		if z, err := gzip.NewReader(bytes.NewReader(text)); err == nil {
-			text, err = io.ReadAll(z)
-			require.NoError(t, err)
-		}
 		if f.Gap != nil {
 			text = []byte(map[bool]string{false: "doubt", true: "loss"}[f.Gap.Certain])
 		}
@@ -83,14 +79,16 @@ func contents(t *testing.T, w *Watcher) string {
 	return strings.Join(texts, " ")
 }
 
-// Each case begins with a watcher that has read app.log, and rotates it between two looks.
-var rotations = map[string]struct {
+// rotation begins with a watcher that has read app.log, and rotates it between two looks.
+type rotation struct {
 	first  string
 	rotate func(*folder)
 	want   string
 	// wantRestarted is what a watcher finds that was down meanwhile, if that differs.
 	wantRestarted string
-}{
+}
+
+var rotations = map[string]rotation{
 	"not at all, with a backup": {first: "H\na\n", want: "Hab", rotate: func(d *folder) {
 		d.write("app.log", "b\n")
 		d.write("app.log.1", d.read("app.log"))
@@ -174,15 +172,17 @@ func withWatcher(t *testing.T, first string, script func(*testing.T, *folder, *W
 		d := &folder{t: t, path: t.TempDir(), clock: time.Unix(4e9, 0)}
 		d.write("app.log.0", "H\nold\n")
 		d.write("app.log", first)
-		w, err := watch(d.at("app.log"), nil, false)
-		require.NoError(t, err)
+		w := &Watcher{ctx: t.Context(), path: d.at("app.log"), openFile: os.Open}
+		require.NoError(t, w.start(nil, false))
 		defer w.Close()
 		require.Equal(t, strings.ReplaceAll(first, "\n", ""), contents(t, w))
 		script(t, d, w)
 	})
 }
 
-func TestASearchFindsWhatWasRotated(t *testing.T) {
+func TestASearchFindsWhatWasRotated(t *testing.T) { testRotations(t, rotations) }
+
+func testRotations(t *testing.T, rotations map[string]rotation) {
 	for name, c := range rotations {
 		t.Run(name, func(t *testing.T) {
 			withWatcher(t, c.first, func(t *testing.T, d *folder, w *Watcher) {
@@ -190,7 +190,7 @@ func TestASearchFindsWhatWasRotated(t *testing.T) {
 				c.rotate(d)
 				assert.Equal(t, c.want, contents(t, w))
 
-				restarted, err := Watch(d.at("app.log"), &state)
+				restarted, err := Watch(t.Context(), d.at("app.log"), Config{}, &state)
 				require.NoError(t, err)
 				defer restarted.Close()
 				if c.wantRestarted == "" {

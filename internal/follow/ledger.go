@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // ledger lists the files that take one name, from the kernel's account of their
@@ -14,44 +15,30 @@ type ledger struct {
 	folder, name string
 	events       *events
 	arrivals     []*arrival // those that have not been taken
-	// These are signs of a truncation that the file itself may not show.
-	written, copied bool
+	written      bool       // the file under the name was
+	incomplete   bool       // the kernel has dropped events
 }
 
 // arrival is a file that took the name.
 type arrival struct {
-	name    string // what it is called now; empty if it has left the folder
+	name    string // what it is called now; empty if the ledger has lost sight of it
 	move    uint32 // the rename that it is in the middle of
 	moves   int    // how often its name has changed
 	written bool
 }
 
-// change is one event in the folder.
-type change struct {
-	kind changeKind
-	name string
-	move uint32 // pairs the two halves of a rename
-}
-
-type changeKind uint8
-
-const (
-	created changeKind = iota
-	modified
-	removed
-	movedFrom
-	movedTo
-	overflowed // the kernel has dropped events
-)
-
 func openLedger(path string) *ledger {
-	events := openEvents(filepath.Dir(path))
+	events := openEvents(&ledgers, maxLedgers)
 	if events == nil {
 		return nil
 	}
+	folder, name := filepath.Dir(path), filepath.Base(path)
+	if events.watch(folder, created, modified, removed, movedFrom, movedTo) < 0 {
+		events.close()
+		return nil
+	}
 	// The first arrival is whatever has the name as the account begins.
-	name := filepath.Base(path)
-	return &ledger{folder: filepath.Dir(path), name: name, events: events, arrivals: []*arrival{{name: name}}}
+	return &ledger{folder: folder, name: name, events: events, arrivals: []*arrival{{name: name}}}
 }
 
 func (l *ledger) close() {
@@ -67,16 +54,23 @@ func (l *ledger) forgetFirst() {
 	}
 }
 
+// forgetAll leaves every file so far to a search.
+func (l *ledger) forgetAll() {
+	if l != nil {
+		l.settle()
+		l.arrivals = nil
+	}
+}
+
 // sawWrite reports whether the file under the name was written since the last call.
-func (l *ledger) sawWrite() bool { return l != nil && l.clear(&l.written) }
-
-// sawCopy reports whether a file was created under a rotated name since the last call.
-func (l *ledger) sawCopy() bool { return l != nil && l.clear(&l.copied) }
-
-func (l *ledger) clear(sign *bool) (was bool) {
+func (l *ledger) sawWrite() bool {
+	if l == nil {
+		return false
+	}
 	l.events.read(l.note)
-	was, *sign = *sign, false
-	return was
+	written := l.written
+	l.written = false
+	return written
 }
 
 // waiting returns how many files can be taken.
@@ -88,8 +82,20 @@ func (l *ledger) waiting() int {
 	return len(l.arrivals)
 }
 
-// take opens the oldest arrival. If it is gone, take says whether it had been written.
-func (l *ledger) take() (file *os.File, written bool, err error) {
+// settle notes every change that can be seen in the folder. A rename shows a moment
+// before its events do, but holds the folder's lock until they are queued, and reading
+// the folder waits for that lock.
+func (l *ledger) settle() {
+	if folder, err := os.Open(l.folder); err == nil {
+		_, _ = folder.Readdirnames(1)
+		_ = folder.Close()
+	}
+	l.events.read(l.note)
+}
+
+// take opens the oldest arrival. If it is out of sight, take says whether it had been
+// written. After an error it is still there to be taken.
+func (l *ledger) take(open func(path string) (*File, error)) (file *File, written bool, err error) {
 	if len(l.arrivals) == 0 {
 		return nil, false, nil
 	}
@@ -97,22 +103,21 @@ func (l *ledger) take() (file *os.File, written bool, err error) {
 	for settled := false; !settled; {
 		moves := a.moves
 		if a.name != "" {
-			file, err = openRegular(filepath.Join(l.folder, a.name))
+			file, err = open(filepath.Join(l.folder, a.name))
 		}
 		// If it was renamed meanwhile, that was another file.
-		l.events.settle()
-		l.events.read(l.note)
+		l.settle()
 		settled = a.moves == moves
 		if !settled {
 			closeAll(file)
 			file, err = nil, nil
 		}
 	}
-	l.arrivals = slices.DeleteFunc(l.arrivals, func(other *arrival) bool { return other == a })
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, false, err
 	}
-	return file, a.written, err
+	l.arrivals = slices.DeleteFunc(l.arrivals, func(other *arrival) bool { return other == a })
+	return file, a.written, nil
 }
 
 func (l *ledger) note(c change) {
@@ -121,7 +126,7 @@ func (l *ledger) note(c change) {
 		for _, a := range l.arrivals {
 			*a = arrival{moves: a.moves + 1}
 		}
-		l.arrivals = nil
+		l.arrivals, l.incomplete = nil, true
 		return
 	}
 	known := false
@@ -129,6 +134,10 @@ func (l *ledger) note(c change) {
 		switch {
 		case c.kind == movedTo && a.name == "" && a.move == c.move:
 			a.name, known = c.name, true
+			a.moves++
+		case c.kind == created && l.compresses(c.name, a.name):
+			// It may be overwritten next. A search knows which of the two to read.
+			a.name, a.move = "", 0
 			a.moves++
 		case a.name != c.name:
 		case c.kind == modified:
@@ -143,11 +152,16 @@ func (l *ledger) note(c change) {
 	}
 	switch {
 	case c.name != l.name:
-		l.copied = l.copied || c.kind == created && c.name == unzipped(c.name) && isRotationOf(c.name, l.name)
 	case c.kind == modified:
 		l.written = true
 	case c.kind == created || c.kind == movedTo && !known:
 		l.arrivals = append(l.arrivals, &arrival{name: c.name, written: c.kind == movedTo})
 		l.written = false
 	}
+}
+
+// compresses reports whether name is that of a rotated file's compressed twin.
+func (l *ledger) compresses(name, rotated string) bool {
+	ext, ok := strings.CutPrefix(name, rotated)
+	return ok && slices.Contains(packedExtensions, ext) && isRotationOf(rotated, l.name)
 }

@@ -1,191 +1,211 @@
 package follow
 
 import (
-	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
-// attempts is how often a search is tried while the folder changes under it.
-const attempts = 50
+// attempts is how often one look tries a search while the folder changes under it.
+const attempts = 3
 
-// entry is a file in the folder.
-type entry struct {
-	path  string
-	info  fs.FileInfo
-	taken bool // it is held already, or this search has found it
-}
-
-func (e *entry) name() string    { return filepath.Base(e.path) }
-func (e *entry) modified() int64 { return e.info.ModTime().UnixNano() }
-func (e *entry) zipped() bool    { return strings.HasSuffix(e.path, ".gz") }
-
-// search is one look through the folder for files that once had the name.
+// search is one look through the folders for files that once had the name.
 type search struct {
-	name    string
-	since   int64
-	current *entry   // under the name, or nil
-	others  []*entry // with names like it, oldest first
+	folderListing
+	w    *Watcher
+	name string
+	// moved are the held files that have neither the name nor a rotated one.
+	moved []*File
+	// lost is the held file whose contents are looked for, or nil.
+	lost *File
 
-	known   []*entry // files that were seen before, or nil for each that is missing
-	rotated []*entry // files that were not, in their order
+	rotated []*entry // files that were not seen before, in their order
 	// suspects were written since the last look, but are named as older files are.
 	suspects []*entry
 	doubt    string // why more may be missing
+	denied   error  // a file that was needed may not be opened, or not yet
 }
 
-// findings are the files of a search, opened.
-type findings struct {
-	known, rotated []*os.File
-	current        *os.File
-	doubt          string
-}
+// search lists the folders, and lets choose pick and open files. It starts again if a
+// rotation was under way meanwhile. The caller must close the search.
+func (w *Watcher) search(choose func(*search)) (*search, error) { return w.searchIn(true, choose) }
 
-// search lists the folder, lets choose pick from it, and opens what was picked. It
-// starts again if a rotation was under way meanwhile.
-func (w *Watcher) search(choose func(*search)) (findings, error) {
+// searchIn is search, which keeps to the name's own folder unless told to go everywhere.
+func (w *Watcher) searchIn(everywhere bool, choose func(*search)) (*search, error) {
 	for attempt := 1; ; attempt++ {
-		s, err := w.list()
+		before, err := w.list(everywhere)
 		if err != nil {
-			return findings{}, err
+			return nil, err
 		}
+		s := w.newSearch(before)
 		choose(s)
-		found, err := s.open()
-		after, listErr := w.list()
-		err = errors.Join(err, listErr)
+		for _, e := range s.rotated {
+			s.open(e)
+		}
+		after, err := w.list(everywhere)
+		steady := before.lasted(after) && s.currentIntact()
 		switch {
-		case err == nil && s.sameFiles(after):
-			return found, nil
-		case err == nil && attempt == attempts:
-			found.doubt = "its folder kept changing while it was searched for rotated files"
-			return found, nil
+		case err != nil:
+		case w.ctx.Err() != nil:
+			err = context.Cause(w.ctx)
+		case !steady && attempt < attempts:
+			s.close()
+			continue
+		case (!steady || s.denied != nil) && w.patient():
+			err = errNotYet
+		case s.current != nil && s.current.err != nil && !errors.Is(s.current.err, fs.ErrNotExist):
+			err = s.current.err
 		}
-		closeAll(slices.Concat(found.known, found.rotated, []*os.File{found.current})...)
 		if err != nil {
-			return findings{}, err
+			s.close()
+			return nil, err
 		}
+		s.noteDoubts(steady)
+		return s, nil
 	}
 }
 
-func (w *Watcher) list() (*search, error) {
-	s := &search{name: filepath.Base(w.real), since: w.since}
-	info, err := os.Stat(w.path)
-	if err == nil {
-		s.current = &entry{path: w.path, info: info}
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	// A folder that cannot be listed has no rotated files to offer.
-	files, _ := os.ReadDir(filepath.Dir(w.real))
-	stem := stemOf(s.name)
-	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), stem) {
-			continue
+func (w *Watcher) newSearch(l folderListing) *search {
+	s := &search{folderListing: l, w: w, name: filepath.Base(w.real)}
+	for _, f := range w.held() {
+		e := s.same(f.info)
+		if e != nil {
+			e.taken = true
 		}
-		info, err := file.Info()
-		if err != nil || !info.Mode().IsRegular() || s.current != nil && os.SameFile(info, s.current.info) {
-			continue
+		if !s.current.is(f.info) && (e == nil || e.mark == "") {
+			s.moved = append(s.moved, f)
 		}
-		path := filepath.Join(filepath.Dir(w.real), file.Name())
-		s.others = append(s.others, &entry{path: path, info: info, taken: w.holding(info) != nil})
 	}
-	slices.SortFunc(s.others, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(a.modified(), b.modified()), compareAge(a.name(), b.name()))
-	})
-	return s, nil
+	return s
 }
 
-// sameFiles reports whether two listings have the same files under the same names.
-func (s *search) sameFiles(other *search) bool {
-	infos := map[string]fs.FileInfo{}
-	for _, e := range other.all() {
-		infos[e.path] = e.info
-	}
-	all := s.all()
-	return len(all) == len(infos) && !slices.ContainsFunc(all, func(e *entry) bool { return !os.SameFile(e.info, infos[e.path]) })
+// currentIntact reports whether the file under the name still is as it was opened.
+func (s *search) currentIntact() bool {
+	return s.current == nil || s.current.file == nil || s.current.file.content.still(s.current.file.trace)
 }
 
-func (s *search) all() []*entry {
-	if s.current == nil {
-		return s.others
-	}
-	return append([]*entry{s.current}, s.others...)
-}
-
-// open opens what was picked. A file that has gone meanwhile is left out, and shows
-// in the next listing.
-func (s *search) open() (found findings, err error) {
-	open := func(e *entry) *os.File {
-		if e == nil || err != nil {
-			return nil
-		}
-		file, openErr := openRegular(e.path)
-		if !errors.Is(openErr, fs.ErrNotExist) {
-			err = openErr
-		}
-		return file
-	}
-	for _, e := range s.known {
-		found.known = append(found.known, open(e))
-	}
-	for _, e := range s.rotated {
-		if file := open(e); file != nil {
-			found.rotated = append(found.rotated, file)
-		}
-	}
-	found.current, found.doubt = open(s.current), s.doubt
+func (s *search) noteDoubts(steady bool) {
 	for _, e := range s.suspects {
 		if !e.taken {
-			found.doubt = e.name() + " was written meanwhile, though by its name it is older than the file that was being read"
+			s.doubt = e.name + " was written meanwhile, though by its name it is older than the file that was being read"
 		}
 	}
-	return found, err
-}
-
-func closeAll(files ...*os.File) {
-	for _, file := range files {
-		if file != nil {
-			_ = file.Close()
-		}
+	if !steady {
+		s.doubt = "its folder kept changing while it was searched for rotated files"
 	}
 }
 
-// inspect opens e for the length of a test, which fails if it cannot be opened.
-func inspect(e *entry, test func(*os.File) bool) bool {
-	file, err := openRegular(e.path)
+// close closes the files that have not been handed over.
+func (s *search) close() {
+	for _, e := range s.all() {
+		closeAll(e.file)
+	}
+}
+
+// open opens and measures e for the rest of the search. It returns nil if e is nil or
+// cannot be read.
+func (s *search) open(e *entry) *File {
+	if e == nil {
+		return nil
+	}
+	if e.file != nil || e.err != nil {
+		return e.file
+	}
+	var known Trace
+	if e == s.current {
+		known = s.w.liveTrace
+	}
+	file, err := s.w.open(e.path, e.packed, known)
+	if plain := e.plain(); plain != e && err != nil && (!errors.Is(err, errFormat) || plain.modified() == touched(e.info)) {
+		file, err = s.w.open(plain.path, false, Trace{}) // it only looked shredded: its twin is unfinished
+	}
+	e.file = file
+	s.fail(e, err)
+	return file
+}
+
+// fail notes why e cannot be read, unless err is nil.
+func (s *search) fail(e *entry, err error) {
+	e.err = err
+	if errors.Is(err, fs.ErrPermission) && e.ours {
+		s.denied = err
+	}
+}
+
+// handOver returns e's open file, which the search then leaves open, or else a gap that
+// says why there is none.
+func (s *search) handOver(e *entry) *File {
+	file := e.file
+	if file == nil {
+		return s.w.newGap(Gap{Certain: true, Cause: unreadable(e)})
+	}
+	e.file = nil
+	return file
+}
+
+func unreadable(e *entry) string {
+	err := e.err
+	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Sprintf("it was rotated to %s, which cannot be read: %v", e.path, err)
+}
+
+// holds reports whether e has a trace's bytes in their places. It reads no further
+// than it must, and leaves e as open or closed as it was.
+func (s *search) holds(e *entry, t Trace) bool {
+	if e.file != nil {
+		return t.heldBy(e.file.content) || t.heldBy(e.file.content.file)
+	}
+	if e.err != nil || e.plain() != e {
+		return s.open(e) != nil && s.holds(e, t)
+	}
+	c, err := s.w.openContent(e.path, e.packed)
 	if err != nil {
+		s.fail(e, err)
 		return false
 	}
-	defer closeAll(file)
-	return test(file)
+	defer c.close()
+	// The trace may be of the compressed bytes, if it is from an older checkpoint.
+	return t.heldBy(c) || e.packed && t.heldBy(c.file)
 }
 
-func (s *search) holds(e *entry, t Trace) bool {
-	return inspect(e, func(file *os.File) bool { return t.heldBy(file) || e.zipped() && t.heldZippedBy(file) })
+// beginsWith reports whether f begins with all that e holds.
+func (s *search) beginsWith(f *File, e *entry) bool {
+	if f == nil || !s.holds(e, f.trace.firstLine()) && !s.isShort(e) {
+		return false
+	}
+	start := s.open(e)
+	return start != nil && start.trace.heldBy(f.content)
 }
 
-// untouched reports whether the file under the name has the size and time of t.
-func (s *search) untouched(t Trace) bool {
-	return s.current.info.Size() == t.Size && s.current.modified() == t.Modified
-}
+// isShort reports whether e may end within its first line, and is cheap to read.
+func (s *search) isShort(e *entry) bool { return e.info.Size() <= 2*sampleSize }
 
-// copiesCurrent reports whether the file under the name still holds all of e, which
-// is then a backup, or a copy whose truncation is yet to come.
-func (s *search) copiesCurrent(e *entry) bool {
-	return s.current != nil && inspect(e, func(file *os.File) bool {
-		trace, err := Trace{}.extend(file, e.info)
-		return err == nil && s.holds(s.current, trace)
+// free reports whether e is neither taken nor a copy of a file that is held. Such a copy
+// is what a file leaves that has been compressed, or moved to another disk.
+func (s *search) free(e *entry) bool {
+	return !e.taken && !slices.ContainsFunc(s.moved, func(f *File) bool {
+		return f != s.lost && s.isCopyOf(f, e)
 	})
 }
 
-// take returns the oldest entry that is still free and passes the test, or nil.
+func (s *search) isCopyOf(f *File, e *entry) bool {
+	if f.content.still(f.trace) {
+		return s.beginsWith(f, e) && e.file.trace.Size > 0
+	}
+	// It has been shredded, and only its trace is left.
+	return s.holds(e, f.trace) && (!f.trace.bare() || s.open(e) != nil && e.file.trace.Size == f.trace.Size)
+}
+
+// take returns the oldest entry that passes the test and is free, or nil.
 func (s *search) take(test func(*entry) bool) *entry {
 	for _, e := range s.others {
-		if !e.taken && !s.beingZipped(e) && test(e) {
+		if !e.taken && test(e) && s.free(e) {
 			e.taken = true
 			return e
 		}
@@ -193,51 +213,23 @@ func (s *search) take(test func(*entry) bool) *entry {
 	return nil
 }
 
-// beingZipped reports whether e is the gzipped twin of a file that is still there.
-func (s *search) beingZipped(e *entry) bool {
-	return e.zipped() && slices.ContainsFunc(s.others, func(other *entry) bool { return other.path+".gz" == e.path })
-}
-
-// same returns the entry of an open file, or nil.
+// same returns the entry of an open file that is not under the name, or nil.
 func (s *search) same(info fs.FileInfo) *entry {
 	for _, e := range s.others {
-		if os.SameFile(e.info, info) {
+		if e.is(info) {
 			return e
 		}
 	}
 	return nil
 }
 
-// firstRotated finds a file that has grown and been rotated since the last look. It
-// goes by names and times too, so it serves a trace that says little or nothing.
-func (s *search) firstRotated(t Trace) *entry {
-	return s.take(func(e *entry) bool {
-		return e.modified() > s.since && isRotationOf(e.name(), s.name) && s.holds(e, t) && !s.copiesCurrent(e)
-	})
-}
-
-// renamed finds a file by its contents.
-func (s *search) renamed(t Trace) *entry {
-	earliest := t.Modified
-	if !t.bare() {
-		earliest = toSecond(earliest)
+// staged returns the file that a rotation has taken off the name and has yet to copy,
+// or nil.
+func (s *search) staged() *entry {
+	for _, e := range s.others {
+		if e.name == s.name+stagedSuffix {
+			return e
+		}
 	}
-	return s.take(func(e *entry) bool {
-		return e.modified() >= earliest && (!t.bare() || isRotationOf(e.name(), s.name)) && s.holds(e, t)
-	})
-}
-
-// earlierCopy finds a copy that lacks the last lines of a file first seen at born.
-func (s *search) earlierCopy(t Trace, born int64) *entry {
-	return s.take(func(e *entry) bool {
-		return e.modified() >= born && inspect(e, func(file *os.File) bool { return t.beginsWith(file, e.info.Size()) })
-	})
-}
-
-// dropUnfinishedCopy leaves out the newest rotated file if its lines are still
-// under the name, where they will be read.
-func (s *search) dropUnfinishedCopy() {
-	if last := len(s.rotated) - 1; last >= 0 && s.copiesCurrent(s.rotated[last]) {
-		s.rotated = s.rotated[:last]
-	}
+	return nil
 }

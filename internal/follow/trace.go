@@ -2,18 +2,16 @@ package follow
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 )
 
 // sampleSize is how many bytes a trace keeps of each end of a file.
 const sampleSize = 1024
 
 // Trace is enough of a file to know it again, under another name, longer, copied
-// or gzipped. Its slices are never changed.
+// or compressed. Its slices are never changed.
 type Trace struct {
 	Size int64
 	// Start counts the NULs at the front, which a truncation leaves if the writer
@@ -65,12 +63,6 @@ func (t Trace) heldBy(f io.ReaderAt) bool {
 	return has(t.Head, t.Start) && has(t.Tail, t.Size-int64(len(t.Tail)))
 }
 
-// heldZippedBy is heldBy for a file that may have been gzipped since.
-func (t Trace) heldZippedBy(f *os.File) bool {
-	z, err := gzip.NewReader(f)
-	return err == nil && t.heldBy(&forwards{from: z})
-}
-
 // beginsWith reports whether f, which is size bytes long, could be a copy of the
 // file from before its last lines were written.
 func (t Trace) beginsWith(f io.ReaderAt, size int64) bool {
@@ -85,16 +77,11 @@ func (t Trace) beginsWith(f io.ReaderAt, size int64) bool {
 // it has been written and truncated.
 func (t Trace) bare() bool { return len(t.Tail) == 0 && bytes.Count(t.Head, []byte("\n")) <= 1 }
 
-// forwards reads a stream at offsets that only increase.
-type forwards struct {
-	from io.Reader
-	at   int64
-}
+// length is the size without the NULs at the front.
+func (t Trace) length() int64 { return t.Size - t.Start }
 
-func (f *forwards) ReadAt(p []byte, offset int64) (int, error) {
-	if _, err := io.CopyN(io.Discard, f.from, offset-f.at); err != nil {
-		return 0, err
-	}
-	f.at = offset + int64(len(p))
-	return io.ReadFull(f.from, p)
+// firstLine returns the trace of the file's first line, or of as much of it as t has.
+func (t Trace) firstLine() Trace {
+	line, _, _ := bytes.Cut(t.Head, []byte("\n"))
+	return Trace{Start: t.Start, Head: line}
 }

@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,52 +17,156 @@ const (
 	Poll = 20 * time.Millisecond
 	// linger is the silence after which a replaced file's writer seems to have left it.
 	linger = 5 * time.Second
-	// This many replaced files stay open for good, and this many while they linger.
-	keptFiles, lingeringFiles = 8, 128
+	// patience is how long a rotation that is half done is waited for.
+	patience = 5 * time.Second
 	// maxFiles bounds the files that are open, read or not.
 	maxFiles = 1024
 )
 
+var errTooMany = fmt.Errorf("it was rotated faster than it was read, and more than the limit of %d files are waiting", maxFiles)
+
+// Config says what a watcher cannot find out for itself.
+type Config struct {
+	// Folders are searched for rotated files too.
+	Folders []string
+	// Decompressors read the rotated files that have an extension, such as ".xz".
+	Decompressors map[string]Decompressor
+}
+
 // Watcher holds the files that have had one name, oldest first.
 type Watcher struct {
-	path string
+	ctx      context.Context // ends the decompressing of a long file
+	path     string
+	config   Config
+	openFile func(string) (*os.File, error)
 
-	mu     sync.Mutex
-	real   string // path, with symbolic links resolved
-	ledger *ledger
-	files  []*File
-	live   *File // the last to have the name, or nil
-	since  int64 // the folder's time at the last look: what is newer came later
-	looked time.Time
-	err    error // ends the watch
+	mu        sync.Mutex
+	real      string      // path, with symbolic links resolved
+	folder    fs.FileInfo // that it is in, as of the last look
+	ledger    *ledger
+	witness   *witness
+	files     []*File
+	live      *File // the last to have the name, or nil
+	liveTrace Trace // the last that was seen under the name
+	backlog   backlog
+	signs     signs
+
+	// since is the time of the folder or the live file at the last look, whichever is
+	// later. A rotated file that is newer came later. One of the same time did too if it
+	// is not held, unless that time is stale: some older file may have it.
+	since, stale int64
+	looked       time.Time
+	waiting      time.Time // since when the looks have ended in errNotYet
+	err          error     // ends the watch
 
 	timer  *time.Timer
 	closed bool
 	ticks  sync.WaitGroup
 }
 
+// signs are what suggests a truncation that the live file itself may not show.
+type signs struct{ written, folderChanged bool }
+
+func (s signs) any() bool { return s.written || s.folderChanged }
+
 // Watch begins to follow path, whose folder must exist. Given a state, it goes on
 // from there. Call [Watcher.Close] when done.
-func Watch(path string, from *State) (*Watcher, error) { return watch(path, from, true) }
-
-func watch(path string, from *State, withLedger bool) (*Watcher, error) {
-	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+func Watch(ctx context.Context, path string, config Config, from *State) (*Watcher, error) {
+	w := &Watcher{ctx: ctx, path: path, config: config, openFile: os.Open}
+	if err := w.start(from, true); err != nil {
 		return nil, err
 	}
-	w := &Watcher{path: path, real: path}
+	return w, nil
+}
+
+func (w *Watcher) start(from *State, withAccounts bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.real = w.path
 	w.resolve()
-	if withLedger {
-		w.ledger = openLedger(w.real)
+	folder, err := os.Stat(filepath.Dir(w.real))
+	if err != nil {
+		return err
+	}
+	w.folder = folder
+	if withAccounts {
+		w.openAccounts()
 	}
 	if from != nil {
-		w.err = w.restore(from)
+		w.insist(func() error { return w.restore(from) })
 	}
-	w.look()
+	w.insist(w.update)
+	w.release()
+	w.survey(from == nil)
 	w.ticks.Add(1)
 	w.timer = time.AfterFunc(Poll, w.tick)
-	return w, nil
+	return nil
+}
+
+// survey looks at the rotated files that there are as the watch begins.
+func (w *Watcher) survey(first bool) {
+	l, _ := w.list(true) // if that fails, so has the look
+	w.watchArchives(l.archives)
+	if !first {
+		return
+	}
+	w.stale = w.since
+	for _, e := range l.others {
+		if e.mark != "" && w.live != nil {
+			w.live.born = max(w.live.born, e.modified()+1)
+		}
+	}
+}
+
+func (w *Watcher) openAccounts() {
+	w.ledger, w.witness = openLedger(w.real), openWitness(w.real)
+	if w.live != nil && w.live.content != nil {
+		w.witness.watchFile(w.live.content.file)
+	}
+}
+
+func (w *Watcher) closeAccounts() {
+	w.ledger.close()
+	w.witness.close()
+}
+
+func (w *Watcher) watchArchives(folders []string) {
+	for _, folder := range slices.Concat(folders, w.config.Folders) {
+		w.witness.watchFolder(folder)
+	}
+}
+
+// errNotYet ends a look that has met a rotation half done. The next look tries again.
+var errNotYet = errors.New("a rotation is under way")
+
+// patient reports whether a look may still end in errNotYet.
+func (w *Watcher) patient() bool {
+	if w.waiting.IsZero() {
+		w.waiting = time.Now()
+	}
+	return time.Since(w.waiting) < patience
+}
+
+// try takes a step, unless the watch has ended, and reports whether that is done with.
+func (w *Watcher) try(step func() error) bool {
+	w.looked = time.Now()
+	if w.err != nil {
+		return true
+	}
+	err := step()
+	if errors.Is(err, errNotYet) {
+		return false
+	}
+	w.err, w.waiting = err, time.Time{}
+	return true
+}
+
+// insist tries a step until it is done with.
+func (w *Watcher) insist(step func() error) {
+	for !w.try(step) {
+		time.Sleep(Poll)
+		w.err = context.Cause(w.ctx)
+	}
 }
 
 // tick looks if the reader has not, as when a slow sink holds it back.
@@ -73,7 +178,7 @@ func (w *Watcher) tick() {
 		return
 	}
 	if time.Since(w.looked) >= Poll/2 {
-		w.look()
+		w.try(w.update)
 	}
 	w.timer.Reset(Poll)
 }
@@ -87,10 +192,8 @@ func (w *Watcher) Close() {
 	}
 	w.mu.Unlock()
 	w.ticks.Wait()
-	w.ledger.close()
-	for _, f := range w.files {
-		f.close()
-	}
+	w.closeAccounts()
+	closeAll(w.held()...)
 }
 
 // Look returns the files, oldest first, and lets [File.Fetch] read what they hold
@@ -99,38 +202,34 @@ func (w *Watcher) Close() {
 func (w *Watcher) Look() ([]*File, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.look()
-	for _, f := range w.files {
-		f.limit = f.trace.Size - f.trace.Start
+	// Half a look may have seen a file's new rows, and not the earlier ones of another.
+	if w.try(w.update) {
+		w.release()
 	}
 	return slices.Clone(w.files), w.err
 }
 
-func (w *Watcher) look() {
-	if w.err == nil {
-		w.err = w.update()
+// release lets the reader fetch all that has been seen.
+func (w *Watcher) release() {
+	for _, f := range w.files {
+		f.limit = f.trace.length()
 	}
-	w.looked = time.Now()
 }
 
-// update finds out what has happened since the last look.
+// update is one look. It finds out what has happened since the last.
 func (w *Watcher) update() error {
-	since := w.since
-	if folder, err := os.Stat(filepath.Dir(w.real)); err == nil {
-		since = folder.ModTime().UnixNano()
+	removed := slices.DeleteFunc(w.held(), func(f *File) bool { return !unlinked(f.info) })
+	folder, err := os.Stat(filepath.Dir(w.real))
+	if err != nil {
+		folder = w.folder // it may come back
 	}
-	was := w.live
-	bare := was != nil && was.trace.bare()
-	written := w.ledger.sawWrite()
-	// A file that has yet to be measured only seems bare.
-	if bare && was.trace.Modified != 0 && since != w.since {
-		if err := w.searchForCopy(); err != nil {
-			return err
-		}
-	}
+	written, stray := w.ledger.sawWrite(), w.witness.sawStray()
+	w.signs.written = w.signs.written || written && stray
+	w.signs.folderChanged = !folder.ModTime().Equal(w.folder.ModTime())
 	if err := w.measure(w.live); err != nil {
 		return err
 	}
+	w.signs = signs{}
 	if err := w.adoptArrivals(); err != nil {
 		return err
 	}
@@ -141,72 +240,22 @@ func (w *Watcher) update() error {
 			return err
 		}
 	}
-	copied := w.ledger.sawCopy()
-	if bare && was == w.live && (copied || written && was.trace.Size == 0) {
-		w.addGap(Gap{Cause: "the file may have been written and truncated between two looks"})
+	for _, f := range removed {
+		f.orphaned = unlinked(f.info)
 	}
-	w.since = since
+	w.advance(folder)
 	if len(w.files) > maxFiles {
-		return fmt.Errorf("it was rotated faster than it was read, and more than the limit of %d files are waiting", maxFiles)
+		return errTooMany
 	}
 	return nil
 }
 
-func (w *Watcher) measure(f *File) error {
-	if f == nil || f.file == nil {
-		return nil
+// advance says that all is accounted for that had happened when the folder was like this.
+func (w *Watcher) advance(folder fs.FileInfo) {
+	w.folder, w.since = folder, folder.ModTime().UnixNano()
+	if w.live != nil {
+		w.since = max(w.since, w.live.trace.Modified)
 	}
-	intact, err := f.measure()
-	if err != nil || intact {
-		return err
-	}
-	return w.truncated(f)
-}
-
-// adoptArrivals adds the files that have taken the name since the last look.
-func (w *Watcher) adoptArrivals() error {
-	// Asked before the ledger is, so that the ledger knows of whatever this sees.
-	replaced := w.replaced()
-	arrived := false
-	for range w.ledger.waiting() {
-		file, written, err := w.ledger.take()
-		switch {
-		case err != nil:
-			return err
-		case file != nil:
-			arrived = true
-			if err := w.adopt(file, true); err != nil {
-				return err
-			}
-		case written:
-			w.addGap(Gap{Certain: true, Cause: "a file that took its name was removed or moved out of the folder before it could be opened"})
-		}
-	}
-	if replaced && !arrived {
-		if err := w.searchAfterRename(); err != nil {
-			return err
-		}
-	}
-	if replaced && w.resolve() && w.ledger != nil {
-		w.ledger.close()
-		w.ledger = openLedger(w.real)
-		w.ledger.forgetFirst()
-	}
-	return nil
-}
-
-// replaced reports whether the name leads to another file than the live one. If
-// it leads to the live one, that is noted.
-func (w *Watcher) replaced() bool {
-	info, err := os.Stat(w.path)
-	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist)
-	}
-	if w.live == nil || !os.SameFile(info, w.live.info) {
-		return true
-	}
-	w.live.named = info.ModTime().UnixNano()
-	return false
 }
 
 // resolve follows the name's symbolic links, and reports whether they have changed.
@@ -219,77 +268,42 @@ func (w *Watcher) resolve() bool {
 	return true
 }
 
-// adopt adds a file, unless it is held already. The live one is that under the name.
-func (w *Watcher) adopt(file *os.File, live bool) error {
-	name := file.Name()
-	if name == w.real {
-		name = w.path
-	}
-	f := &File{w: w, Saved: -1}
-	if err := f.attach(file, name); err != nil {
-		f.close()
-		return err
+// adopt adds a gap, or a file that is not held already. The live file is the last to
+// have had the name.
+func (w *Watcher) adopt(f *File, live bool) {
+	if f.Gap != nil {
+		w.files = append(w.files, f)
+		return
 	}
 	if held := w.holding(f.info); held != nil {
-		f.close()
+		closeAll(f)
 		f = held
 	} else {
 		w.files = append(w.files, f)
 	}
-	if live && w.live != nil {
+	if !live {
+		return
+	}
+	if w.live != nil {
 		w.live.stirred = time.Now()
 	}
-	if live {
-		w.live = f
-	}
-	return nil
+	w.live, w.liveTrace = f, f.trace
+	w.witness.watchFile(f.content.file)
 }
 
-// holding returns the open file that info describes, or nil.
+func (w *Watcher) addGap(gap Gap) { w.adopt(w.newGap(gap), false) }
+
+// held returns the files that are open.
+func (w *Watcher) held() []*File {
+	return slices.DeleteFunc(slices.Concat(w.files, w.backlog.open), func(f *File) bool { return f.content == nil })
+}
+
+// holding returns the adopted file that info describes, or nil.
 func (w *Watcher) holding(info fs.FileInfo) *File {
 	for _, f := range w.files {
-		if f.file != nil && os.SameFile(f.info, info) {
+		if f.content != nil && os.SameFile(f.info, info) {
 			return f
 		}
 	}
 	return nil
-}
-
-func (w *Watcher) addGap(gap Gap) {
-	w.files = append(w.files, &File{w: w, Gap: &gap, Saved: -1, name: w.path})
-}
-
-// Spent returns those of the files that need not stay open: they have been read,
-// and are gone, removed, or the quietest of too many.
-func (w *Watcher) Spent(files []*File) []*File {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	var spent, kept []*File
-	for _, f := range files {
-		switch {
-		case f.Gap != nil:
-		case f.file == nil || f.finished() && unlinked(f.info):
-			spent = append(spent, f)
-		case f != w.live && f.whole():
-			kept = append(kept, f)
-		}
-	}
-	slices.SortStableFunc(kept, func(a, b *File) int { return a.stirred.Compare(b.stirred) })
-	for len(kept) > lingeringFiles || len(kept) > keptFiles && kept[0].finished() {
-		spent, kept = append(spent, kept[0]), kept[1:]
-	}
-	return spent
-}
-
-// Drop closes and forgets a file that is spent, or a gap that has been reported. It
-// returns false, and keeps the file, if that has grown or got its name back since.
-func (w *Watcher) Drop(f *File) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if f == w.live || f.file != nil && !f.whole() {
-		return false
-	}
-	f.close()
-	w.files = slices.DeleteFunc(w.files, func(other *File) bool { return other == f })
-	return true
 }
