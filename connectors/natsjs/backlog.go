@@ -58,7 +58,7 @@ func (w *writer[T]) countTies(ctx context.Context, o *outbox, skip int64) (map[s
 		return ties, err
 	}
 	u := unpacker[T]{decode: w.decoder()}
-	l := newLane([]string{o.subject}, 8, w.fullBody())
+	l := newLane([]string{o.subject}, pull{messages: 8, bytes: pullBudget}, w.fullBody())
 	return ties, o.follow(ctx, l, previous, math.MaxInt64, func(m *message) (bool, error) {
 		if m.count > o.count {
 			return false, ErrReplaced

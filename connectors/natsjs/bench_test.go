@@ -24,7 +24,7 @@ import (
 // messages of the same size. It has no limit of one in flight and no checksum.
 const (
 	benchEvents = 4_000_000
-	benchBody   = 1000 << 10
+	benchBody   = 766 << 10
 )
 
 var le = binary.LittleEndian

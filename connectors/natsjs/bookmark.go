@@ -14,14 +14,16 @@ type bookmark struct {
 	From      event.Index // ReadFrom's
 	Seq       uint64      // 0 before the first message
 	Created   time.Time   // of the JetStream stream
+	Seen      sighting    `checkpoint:",added"`
 	Writer    string
 	Count     int64
 	Ended     bool
 	AfterLoss bool // the writer of that message had found the partition expired
 }
 
-func (b bookmark) after(m *message, created time.Time) bookmark {
-	return bookmark{From: b.From, Seq: m.seq, Created: created, Writer: m.writer, Count: m.count, Ended: m.ended, AfterLoss: m.followsLoss()}
+func (b bookmark) after(m *message, s *store) bookmark {
+	created, seen := s.identity()
+	return bookmark{From: b.From, Seq: m.seq, Created: created, Seen: seen, Writer: m.writer, Count: m.count, Ended: m.ended, AfterLoss: m.followsLoss()}
 }
 
 // message returns as much of the message as the next one is checked against.

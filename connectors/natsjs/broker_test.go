@@ -64,6 +64,11 @@ func newBrokerWith(t testing.TB, setup func(*server.Options), changes ...func(*j
 	return b
 }
 
+// configured gives the server the accounts and users of a configuration file.
+func configured(t testing.TB, text string) func(*server.Options) {
+	return func(o *server.Options) { require.NoError(t, o.ProcessConfigString(text)) }
+}
+
 func (b *broker) connect(opts ...nats.Option) jetstream.JetStream {
 	opts = append(opts, nats.MaxReconnects(-1), nats.ReconnectWait(5*time.Millisecond), nats.ReconnectJitter(0, 0))
 	conn, err := nats.Connect(b.server.ClientURL(), opts...)

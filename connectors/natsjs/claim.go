@@ -42,6 +42,7 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 			if err != nil {
 				return err
 			}
+			w.older = run.notes.older
 		}
 		o, err := w.claim(ctx, p, &run)
 		for errors.Is(err, ErrReplaced) { // the old writer got one more message in
@@ -89,7 +90,9 @@ func (w *writer[T]) claim(ctx context.Context, p *partition, run *takeover) (*ou
 
 	const otherHeaders = 512
 	o.room = p.maxMessage() - len(run.shape) - otherHeaders
-	o.full = min(w.fullBody(), o.room)
+	// Any program may fetch a message as base64, and that too should fit in max_payload.
+	fetchable := int(p.js.Conn().MaxPayload())/4*3 - len(run.shape) - 2*otherHeaders
+	o.full = min(w.fullBody(), o.room, fetchable)
 	if o.ended {
 		return o, nil
 	}

@@ -128,6 +128,24 @@ func TestAnExpiredTopicIsToldFromANewOne(t *testing.T) {
 	})
 }
 
+func TestAnExpiredTopicWithNoNoteIsNoticedOnAStreamOfItsOwn(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t, func(c *jetstream.StreamConfig) { c.Subjects, c.MaxAge = []string{"t.ticks.*"}, time.Hour })
+	topic := b.topic(2)
+	for _, m := range releasedMessages(t) { // release dd1bdef left no note
+		if m.Subject == "t.ticks.0" || m.Subject == "t.ticks.1" {
+			b.send(m.Subject, string(m.Data))
+		}
+	}
+	b.expire("t.ticks.*")
+	assert.ErrorContains(t, errorOf(read(t, topic)), "has been written, but all its "+expired)
+
+	for worker := range 2 { // the note of the first must not make the second's share look new
+		require.NoError(t, write(t, topic.Share(worker, 2), nil, natsjs.Live))
+		assert.ErrorContains(t, errorOf(read(t, topic.Share(worker, 2))), expired)
+	}
+}
+
 func TestAWaitingReaderRefusesAStreamThatWasMadeAgain(t *testing.T) {
 	t.Parallel()
 	for _, refill := range []ticks{numbered(100, 105), nil} {

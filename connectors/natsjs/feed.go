@@ -2,34 +2,26 @@ package natsjs
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// delivery is a message from a consumer.
-type delivery struct {
-	jetstream.RawStreamMsg
-	reply string // where an acknowledgement goes
-}
-
 // feed gives the messages of some subjects in the order of the stream. Whatever
 // goes wrong with its consumer, it starts one again after the last message.
 type feed struct {
 	*store
-	subjects []string
-	prefetch int
+	subjects []string // none stands for all
+	prefetch pull
 	seq      uint64 // of the last message given
-	// rewind, if set, makes a durable consumer start again, perhaps before seq.
-	// Otherwise the feed makes consumers of its own, and deletes them.
-	rewind func(context.Context) (*jetstream.ConsumerInfo, error)
+	// attach, if set, supplies each consumer, which may start before seq.
+	attach func(context.Context) (*jetstream.ConsumerInfo, error)
 
-	made   string // the name of its own consumer
-	puller *puller
-	tries  attempts
+	made    string // the name of a consumer of its own, which may exist
+	counted bool   // among the feeds of the connection
+	puller  *puller
+	tries   attempts
 }
 
 // next returns the next message, or nil if none has come by the deadline.
@@ -47,8 +39,11 @@ func (f *feed) next(ctx context.Context, deadline time.Time) (*delivery, error) 
 		if d != nil {
 			f.seq = max(f.seq, d.Sequence)
 		}
-		if err == nil || ctx.Err() != nil {
-			return d, err
+		if err == nil {
+			return d, nil
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
 		f.stop(ctx)
 		if err := f.tries.failed(ctx, f.js.Conn(), pullSubject, err); err != nil {
@@ -57,89 +52,51 @@ func (f *feed) next(ctx context.Context, deadline time.Time) (*delivery, error) 
 	}
 }
 
-// ready reports whether the broker has sent something that next has yet to take.
-func (f *feed) ready() bool { return f.puller != nil && len(f.puller.replies) > 0 }
+// ready reports whether next would return a message at once.
+func (f *feed) ready() bool { return f.puller != nil && f.puller.ready() }
+
+// passed returns, after next has returned no message, the sequence up to which the
+// stream holds none that is still to be given.
+func (f *feed) passed() uint64 { return max(f.seq, f.puller.passed) }
 
 func (f *feed) start(ctx context.Context) error {
-	attach := f.rewind
-	if attach == nil {
-		attach = f.create
+	if !f.counted {
+		linkOf(f.js.Conn()).feeds.Add(1)
+		f.counted = true
 	}
-	consumer, err := attach(ctx)
+	consumer, err := f.consumer(ctx)
 	if err != nil {
 		return err
 	}
 	// The consumer goes with its stream. If the stream is still the same now, then
 	// all that this consumer gives comes from it.
-	if _, err := f.current(ctx); err != nil {
+	info, err := f.current(ctx)
+	if err != nil {
+		return err
+	}
+	if err := mustHold(info, f.seq); err != nil {
 		return err
 	}
 	f.puller, err = newPuller(f.js, consumer, f.prefetch)
 	return err
 }
 
-// abandonedAfter is how long the broker keeps the consumer of a killed process.
-const abandonedAfter = 10 * time.Second
-
-func (f *feed) create(ctx context.Context) (consumer *jetstream.ConsumerInfo, err error) {
-	f.made = "braid-" + rand.Text()
-	config := jetstream.ConsumerConfig{
-		Name: f.made, DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: f.seq + 1,
-		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: abandonedAfter,
+func (f *feed) consumer(ctx context.Context) (*jetstream.ConsumerInfo, error) {
+	if f.attach != nil {
+		return f.attach(ctx)
 	}
-	if limit := f.config.ConsumerLimits.InactiveThreshold; limit > 0 {
-		config.InactiveThreshold = min(limit, abandonedAfter)
-	}
-	if len(f.subjects) == 1 {
-		config.FilterSubject = f.subjects[0] // a permission can name this one, since it is part of the request's subject
-	} else {
-		config.FilterSubjects = f.subjects
-	}
-	err = f.retry(ctx, "CONSUMER.CREATE", func(ctx context.Context) error {
-		// If the answer were not awaited, stop could delete the consumer before it exists.
-		ctx, cancel := f.linger(ctx)
-		defer cancel()
-		made, err := f.stream.CreateOrUpdateConsumer(ctx, config)
-		if err == nil {
-			consumer = made.CachedInfo()
-		}
-		return err
-	})
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		return nil, fmt.Errorf("stream %s has been deleted", f.config.Name)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("making a consumer on stream %s: %w", f.config.Name, err)
-	}
-	return consumer, nil
-}
-
-// linger returns a context that outlasts ctx by a second, while there is a broker
-// to wait for.
-func (f *feed) linger(ctx context.Context) (context.Context, context.CancelFunc) {
-	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() {
-		if f.js.Conn().IsConnected() {
-			time.AfterFunc(time.Second, cancel)
-		} else {
-			cancel()
-		}
-	})
-	return longer, func() {
-		stop()
-		cancel()
-	}
+	return f.create(ctx, startingAt(f.seq+1))
 }
 
 // stop gives up the consumer. A later call of next starts another.
 func (f *feed) stop(ctx context.Context) {
 	if f.puller != nil {
 		f.puller.close()
+		f.puller = nil
 	}
-	if f.made != "" && f.js.Conn().IsConnected() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
-		_ = f.stream.DeleteConsumer(ctx, f.made) // failing that, the broker deletes it when it is abandoned
+	f.discard(ctx)
+	if f.counted {
+		linkOf(f.js.Conn()).feeds.Add(-1)
+		f.counted = false
 	}
-	f.puller, f.made = nil, ""
 }

@@ -18,8 +18,8 @@ const maxLanes = 64
 // not fit is dropped, and the owner fetches it from the stream later.
 type lane struct {
 	subjects []string // as published
-	prefetch int      // messages
-	trayRoom int      // bytes
+	prefetch pull
+	trayRoom int // bytes
 	turn     chan struct{}
 
 	mu      sync.Mutex // guards the fields below, and the trays
@@ -39,18 +39,16 @@ type tray struct {
 	filled chan struct{}
 }
 
-func newLane(subjects []string, prefetch, trayRoom int) *lane {
+func newLane(subjects []string, prefetch pull, trayRoom int) *lane {
 	return &lane{subjects: subjects, prefetch: prefetch, trayRoom: trayRoom, turn: make(chan struct{}, 1)}
 }
 
 // lanes deals the partitions of the share out, and returns the lane of each. They
-// divide a budget that is well below what a server queues for one connection
-// before it drops it as too slow.
+// divide the connection's budget.
 func (t *topic[T]) lanes() []*lane {
-	const budget = 16 << 20
 	count := min(len(t.own), maxLanes)
-	prefetch := min(max(budget/t.fullBody()/count, 2), 64)
-	trayRoom := max(budget/len(t.own), 2*t.fullBody())
+	prefetch := pull{messages: 64, bytes: pullBudget / count}
+	trayRoom := max(pullBudget/len(t.own), 2*t.fullBody())
 	lanes := make([]*lane, len(t.own))
 	for i, n := range t.own {
 		if i < count {
@@ -89,9 +87,10 @@ func (l *lane) join(p *partition, seq uint64) (*member, error) {
 		l.feed = f
 	}
 	if l.feed.config.Name != p.config.Name { // the topic is spread over several streams
-		return newLane([]string{p.subject}, 2, l.trayRoom).join(p, seq)
+		return newLane([]string{p.subject}, l.prefetch, l.trayRoom).join(p, seq)
 	}
-	if err := p.mustDateFrom(l.feed.created); err != nil {
+	created, seen := l.feed.identity()
+	if err := p.mustReach(0, created, seen); err != nil {
 		return nil, err
 	}
 	l.members++
@@ -123,8 +122,12 @@ func (m *member) next(ctx context.Context, deadline time.Time) (*jetstream.RawSt
 				return nil, err
 			}
 		}
-		if raw != nil || !time.Now().Before(deadline) {
+		if raw != nil {
+			m.saw(raw.Sequence, raw.Time)
 			return raw, nil
+		}
+		if !time.Now().Before(deadline) {
+			return nil, nil
 		}
 		if behind {
 			continue

@@ -20,37 +20,54 @@ const (
 	noteWorker  = "braid.worker"
 	noteWorkers = "braid.workers"
 	noteEnded   = "braid.ended"
+	noteOlder   = "braid.older" // the whole topic had been begun before it had a note
 )
 
-// notes is the metadata of a stream's consumers.
-type notes []map[string]string
+// notes is what a stream knows of a topic, beside its messages.
+type notes struct {
+	shares []map[string]string
+	older  bool
+}
 
 // of says what the notes know of a partition.
 func (all notes) of(p *partition) (begun, ended bool) {
-	for _, note := range all {
-		workers, _ := strconv.Atoi(note[noteWorkers]) // 0 for a consumer that is no note
-		if note[noteTopic] == p.stem && workers > 0 && note[noteWorker] == strconv.Itoa(p.number%workers) {
+	for _, note := range all.shares {
+		workers, _ := strconv.Atoi(note[noteWorkers]) // 0 if someone has changed it
+		if workers > 0 && note[noteWorker] == strconv.Itoa(p.number%workers) {
 			begun = true
 			ended = ended || note[noteEnded] == "true"
 		}
 	}
-	return begun, ended
+	return begun || all.older, ended
 }
 
-// notes returns none to a user who may not list consumers.
-func (s *store) notes(ctx context.Context) (all notes, err error) {
-	err = s.retry(ctx, "CONSUMER.LIST", func(ctx context.Context) error {
-		all = nil
-		consumers := s.stream.ListConsumers(ctx)
-		for info := range consumers.Info() {
-			all = append(all, info.Config.Metadata)
+// notes finds those of the partition's topic. A topic may have none although it has
+// been written: release dd1bdef left none, and limits or permissions can rule them
+// out. That shows only if the stream stores nothing else, and has lost messages.
+func (p *partition) notes(ctx context.Context) (all notes, err error) {
+	info, err := p.current(ctx)
+	if err != nil {
+		return all, err
+	}
+	err = p.retry(ctx, "CONSUMER.LIST", func(ctx context.Context) error {
+		all = notes{}
+		consumers := p.stream.ListConsumers(ctx)
+		for consumer := range consumers.Info() {
+			if note := consumer.Config.Metadata; note[noteTopic] == p.stem {
+				all.shares = append(all.shares, note)
+				all.older = all.older || note[noteOlder] == "true"
+			}
 		}
 		return consumers.Err()
 	})
-	if errors.Is(err, nats.ErrPermissionViolation) {
-		return nil, nil
+	if err != nil && !errors.Is(err, nats.ErrPermissionViolation) {
+		return all, err
 	}
-	return all, err
+	if len(all.shares) == 0 {
+		lost := info.State.FirstSeq > max(info.Config.FirstSeq, 1)
+		all.older = lost && takesAll(p.stem+".*", &info.Config)
+	}
+	return all, nil
 }
 
 // leaveNote records that the share has been begun, or has ended. A writer goes on
@@ -67,7 +84,7 @@ func (w *writer[T]) leaveNote(ctx context.Context, ended bool) error {
 		FilterSubject: first.stored, AckPolicy: jetstream.AckNonePolicy,
 		Metadata: map[string]string{
 			noteTopic: w.Subject, noteWorker: strconv.Itoa(w.worker), noteWorkers: strconv.Itoa(w.workers),
-			noteEnded: strconv.FormatBool(ended),
+			noteEnded: strconv.FormatBool(ended), noteOlder: strconv.FormatBool(w.older),
 		},
 	}
 	err := first.retry(ctx, "CONSUMER.CREATE", func(ctx context.Context) error {

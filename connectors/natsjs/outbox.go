@@ -78,6 +78,7 @@ func (o *outbox) settle(ctx context.Context) error {
 		return err
 	}
 	o.flying, o.confirmed = nil, o.flyingState
+	o.saw(o.seq, o.brokerTime(time.Now()))
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 // far the sink's own stream has got in it. The zero value is its start.
 type progress struct {
 	Created  time.Time // of the JetStream stream
+	Seen     sighting  `checkpoint:",added"`
 	Count    int64
 	Sum      uint32
 	Unsummed bool
@@ -40,7 +41,8 @@ func (w *writer[T]) prepare(ctx context.Context) error {
 }
 
 func (o *outbox) progress() progress {
-	p := progress{Created: o.created, Count: o.count, Sum: o.sum, Unsummed: !o.summed, Mark: o.mark}
+	p := progress{Count: o.count, Sum: o.sum, Unsummed: !o.summed, Mark: o.mark}
+	p.Created, p.Seen = o.identity()
 	switch b := o.backlog; {
 	case b == nil:
 	case b.ties == nil:
@@ -54,7 +56,7 @@ func (o *outbox) progress() progress {
 // reconcile returns the state from which a resumed sink goes on, given the
 // partition's last message.
 func (saved progress) reconcile(p *partition, last *message) (state, error) {
-	if err := p.mustDateFrom(saved.Created); err != nil {
+	if err := p.mustReach(0, saved.Created, saved.Seen); err != nil {
 		return state{}, err
 	}
 	if !last.exists() && (last.marker || expires(p.config)) {

@@ -100,13 +100,13 @@ func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T
 			return false, err
 		}
 		e.Advance(m.mark)
-		at = at.after(m, p.created)
+		at = at.after(m, p.store)
 		place.Set(at)
 		return !m.ended, nil
 	}
 
 	if at.Seq > 0 {
-		if err := p.mustReach(at.Seq, at.Created); err != nil {
+		if err := p.mustReach(at.Seq, at.Created, at.Seen); err != nil {
 			return err
 		}
 		return p.follow(ctx, l, at.message(), at.From, visit)

@@ -17,16 +17,23 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// releasedBroker holds the messages of testdata/released.jsonl, byte for byte and
-// at the same sequences. That file must never change.
-func releasedBroker(t *testing.T) *broker {
-	b := newBroker(t, smallMessages)
+// releasedMessages returns those of testdata/released.jsonl, which must never change.
+func releasedMessages(t *testing.T) (all []releasedMessage) {
 	file, err := os.Open("testdata/released.jsonl")
 	require.NoError(t, err)
 	defer func() { _ = file.Close() }()
 	for lines := json.NewDecoder(file); lines.More(); {
 		var m releasedMessage
 		require.NoError(t, lines.Decode(&m))
+		all = append(all, m)
+	}
+	return all
+}
+
+// releasedBroker holds them, byte for byte and at the same sequences.
+func releasedBroker(t *testing.T) *broker {
+	b := newBroker(t, smallMessages)
+	for _, m := range releasedMessages(t) {
 		ack, err := b.js.PublishMsg(t.Context(), &nats.Msg{Subject: m.Subject, Header: m.Header, Data: m.Data})
 		require.NoError(t, err)
 		require.Equal(t, m.Sequence, ack.Sequence)

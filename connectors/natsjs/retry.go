@@ -31,15 +31,33 @@ func retry(ctx context.Context, conn *nats.Conn, about string, request func(cont
 	}
 }
 
-// attempt makes one request. It does not wait for the answer beyond a
-// reconnection, in which the request or the answer has probably been lost.
+// attempt makes one request. It makes none with no connection, since the client would
+// send that at some later time. Nor does it wait for the answer beyond the connection's
+// end, in which the request or the answer has probably been lost.
 func attempt(ctx context.Context, conn *nats.Conn, request func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
+	return within(ctx, conn, requestTimeout, request)
+}
+
+// finish is attempt for a request that must be answered even if ctx has ended.
+func finish(ctx context.Context, conn *nats.Conn, request func(context.Context) error) error {
+	return attempt(context.WithoutCancel(ctx), conn, request)
+}
+
+// flush waits until the broker has taken, and answered, all that was sent before.
+func flush(ctx context.Context, conn *nats.Conn, timeout time.Duration) error {
+	return within(ctx, conn, timeout, conn.FlushWithContext)
+}
+
+func within(ctx context.Context, conn *nats.Conn, timeout time.Duration, request func(context.Context) error) error {
 	reconnects := conn.Stats().Reconnects
+	if !conn.IsConnected() {
+		return nats.ErrDisconnected
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
 	var watch func()
 	watch = func() {
-		if conn.Stats().Reconnects != reconnects {
+		if !conn.IsConnected() || conn.Stats().Reconnects != reconnects {
 			cancel()
 		} else if ctx.Err() == nil {
 			time.AfterFunc(connectionPoll, watch)
@@ -100,6 +118,10 @@ func denial(conn *nats.Conn, about string) error {
 	return nil
 }
 
+// idInProcess is the code of a cluster's refusal while it replicates a message of the
+// same id.
+const idInProcess = 10158
+
 // patience is short for a refusal, and long enough otherwise for a cluster to
 // elect a leader.
 func patience(err error) time.Duration {
@@ -112,7 +134,7 @@ func patience(err error) time.Duration {
 	}
 	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok {
 		switch refusal.ErrorCode {
-		case unavailable, offline, tooManyRequests, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
+		case unavailable, offline, tooManyRequests, idInProcess, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
 		default:
 			return time.Second
 		}

@@ -5,22 +5,24 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-var (
-	errNoStream  = errors.New("no JetStream stream stores")
-	errRecreated = errors.New("was deleted and made again, so it no longer holds what came before")
-)
+var errNoStream = errors.New("no JetStream stream stores")
 
 // store is a JetStream stream. The name keeps it apart from braid's streams.
 type store struct {
-	js      jetstream.JetStream
-	stream  jetstream.Stream
-	config  *jetstream.StreamConfig
-	created time.Time // tells it from a later stream of the same name
+	js     jetstream.JetStream
+	stream jetstream.Stream // its cached info is from when it was opened
+	config *jetstream.StreamConfig
+	opened time.Time // by this process's clock, just before that info
+
+	mu      sync.Mutex // guards the fields below
+	created time.Time
+	seen    sighting
 }
 
 // findStore returns the stream that takes a subject.
@@ -40,6 +42,7 @@ func openStore(ctx context.Context, js jetstream.JetStream, findName func(contex
 	err := s.retry(ctx, "STREAM.", func(ctx context.Context) error {
 		name, err := findName(ctx)
 		if err == nil {
+			s.opened = time.Now()
 			s.stream, err = js.Stream(ctx, name)
 		}
 		return err
@@ -49,8 +52,14 @@ func openStore(ctx context.Context, js jetstream.JetStream, findName func(contex
 	}
 	info := s.stream.CachedInfo()
 	info.Config.AllowDirect = false // makes this handle ask the leader, since a replica may be behind
-	s.config, s.created = &info.Config, info.Created
+	s.config, s.created, s.seen = &info.Config, info.Created, sightingOf(info)
 	return s, nil
+}
+
+// brokerTime returns what the broker's clock showed at a time of this process's, or
+// a little more.
+func (s *store) brokerTime(t time.Time) time.Time {
+	return s.stream.CachedInfo().TimeStamp.Add(t.Sub(s.opened))
 }
 
 func (s *store) retry(ctx context.Context, about string, request func(context.Context) error) error {
@@ -70,26 +79,7 @@ func (s *store) current(ctx context.Context) (info *jetstream.StreamInfo, err er
 	if err != nil {
 		return nil, err
 	}
-	return info, s.mustDateFrom(info.Created)
-}
-
-// mustDateFrom fails unless the stream was created at a time, or that is zero.
-func (s *store) mustDateFrom(created time.Time) error {
-	if created.IsZero() || created.Equal(s.created) {
-		return nil
-	}
-	return fmt.Errorf("stream %s %w", s.config.Name, errRecreated)
-}
-
-// mustReach fails unless this is the stream in which a checkpoint saw a sequence.
-func (s *store) mustReach(seq uint64, created time.Time) error {
-	if err := s.mustDateFrom(created); err != nil {
-		return err
-	}
-	if last := s.stream.CachedInfo().State.LastSeq; last < seq {
-		return fmt.Errorf("the checkpoint is at message %d, but stream %s ends at %d: the broker has lost messages", seq, s.config.Name, last)
-	}
-	return nil
+	return info, s.recognise(info)
 }
 
 // expires reports whether a stream's limits can take a subject's last message.
@@ -101,31 +91,6 @@ func expires(c *jetstream.StreamConfig) bool {
 // had removed the last one of the subject.
 func isMarker(m *jetstream.RawStreamMsg) bool {
 	return m.Header.Get(jetstream.MarkerReasonHeader) != ""
-}
-
-// lastOn returns the last message of a subject, or nil.
-func (s *store) lastOn(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
-	return s.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return s.stream.GetLastMsgForSubject(ctx, subject)
-	})
-}
-
-// firstOn returns the first message of a subject at or after seq, or nil.
-func (s *store) firstOn(ctx context.Context, subject string, seq uint64) (*jetstream.RawStreamMsg, error) {
-	return s.get(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return s.stream.GetMsg(ctx, seq, jetstream.WithGetMsgSubject(subject))
-	})
-}
-
-func (s *store) get(ctx context.Context, request func(context.Context) (*jetstream.RawStreamMsg, error)) (m *jetstream.RawStreamMsg, err error) {
-	err = s.retry(ctx, "STREAM.MSG.GET", func(ctx context.Context) (err error) {
-		m, err = request(ctx)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			return nil
-		}
-		return err
-	})
-	return m, err
 }
 
 // findSubscribed returns the stream of that name or, with no name, the one stream

@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
@@ -33,8 +32,8 @@ type Subscription[T any] struct {
 	// it. It needs [stage.Checkpoints] and nats-server 2.14. Without it nothing is
 	// acknowledged, and the JetStream stream must have limits retention.
 	Durable string
-	// AllowGaps lets the source go on when messages may have expired or been purged
-	// before it could read them. By default that fails the run.
+	// AllowGaps lets the source go on when messages may have expired, or been deleted
+	// or replaced, before it could read them. By default that fails the run.
 	AllowGaps bool
 }
 
@@ -79,136 +78,5 @@ func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Optio
 			return nil
 		}
 		return err
-	})
-}
-
-// cursor is what a checkpoint holds of a subscription.
-type cursor struct {
-	Seq     uint64    // every message up to this one has been emitted, or has another subject
-	Created time.Time // of the JetStream stream
-}
-
-type subscriber[T any] struct {
-	Subscription[T]
-	pipeline *stage.Pipeline
-	emitter  *stage.Emitter[T]
-	place    *stage.Place[cursor]
-
-	at      cursor
-	feed    *feed
-	durable *durable // nil without one
-	batch   []*delivery
-	events  event.Batch[T]
-}
-
-const subscriberPrefetch = 512
-
-func (r *subscriber[T]) run(ctx context.Context) error {
-	if r.Durable != "" && !r.place.Checkpointed() {
-		return errors.New("a Durable acknowledges only what a checkpoint holds: add stage.Checkpoints, or leave Durable empty to read without acknowledging")
-	}
-	r.at, _ = r.place.Restored()
-	if r.Durable != "" {
-		r.durable = newDurable(r.JetStream, r.Durable, r.at.Seq)
-		r.place.OnSaved(r.durable.acknowledge)
-	}
-	r.place.Set(r.at)
-	if err := r.open(ctx); err != nil {
-		return err
-	}
-	defer r.feed.stop(ctx)
-	for {
-		if err := r.gather(ctx); err != nil {
-			return err
-		}
-		if err := r.checkGap(ctx); err != nil {
-			return err
-		}
-		if err := r.emit(); err != nil {
-			return err
-		}
-		if r.durable != nil && r.durable.full() {
-			// The broker sends no more until some are acknowledged.
-			if err := r.pipeline.Checkpoint(ctx); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (r *subscriber[T]) open(ctx context.Context) error {
-	s, subject, err := findSubscribed(ctx, r.JetStream, r.Stream, r.Subject)
-	if err != nil {
-		return err
-	}
-	if r.durable == nil && s.config.Retention != jetstream.LimitsPolicy {
-		return fmt.Errorf("stream %s keeps messages until they are acknowledged: give the Subscription a Durable", s.config.Name)
-	}
-	if err := s.mustReach(r.at.Seq, r.at.Created); err != nil {
-		return err
-	}
-	r.at.Created = s.created
-	r.feed = &feed{store: s, subjects: []string{subject}, prefetch: subscriberPrefetch, seq: r.at.Seq}
-	if r.durable != nil {
-		r.feed.rewind = func(ctx context.Context) (*jetstream.ConsumerInfo, error) {
-			return r.durable.rewind(ctx, s, subject, r.AllowGaps)
-		}
-	}
-	return nil
-}
-
-// gather waits up to a second for a message, and takes those that have come with it.
-func (r *subscriber[T]) gather(ctx context.Context) error {
-	clear(r.batch)
-	r.batch = r.batch[:0]
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	deadline := time.Now().Add(time.Second)
-	for size := min(r.emitter.BatchSize(), subscriberPrefetch); len(r.batch) == 0 || len(r.batch) < size && r.feed.ready(); {
-		d, err := r.feed.next(ctx, deadline)
-		if d == nil {
-			return err
-		}
-		r.batch = append(r.batch, d)
-		deadline = time.Time{}
-	}
-	return nil
-}
-
-// emit decodes the messages in hand, other than those that have come before, and
-// emits their events. It returns io.EOF if Decode does.
-func (r *subscriber[T]) emit() (failure error) {
-	clear(r.events.Values)
-	r.events.Index, r.events.Values = r.events.Index[:0], r.events.Values[:0]
-	for _, d := range r.batch {
-		failure = r.decode(d)
-		if failure != nil && failure != io.EOF { //nolint:errorlint // as in Subscribe
-			return fmt.Errorf("decoding message %d on %.80q: %w", d.Sequence, d.Subject, failure)
-		}
-		if failure != nil {
-			break
-		}
-	}
-	if err := r.emitter.EmitBatch(r.events.Index, r.events.Values); err != nil {
-		return err
-	}
-	r.place.Set(r.at)
-	return failure
-}
-
-func (r *subscriber[T]) decode(d *delivery) error {
-	if r.durable != nil {
-		r.durable.received(d)
-	}
-	if d.Sequence <= r.at.Seq {
-		return nil
-	}
-	r.at.Seq = d.Sequence
-	if isMarker(&d.RawStreamMsg) {
-		return nil
-	}
-	return r.Decode(new(d.RawStreamMsg), func(e event.Event[T]) {
-		r.events.Index, r.events.Values = append(r.events.Index, e.Index), append(r.events.Values, e.Value)
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -209,52 +208,6 @@ func TestTheCheckpointAndNotTheConsumerSaysWhereToGoOn(t *testing.T) {
 		require.NoError(t, run(t, p), how)
 		assert.Equal(t, counting(1, 20), got.Values(), how)
 	}
-}
-
-func TestMessagesThatWentUnreadAreReported(t *testing.T) {
-	t.Parallel()
-	b, dir := newBroker(t), t.TempDir()
-	b.sendNumbers(1, 3)
-	p, _, reached := b.subscribed(dir, b.numbers(""))
-	done := start(t, p)
-	reached(3)
-	p.Suspend()
-	require.NoError(t, done())
-
-	b.sendNumbers(4, 5)
-	require.NoError(t, b.stream.Purge(t.Context()))
-	b.send("t.n.0", "6", "end")
-	s := b.numbers("")
-	p, _, _ = b.subscribed(dir, s)
-	assert.ErrorContains(t, run(t, p), "messages 4 to 5 of stream T were removed before this source had reached them")
-	s.AllowGaps = true
-	p, got, _ := b.subscribed(dir, s)
-	require.NoError(t, run(t, p))
-	assert.Equal(t, []int{1, 2, 3, 6}, got.Values())
-}
-
-func TestTheRemovalOfOtherSubjectsIsNoGap(t *testing.T) {
-	t.Parallel()
-	b := newBroker(t)
-	b.sendNumbers(1, 1)
-	b.send("t.other.0", "a", "b")
-	s, requests := b.numbers(""), new(atomic.Int32)
-	var err error
-	s.JetStream, err = jetstream.New(b.js.Conn(), jetstream.WithClientTrace(&jetstream.ClientTrace{
-		ResponseReceived: func(subject string, _ []byte, _ nats.Header) {
-			if subject == "$JS.API.STREAM.MSG.GET.T" {
-				requests.Add(1)
-			}
-		},
-	}))
-	require.NoError(t, err)
-	p, got, _ := b.subscribed(t.TempDir(), s)
-	done := start(t, p)
-	b.await(func() bool { return requests.Load() > 0 }) // the idle source has seen that none is its own
-	require.NoError(t, b.stream.Purge(t.Context()))
-	b.send("t.n.0", "2", "end")
-	require.NoError(t, done())
-	assert.Equal(t, []int{1, 2}, got.Values())
 }
 
 func TestADrainedSubscriptionEndsCleanly(t *testing.T) {

@@ -47,6 +47,7 @@ type writer[T any] struct {
 	byPartition []*outbox // nil outside the share
 	restUntil   time.Time // no flush before then
 	restored    bool
+	older       bool                                  // the topic had been begun before it had a note
 	saved       struct{ Partitions map[int]progress } // empty until a checkpoint after the claims
 }
 
