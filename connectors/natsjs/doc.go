@@ -4,7 +4,7 @@
 //
 // [Subscribe] reads messages that any program has published, and acknowledges
 // only those that a checkpoint holds. [Publish] stores one message for each event,
-// with an id by which the broker drops repeats.
+// once. Where the broker cannot show that nothing is lost or doubled, the run fails.
 //
 // # Topics
 //

@@ -72,7 +72,8 @@ func (o *outbox) settle(ctx context.Context) error {
 	if o.flying == nil {
 		return nil
 	}
-	if ack := awaitAck(ctx, o.ack, o.sent); ack != nil {
+	ack, failure := awaitAck(ctx, o.ack, o.sent)
+	if failure == nil {
 		o.seq = ack.Sequence
 	} else if err := o.repair(ctx); err != nil {
 		return err

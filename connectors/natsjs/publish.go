@@ -29,15 +29,18 @@ type Publication[T any] struct {
 	// Header, also an id of its own. By default the data is the value as
 	// [json.Marshal] writes it, without the index.
 	Encode func(e event.Event[T], m *nats.Msg) error
+	// AllowRepeats lets the sink publish a message when nothing can tell whether it
+	// has been stored before. By default that fails the run.
+	AllowRepeats bool
 }
 
 // Publish stores one ordinary message for each event of s. When Run returns nil,
 // the broker has acknowledged them all.
 //
-// Each message has an id, in the header Nats-Msg-Id, by which the broker drops a
-// repeat that comes within the JetStream stream's duplicate window. That covers a
-// publish that was tried again and, under [stage.Checkpoints], what a killed process
-// had published after its last checkpoint.
+// Each is stored once, also if an acknowledgement is lost or, under
+// [stage.Checkpoints], the process is killed. The broker drops a repeat by its header
+// Nats-Msg-Id. Where it may have forgotten the id, the sink looks for the message in
+// the JetStream stream. If that may have removed it too, the run fails.
 func Publish[T any](s stage.Stream[T], to Publication[T]) {
 	err := checkLiteral(to.Subject)
 	if to.JetStream == nil {
@@ -46,10 +49,12 @@ func Publish[T any](s stage.Stream[T], to Publication[T]) {
 	if to.Encode == nil {
 		to.Encode = encodeJSON
 	}
-	p := &publisher[T]{Publication: to, ids: ids{Run: rand.Text()}, sender: sender{js: to.JetStream}}
+	p := &publisher[T]{Publication: to, ids: ids{Run: rand.Text()}}
+	p.sender = newSender(to.JetStream, to.AllowRepeats, &p.ids.Run)
+	p.replay = replay{sender: p.sender, past: &p.ids.Past}
 	stage.Sink(s, stage.Spec{
 		Name: "PublishJetStream(" + to.Subject + ")", Err: err,
-		State: stage.Remember(&p.ids), Commit: stage.Commit{Prepare: p.sender.settleAll},
+		State: stage.Remember(&p.ids), Commit: stage.Commit{Prepare: p.prepare},
 	}, p.run)
 }
 
@@ -63,6 +68,7 @@ type ids struct {
 	Run   string      // random, and kept for as long as there are checkpoints
 	Index event.Index // of the last event
 	Ties  int64       // the events so far at that index
+	Past  past        `checkpoint:",added"`
 }
 
 // next includes a hash of the message, since after a kill a live feed may bring
@@ -81,10 +87,20 @@ func (s *ids) next(at event.Index, m *nats.Msg) string {
 type publisher[T any] struct {
 	Publication[T]
 	ids    ids
-	sender sender
+	sender *sender
+	replay replay
+}
+
+func (p *publisher[T]) prepare(ctx context.Context) error {
+	if err := p.sender.settleAll(ctx); err != nil {
+		return err
+	}
+	p.replay.prepare(ctx, p.Subject)
+	return nil
 }
 
 func (p *publisher[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	p.replay.begin(in.Restored())
 	for {
 		b, err := in.Next()
 		if errors.Is(err, io.EOF) {
@@ -98,7 +114,7 @@ func (p *publisher[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 			if err != nil {
 				return fmt.Errorf("encoding the event at index %s: %w", in.Info().Kind.Format(at), err)
 			}
-			if err := p.sender.send(ctx, m); err != nil {
+			if err := p.replay.send(ctx, m); err != nil {
 				return err
 			}
 		}
@@ -127,6 +143,8 @@ func (p *publisher[T]) message(e event.Event[T]) (*nats.Msg, error) {
 	}
 	if m.Header.Get(jetstream.MsgIDHeader) == "" {
 		m.Header.Set(jetstream.MsgIDHeader, p.ids.next(e.Index, m))
+	} else {
+		m.Header.Set(writerHeader, p.ids.Run) // an audit knows the message by this instead
 	}
 	return m, nil
 }
