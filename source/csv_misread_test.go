@@ -106,7 +106,7 @@ func TestColumnsThatCompleteATime(t *testing.T) {
 		"a shift":         reads("time,v,shift\n2024-03-14 1:30,1,PM\n", "v", `the column "shift" holds "PM", which may belong to the time`),
 		"a delay":         reads("time,delay,v\n2024-03-14 13:30,+00:30,1\n", "v", `the column "delay"`),
 		"minutes":         reads("time,tz_offset,v\n2024-03-14 13:30,300,1\n", "v", `the column "tz_offset"`),
-		"a zone unknown":  reads("time,tz,v\n2024-03-14 13:30,EST,1\n", "v", `columns "time", "tz": "2024-03-14 13:30 EST" names the zone EST but not its offset`),
+		"a zone unknown":  reads("time,tz,v\n2024-03-14 13:30,EST,1\n", "v", `columns "time", "tz": "2024-03-14 13:30 EST" names the zone EST but not its offset`, source.OnBadRow(func(*source.FileError) {})),
 		"a foreign PM":    reads("time,ampm,v\n2024-03-14 1:30,nachm.,1\n", "v", "has neither AM nor PM"),
 		"no PM in a row":  reads("time,ampm,v\n2024-03-14 1:30,PM,1\n2024-03-14 1:40,,1\n", "v", `line 3: column "ampm": "" is empty`),
 	})
@@ -136,6 +136,7 @@ func TestHeadersInComments(t *testing.T) {
 		"by option":          reads(iis, "v", two, source.HeaderLine(2)),
 		"Zeek": reads("#separator \\x09\n#unset_field\t-\n#fields\tts\tid.orig_h\tv\tw\n#types\ttime\taddr\tcount\tcount\n"+
 			"1710406800.000000\t10.1.20.12\t1\t7\n1710406860.000000\t10.1.20.13\t-\t8\n#close\t2024-03-14-10-00-00\n", "v", two),
+		"a quote in Zeek":  reads("#fields\tts\tagent\tv\n1710406800\t\"curl\t1\n", "v", one),
 		"spaces over tabs": reads("#Version: 1.0\n#Fields: date time s v\n2024-03-14\t09:00:00\ta b\t1\n", "v", one),
 		"commas":           reads("#Fields: date-time,s,v\n2024-03-14T09:00:00Z,a b,1\n", "v", one),
 		"only a remark":    reads("#Fields: see below\ntime,v\n2024-03-14 09:00,1\n", "v", one),
@@ -187,7 +188,8 @@ func TestYearsThatAreShortOrMissing(t *testing.T) {
 		"syslog":          reads("time,v\nDec 31 23:59:59,1\nJan  1 00:00:01,2\nFeb 29 00:00:00,3\n", "v", "2023-12-31T23:59:59Z,1 2024-01-01T00:00:01Z,2 2024-02-29,3", from(2023)),
 		"a late row":      reads("time,v\nJan 1 00:00:01,2\nDec 31 23:59:59,1\nJan 1 00:00:02,3\n", "v", "2023-12-31T23:59:59Z,1 2024-01-01T00:00:01Z,2 2024-01-01T00:00:02Z,3", from(2024), source.Sort()),
 		"digits":          reads("time,v\n03-14 09:00:01.5,1\n", "v", "2024-03-14T09:00:01.5Z,1", from(2024)),
-		"two columns":     reads("date,time,v\n14/03,09:00,1\n", "v", "2024-03-14T09:00:00Z,1", from(2024), source.IndexColumn("date", "time")),
+		"two columns":     reads("date,time,v\n14/03,09:00,1\n", "v", "2024-03-14T09:00:00Z,1", from(2024)),
+		"three columns":   reads("id,Month,Date,Time,v\n7,Mar,14,09:00:00,1\n", "v", "2024-03-14T09:00:00Z,1", from(2024)),
 		"a spreadsheet's": reads("date,v\n14-Mar,1\n", "v", "2024-03-14,1", from(2024)),
 		"none in layout":  reads("date,v\n1231,1\n0101,2\n", "v", "2023-12-31,1 2024-01-01,2", source.TimeLayout("0102"), from(2023)),
 	})
@@ -198,6 +200,7 @@ func TestYearsThatAreShortOrMissing(t *testing.T) {
 		"in a part":      reads("yy,mm,dd,v\n62,1,15,1\n", "v", "century"),
 		"no year":        reads("time,v\n03/14 09:00,1\n", "v", "has no year: give that of the first row with the option source.FirstYear", skip),
 		"none in layout": reads("time,v\nJan  1 09:00:00,1\n", "v", "has no year", source.TimeLayout(time.Stamp)),
+		"in two columns": reads("Date,Time,v\n03-17,16:13:38.811,1\n", "v", "has no year"),
 		"a year behind":  reads("time,v\nThu Mar 14 09:30:00 2024,1\n", "v", "source.TimeLayout"),
 		"no leap year":   reads("time,v\nFeb 29 09:00,1\n", "v", "not a date", from(2023)),
 	})

@@ -85,7 +85,7 @@ func (h Head) isLocal(columns []candidate) bool {
 	switch {
 	case len(columns) == 1 && (first.dateOnly() || !first.dated() && !h.Config.Stamp.Serial):
 		return false
-	case len(columns) > 1 && len(columns) < 4 && first.class == stamp.Number: // a year, a month and a day
+	case len(columns) > 1 && len(columns) < 4 && first.class == stamp.Number && columns[len(columns)-1].class != stamp.Clock: // a year, a month and a day
 		return false
 	}
 	c := h.Config.Stamp

@@ -112,6 +112,11 @@ func (h Head) plainTime(all, parts []candidate) ([]candidate, error) {
 	found := h.likeliest(all, headless, parts != nil)
 	// A time of day needs its date.
 	onlyClocks := !slices.ContainsFunc(found, func(c candidate) bool { return c.class != stamp.Clock })
+	if parts == nil && !slices.ContainsFunc(found, candidate.dated) {
+		if columns := yearlessParts(h.Config.Stamp, all); columns != nil {
+			return columns, nil
+		}
+	}
 	if found != nil && (parts == nil || !onlyClocks) {
 		return h.theOne(found, all)
 	}

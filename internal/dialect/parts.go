@@ -45,6 +45,23 @@ func dateAndClock(all []candidate) []candidate {
 	return nil
 }
 
+// yearlessParts finds a time of day whose date is in the one or two columns before
+// it, though no cell of those is a date alone. Logs that give no year have that.
+func yearlessParts(c stamp.Config, all []candidate) []candidate {
+	for i, clock := range all {
+		if clock.class != stamp.Clock || clock.name != strongName {
+			continue
+		}
+		for from := i - 1; from >= max(0, i-2) && all[from].place == clock.place-(i-from); from-- {
+			columns := slices.Clone(all[from : i+1])
+			if _, err := glance(c, columns, firstTextsOf(columns)); err == nil && !all[from].dated() {
+				return columns
+			}
+		}
+	}
+	return nil
+}
+
 var hasClock = regexp.MustCompile(`\d:\d\d`)
 
 // likelyPair picks a date and its time of day from columns that each look like

@@ -138,6 +138,9 @@ func (p *Parser) parseAny(s string) (event.Index, error) {
 // index completes c with the row's extras, and returns its index.
 func (p *Parser) index(c civil) (event.Index, error) {
 	if p.extras.any {
+		if p.extras.zone.zoneName != "" && p.local.zone == nil {
+			return 0, Doubt(errNoLocation(p.extras.zone.zoneName).Error()) // every row has a zone, so skipping is no way out
+		}
 		if err := p.extras.addTo(&c); err != nil {
 			return 0, err
 		}

@@ -31,7 +31,7 @@ func (p *Parser) ParseCells(cells []string) (i event.Index, err error) {
 	switch cells = cells[:n]; {
 	case p.notation.Spelling == Open:
 		return 0, errOpen
-	case n == 1 || p.notation.Spelling == ByLayout:
+	case n == 1, p.notation.Spelling == ByLayout, n == 3 && strings.Contains(cells[2], ":"): // the last has no year
 		return p.parseAny(strings.Join(cells, " "))
 	case n > 2 || len(cells[0]) <= len("2024.0") && digitsOfPart(cells[0]) != "":
 		return p.parts(cells)

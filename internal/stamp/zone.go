@@ -54,7 +54,7 @@ func (p *Parser) onWall(wall, nanos int64, name string) (event.Index, error) {
 // moments if the clocks went back.
 func (l *localizer) lookUp(wall int64, name string) (first, second int64, err error) {
 	if l.zone == nil {
-		return 0, 0, fmt.Errorf("names the zone %s but not its offset: give its location with the option source.TimeZone", name)
+		return 0, 0, errNoLocation(name)
 	}
 	if name == l.zone.String() && len(name) > len("CEST") {
 		name = "" // a location, not an abbreviation
@@ -81,6 +81,10 @@ func (l *localizer) lookUp(wall int64, name string) (first, second int64, err er
 		return 0, 0, fmt.Errorf("is not a time in %s, where the zone is not %s then", l.zone, name)
 	}
 	return 0, 0, fmt.Errorf("does not exist in %s, where the clocks went forward: check the option source.TimeZone", l.zone)
+}
+
+func errNoLocation(name string) error {
+	return fmt.Errorf("names the zone %s but not its offset: give its location with the option source.TimeZone", name)
 }
 
 // length returns how long a range lasts that begins at the moment start, and

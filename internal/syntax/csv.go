@@ -21,6 +21,9 @@ type CSV struct {
 
 // NewCSV returns the format of a file that is laid out so.
 func NewCSV(l Layout) *CSV {
+	if l.Directives && l.Separator == '\t' && l.Quotes == CheckedQuotes {
+		l.Quotes = NoQuotes // such logs escape a tab, and leave a quote as it is
+	}
 	return &CSV{
 		Layout: l, splitter: NewSplitter(l.Separator, l.Gap, l.Quotes),
 		plain:    l.Gap == 0 && l.Separator < utf8.RuneSelf && !l.Directives,

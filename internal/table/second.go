@@ -47,12 +47,13 @@ func (r *Reader) followsEmptyLine() bool { return r.emptyLine > 0 && r.emptyLine
 
 // blameOtherTable returns the error for a bad row that belongs to a second table, or nil.
 func (r *Reader) blameOtherTable() error {
-	const advice = "the option source.OnBadRow skips its rows, and source.HeaderLine(%d) reads it in place of the first"
 	switch row := &r.rows.Row; {
 	case r.otherTable != 0:
-		return fmt.Errorf("a second table, with other columns, begins on line %d; "+advice, r.otherTable, r.otherTable)
+		return fmt.Errorf("a second table, with other columns, begins on line %d; the option source.OnBadRow skips its rows, "+
+			"and source.HeaderLine(%[1]d) reads it in place of the first", r.otherTable)
 	case r.index.checked && row.Wordy && r.followsEmptyLine() && !dialect.HasValue(row.Cells):
-		return fmt.Errorf("%s is no row of the table, and may begin a second table; "+advice, syntax.Quote(row.Text), row.Line)
+		return fmt.Errorf("%s is no row of the table, and may begin a second table; the option source.OnBadRow skips its rows, "+
+			"and source.HeaderLine reads it in place of the first", syntax.Quote(row.Text))
 	}
 	return nil
 }
