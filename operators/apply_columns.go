@@ -27,6 +27,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 
 // columnWindows is the stage of [ApplyColumns].
 type columnWindows struct {
+	saved  *codec.States[int, window.State[float64, float64]]
 	f      window.Func[float64, float64]
 	states []window.State[float64, float64]
 	seen   int // rows
@@ -69,15 +70,15 @@ func (c *columnWindows) fresh() window.State[float64, float64] {
 }
 
 func (c *columnWindows) CheckState() error {
-	state := c.fresh()
-	return codec.CheckFresh(&state)
+	c.saved = codec.OwnStates(func(int) window.State[float64, float64] { return c.fresh() })
+	return c.saved.Check()
 }
 
 func (c *columnWindows) SaveState(e *codec.Encoder) {
 	codec.Put(e, &c.seen)
 	e.Len(len(c.states))
 	for i := range c.states {
-		codec.Put(e, &c.states[i])
+		c.saved.Put(e, i, &c.states[i])
 	}
 }
 
@@ -86,8 +87,8 @@ func (c *columnWindows) SaveState(e *codec.Encoder) {
 func (c *columnWindows) LoadState(d *codec.Decoder) {
 	codec.Get(d, &c.seen)
 	for left := d.Len(); left > 0 && d.Err() == nil; left-- {
-		state := c.fresh()
-		codec.Get(d, &state)
+		var state window.State[float64, float64]
+		c.saved.Get(d, len(c.states), &state)
 		c.states = append(c.states, state)
 	}
 }

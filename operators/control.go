@@ -44,7 +44,7 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 		Name:  "Control",
 		Err:   errIf(setting == nil, errors.New("its setting is nil")),
 		Pure:  true,
-		State: stage.Remember(&savedSetting[S]{setting}),
+		State: stage.Remember(newSavedSetting(setting)),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, S](in[0].Columns, nil)
 			return nil
@@ -60,17 +60,23 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 }
 
 // savedSetting puts the last value that was set in a checkpoint.
-type savedSetting[T any] struct{ setting *Setting[T] }
+type savedSetting[T any] struct {
+	setting *Setting[T]
+	value   *codec.States[struct{}, *T]
+}
 
-func (s *savedSetting[T]) CheckState() error { return codec.Check[T]() }
+func newSavedSetting[T any](setting *Setting[T]) *savedSetting[T] {
+	return &savedSetting[T]{setting, codec.NewStates(func(struct{}) *T { return new(setting.initial) })}
+}
+
+func (s *savedSetting[T]) CheckState() error { return s.value.Check() }
 
 func (s *savedSetting[T]) SaveState(e *codec.Encoder) {
-	changed := s.setting.changed.Load()
-	codec.Put(e, &changed)
+	s.value.Put(e, struct{}{}, new(s.setting.changed.Load()))
 }
 
 func (s *savedSetting[T]) LoadState(d *codec.Decoder) {
 	var changed *T
-	codec.Get(d, &changed)
+	s.value.Get(d, struct{}{}, &changed)
 	s.setting.changed.CompareAndSwap(nil, changed)
 }

@@ -40,8 +40,8 @@ func scanKeys[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], spec
 	c := &keyScanner[K, S, A, B]{machine: m, keys: newKeyTable[K, S](o), workers: o.workers}
 	if m.run == nil {
 		c.keys.OfUser(m.initial)
-	} else { // a window function, whose state is the same for every key
-		c.keys.LoadInto(func() S { return m.initial(*new(K)) })
+	} else { // a window function
+		c.keys.LoadInto(m.initial)
 	}
 	spec.Err, spec.State = o.err, stage.Remember(c.keys)
 	return stage.Process(s, spec, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], out *stage.Output[event.Keyed[K, B]]) error {

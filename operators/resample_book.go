@@ -42,7 +42,7 @@ func newBarBook[T any, K comparable, In, Out, E any](shape barShape[T, K, In, Ou
 	empty func(Out) Out, idle int64,
 ) *barBook[T, K, In, Out, E] {
 	b := &barBook[T, K, In, Out, E]{barShape: shape, options: o, f: f, empty: empty}
-	b.keys = keyed.NewTable[K, bar[In, Out]](o.maxKeys, idle).LoadInto(func() bar[In, Out] {
+	b.keys = keyed.NewTable[K, bar[In, Out]](o.maxKeys, idle).LoadInto(func(K) bar[In, Out] {
 		return bar[In, Out]{reducer: b.newReducer()}
 	})
 	if o.workers > 1 {

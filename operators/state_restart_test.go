@@ -2,6 +2,7 @@ package operators_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/netip"
 	"testing"
 	"time"
@@ -99,4 +100,39 @@ func TestTimesAndAddressesAreOrdinaryKeys(t *testing.T) {
 		return operators.Apply(operators.Map(s, func(int) error { return nil }), window.CountDistinct[error]())
 	})
 	assert.ErrorContains(t, err, "key by its text")
+}
+
+// dice is a stepper whose generator draws on a field that is saved, and whose prize
+// starts as one that all keys share.
+type dice struct {
+	source *rand.PCG
+	rng    *rand.Rand `checkpoint:"-"`
+	prize  *int
+	best   *int `checkpoint:"-"`
+}
+
+func (d *dice) Step(_ event.Index, v int) string {
+	if v == 4 {
+		d.prize = new(*d.best)
+	}
+	return fmt.Sprint(d.rng.IntN(1000), *d.prize)
+}
+
+func TestAStepperKeepsWhatItsSettingsPointTo(t *testing.T) {
+	rolls := func() window.Func[int, string] {
+		none, best := new(0), new(100)
+		return window.Define(window.Definition[int, string]{Name: "Rolls", New: func() window.Stepper[int, string] {
+			source := rand.NewPCG(1, 2)
+			return &dice{source, rand.New(source), none, best}
+		}})
+	}
+	last, err := restarted(t, func(s stage.Stream[int]) stage.Stream[string] { return operators.Apply(s, rolls()) })
+	require.NoError(t, err)
+	assert.Regexp(t, ` 100$`, last)
+
+	last, err = restarted(t, func(s stage.Stream[int]) stage.Stream[event.Keyed[int, string]] {
+		return operators.ApplyByKey(operators.KeyBy(s, func(i int) (int, int) { return i % (3 + i/10), i }), rolls())
+	})
+	require.NoError(t, err)
+	assert.Regexp(t, ` 0}$`, last)
 }

@@ -39,10 +39,13 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 	return stage.Resumable(p, c, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[seqPlace]) error {
 		saved, _ := place.Restored()
 		var at seqPlace
+		var summer codec.Summer[event.Event[T]]
+		var summed event.Event[T] // one variable, since it escapes
 		for ev := range seq {
 			at.events, at.last = at.events+1, ev.Index
 			if place.Checkpointed() {
-				at.sum, at.summed = codec.Sum(at.sum, ev), true
+				summed = ev
+				at.sum, at.summed = summer.Add(at.sum, &summed), true
 			}
 			if at.events == saved.events && (at.last != saved.last || saved.summed && at.sum != saved.sum) {
 				return errOtherEvents(saved)

@@ -46,13 +46,17 @@ func sliced[T, I any](p *stage.Pipeline, c stage.SourceConfig, values []T, index
 // numbers that do not decrease.
 func runningSum[T any](items []T) func(n int) uint32 {
 	if !codec.Plain[T]() { // once they are emitted, a stage may change what they point to
-		sums := codec.Sums(items)
+		var summer codec.Summer[T]
+		sums := make([]uint32, len(items)+1)
+		for i := range items {
+			sums[i+1] = summer.Add(sums[i], &items[i])
+		}
 		return func(n int) uint32 { return sums[n] }
 	}
 	var done int
 	var sum uint32
 	return func(n int) uint32 {
-		sum, done = codec.Sum(sum, items[done:n]...), n
+		sum, done = codec.Sum(sum, items[done:n]), n
 		return sum
 	}
 }

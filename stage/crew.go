@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/queue"
 )
 
@@ -34,6 +35,9 @@ type crew[A, B any] struct {
 	workers sync.WaitGroup
 
 	callTime atomicFloat // nanoseconds for each event, with all workers at work
+
+	summing sync.Mutex
+	summer  codec.Summer[B]
 
 	mu sync.Mutex // guards the fields below, and the jobs
 	crewState[A, B]

@@ -45,7 +45,7 @@ func Remember[S any](state *S) Memory {
 		layout:   codec.Layout[S],
 		save:     func(buf []byte) ([]byte, error) { return codec.AppendState(buf, state, initial()) },
 		load:     func(data []byte) error { return codec.UnmarshalState(data, state, initial()) },
-		sum:      func() uint32 { return codec.SumOf(state) },
+		sum:      func() uint32 { return codec.Footprint(state) },
 	}
 }
 

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -116,7 +117,7 @@ func (p *Pipeline) run(ctx context.Context) error {
 		err = p.halted() // the stage that failed exited its goroutine, or failed in closing
 	}
 	if err == nil && p.checkpointed() {
-		err = p.keeper.takeLast()
+		err = cmp.Or(p.keeper.takeLast(), p.keeper.reopening.refusal)
 	}
 	done := err == nil
 	if errors.Is(err, errSuspended) {

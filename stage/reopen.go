@@ -25,6 +25,8 @@ type reopening struct {
 	probes  []*node
 	done    bool // the whole job was over
 
+	refusal error // why a run that only finishes a drain cannot go on
+
 	findings chan *node    // a probed source, once it has an event or has returned
 	decided  chan struct{} // closed when the stages may start; nil if there is no probe
 }
@@ -57,6 +59,10 @@ func (k *keeper) planReopening(drained bool) error {
 			positioned = append(positioned, n)
 		case r.done && !n.live:
 			r.probes = append(r.probes, n)
+		case !n.live && n.closure != early && !drained:
+			if edges, _ := r.edgesBelow(n); len(edges) > 0 {
+				r.probes = append(r.probes, n)
+			}
 		}
 	}
 	if r.done && len(r.sources) == 0 {
@@ -76,6 +82,18 @@ func (k *keeper) planReopening(drained bool) error {
 		n.probe = new(probe)
 	}
 	return nil
+}
+
+// finishDrain resumes a run that died in a drain. If it cannot go on, it finishes the drain,
+// so that nothing in flight is lost, and then fails.
+func (k *keeper) finishDrain() {
+	released := slices.ContainsFunc(k.p.nodes, func(n *node) bool { return n.over && n.closure == unknownClosure })
+	if !released {
+		k.reopening.refusal = k.planReopening(true)
+	}
+	if released || k.reopening.refusal != nil {
+		k.p.Drain()
+	}
 }
 
 // report tells the keeper what the probe of a source has found, if it is probed, and
@@ -107,21 +125,20 @@ func (k *keeper) finishProbes() {
 		return
 	}
 	defer close(r.decided)
-	for range r.probes {
+	for range r.probes { // a drain ends each of them
 		select {
 		case n := <-r.findings:
 			if n.probe.hasMore && n.closure != early {
 				r.sources = append(r.sources, n)
 			}
 		case <-k.suspend:
-		case <-p.drain:
 		case <-p.ctx.Done():
 		}
 	}
 	if p.halted() != nil {
 		return
 	}
-	if p.draining.Load() || p.gate.suspending.Load() {
+	if p.gate.suspending.Load() || p.draining.Load() && r.done {
 		p.cancel(errSuspended)
 		return
 	}

@@ -235,3 +235,43 @@ func TestASuspendEndsTheWaitForAFinishedSource(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInputThatEndedBeforeTheOthersIsLookedAtToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRestarts(t)
+		beside := func(values ...float64) error {
+			return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+				time.AfterFunc(time.Second, p.Suspend)
+				sink.Discard(dropping(p, true))
+				return source.Slice(p, values)
+			})
+		}
+		require.NoError(t, beside(1, 2))
+		require.NoError(t, beside(1, 2))
+		require.NoError(t, beside(1, 2, 3))
+		assert.ErrorContains(t, beside(7, 8, 9), "its first 3 rows are not those")
+		assert.Equal(t, numbersTo(3), r.got)
+	})
+}
+
+func TestARunThatDiedInADrainGoesOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, got := t.TempDir(), map[float64]bool{}
+		for run, values := range [][]float64{{1, 2, 3}, {4, 5}} {
+			ctx, cancel := context.WithCancel(t.Context())
+			p := stage.NewPipeline(stage.Checkpoints(dir, time.Second), stage.BatchSize(1), stage.Capacity(8))
+			sink.Func(dropping(p, run == 0, values...), func(e event.Event[float64]) error {
+				if run == 0 {
+					p.Drain()
+				}
+				time.Sleep(2 * time.Second)
+				got[e.Value] = true
+				return nil
+			})
+			time.AfterFunc(time.Duration(3+100*run)*time.Second, cancel)
+			assert.Equal(t, run == 0, p.Run(ctx) != nil)
+			cancel()
+		}
+		assert.Len(t, got, 5)
+	})
+}

@@ -48,7 +48,7 @@ func (k *keeper) restore(file *vault.File) (changed bool, err error) {
 	}
 	k.note(m, file.Size, 0)
 	if m.draining && !k.complete && difference == nil {
-		p.Drain() // the process died before it had finished that
+		k.finishDrain()
 		return false, nil
 	}
 	return difference != nil, k.planReopening(m.draining)

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"reflect"
+	"runtime/metrics"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +15,6 @@ type shape struct {
 	parts    []part
 	pointers bool // the garbage collector looks inside a value
 	deep     bool // a part leads to more than a run of plain values
-	locked   bool // it holds a lock or an atomic, so goroutines share it
 }
 
 // part is a string, slice, pointer, map or interface within a value.
@@ -42,9 +42,8 @@ func shapeOf(t reflect.Type) *shape {
 func (s *shape) add(t reflect.Type, offset uintptr) {
 	switch kind := t.Kind(); kind {
 	case reflect.Struct:
-		guarded := t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic"
-		if guarded || t == reflect.TypeFor[time.Time]() {
-			s.pointers, s.locked = true, s.locked || guarded
+		if t == reflect.TypeFor[time.Time]() { // its zone is shared
+			s.pointers = true
 			return
 		}
 		for f := range t.Fields() {
@@ -72,47 +71,51 @@ func (s *shape) add(t reflect.Type, offset uintptr) {
 }
 
 // scale estimates the bytes that one event of a stream keeps alive. Its writer uses it,
-// on a few values of a batch, before anyone else has them.
+// on a few values of a batch, before they are sent.
 //
-// What a pointer leads to may be older than the event, and a later stage may be writing
-// there. A length or a pointer can be read safely all the same, but a map or an interface
-// cannot. So those behind a pointer are opened only in the first batch, when no later stage
-// has anything yet, and are taken to weigh the same from then on.
+// What a pointer leads to may be older than the event, and another goroutine may be
+// writing there. A length or a pointer can be read safely all the same, but a map or an
+// interface cannot. So those behind a pointer stay closed, and the weight says so.
 type scale struct {
 	begun  bool
-	hidden int // what only the first batch showed
 	unseen int // events since it last weighed
-
-	// The targets of this weighing's pointers and maps, and of the one before. One that
-	// comes again is not kept alive by the event alone.
-	targets, earlier []unsafe.Pointer
-
-	first  bool
 	budget int // the parts that it may still look at
+
+	// A target that comes again is not kept alive by one event alone. The maps of this
+	// weighing and of the one before are held, so that a shared one is not opened again.
+	maps, earlierMaps []unsafe.Pointer
+	heavy             map[uintptr]bool // the heavy targets since the last collection
+	collections       [1]metrics.Sample
 }
 
-// weight is the bytes of an event: all that it reaches, and those of them that it is not
-// known to share with other events.
-type weight struct{ reached, own int }
+// weight is the bytes of an event.
+type weight struct {
+	reached int  // all that it reaches
+	own     int  // those that it is not known to share with other events
+	closed  bool // it reaches more, which could not be weighed
+}
 
 func (w weight) plus(other weight) weight {
-	return weight{min(w.reached+other.reached, maxWeight), min(w.own+other.own, maxWeight)}
+	return weight{min(w.reached+other.reached, maxWeight), min(w.own+other.own, maxWeight), w.closed || other.closed}
 }
 
 func (w weight) times(n, of int) weight {
 	scaled := func(bytes int) int { return int(min(float64(bytes)*float64(n)/float64(of), maxWeight)) }
-	return weight{scaled(w.reached), scaled(w.own)}
+	return weight{scaled(w.reached), scaled(w.own), w.closed}
 }
 
 func bytesOf(n int, each uintptr) weight {
 	bytes := int(min(uint64(n)*uint64(each), maxWeight))
-	return weight{bytes, bytes}
+	return weight{reached: bytes, own: bytes}
 }
 
 const (
-	maxWeight  = 1<<30 - 1 // so that no sum overflows
-	samples    = 8         // of a batch, and of a slice or map
-	partBudget = 128       // for each of the batch's
+	maxWeight    = 1<<30 - 1 // so that no sum overflows
+	closedWeight = 256 << 10 // what a waiting join takes a closed value to weigh
+	heavyWeight  = 2 << 10   // below this, sharing makes no edge longer
+	maxHeavy     = 1 << 14   // targets that are remembered
+	samples      = 8         // of a batch, and of a slice
+	partBudget   = 128       // for each of the batch's
 )
 
 // due reports whether a batch of n events is to be weighed. Following pointers costs too
@@ -123,32 +126,34 @@ func (s *scale) due(of *shape, n int) bool {
 }
 
 // weigh returns the mean weight of a few of the n values that begin at first.
-func (s *scale) weigh(of *shape, first unsafe.Pointer, n int) weight {
-	clear(s.earlier)
-	s.targets, s.earlier, s.unseen = s.earlier[:0], s.targets, 0
-	sample := func(stride int) (total weight) {
-		count := 0
-		for i := 0; i < n; i += stride {
-			s.budget = partBudget
-			total = total.plus(s.value(of, unsafe.Add(first, uintptr(i)*of.typ.Size()), false))
-			count++
-		}
-		return total.times(1, count)
-	}
-	stride := (n + samples - 1) / samples
+func (s *scale) weigh(of *shape, first unsafe.Pointer, n int) (total weight) {
+	clear(s.earlierMaps)
+	s.maps, s.earlierMaps, s.unseen, s.begun = s.earlierMaps[:0], s.maps, 0, true
+	stride, count := (n+samples-1)/samples, 0
 	if of.deep { // as many as the batch is worth
 		stride = max(stride, 4*samples)
 	}
-	w := sample(stride)
-	if !s.begun && of.deep {
-		s.first = true
-		s.hidden = max(sample(stride).reached-w.reached, 0)
+	for i := 0; i < n; i += stride {
+		s.budget = partBudget
+		total = total.plus(s.value(of, unsafe.Add(first, uintptr(i)*of.typ.Size()), false))
+		count++
 	}
-	s.begun, s.first = true, false
-	// What was hidden counts as the event's own if the rest of it has proved so.
-	hidden := weight{s.hidden, s.hidden}.times(w.own, max(w.reached, 1))
-	hidden.reached = s.hidden
-	return w.plus(hidden).plus(bytesOf(1, of.typ.Size()+8)) // with the index
+	return total.times(1, count).plus(bytesOf(1, of.typ.Size()+8)) // with the index
+}
+
+// comesAgain reports whether a heavy target has been weighed before. It must not keep
+// the target alive, so it forgets the addresses at each collection, which may free them
+// for other values.
+func (s *scale) comesAgain(target unsafe.Pointer) bool {
+	before := s.collections[0].Value
+	s.collections[0].Name = "/gc/cycles/total:gc-cycles"
+	metrics.Read(s.collections[:])
+	if s.heavy == nil || len(s.heavy) == maxHeavy || before.Uint64() != s.collections[0].Value.Uint64() {
+		s.heavy = map[uintptr]bool{}
+	}
+	again := s.heavy[uintptr(target)]
+	s.heavy[uintptr(target)] = true
+	return again
 }
 
 // word reads a length or a pointer that another goroutine may be writing. The language
@@ -169,11 +174,11 @@ func (s *scale) value(of *shape, at unsafe.Pointer, exposed bool) (total weight)
 		if p.each > 0 {
 			total = total.plus(bytesOf(length(at), p.each))
 		}
-		if !of.deep || of.locked || p.typ.Kind() == reflect.String || s.budget == 0 {
+		if !of.deep || p.typ.Kind() == reflect.String || s.budget == 0 {
 			continue
 		}
 		s.budget--
-		total = total.plus(s.beyond(p.typ, at, exposed && !s.first))
+		total = total.plus(s.beyond(p.typ, at, exposed))
 	}
 	return total
 }
@@ -182,25 +187,27 @@ func (s *scale) value(of *shape, at unsafe.Pointer, exposed bool) (total weight)
 func (s *scale) beyond(t reflect.Type, at unsafe.Pointer, exposed bool) weight {
 	target := word(at)
 	switch kind := t.Kind(); {
-	case target == nil || exposed && (kind == reflect.Map || kind == reflect.Interface):
+	case target == nil:
 		return weight{}
 	case kind == reflect.Slice:
 		return s.elements(shapeOf(t.Elem()), target, length(at), exposed)
+	case kind == reflect.Pointer:
+		w := bytesOf(1, t.Elem().Size()).plus(s.value(shapeOf(t.Elem()), target, true))
+		if w.own >= heavyWeight && s.comesAgain(target) {
+			w.own = 0
+		}
+		return w
+	case exposed:
+		return weight{closed: true}
 	case kind == reflect.Interface:
 		return s.copied(reflect.NewAt(t, at).Elem().Elem())
 	}
-	comesAgain := slices.Contains(s.targets, target) || slices.Contains(s.earlier, target)
-	s.targets = append(s.targets, target)
-	var w weight
-	if t.Kind() == reflect.Pointer {
-		w = bytesOf(1, t.Elem().Size()).plus(s.value(shapeOf(t.Elem()), target, true))
-	} else {
-		w = s.entries(reflect.NewAt(t, at).Elem())
+	shared := slices.Contains(s.maps, target) || slices.Contains(s.earlierMaps, target)
+	s.maps = append(s.maps, target)
+	if shared {
+		return weight{closed: true}
 	}
-	if comesAgain {
-		w.own = 0
-	}
-	return w
+	return s.entries(reflect.NewAt(t, at).Elem())
 }
 
 // elements weighs what n elements lead to. If they are exposed, their length and address

@@ -54,7 +54,7 @@ func TestAValueWeighsWhatItReaches(t *testing.T) {
 		},
 		"one that turns heavy": func(i int) any { return &message{body: body[:min(i/20, 1)<<20]} },
 	} {
-		assert.Less(t, heldAtAJoin(t, heavy), 64, name)
+		assert.Less(t, heldAtAJoin(t, heavy), 200, name)
 	}
 	assert.Greater(t, heldAtAJoin(t, func(int) any { return &message{} }), 30_000)
 }

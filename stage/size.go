@@ -79,13 +79,17 @@ func (l *link) loan() int {
 	case s.fixed > 0 || !mayWait:
 		return 0
 	}
-	return min(s.maxCapacity, reader.p.settings.edgeBytes/max(s.weight.reached, 1))
+	bytes := max(s.weight.reached, 1)
+	if s.weight.closed && len(reader.inputs) > 1 {
+		bytes = max(bytes, closedWeight)
+	}
+	return min(s.maxCapacity, reader.p.settings.edgeBytes/bytes)
 }
 
 // reweigh notes the weight of the latest events. A loan that was for lighter ones
 // shrinks. The caller holds l.mu.
 func (l *link) reweigh(w weight) {
-	heavier := w.reached > l.size.weight.reached
+	heavier := w.reached > l.size.weight.reached || w.closed && !l.size.weight.closed
 	l.size.weight = w
 	if heavier && l.size.lent > 0 && !l.to.aside {
 		l.size.lent = min(l.size.lent, l.loan())

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
 )
 
 // maxResults bounds the results that one call may hold before they are sent.
@@ -165,9 +164,9 @@ func (c *crew[A, B]) startOver(j *job[A, B]) {
 
 // passOver takes a result that an earlier run has emitted. After the last of those it
 // stops the call if they were not the same.
-func (j *job[A, B]) passOver(v B) error {
+func (c *crew[A, B]) passOver(j *job[A, B], v B) error {
 	j.repeats--
-	j.repeated = codec.Sum(j.repeated, v)
+	j.repeated = c.addToSum(j.repeated, v)
 	switch {
 	case j.repeats > 0:
 	case j.summed && j.repeated != j.sum:
@@ -177,6 +176,13 @@ func (j *job[A, B]) passOver(v B) error {
 		j.sum, j.summed = j.repeated, true
 	}
 	return nil
+}
+
+// addToSum adds a result to the checksum of a call.
+func (c *crew[A, B]) addToSum(sum uint32, v B) uint32 {
+	c.summing.Lock()
+	defer c.summing.Unlock()
+	return c.summer.Add(sum, &v)
 }
 
 // noteTime moves the crew's time for each event toward a new measurement.
@@ -200,11 +206,11 @@ func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.
 		return ErrStopped
 	}
 	if j.repeats > 0 {
-		return j.passOver(v)
+		return c.passOver(j, v)
 	}
 	sum, summed := j.sum, !c.OneEach && c.stage.p.checkpointed()
 	if summed {
-		sum = codec.Sum(sum, v)
+		sum = c.addToSum(sum, v)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -42,9 +42,10 @@ func (f Func[In, Out]) Save(s State[In, Out]) ([]byte, error) {
 		return nil, fmt.Errorf("%s: the state to save is not one of this function's", f)
 	}
 	saved := savedState{Function: f.Signature()}
-	err = codec.CheckFresh(&fresh)
+	states := f.states()
+	err = states.Check()
 	if err == nil {
-		saved.State, err = codec.Marshal(&s)
+		saved.State, err = states.Marshal(struct{}{}, &s)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: saving its state: %w", f, err)
@@ -64,15 +65,16 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 	if err != nil {
 		return nil, err
 	}
+	states := f.states()
 	saved, err := openSaved(data)
 	if err == nil && saved.Function != f.Signature() {
 		err = fmt.Errorf("it was saved by %s, not by %s", saved.Function, f.Signature())
 	}
 	if err == nil {
-		err = codec.CheckFresh(&s)
+		err = states.Check()
 	}
 	if err == nil {
-		err = codec.Unmarshal(saved.State, &s)
+		err = states.Unmarshal(saved.State, struct{}{}, &s)
 	}
 	if err == nil && s == nil {
 		err = errors.New("it is empty")
@@ -81,6 +83,10 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 		return nil, fmt.Errorf("%s: loading a state: %w", f, err)
 	}
 	return s, nil
+}
+
+func (f Func[In, Out]) states() *codec.States[struct{}, State[In, Out]] {
+	return codec.OwnStates(func(struct{}) State[In, Out] { return f.state() })
 }
 
 func openSaved(data []byte) (saved savedState, err error) {

@@ -19,11 +19,11 @@ func CheckFresh[T any](v *T) error { return checker{}.check(planOf[T](), unsafe.
 
 // CheckState is CheckFresh for a user's state that has been surveyed.
 func CheckState[T any](v *T, initial *Initial) error {
-	return checker{initial: initial}.check(planOf[T](), unsafe.Pointer(v))
+	return checker{initial: &initial.outline}.check(planOf[T](), unsafe.Pointer(v))
 }
 
 type checker struct {
-	initial *Initial        // nil outside a user's state
+	initial *outline        // nil outside a user's state
 	seen    map[target]bool // a nil address stands for the zero value of a type
 }
 

@@ -83,9 +83,12 @@ func (p *plan) slice(elem *plan) {
 			return
 		}
 		// The fresh elements may hold settings, but others may be reading them.
-		loaded := reflect.MakeSlice(p.typ, n, max(n, v.Cap()))
-		reflect.Copy(loaded, v.Slice(0, v.Cap()))
-		v.Set(loaded)
+		if v.IsNil() || n > v.Cap() || !d.claim(v.UnsafePointer()) {
+			loaded := reflect.MakeSlice(p.typ, n, max(n, v.Cap()))
+			reflect.Copy(loaded, v.Slice(0, v.Cap()))
+			v.Set(loaded)
+		}
+		v.SetLen(n)
 		elem.loadRun(d, v.UnsafePointer(), n)
 		d.ascend()
 	}

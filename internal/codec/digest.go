@@ -12,55 +12,77 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// Sum adds values to a checksum that starts at 0. It covers all that would be saved of
-// them, and depends on no address, on no map's order, and not on how the values are
-// shared out over calls.
-func Sum[T any](sum uint32, values ...T) uint32 {
-	return planOf[T]().sum(sum, unsafe.Pointer(unsafe.SliceData(values)), len(values), nil)
-}
-
-// SumOf is the [Sum] of a value that must not be copied.
-func SumOf[T any](v *T) uint32 { return planOf[T]().sum(0, unsafe.Pointer(v), 1, nil) }
-
-// Sums returns the [Sum] of the first i values, for each i from 0 to all.
-func Sums[T any](values []T) []uint32 {
-	sums := make([]uint32, len(values)+1)
-	planOf[T]().sum(0, unsafe.Pointer(unsafe.SliceData(values)), len(values), sums[1:])
-	return sums
+// Sum adds values that are [Plain] to a checksum that starts at 0. It does not depend on
+// how they are shared out over calls.
+func Sum[T any](sum uint32, values []T) uint32 {
+	return planOf[T]().sum(sum, unsafe.Pointer(unsafe.SliceData(values)), len(values))
 }
 
 var digesters = sync.Pool{New: func() any { return newDigester() }}
 
-// sum adds n values to a checksum, and notes it after each if there is room for that.
-func (p *plan) sum(sum uint32, first unsafe.Pointer, n int, each []uint32) uint32 {
-	if p.raw > 0 && each == nil {
+func (p *plan) sum(sum uint32, first unsafe.Pointer, n int) uint32 {
+	if p.raw > 0 {
 		return crc32.Update(sum, castagnoli, bytesAt(first, n*p.raw))
 	}
 	g := digesters.Get().(*digester)
 	defer digesters.Put(g)
 	for i := range n {
 		g.value(p, p.nth(first, i))
-		if each != nil || len(g.buf) > 1<<12 || i == n-1 {
+		if len(g.buf) > 1<<12 || i == n-1 {
 			sum, g.buf = crc32.Update(sum, castagnoli, g.buf), g.buf[:0]
 		}
-		if each != nil {
-			each[i] = sum
-		}
-		if g.cyclic { // the sums in a cycle depend on where it was entered
-			g.sums, g.cyclic = nil, false
-		}
-		g.err = nil
 	}
-	g.sums = nil
+	g.err, g.memo = nil, memo{}
 	return sum
 }
+
+// Footprint is a checksum of a state that may be taken while other stages run, and
+// compared within the run. It leaves out what a user's pointers and maps lead to, which
+// those stages may be changing.
+func Footprint[T any](v *T) uint32 {
+	g := newDigester()
+	g.reach = near
+	p, at := planOf[T](), unsafe.Pointer(v)
+	if p.form == formPointer && !p.at(at).IsNil() {
+		p, at = p.elem, p.at(at).UnsafePointer()
+	}
+	return g.sumOf(func() { g.value(p, at) })
+}
+
+// Summer gives the checksums of a stream's values. A sum covers all that would be saved
+// of a value, and depends on no address and no map's order. A large target that many values
+// refer to is read only when it is first seen, and a struct with a lock is never read.
+type Summer[T any] struct{ g *digester }
+
+// Add adds a value to a checksum that starts at 0.
+func (s *Summer[T]) Add(sum uint32, v *T) uint32 {
+	if s.g == nil {
+		s.g = newDigester()
+		s.g.reach = unlocked
+	}
+	g := s.g
+	g.value(planOf[T](), unsafe.Pointer(v))
+	sum = crc32.Update(sum, castagnoli, g.buf)
+	g.buf, g.err = g.buf[:0], nil
+	g.memo.next()
+	return sum
+}
+
+// reach is how far a digester follows references.
+type reach int
+
+const (
+	deep     reach = iota
+	unlocked       // not to a struct that goroutines share under a lock
+	near           // only slices, and pointers to braid's own structs; others count by their address
+	shallow        // none: all count by their address
+)
 
 // digester writes values in a form that is fit only for a checksum.
 type digester struct {
 	Encoder
-	shallow bool           // a reference counts by its address, not by what it leads to
-	sums    map[ref]uint32 // of the targets so far; 0 for one that is under way
-	cyclic  bool
+	reach reach
+	memo  memo
 }
 
 func newDigester() *digester {
@@ -115,22 +137,26 @@ func (g *digester) run(elem *plan, first unsafe.Pointer, n int) {
 func (g *digester) reference(p *plan, at unsafe.Pointer) {
 	to := refOf(p, at)
 	g.Len(to.len + 1)
+	const small = 256
+	own := p.form == formSlice || p.elem.own || p.elem.form == formCustom
 	switch {
-	case g.shallow:
+	case g.reach == shallow || g.reach == near && (to.isMap || !own):
 		g.unsigned(uint64(uintptr(to.at)))
-	case !to.isMap && to.elem.flat:
+		if g.reach == near {
+			g.Len(to.entries())
+		}
+	case g.reach == unlocked && p.form == formPointer && p.elem.locked:
+	case p.form == formSlice && to.elem.flat && uintptr(to.len)*to.elem.typ.Size() < small:
 		g.run(to.elem, to.at, to.len)
 	default:
-		sum, known := g.sums[to]
-		g.cyclic = g.cyclic || known && sum == 0
-		if !known {
-			if g.sums == nil {
-				g.sums = map[ref]uint32{}
-			}
-			g.sums[to] = 0
-			sum = g.sumOf(func() { g.target(to) })
-			g.sums[to] = sum
-		}
+		sum := g.memo.sum(to, func() (sum uint32, bytes int) {
+			start := len(g.buf)
+			sum = g.sumOf(func() {
+				g.target(to)
+				bytes = len(g.buf) - start
+			})
+			return sum, bytes + to.entries()*16
+		})
 		g.buf = binary.LittleEndian.AppendUint32(g.buf, sum)
 	}
 }
@@ -151,7 +177,7 @@ func (g *digester) target(to ref) {
 		total += mix(0, uint64(sum))
 		return true
 	}
-	if g.shallow || p.key.flat && p.elem.flat {
+	if g.reach == shallow || p.key.flat && p.elem.flat {
 		p.eachEntry(to.asMap(), add)
 	} else { // the order would matter in a cycle
 		for _, e := range sortedEntries(p, to.asMap()) {
@@ -184,7 +210,7 @@ func sortedEntries(p *plan, m reflect.Value) []entry {
 func (p *plan) keySum(at unsafe.Pointer) (sum uint32) {
 	switch {
 	case p.flat:
-		return p.sum(0, at, 1, nil)
+		return p.sum(0, at, 1)
 	case p.form == formStruct:
 		for _, f := range p.fields {
 			sum = uint32(mix(uint64(sum), uint64(f.plan.keySum(f.in(at)))))

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -75,7 +76,7 @@ func (p *plan) dynamic() {
 			return
 		}
 		inner, innerAt := contents(field.Elem())
-		e.putState(inner, innerAt, start{initial: stepperOf(inner)})
+		e.putState(inner, innerAt, start{initial: cmp.Or(e.initial, noInitial), outline: stepperOf(inner)})
 		e.ascend()
 	}
 	p.load = func(d *Decoder, at unsafe.Pointer) {
@@ -87,7 +88,7 @@ func (p *plan) dynamic() {
 			d.Fail(errNoFresh(p.typ))
 		default:
 			inner, innerAt := contents(held)
-			d.getState(inner, innerAt, stepperOf(inner), nil)
+			d.getState(inner, innerAt, start{initial: cmp.Or(d.initial, noInitial), outline: stepperOf(inner)}, d.owned)
 			if inner.typ == held.Type() {
 				field.Set(inner.at(innerAt))
 			}

@@ -32,11 +32,18 @@ var standardErrors = []error{
 // standIn takes the place of a saved error, whose own type cannot be made from a name.
 // It has the same text, and gives the same answers to [errors.Is] and [errors.As].
 type standIn struct {
-	typ, text string
-	value     []byte  // the error's own fields, if they can be saved
-	equals    []error // the standard errors that its own method Is accepted
-	causes    []error
+	typ, text      string
+	value          []byte  // the error's own fields, if they can be saved
+	equals         []error // the standard errors that its own method Is accepted
+	causes         []error
+	timed, timeout bool // it had the method Timeout, as a net.Error has, and the answer
 }
+
+// timedStandIn is what [errors.As] gives for an interface such as net.Error.
+type timedStandIn struct{ *standIn }
+
+func (t timedStandIn) Timeout() bool   { return t.timeout }
+func (t timedStandIn) Temporary() bool { return t.timeout }
 
 func (s *standIn) Error() string   { return s.text }
 func (s *standIn) Unwrap() []error { return s.causes }
@@ -53,6 +60,10 @@ func (s *standIn) Is(target error) bool {
 // As makes the saved error again, now that the caller supplies its type.
 func (s *standIn) As(target any) bool {
 	into := reflect.ValueOf(target).Elem()
+	if timed := reflect.ValueOf(timedStandIn{s}); s.timed && timed.Type().AssignableTo(into.Type()) {
+		into.Set(timed)
+		return true
+	}
 	if s.value == nil || s.typ != typeName(into.Type()) {
 		return false
 	}
@@ -85,6 +96,9 @@ func describe(err error, depth int) *standIn {
 	s.causes = slices.DeleteFunc(s.causes, func(cause error) bool { return cause == nil })
 	if own, ok := err.(interface{ Is(error) bool }); ok { //nolint:errorlint // likewise
 		s.equals = slices.DeleteFunc(slices.Clone(standardErrors), func(standard error) bool { return !own.Is(standard) })
+	}
+	if timed, ok := err.(interface{ Timeout() bool }); ok { //nolint:errorlint // likewise
+		s.timed, s.timeout = true, timed.Timeout()
 	}
 	// Nobody can name the types of errors.New and fmt.Errorf, so nobody asks for them.
 	inner, _ := contents(v)
@@ -127,6 +141,8 @@ func (e *Encoder) error(err error) {
 		e.text(s.typ)
 		e.text(s.text)
 		e.text(string(s.value))
+		e.flag(s.timed)
+		e.flag(s.timeout)
 		e.errors(s.equals)
 		e.errors(s.causes)
 		e.ascend()
@@ -169,6 +185,7 @@ func (d *Decoder) standIn() *standIn {
 	if value := d.text(); value != "" {
 		s.value = []byte(value)
 	}
+	s.timed, s.timeout = d.flag(), d.flag()
 	if d.descend() {
 		s.equals, s.causes = d.errors(), d.errors()
 		d.ascend()

@@ -200,15 +200,15 @@ func TestRandomStatesBehaveTheSame(t *testing.T) {
 			if resumed != unbroken {
 				require.Equal(t, want, resumed.play(seed+100*restart, 40), "seed %d, type %v", seed, typ)
 			}
-			data, err := encode(nil, func(e *Encoder) { e.putState(p, at, start{initial: initial}) })
+			data, err := encode(nil, func(e *Encoder) { e.putState(p, at, initial.start()) })
 			require.NoError(t, err, "seed %d", seed)
 			resumed, at, initial = wire()
-			require.NoError(t, decode(data, func(d *Decoder) { d.getState(p, at, initial, nil) }), "seed %d", seed)
+			require.NoError(t, decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) }), "seed %d", seed)
 			require.Equal(t, want, resumed.play(0, 0), "seed %d, type %v", seed, typ)
 
 			// Damage gives an error, and no panic.
 			_, spare, spareInitial := wire()
-			require.Error(t, decode(data[:int(seed)%len(data)], func(d *Decoder) { d.getState(p, spare, spareInitial, nil) }))
+			require.Error(t, decode(data[:int(seed)%len(data)], func(d *Decoder) { d.getState(p, spare, spareInitial.start(), nil) }))
 		}
 	}
 }
@@ -227,7 +227,7 @@ func TestRandomKeysBehaveTheSameOrAreRefused(t *testing.T) {
 		unbroken.play(seed, 50)
 		data, err := encode(nil, func(e *Encoder) {
 			for _, state := range unbroken.states {
-				e.putState(p, state.Addr().UnsafePointer(), start{initial: initial})
+				e.putState(p, state.Addr().UnsafePointer(), initial.start())
 			}
 		})
 		if err != nil {
@@ -237,7 +237,7 @@ func TestRandomKeysBehaveTheSameOrAreRefused(t *testing.T) {
 		}
 		require.NoError(t, decode(data, func(d *Decoder) {
 			for _, state := range resumed.states {
-				d.getState(p, state.Addr().UnsafePointer(), initial, nil)
+				d.getState(p, state.Addr().UnsafePointer(), initial.start(), nil)
 			}
 		}), "seed %d", seed)
 		require.Equal(t, unbroken.play(seed+1, 60), resumed.play(seed+1, 60), "seed %d, type %v", seed, typ)

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"sync"
 	"time"
 	"unsafe"
 )
@@ -12,56 +11,91 @@ import (
 // Initial is what a user's state held when the run began. The next run of the program
 // will begin with the same, so a saved state can refer to it.
 type Initial struct {
-	sum     uint32   // of all that would be saved of it
 	regions []region // the memory that it refers to, by address
 	byPlace map[uint64]*region
-	places  map[ref]uint64 // where it first refers to each target
+	places  map[ref]uint64   // where it first refers to each target
+	errors  map[uint64]error // by place
+	zones   []*time.Location
 
+	outline
+	hasSteppers bool // it holds the state of a user's window function
+}
+
+// outline is what an initial state says about the values that can be made again.
+type outline struct {
 	settings map[uint64]setting      // its fields that are left out, by place
+	placeOf  map[setting]uint64      // one place of each
 	held     map[uint64]reflect.Type // the types in its interfaces, by place
 	types    map[string]reflect.Type // those by name; nil where two have one name
-	errors   map[uint64]error        // by place
-	zones    []*time.Location
 
-	// The state of a stepper is known only by its type, so this stands for all the
-	// initial states of that type, and has no memory.
-	blended bool
+	exact   bool // it is of the very value that the run changes, not of another like it
+	blended bool // it stands for all initial states of a type
 }
 
 // setting is the value of a field that is left out.
 type setting struct {
+	name  string
 	empty bool
-	value any // if it is a number, a text or a function
+	value any    // if it is a number, a text or a function's code
+	bytes string // of a field that holds references, which tell one target from another
 }
 
 func settingOf(f field, parent unsafe.Pointer) setting {
-	s := setting{empty: f.isEmpty(parent)}
-	switch v := reflect.NewAt(f.typ, f.in(parent)).Elem(); {
-	case v.Kind() == reflect.Func:
-		s.value = v.Pointer()
-	case v.Kind() <= reflect.Complex128 && v.Equal(v) || v.Kind() == reflect.String:
+	s := setting{name: f.name, empty: f.isEmpty(parent)}
+	v := reflect.NewAt(f.typ, f.in(parent)).Elem()
+	switch kind := v.Kind(); {
+	case kind <= reflect.Complex128 && v.Equal(v) || kind == reflect.String:
 		s.value = v.Interface()
+	case kind == reflect.Slice:
+		s.bytes = string(bytesAt(f.in(parent), int(unsafe.Sizeof(parent))))
+	default:
+		s.bytes = string(bytesAt(f.in(parent), int(f.typ.Size())))
+	}
+	if v.Kind() == reflect.Func {
+		s.value = v.Pointer()
 	}
 	return s
 }
 
+// gives reports whether a field that is left out would get its present value back.
+func (o *outline) gives(now setting, place uint64, kind reflect.Kind) bool {
+	wired, known := o.settings[place]
+	switch {
+	case !known:
+		return now.empty
+	case wired.empty || o.blended || wired == now: // the first is scratch space
+		return true
+	}
+	// A buffer may grow, and each key may have its own copy of a setting. But one that
+	// was wired in another place has moved.
+	_, moved := o.placeOf[now]
+	return wired.value == now.value && !moved && (!o.exact || kind == reflect.Slice)
+}
+
 // Survey notes what a state holds, before the run changes it or loads into it.
-func Survey[T any](v *T) *Initial { return surveyWhole(planOf[T](), unsafe.Pointer(v)) }
+func Survey[T any](v *T) *Initial {
+	in := surveyWhole(planOf[T](), unsafe.Pointer(v))
+	in.exact = true
+	return in
+}
 
 func surveyWhole(p *plan, at unsafe.Pointer) *Initial {
-	if p.sealed() && (p.own || !p.named) {
-		return new(Initial)
-	}
 	in := survey(p, at)
-	in.sum = p.sum(0, at, 1, nil)
 	in.regions = merge(in.regions)
 	for i := range in.regions {
 		r := &in.regions[i]
 		r.sum = r.checksum()
 		put(&in.byPlace, r.place, r)
 	}
+	g := newDigester()
+	for _, place := range slices.Sorted(maps.Keys(in.byPlace)) { // the order matters in a cycle
+		r := in.byPlace[place]
+		r.deepSum = g.sumOf(func() { g.target(r.whole()) })
+	}
 	return in
 }
+
+func (r *region) whole() ref { return ref{at: r.start, elem: r.elem, len: r.count(), isMap: r.isMap} }
 
 // checksum covers what lies in the region itself, and the addresses that it holds.
 func (r *region) checksum() uint32 {
@@ -69,8 +103,8 @@ func (r *region) checksum() uint32 {
 		return 0
 	}
 	g := newDigester()
-	g.shallow = true
-	return g.sumOf(func() { g.target(ref{at: r.start, elem: r.elem, len: r.count(), isMap: r.isMap}) })
+	g.reach = shallow
+	return g.sumOf(func() { g.target(r.whole()) })
 }
 
 // isWritten reports whether the run has written to a region of the initial state, which
@@ -103,8 +137,9 @@ func (in *Initial) errorAt(place uint64) error {
 // surveyor walks an initial state.
 type surveyor struct {
 	*Initial
-	root ref
-	path path
+	root   ref
+	path   path
+	inside map[unsafe.Pointer]bool // braid's own structs that it has entered
 }
 
 // survey returns an Initial with a region for each reference, and no checksums.
@@ -129,6 +164,9 @@ func (s *surveyor) part(by step, p *plan, at unsafe.Pointer) {
 }
 
 func (s *surveyor) value(p *plan, at unsafe.Pointer) {
+	if p.own {
+		s.steppers(p, at)
+	}
 	if p.sealed() && (p.own || !p.named) || len(s.path) > maxDepth {
 		return
 	}
@@ -147,7 +185,9 @@ func (s *surveyor) value(p *plan, at unsafe.Pointer) {
 		}
 		for _, f := range p.skipped {
 			s.path.push(step{name: f.name})
-			put(&s.settings, s.path.place(), settingOf(f, at))
+			wired, place := settingOf(f, at), s.path.place()
+			put(&s.settings, place, wired)
+			put(&s.placeOf, wired, place)
 			s.known(reflect.NewAt(f.typ, f.in(at)).Elem())
 			s.path.pop()
 		}
@@ -161,6 +201,38 @@ func (s *surveyor) value(p *plan, at unsafe.Pointer) {
 		}
 	default:
 		s.reference(refOf(p, at))
+	}
+}
+
+// steppers looks through a value of braid's own for the states of a user's window functions.
+func (s *surveyor) steppers(p *plan, at unsafe.Pointer) {
+	within := func(by step, p *plan, at unsafe.Pointer) {
+		s.path.push(by)
+		s.steppers(p, at)
+		s.path.pop()
+	}
+	switch {
+	case p.flat:
+	case p.form == formStruct:
+		for _, f := range p.fields {
+			within(step{name: f.name}, f.plan, f.in(at))
+		}
+	case p.form == formSlice && (p.elem.own || p.elem.form == formInterface):
+		for i, h := 0, (*header)(at); i < h.len; i++ {
+			within(step{index: i}, p.elem, p.elem.nth(h.first, i))
+		}
+	case p.form == formPointer && p.elem.own:
+		if target := *(*unsafe.Pointer)(at); target != nil && !s.inside[target] {
+			put(&s.inside, target, true)
+			s.steppers(p.elem, target)
+		}
+	case p.form == formInterface && !p.at(at).IsNil():
+		inner, innerAt := contents(p.at(at).Elem())
+		outer := s.root
+		s.root = ref{at: innerAt, elem: inner, len: 1, cap: 1}
+		s.hasSteppers = s.hasSteppers || !inner.sealed()
+		s.value(inner, innerAt)
+		s.root = outer
 	}
 }
 
@@ -201,13 +273,16 @@ func (s *surveyor) reference(to ref) {
 // keyStep leads from a map's entry to its key.
 var keyStep = step{name: "(key)"}
 
-// known notes the zones, the errors and the types in interfaces that a field which is
-// left out holds, alone or in a list. It looks no further, since such a field may lead
-// to what other goroutines are changing.
+// known notes what a field which is left out holds, alone or in a list: zones, errors,
+// the types in interfaces, and targets of a type that the state points to. It looks no
+// further, since such a field may lead to what other goroutines are changing.
 func (s *surveyor) known(v reflect.Value) {
-	isKnown := func(t reflect.Type) bool { return t == zoneType || t.Kind() == reflect.Interface }
+	isSaved := func(t reflect.Type) bool {
+		return t.Kind() == reflect.Pointer && slices.ContainsFunc(s.root.elem.reach()[1:], func(p *plan) bool { return p.typ == t })
+	}
+	isKnown := func(t reflect.Type) bool { return t == zoneType || t.Kind() == reflect.Interface || isSaved(t) }
 	switch t := v.Type(); {
-	case t == zoneType || t == errorType:
+	case t == zoneType || t == errorType || isSaved(t):
 		s.value(planFor(t), v.Addr().UnsafePointer())
 	case t.Kind() == reflect.Interface && !v.IsNil():
 		s.learn(v.Elem().Type())
@@ -227,54 +302,10 @@ func (in *Initial) zone(zone *time.Location) {
 	}
 }
 
-func (in *Initial) learn(t reflect.Type) {
+func (in *outline) learn(t reflect.Type) {
 	name := typeName(t)
 	if other, known := in.types[name]; known && other != t {
 		t = nil
 	}
 	put(&in.types, name, t)
-}
-
-var (
-	steppers sync.Map   // of a *plan to its blended *Initial
-	blending sync.Mutex // held while one is replaced
-)
-
-// stepperOf returns what is known of the initial states of a user's window function.
-func stepperOf(p *plan) *Initial {
-	if p.sealed() {
-		return nil
-	}
-	if in, known := steppers.Load(p); known {
-		return in.(*Initial)
-	}
-	return &Initial{blended: true}
-}
-
-// noteStepper adds a fresh state to what is known of its type.
-func noteStepper(p *plan, at unsafe.Pointer) {
-	if p.sealed() {
-		return
-	}
-	fresh := survey(p, at)
-	blending.Lock()
-	defer blending.Unlock()
-	before := stepperOf(p)
-	in := &Initial{blended: true, settings: fresh.settings, held: fresh.held, types: maps.Clone(before.types)}
-	for place, s := range before.settings {
-		if now, known := in.settings[place]; !known || now.empty {
-			put(&in.settings, place, s)
-		}
-	}
-	for place, t := range before.held {
-		if in.held[place] == nil {
-			put(&in.held, place, t)
-		}
-	}
-	for _, t := range fresh.types {
-		if t != nil {
-			in.learn(t)
-		}
-	}
-	steppers.Store(p, in)
 }

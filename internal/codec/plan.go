@@ -23,9 +23,10 @@ type plan struct {
 	fields, skipped []field // of a struct
 	key, elem       *plan
 
-	flat  bool // it can share no memory, and leaves out no field
-	named bool // it holds a zone or an error, which the initial state may hold too
-	own   bool // it is one of braid's private structs; see isOwn
+	flat   bool // it can share no memory, and leaves out no field
+	named  bool // it holds a zone or an error, which the initial state may hold too
+	locked bool // see hasLock
+	own    bool // it is one of braid's private structs; see isOwn
 
 	reached     []*plan // see reach
 	reachedOnce sync.Once
@@ -95,7 +96,7 @@ func (begun planner) plan(t reflect.Type) *plan {
 	if p := begun[t]; p != nil {
 		return p
 	}
-	p := &plan{typ: t, form: formOf(t), layout: layoutOf(t, nil), least: 1, own: isOwn(t)}
+	p := &plan{typ: t, form: formOf(t), layout: layoutOf(t, nil), least: 1, locked: hasLock(t), own: isOwn(t)}
 	begun[t] = p
 	switch p.form {
 	case formRefused:

@@ -30,6 +30,14 @@ func refOf(p *plan, at unsafe.Pointer) ref {
 
 func (r ref) asMap() reflect.Value { return r.elem.at(unsafe.Pointer(&r.at)) }
 
+// entries returns how many a map has, and 0 for any other target.
+func (r ref) entries() int {
+	if r.isMap {
+		return r.asMap().Len()
+	}
+	return 0
+}
+
 // size is the bytes that the reference can reach. A map counts as one.
 func (r ref) size() uintptr {
 	if r.isMap {
@@ -63,7 +71,8 @@ type region struct {
 
 	// Of a region of the initial state.
 	sum     uint32 // of its contents, at the start of the run
-	written bool   // they have differed from that
+	deepSum uint32 // likewise, of all that it leads to
+	written bool   // its contents have differed from what they were
 }
 
 // regionOf returns the region of a single reference.

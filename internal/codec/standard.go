@@ -79,3 +79,13 @@ func (p *plan) amend() {
 		}
 	}
 }
+
+// hasLock reports whether a struct holds a lock, or a pointer to one.
+func hasLock(t reflect.Type) bool {
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		if part := t.Field(i).Type; part.PkgPath() == "sync" || part.Kind() == reflect.Pointer && part.Elem().PkgPath() == "sync" {
+			return true
+		}
+	}
+	return false
+}

@@ -8,26 +8,34 @@ import (
 
 // AppendState is [Append] for a user's state, which began the run as initial.
 func AppendState[T any](buf []byte, v *T, initial *Initial) ([]byte, error) {
-	return encode(buf, func(e *Encoder) { e.putState(planOf[T](), unsafe.Pointer(v), start{initial: initial}) })
+	return encode(buf, func(e *Encoder) { e.putState(planOf[T](), unsafe.Pointer(v), initial.start()) })
 }
 
 // UnmarshalState is [Unmarshal] for what AppendState saved. *v is still as it was
 // surveyed.
 func UnmarshalState[T any](data []byte, v *T, initial *Initial) error {
-	return decode(data, func(d *Decoder) { d.getState(planOf[T](), unsafe.Pointer(v), initial, nil) })
+	return decode(data, func(d *Decoder) { d.getState(planOf[T](), unsafe.Pointer(v), initial.start(), nil) })
 }
 
-// States saves and loads the states of keys, which a user's function makes.
+// States saves and loads states that a function makes, such as those of keys.
 type States[K, S any] struct {
 	fresh   func(K) S // nil for the zero value
 	plan    *plan
 	initial *Initial // of one key, which shows the memory that all keys share
+	own     bool     // they are braid's, though a user's window function may lie within
 }
 
-// NewStates returns the States that start as fresh makes them or, if that is nil, as
-// the zero value.
+// NewStates returns the States of a user's, which start as fresh makes them or, if that
+// is nil, as the zero value.
 func NewStates[K, S any](fresh func(K) S) *States[K, S] {
-	return &States[K, S]{fresh: fresh, plan: planOf[S](), initial: new(Initial)}
+	return &States[K, S]{fresh: fresh, plan: planOf[S](), initial: noInitial}
+}
+
+// OwnStates is NewStates for braid's own, such as those of a window function.
+func OwnStates[K, S any](fresh func(K) S) *States[K, S] {
+	s := NewStates(fresh)
+	s.own = true
+	return s
 }
 
 // Check reports why the states could not be saved. It comes before the run.
@@ -37,7 +45,10 @@ func (s *States[K, S]) Check() error {
 	defer func() { _ = recover() }()
 	var key K
 	state := s.make(key)
-	s.initial = Survey(state)
+	s.initial = surveyWhole(s.plan, unsafe.Pointer(state))
+	if s.own {
+		return CheckFresh(state)
+	}
 	return CheckState(state, s.initial)
 }
 
@@ -51,9 +62,12 @@ func (s *States[K, S]) make(key K) *S {
 
 // Put saves the state of a key.
 func (s *States[K, S]) Put(e *Encoder, key K, state *S) {
-	from := start{initial: s.initial}
-	if s.fresh != nil && !s.plan.sealed() {
-		from.ofKey = func() *Initial { return survey(s.plan, unsafe.Pointer(s.make(key))) }
+	from := s.initial.start()
+	switch {
+	case s.own:
+		from.outline = nil
+	case s.fresh != nil && !s.plan.sealed():
+		from.ofKey = func() *outline { return &survey(s.plan, unsafe.Pointer(s.make(key))).outline }
 	}
 	e.putState(s.plan, unsafe.Pointer(state), from)
 }
@@ -63,7 +77,7 @@ func (s *States[K, S]) Get(d *Decoder, key K, state *S) {
 	var owned map[unsafe.Pointer]bool
 	switch {
 	case s.fresh == nil:
-	case s.plan.sealed():
+	case (s.own || s.plan.sealed()) && !s.initial.hasSteppers:
 		*state = s.fresh(key)
 	default:
 		// What the function makes anew at each call belongs to the state. The twin comes
@@ -72,7 +86,17 @@ func (s *States[K, S]) Get(d *Decoder, key K, state *S) {
 		*state = s.fresh(key)
 		owned = ownedBy(s.plan, unsafe.Pointer(state), unsafe.Pointer(twin))
 	}
-	d.getState(s.plan, unsafe.Pointer(state), s.initial, owned)
+	d.getState(s.plan, unsafe.Pointer(state), s.initial.start(), owned)
+}
+
+// Marshal returns the saved form of a single state.
+func (s *States[K, S]) Marshal(key K, state *S) ([]byte, error) {
+	return encode(nil, func(e *Encoder) { s.Put(e, key, state) })
+}
+
+// Unmarshal loads what Marshal saved.
+func (s *States[K, S]) Unmarshal(data []byte, key K, state *S) error {
+	return decode(data, func(d *Decoder) { s.Get(d, key, state) })
 }
 
 // ownedBy returns the targets that a fresh state does not share with its twin.
@@ -97,8 +121,14 @@ func (d *Decoder) claim(target unsafe.Pointer) bool {
 // start is how a state began.
 type start struct {
 	initial *Initial
-	ofKey   func() *Initial // surveys the initial state of its own key, if it has one
+	outline *outline        // nil if the value is not a user's state
+	ofKey   func() *outline // surveys the initial state of its own key, if it has one
 }
+
+func (in *Initial) start() start { return start{initial: in, outline: &in.outline} }
+
+// noInitial is that of a state which was not surveyed.
+var noInitial = new(Initial)
 
 // stateMark is put before a state that a saver wrote.
 var stateMark = &plan{layout: "state"}
@@ -106,24 +136,24 @@ var stateMark = &plan{layout: "state"}
 func (e *Encoder) putState(p *plan, at unsafe.Pointer, from start) {
 	outer := e.initial
 	e.initial = from.initial
-	if p.sealed() || e.digester != nil {
+	if from.outline == nil || p.sealed() || e.digester != nil {
 		e.putPlan(p, at)
 	} else if e.err == nil {
 		e.announce(stateMark)
 		e.announce(p)
 		e.states++
-		s := saver{Encoder: e, ofKey: from.ofKey, root: ref{at: at, elem: p, len: 1, cap: 1}, number: e.states}
+		s := saver{Encoder: e, outline: from.outline, ofKey: from.ofKey, root: ref{at: at, elem: p, len: 1, cap: 1}, number: e.states}
 		s.save()
 	}
 	e.initial = outer
 }
 
-func (d *Decoder) getState(p *plan, at unsafe.Pointer, initial *Initial, owned map[unsafe.Pointer]bool) {
+func (d *Decoder) getState(p *plan, at unsafe.Pointer, from start, owned map[unsafe.Pointer]bool) {
 	outerInitial, outerOwned := d.initial, d.owned
-	d.initial, d.owned = initial, owned
+	d.initial, d.owned = from.initial, owned
 	number := d.layoutNumber()
 	if d.err == nil && d.layouts[number] == stateMark.layout && !p.sealed() {
-		l := loader{Decoder: d, root: ref{at: at, elem: p, len: 1, cap: 1}}
+		l := loader{Decoder: d, outline: from.outline, root: ref{at: at, elem: p, len: 1, cap: 1}}
 		d.within(p, d.layoutNumber(), func() { l.value(p, at) })
 	} else {
 		d.within(p, number, func() { p.load(d, at) })
@@ -132,7 +162,7 @@ func (d *Decoder) getState(p *plan, at unsafe.Pointer, initial *Initial, owned m
 }
 
 // findType returns the one type within a state that has a layout or, of several, a name too.
-func findType(root *plan, initial *Initial, layout, name string) (*plan, error) {
+func findType(root *plan, initial *outline, layout, name string) (*plan, error) {
 	all := slices.Clone(root.reach())
 	for _, t := range initial.types {
 		if t != nil {

@@ -10,7 +10,8 @@ import (
 // or over a copy of that, and so has its settings.
 type loader struct {
 	*Decoder
-	root ref
+	outline *outline
+	root    ref
 }
 
 // site is a region that has been found or made.
@@ -92,7 +93,7 @@ func (l *loader) dynamic(field reflect.Value) {
 // typeNamed returns the type that was saved in an interface. One that the interface was
 // wired with may have been renamed since.
 func (l *loader) typeNamed(name string, asWired bool, fresh reflect.Value) reflect.Type {
-	known := l.initial.types[name]
+	known := l.outline.types[name]
 	if fresh.IsValid() && (typeName(fresh.Type()) == name || known == nil && asWired) {
 		return fresh.Type()
 	}
@@ -141,8 +142,8 @@ func (r ref) store(p *plan, at unsafe.Pointer) {
 // into. That is the fresh target if it belongs to the state, since the state's
 // functions may have captured it.
 func (l *loader) room(p *plan, fresh ref, elem *plan, n int) (at unsafe.Pointer, adopted bool) {
-	fits := p.form != formSlice && fresh.at != nil && fresh.elem == elem && n == 1
-	if fits && (l.claim(fresh.at) || elem.own && !l.taken[fresh.at]) {
+	fits := fresh.at != nil && fresh.elem == elem && n == fresh.cap
+	if fits && (l.claim(fresh.at) || p.form == formPointer && elem.own && !l.taken[fresh.at]) {
 		if elem.own {
 			put(&l.taken, fresh.at, true)
 		}
@@ -242,11 +243,13 @@ func (l *loader) site(p *plan, fresh ref) *site {
 		s.elem, s.count = unit(l.root.elem)
 		return s
 	}
-	var place uint64
+	var place, deepSum uint64
 	if kind != newRegion {
 		place = l.number()
 	}
-	sameStart := kind == wiredRegion && l.number() == uint64(l.initial.sum)
+	if kind == wiredRegion {
+		deepSum = l.number()
+	}
 	l.shape(s, fresh)
 	if l.err != nil {
 		return nil
@@ -259,7 +262,7 @@ func (l *loader) site(p *plan, fresh ref) *site {
 	}
 	wired := r.start
 	switch {
-	case kind == writtenRegion || sameStart:
+	case kind == writtenRegion || deepSum == uint64(r.deepSum):
 		s.start, s.wired, s.readOnly = wired, true, kind == wiredRegion
 	case s.isMap: // the program's is not what it was, and is not ours to change
 		s.start, s.wired = cloneMap(ref{at: wired, elem: s.elem}.asMap()).UnsafePointer(), true
@@ -283,7 +286,7 @@ func (l *loader) shape(s *site, fresh ref) {
 	s.elem, _ = unit(fresh.elem)
 	if whole := l.flag(); !whole && l.err == nil {
 		var err error
-		s.elem, err = findType(l.root.elem, l.initial, l.word(), l.word())
+		s.elem, err = findType(l.root.elem, l.outline, l.word(), l.word())
 		l.Fail(err)
 	}
 	if l.err == nil && (s.count == 0 || !s.isMap && uintptr(s.count) > maxRoom/max(s.elem.typ.Size(), 1)) {

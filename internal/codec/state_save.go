@@ -13,11 +13,12 @@ import (
 // saver saves one state of a user's.
 type saver struct {
 	*Encoder
-	ofKey  func() *Initial // see start
-	root   ref
-	number int // among the states that the encoder has saved
-	path   path
-	own    *Initial // of its key, once that was needed
+	outline *outline
+	ofKey   func() *outline // see start
+	root    ref
+	number  int // among the states that the encoder has saved
+	path    path
+	own     *outline // of its key, once that was needed
 }
 
 // sharing is what an encoder knows of the memory that states share. That is found in a
@@ -121,8 +122,8 @@ func (s *saver) run(elem *plan, first unsafe.Pointer, n int) {
 
 // began reports whether something holds of the initial state. A key's own is surveyed
 // only if the one that stands for all keys does not settle it.
-func (s *saver) began(holds func(*Initial) bool) bool {
-	if holds(s.initial) {
+func (s *saver) began(holds func(*outline) bool) bool {
+	if holds(s.outline) {
 		return true
 	}
 	if s.own == nil && s.ofKey != nil {
@@ -140,17 +141,11 @@ func (s *saver) checkSettings(p *plan, at unsafe.Pointer, fixed bool) {
 		}
 		s.path.push(step{name: f.name})
 		now, place := settingOf(f, at), s.path.place()
-		isSet := func(in *Initial) bool {
+		isSet := func(in *outline) bool {
 			wired, known := in.settings[place]
 			return known && !wired.empty
 		}
-		comesBack := func(in *Initial) bool {
-			wired, known := in.settings[place]
-			if !known {
-				return now.empty
-			}
-			return wired.empty || in.blended || wired.value == now.value
-		}
+		comesBack := func(in *outline) bool { return in.gives(now, place, f.typ.Kind()) }
 		switch {
 		case ranOnce && !now.empty && !s.began(isSet):
 			s.Fail(errors.New("it is left out, but the sync.Once beside it has run, and would not make it again: " +
@@ -178,10 +173,10 @@ func (s *saver) dynamic(p *plan, held reflect.Value) {
 		return
 	}
 	place, name := s.path.place(), typeName(t)
-	asWired := func(in *Initial) bool { return in.held[place] == t }
+	asWired := func(in *outline) bool { return in.held[place] == t }
 	// The state of a window function has settings that only its constructor knows.
 	made := inner.own || inner.form == formPointer && inner.elem.own && overlapping(s.initial.regions, refOf(inner, addressable(held).UnsafePointer())) == nil
-	known := s.initial.types[name] == t && !made
+	known := s.outline.types[name] == t && !made
 	if !known && !s.began(asWired) {
 		s.Fail(fmt.Errorf("a %v holds a %v, which could not be made again: give the field that type, or list a value "+
 			"of it in the initial state, in a field of type []%[1]v that is tagged `checkpoint:\"-\"`", p.typ, t))
@@ -189,7 +184,7 @@ func (s *saver) dynamic(p *plan, held reflect.Value) {
 	}
 	s.Len(len(basicTypes))
 	s.word(name)
-	s.flag(asWired(s.initial))
+	s.flag(asWired(s.outline))
 	s.announce(inner)
 	s.part(typeStep(t), inner, addressable(held).UnsafePointer(), false)
 }
@@ -227,8 +222,8 @@ func (s *saver) reference(p *plan, to ref) {
 	}
 	put(&s.saved, to, true)
 	place, wired := s.initial.places[to]
-	if !wired {
-		s.target(p, to, false)
+	if !wired || s.outline.blended { // the places of that outline begin at the stepper
+		s.target(p, to, wired && p.form == formPointer)
 		return
 	}
 	s.path.push(step{place: place, hidden: true})
@@ -291,7 +286,7 @@ func (s *saver) region(r *region, to ref) {
 	default:
 		s.Len(wiredRegion)
 		s.unsigned(r.place)
-		s.unsigned(uint64(s.initial.sum))
+		s.unsigned(uint64(r.deepSum))
 	}
 	if r.size > maxRoom {
 		s.Fail(fmt.Errorf("it shares %d bytes with another part of the state, and the most is %d: give each part its own", r.size, maxRoom))
@@ -301,7 +296,7 @@ func (s *saver) region(r *region, to ref) {
 	whole := r.isMap || r.elem == part
 	s.flag(whole)
 	if !whole {
-		_, err := findType(s.root.elem, s.initial, r.elem.layout, typeName(r.elem.typ))
+		_, err := findType(s.root.elem, s.outline, r.elem.layout, typeName(r.elem.typ))
 		s.Fail(err)
 		s.word(r.elem.layout)
 		s.word(typeName(r.elem.typ))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"net/netip"
 	"os"
 	"strings"
@@ -180,14 +181,15 @@ func (e statusError) Error() string { return fmt.Sprint("status ", e.code) }
 
 func TestErrorsGiveTheSameAnswers(t *testing.T) {
 	type state struct {
-		wrapped, missing, standard, listed error
-		known                              []error `checkpoint:"-"`
+		wrapped, missing, standard, listed, late error
+		known                                    []error `checkpoint:"-"`
 	}
 	_, missing := os.Open(t.TempDir() + "/none")
 	listed := errors.New("listed")
 	wire := func() state { return state{known: []error{listed}} }
 	first := restart(t, wire, func(s *state) {
 		s.wrapped = fmt.Errorf("paying: %w", errors.Join(errDeclined, statusError{402}))
+		s.late = &net.OpError{Op: "dial", Addr: &net.TCPAddr{}, Err: os.ErrDeadlineExceeded}
 		s.missing, s.standard, s.listed = missing, io.EOF, listed
 	})
 	for _, s := range []*state{first, restart(t, wire, func(s *state) { *s = *first })} {
@@ -200,6 +202,8 @@ func TestErrorsGiveTheSameAnswers(t *testing.T) {
 		assert.NotErrorIs(t, s.missing, fs.ErrExist)
 		path, _ := errors.AsType[*fs.PathError](s.missing)
 		assert.Equal(t, "open", path.Op)
+		var timeout net.Error
+		assert.True(t, errors.As(s.late, &timeout) && timeout.Timeout())
 		assert.Same(t, io.EOF, s.standard)
 		assert.Same(t, listed, s.listed)
 	}
@@ -293,8 +297,65 @@ func TestASumFollowsValuesAndNotAddresses(t *testing.T) {
 		*all[49].tags["b"] = last
 		return all
 	}
-	whole := codec.Sum(0, rows(1)...)
-	assert.Equal(t, whole, codec.Sum(codec.Sum(0, rows(1)[:7]...), rows(1)[7:]...))
-	assert.Equal(t, whole, codec.Sums(rows(1))[50])
-	assert.NotEqual(t, whole, codec.Sum(0, rows(2)...))
+	sum := func(rows []*row) (sum uint32) {
+		var summer codec.Summer[*row]
+		for i := range rows {
+			sum = summer.Add(sum, &rows[i])
+		}
+		return sum
+	}
+	assert.Equal(t, sum(rows(1)), sum(rows(1)))
+	assert.NotEqual(t, sum(rows(1)), sum(rows(2)))
+}
+
+// counted counts how often it is read.
+type counted struct{ reads *int }
+
+func (c *counted) MarshalBinary() ([]byte, error) { *c.reads++; return make([]byte, 1<<20), nil }
+func (c *counted) UnmarshalBinary([]byte) error   { return nil }
+
+func TestASumReadsWhatValuesShareOnce(t *testing.T) {
+	type guarded struct {
+		mu   *sync.Mutex
+		data counted
+	}
+	type row struct {
+		shared *counted
+		book   *guarded
+	}
+	reads := 0
+	shared, book := &counted{&reads}, &guarded{new(sync.Mutex), counted{&reads}}
+	var summer codec.Summer[*row]
+	for range 10_000 {
+		summer.Add(0, new(&row{shared, book}))
+	}
+	assert.Equal(t, 1, reads)
+}
+
+func TestAStateKeepsItsConstantsThoughItStartsWithTheTime(t *testing.T) {
+	type state struct {
+		began  int
+		counts map[string]int
+		now    *tariff
+		all    []*tariff `checkpoint:"-"`
+	}
+	starts := 0
+	var wired state
+	loaded := restart(t, func() state {
+		starts++
+		wired = state{starts, map[string]int{}, nil, []*tariff{{name: "free"}, {name: "pro"}}}
+		return wired
+	}, func(s *state) { s.now = s.all[1] })
+	loaded.counts["a"]++
+	assert.Equal(t, 1, wired.counts["a"])
+	assert.Same(t, wired.all[1], loaded.now)
+}
+
+func TestASettingThatHasMovedIsRefused(t *testing.T) {
+	type rule struct {
+		name  string
+		match *strings.Replacer `checkpoint:"-"`
+	}
+	wire := func() []rule { return []rule{{"a", strings.NewReplacer()}, {"b", strings.NewReplacer()}} }
+	assert.ErrorContains(t, refusal(wire, func(rules *[]rule) { *rules = append((*rules)[:0], (*rules)[1]) }), "at state[0].match: it is left out")
 }

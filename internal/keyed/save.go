@@ -15,44 +15,23 @@ type form[K comparable, S any] interface {
 	check() error
 }
 
-// plainForm is for states of braid's own. It loads into what the function makes or,
-// if that is nil, into the zero value.
-type plainForm[K comparable, S any] func() S
+// codecForm leaves the states to the codec.
+type codecForm[K comparable, S any] struct{ states *codec.States[K, S] }
 
-func (plainForm[K, S]) save(e *codec.Encoder, _ K, state *S) { codec.Put(e, state) }
-
-func (fresh plainForm[K, S]) load(d *codec.Decoder, _ K, state *S) {
-	if fresh != nil {
-		*state = fresh()
-	}
-	codec.Get(d, state)
-}
-
-func (fresh plainForm[K, S]) check() error {
-	if fresh == nil {
-		return codec.Check[S]()
-	}
-	return codec.CheckFresh(new(fresh()))
-}
+func (f codecForm[K, S]) save(e *codec.Encoder, key K, state *S) { f.states.Put(e, key, state) }
+func (f codecForm[K, S]) load(d *codec.Decoder, key K, state *S) { f.states.Get(d, key, state) }
+func (f codecForm[K, S]) check() error                           { return f.states.Check() }
 
 // LoadInto makes a checkpoint load each key's state into what fresh makes, where
 // by default it is the zero value. It returns t.
-func (t *Table[K, S]) LoadInto(fresh func() S) *Table[K, S] {
-	t.form = plainForm[K, S](fresh)
+func (t *Table[K, S]) LoadInto(fresh func(K) S) *Table[K, S] {
+	t.form = codecForm[K, S]{codec.OwnStates(fresh)}
 	return t
 }
 
-// userForm is for states of a user's, which may share memory.
-type userForm[K comparable, S any] struct{ states *codec.States[K, S] }
-
-func (f userForm[K, S]) save(e *codec.Encoder, key K, state *S) { f.states.Put(e, key, state) }
-func (f userForm[K, S]) load(d *codec.Decoder, key K, state *S) { f.states.Get(d, key, state) }
-func (f userForm[K, S]) check() error                           { return f.states.Check() }
-
-// OfUser says that the states are a user's, and start as fresh makes them or, if that
-// is nil, as the zero value. It returns t.
+// OfUser is LoadInto for states of a user's, which may share memory. Fresh may be nil.
 func (t *Table[K, S]) OfUser(fresh func(K) S) *Table[K, S] {
-	t.form = userForm[K, S]{codec.NewStates(fresh)}
+	t.form = codecForm[K, S]{codec.NewStates(fresh)}
 	return t
 }
 

@@ -53,7 +53,7 @@ func (s *Slot[K, S]) ID() ID { return s.id }
 // event for more than idle, which may be [Never].
 func NewTable[K comparable, S any](limit int, idle int64) *Table[K, S] {
 	return &Table[K, S]{
-		index: newIndex(), seed: maphash.MakeSeed(), canonical: codec.Canonical[K](), form: plainForm[K, S](nil),
+		index: newIndex(), seed: maphash.MakeSeed(), canonical: codec.Canonical[K](), form: codecForm[K, S]{codec.OwnStates[K, S](nil)},
 		limit: min(limit, Most), idle: idle, safe: math.MaxInt64,
 	}
 }
