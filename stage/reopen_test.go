@@ -259,7 +259,7 @@ func TestARunThatDiedInADrainGoesOn(t *testing.T) {
 		dir, got := t.TempDir(), map[float64]bool{}
 		for run, values := range [][]float64{{1, 2, 3}, {4, 5}} {
 			ctx, cancel := context.WithCancel(t.Context())
-			p := stage.NewPipeline(stage.Checkpoints(dir, time.Second), stage.BatchSize(1), stage.Capacity(8))
+			p := stage.NewPipeline(stage.Checkpoints(dir, 1500*time.Millisecond), stage.BatchSize(1), stage.Capacity(8))
 			sink.Func(dropping(p, run == 0, values...), func(e event.Event[float64]) error {
 				if run == 0 {
 					p.Drain()
