@@ -43,7 +43,7 @@ func Open(dir string) (*Folder, error) {
 }
 
 func (f *Folder) open() (err error) {
-	if err := os.MkdirAll(f.dir, 0o777); err != nil {
+	if err := atomicfile.MkdirAll(f.dir, 0o777); err != nil {
 		return err
 	}
 	if f.lock, err = lock(filepath.Join(f.dir, lockName)); err != nil {
@@ -61,10 +61,7 @@ func (f *Folder) open() (err error) {
 		}
 	}
 	slices.Sort(f.numbers)
-	if len(f.numbers) > 0 {
-		return nil
-	}
-	return atomicfile.SyncFolder(filepath.Dir(filepath.Clean(f.dir))) // it may be new itself
+	return nil
 }
 
 // Close unlocks the folder.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/codec"
 	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/internal/formula"
 	"github.com/braid/braid/window"
@@ -30,15 +31,17 @@ func PortfolioByKey[K comparable]() window.Func[[]event.Keyed[K, Account], Portf
 	missing := func(accounts []event.Keyed[K, Account]) bool {
 		return !slices.ContainsFunc(accounts, func(a event.Keyed[K, Account]) bool { return !a.Value.isNaN() })
 	}
+	canonical := codec.Canonical[K]()
 	return define.Func(define.Named("PortfolioByKey"), 0, missing, func() formula.Formula[[]event.Keyed[K, Account], PortfolioSummary] {
-		return new(keyedPortfolio[K])
+		return &keyedPortfolio[K]{canonical: canonical}
 	})
 }
 
 type keyedPortfolio[K comparable] struct {
-	totals  totals
-	members []member  // in order of first appearance, which fixes the rounding of their sum
-	places  map[K]int // of each key in members
+	totals    totals
+	members   []member  // in order of first appearance, which fixes the rounding of their sum
+	canonical func(K) K `checkpoint:"-"`     // nil unless a key may hold a time
+	places    map[K]int `checkpoint:",keys"` // of each key in members
 }
 
 type member struct {
@@ -80,6 +83,9 @@ func (s *keyedPortfolio[K]) next(accounts []event.Keyed[K, Account]) PortfolioSu
 
 // member returns the account of a key, and opens an empty one for a new key.
 func (s *keyedPortfolio[K]) member(key K) *member {
+	if s.canonical != nil {
+		key = s.canonical(key)
+	}
 	place, known := s.places[key]
 	if !known {
 		if s.places == nil {
