@@ -125,14 +125,19 @@ func (k *keeper) finishProbes() {
 		return
 	}
 	defer close(r.decided)
-	for range r.probes { // a drain ends each of them
+	for left := len(r.probes); left > 0; { // a drain ends each of them
 		select {
 		case n := <-r.findings:
+			left--
 			if n.probe.hasMore && n.closure != early {
 				r.sources = append(r.sources, n)
 			}
+		case asked := <-k.requests: // no event has moved, so the checkpoint on disk is up to date
+			asked.reply <- nil
 		case <-k.suspend:
+			left = 0
 		case <-p.ctx.Done():
+			left = 0
 		}
 	}
 	if p.halted() != nil {

@@ -225,6 +225,7 @@ func TestASuspendEndsTheWaitForAFinishedSource(t *testing.T) {
 			p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
 			sink.Discard(stage.Resumable(p, stage.SourceConfig{}, func(ctx context.Context, _ *stage.Emitter[int], _ *stage.Place[int]) error {
 				if run == 1 {
+					assert.NoError(t, p.Checkpoint(ctx))
 					p.Suspend()
 					<-ctx.Done()
 				}
