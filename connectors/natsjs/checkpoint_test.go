@@ -211,6 +211,40 @@ func TestResumedStagesOutlastAnExpiry(t *testing.T) {
 	})
 }
 
+func TestADrainedWorkerGoesOn(t *testing.T) {
+	b, events := newBroker(t, smallMessages), someTicks(6000)
+	require.NoError(t, write(t, b.topic(1), events, natsjs.Replay))
+	dir, out := t.TempDir(), topicOf[float64](b, "means", 1)
+	work := func(drainAt float64) error {
+		p := checkpointed(dir)
+		watched := operators.Map(natsjs.Read(p, b.topic(1)), func(v tick) tick {
+			if v.Value == drainAt {
+				p.Drain() // this event has yet to reach the sink
+			}
+			return v
+		})
+		natsjs.Write(means(watched), out, natsjs.Replay)
+		return run(t, p)
+	}
+	require.NoError(t, work(100))
+	require.NoError(t, work(-1))
+	want, err := collect(t, func(p *stage.Pipeline) stage.Stream[tick] { return means(stored(p, events)) })
+	require.NoError(t, err)
+	requireHolds(t, out, want)
+}
+
+func TestADrainedSubscriptionGoesOn(t *testing.T) {
+	j := newJob(t, newBroker(t), "mine")
+	j.sendNumbers(1, 5)
+	p := j.wire(-1)
+	done := start(t, p)
+	j.await(func() bool { return j.latest.Load() == 5 })
+	p.Drain()
+	require.NoError(t, done())
+	j.sendNumbers(6, 10)
+	j.requireUpTo(10, counting(1, 10))
+}
+
 // BenchmarkRestart times a worker that resumes, with one event left to do.
 func BenchmarkRestart(b *testing.B) {
 	for name, history := range map[string]int{"history=200k": 200_000, "history=2M": 2_000_000} {

@@ -17,8 +17,8 @@ import (
 //
 // Only the end of s ends the topic, for good. After a drain, an error or a
 // cancellation it stays open, and its readers wait for the next writer. With
-// [Live], a drain stores all that is in flight. Otherwise the sink stops at
-// once, since a drain flushes partial results and the next run makes them whole.
+// [Live], a drain stores all that is in flight. Otherwise the sink stores no
+// more, since a drain flushes partial results and the next run makes them whole.
 //
 // Under [stage.Checkpoints] the broker holds every event before a checkpoint is
 // written, and a resumed run passes over those that were stored after it.
@@ -30,7 +30,7 @@ func Write[T any](s stage.Stream[T], t Topic[T], resume Resume) {
 	if t.Key == nil && len(checked.own) > 1 {
 		err = errors.Join(err, errors.New("writing to several partitions needs the topic's Key"))
 	}
-	w := &writer[T]{topic: checked, resume: resume}
+	w := &writer[T]{topic: checked, resume: resume, keeps: s.Checkpointed()}
 	stage.Sink(s, stage.Spec{
 		Name: "WriteJetStream(" + t.Subject + ")", Params: checked.params(), Err: err,
 		State: stage.Remember(&w.saved), Commit: stage.Commit{Prepare: w.prepare},
@@ -47,8 +47,14 @@ type writer[T any] struct {
 	byPartition []*outbox // nil outside the share
 	restUntil   time.Time // no flush before then
 	restored    bool
-	older       bool                                  // the topic had been begun before it had a note
-	saved       struct{ Partitions map[int]progress } // empty until a checkpoint after the claims
+	older       bool // the topic had been begun before it had a note
+	keeps       bool // there are checkpoints to keep events in
+	saved       struct {
+		Partitions map[int]progress // empty until a checkpoint after the claims
+		// Drained is what came during a drain, and may hold partial results. A later run
+		// is let go on only if it holds none, and then stores it first.
+		Drained []event.Event[T] `checkpoint:",added"`
+	}
 }
 
 // ended reports whether every partition of the share has ended.
@@ -56,11 +62,27 @@ func (w *writer[T]) ended() bool {
 	return !slices.ContainsFunc(w.outboxes, func(o *outbox) bool { return !o.ended })
 }
 
+// start takes over the partitions, and takes what an earlier run's drain has left.
+func (w *writer[T]) start(ctx context.Context, info stage.Info) error {
+	if err := w.begin(ctx, info); err != nil || len(w.saved.Drained) == 0 {
+		return err
+	}
+	var left event.Batch[T]
+	for _, e := range w.saved.Drained {
+		left.Index, left.Values, left.Watermark = append(left.Index, e.Index), append(left.Values, e.Value), e.Index
+	}
+	w.saved.Drained = nil
+	if err := w.take(ctx, left, false); err != nil {
+		return err
+	}
+	return w.finish(ctx)
+}
+
 func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	w.restored = in.Restored()
 	// A stream that was drained before it began may not know its kind.
 	if !in.Draining() {
-		if err := w.begin(ctx, in.Info()); err != nil {
+		if err := w.start(ctx, in.Info()); err != nil {
 			return err
 		}
 	}
@@ -76,10 +98,15 @@ func (w *writer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 		switch {
 		case err != nil && !ended:
 			return err
+		case in.Draining() && !ended && w.resume != Live && w.keeps:
+			for i, at := range b.Index {
+				w.saved.Drained = append(w.saved.Drained, event.Event[T]{Index: at, Value: b.Values[i]})
+			}
+			continue
 		case in.Draining() && (ended || w.resume != Live):
 			return w.finish(ctx)
 		case w.outboxes == nil:
-			if err := w.begin(ctx, in.Info()); err != nil {
+			if err := w.start(ctx, in.Info()); err != nil {
 				return err
 			}
 		}
