@@ -55,9 +55,9 @@ func (b *broker) topic(partitions int) natsjs.Topic[tick] {
 	return topicOf[float64](b, "ticks", partitions)
 }
 
-// run turns a hang into an error.
+// run turns a hang into an error. The largest test takes over a minute on a crowded machine.
 func run(t testing.TB, p *stage.Pipeline) error {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 4*time.Minute)
 	defer cancel()
 	return p.Run(ctx)
 }

@@ -20,9 +20,10 @@ const (
 )
 
 var (
-	errSilent  = errors.New("the consumer does not answer")
-	errRefused = errors.New("the broker refuses to deliver")
-	errSkipped = errors.New("a delivery was lost on the way")
+	errUnattended = errors.New("no server takes the consumer's requests")
+	errSilent     = errors.New("the consumer does not answer")
+	errRefused    = errors.New("the broker refuses to deliver")
+	errSkipped    = errors.New("a delivery was lost on the way")
 )
 
 // delivery is a message from a consumer.
@@ -242,8 +243,8 @@ func (p *puller) heed(h nats.Header) error {
 		}
 		p.tooLarge = text == noRoom && unsent == p.request.messages
 		p.settle(unsent)
-	case status == noConsumer:
-		return jetstream.ErrConsumerNotFound
+	case status == noConsumer: // it is gone, or has no leader for now, and neither is a refusal
+		return errUnattended
 	case status == badRequest || strings.HasPrefix(text, "Exceeded"):
 		return fmt.Errorf("%w: %s", errRefused, text)
 	default: // the consumer was deleted, or its leader has changed
