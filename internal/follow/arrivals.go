@@ -70,18 +70,17 @@ func (w *Watcher) takeArrivals() error {
 // searchForLost adopts the backlog, with those of its files that have been compressed
 // or moved to another folder.
 func (w *Watcher) searchForLost() error {
-	overtaken := false
 	s, err := w.search(func(s *search) {
-		s.addRotatedSince(w.live)
-		w.ledger.settle()
-		overtaken = len(w.ledger.arrivals) > 0
+		if !w.ledger.hasNoted() {
+			s.addRotatedSince(w.live)
+		}
 	})
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if overtaken {
-		return errNotYet // the search may have found files that the ledger is yet to give
+	if w.ledger.hasNoted() {
+		return errNotYet // a search would find files that the ledger is yet to give
 	}
 	found := slices.DeleteFunc(s.rotated, func(e *entry) bool { return e.file != nil && e.file.trace.Size == 0 })
 	found = found[max(0, len(found)-w.backlog.lost):]
@@ -125,28 +124,20 @@ func (s *search) addRotatedSince(old *File) bool {
 // and first those that were rotated since the live one. With takeOver, it stands in for
 // all that the ledger lists.
 func (w *Watcher) searchAfterRename(takeOver bool) error {
-	overtaken := false
 	s, err := w.search(func(s *search) {
 		stayed := w.live != nil && w.live.content != nil && s.current.is(w.live.info)
 		if !stayed && !s.addRotatedSince(w.live) {
 			s.doubt = "another file took its name, and where the old one went is unknown, so there may have been more between them" + elsewhere
 		}
-		s.open(s.current)
-		if takeOver {
-			w.ledger.forgetAll()
-		}
-		overtaken = w.ledger.waiting() > 0 && !takeOver
 	})
 	if err != nil {
 		return err
 	}
 	defer s.close()
-	if overtaken {
+	if w.ledger.hasNoted() && !takeOver {
 		return nil // the ledger knows better, at the next look
 	}
-	if takeOver && w.ledger != nil {
-		w.ledger.incomplete = false
-	}
+	w.ledger.forgetAll()
 	for _, file := range w.backlog.open {
 		w.adopt(file, true)
 	}

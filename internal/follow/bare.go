@@ -17,7 +17,6 @@ func (w *Watcher) checkBare(f *File, now Trace) error {
 		return w.checkShredded(f, now, changed)
 	}
 	var emptied, copied bool
-	var said testimony
 	// A busy folder brings this about at every look, so it takes more to search the others.
 	s, err := w.searchIn(changed, func(s *search) {
 		emptied, copied = false, false
@@ -29,7 +28,6 @@ func (w *Watcher) checkBare(f *File, now Trace) error {
 			own := s.findBare(f.trace, f.born)
 			emptied = own != nil && s.addCopies(own, f) != s.current
 		}
-		said = w.witness.testify()
 	})
 	if err != nil {
 		return err
@@ -38,7 +36,7 @@ func (w *Watcher) checkBare(f *File, now Trace) error {
 	if !s.current.is(f.info) {
 		return w.checkShredded(f, now, changed)
 	}
-	vanished := w.signs.written && now.Size == 0
+	vanished, said := w.signs.written && now.Size == 0, s.said
 	switch {
 	case emptied || !f.content.still(now):
 		return errChanged

@@ -54,13 +54,15 @@ func (l *ledger) forgetFirst() {
 	}
 }
 
-// forgetAll leaves every file so far to a search.
+// forgetAll leaves every file that has been noted to a search.
 func (l *ledger) forgetAll() {
 	if l != nil {
-		l.settle()
-		l.arrivals = nil
+		l.arrivals, l.incomplete = nil, false
 	}
 }
+
+// hasNoted reports whether a file is known to be waiting, without asking the kernel.
+func (l *ledger) hasNoted() bool { return l != nil && len(l.arrivals) > 0 }
 
 // sawWrite reports whether the file under the name was written since the last call.
 func (l *ledger) sawWrite() bool {
@@ -86,6 +88,9 @@ func (l *ledger) waiting() int {
 // before its events do, but holds the folder's lock until they are queued, and reading
 // the folder waits for that lock.
 func (l *ledger) settle() {
+	if l == nil {
+		return
+	}
 	if folder, err := os.Open(l.folder); err == nil {
 		_, _ = folder.Readdirnames(1)
 		_ = folder.Close()

@@ -3,9 +3,7 @@ package follow
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 )
@@ -28,6 +26,12 @@ type search struct {
 	suspects []*entry
 	doubt    string // why more may be missing
 	denied   error  // a file that was needed may not be opened, or not yet
+	said     testimony
+
+	// shaken says that a file was no longer as it had been listed, and so may be another.
+	shaken bool
+	// renamed lists again a folder in which a file was missing.
+	renamed []*entry
 }
 
 // search lists the folders, and lets choose pick and open files. It starts again if a
@@ -37,17 +41,21 @@ func (w *Watcher) search(choose func(*search)) (*search, error) { return w.searc
 // searchIn is search, which keeps to the name's own folder unless told to go everywhere.
 func (w *Watcher) searchIn(everywhere bool, choose func(*search)) (*search, error) {
 	for attempt := 1; ; attempt++ {
-		before, err := w.list(everywhere)
+		s, steady, err := w.snapshot(everywhere)
 		if err != nil {
 			return nil, err
 		}
-		s := w.newSearch(before)
-		choose(s)
-		for _, e := range s.rotated {
-			s.open(e)
+		chosen := steady || attempt == attempts && !w.patient()
+		if chosen {
+			choose(s)
+			for _, e := range s.rotated {
+				s.open(e)
+			}
 		}
-		after, err := w.list(everywhere)
-		steady := before.lasted(after) && s.currentIntact()
+		if steady && s.shaken {
+			steady, err = s.lasts(everywhere)
+			steady = steady && s.currentIntact()
+		}
 		switch {
 		case err != nil:
 		case w.ctx.Err() != nil:
@@ -55,7 +63,7 @@ func (w *Watcher) searchIn(everywhere bool, choose func(*search)) (*search, erro
 		case !steady && attempt < attempts:
 			s.close()
 			continue
-		case (!steady || s.denied != nil) && w.patient():
+		case !chosen || (!steady || s.denied != nil) && w.patient():
 			err = errNotYet
 		case s.current != nil && s.current.err != nil && !errors.Is(s.current.err, fs.ErrNotExist):
 			err = s.current.err
@@ -67,6 +75,32 @@ func (w *Watcher) searchIn(everywhere bool, choose func(*search)) (*search, erro
 		s.noteDoubts(steady)
 		return s, nil
 	}
+}
+
+// snapshot begins a search. If it is steady, its listing, the file under the name, the
+// ledger and the witness are all as they were at one moment. The slow work comes
+// afterwards, so that even a folder which is rotated without a pause can be searched.
+func (w *Watcher) snapshot(everywhere bool) (s *search, steady bool, err error) {
+	l, err := w.list(everywhere)
+	if err != nil {
+		return nil, false, err
+	}
+	s = w.newSearch(l)
+	s.open(s.current)
+	w.ledger.settle()
+	s.said = w.witness.testify()
+	steady, err = s.lasts(everywhere)
+	if err != nil {
+		s.close()
+		return nil, false, err
+	}
+	return s, steady, nil
+}
+
+// lasts reports whether the folders still are as they were listed.
+func (s *search) lasts(everywhere bool) (bool, error) {
+	now, err := s.w.list(everywhere)
+	return s.lasted(now), err
 }
 
 func (w *Watcher) newSearch(l folderListing) *search {
@@ -106,86 +140,6 @@ func (s *search) close() {
 	}
 }
 
-// open opens and measures e for the rest of the search. It returns nil if e is nil or
-// cannot be read.
-func (s *search) open(e *entry) *File {
-	if e == nil {
-		return nil
-	}
-	if e.file != nil || e.err != nil {
-		return e.file
-	}
-	var known Trace
-	if e == s.current {
-		known = s.w.liveTrace
-	}
-	file, err := s.w.open(e.path, e.packed, known)
-	if plain := e.plain(); plain != e && err != nil && (!errors.Is(err, errFormat) || plain.modified() == touched(e.info)) {
-		file, err = s.w.open(plain.path, false, Trace{}) // it only looked shredded: its twin is unfinished
-	}
-	e.file = file
-	s.fail(e, err)
-	return file
-}
-
-// fail notes why e cannot be read, unless err is nil.
-func (s *search) fail(e *entry, err error) {
-	e.err = err
-	if errors.Is(err, fs.ErrPermission) && e.ours {
-		s.denied = err
-	}
-}
-
-// handOver returns e's open file, which the search then leaves open, or else a gap that
-// says why there is none.
-func (s *search) handOver(e *entry) *File {
-	file := e.file
-	if file == nil {
-		return s.w.newGap(Gap{Certain: true, Cause: unreadable(e)})
-	}
-	e.file = nil
-	return file
-}
-
-func unreadable(e *entry) string {
-	err := e.err
-	if pathErr, ok := errors.AsType[*os.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Sprintf("it was rotated to %s, which cannot be read: %v", e.path, err)
-}
-
-// holds reports whether e has a trace's bytes in their places. It reads no further
-// than it must, and leaves e as open or closed as it was.
-func (s *search) holds(e *entry, t Trace) bool {
-	if e.file != nil {
-		return t.heldBy(e.file.content) || t.heldBy(e.file.content.file)
-	}
-	if e.err != nil || e.plain() != e {
-		return s.open(e) != nil && s.holds(e, t)
-	}
-	c, err := s.w.openContent(e.path, e.packed)
-	if err != nil {
-		s.fail(e, err)
-		return false
-	}
-	defer c.close()
-	// The trace may be of the compressed bytes, if it is from an older checkpoint.
-	return t.heldBy(c) || e.packed && t.heldBy(c.file)
-}
-
-// beginsWith reports whether f begins with all that e holds.
-func (s *search) beginsWith(f *File, e *entry) bool {
-	if f == nil || !s.holds(e, f.trace.firstLine()) && !s.isShort(e) {
-		return false
-	}
-	start := s.open(e)
-	return start != nil && start.trace.heldBy(f.content)
-}
-
-// isShort reports whether e may end within its first line, and is cheap to read.
-func (s *search) isShort(e *entry) bool { return e.info.Size() <= 2*sampleSize }
-
 // free reports whether e is neither taken nor a copy of a file that is held. Such a copy
 // is what a file leaves that has been compressed, or moved to another disk.
 func (s *search) free(e *entry) bool {
@@ -195,11 +149,11 @@ func (s *search) free(e *entry) bool {
 }
 
 func (s *search) isCopyOf(f *File, e *entry) bool {
-	if f.content.still(f.trace) {
-		return s.beginsWith(f, e) && e.file.trace.Size > 0
+	if s.beginsWith(f, e) {
+		return e.file.trace.Size > 0
 	}
-	// It has been shredded, and only its trace is left.
-	return s.holds(e, f.trace) && (!f.trace.bare() || s.open(e) != nil && e.file.trace.Size == f.trace.Size)
+	// It may have grown unseen, and then been shredded.
+	return !f.trace.bare() && !f.content.still(f.trace) && s.holds(e, f.trace)
 }
 
 // take returns the oldest entry that passes the test and is free, or nil.

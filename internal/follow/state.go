@@ -62,15 +62,20 @@ func (w *Watcher) restore(state *State) error {
 	if err != nil {
 		return err
 	}
+	for _, saved := range state.Files {
+		if saved.Live {
+			w.liveTrace = saved.Trace
+		}
+	}
 	var found []*entry
 	s, err := w.search(func(s *search) {
 		found = s.findSaved(state.Files, state.Folder != 0 && state.Folder == inode(folder))
-		w.ledger.forgetAll()
 	})
 	if err != nil {
 		return err
 	}
 	defer s.close()
+	w.ledger.forgetAll()
 	for i, saved := range state.Files {
 		switch e := found[i]; {
 		case saved.Gap != nil:
@@ -136,7 +141,6 @@ func (s *search) findSaved(files []SavedFile, sameFolder bool) []*entry {
 	if !slices.ContainsFunc(files, func(f SavedFile) bool { return f.Live }) {
 		s.addAllRotated()
 	}
-	s.open(s.current)
 	return found
 }
 
@@ -158,7 +162,6 @@ func (s *search) findReplaced(saved SavedFile) *entry {
 // findLive returns the file that had the name, and adds those that came after it.
 func (s *search) findLive(saved SavedFile, sameFolder bool) *entry {
 	t := saved.Trace
-	s.w.liveTrace = t
 	inPlace := s.open(s.current) != nil && s.holds(s.current, t)
 	if inPlace && s.current.file.trace.Size == t.Size && s.current.modified() == t.Modified {
 		return s.current

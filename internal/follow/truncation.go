@@ -52,13 +52,10 @@ func (f *File) isEmpty() bool {
 // then the file itself from its new start.
 func (w *Watcher) recover(f *File) error {
 	var own *entry
-	var said testimony
 	s, err := w.search(func(s *search) {
 		own = s.findCopy(f)
 		if s.current.is(f.info) {
-			s.open(s.current)
 			own = s.addCopies(own, f)
-			said = w.witness.testify()
 		}
 		if own == s.current {
 			own = nil
@@ -69,9 +66,12 @@ func (w *Watcher) recover(f *File) error {
 		return err
 	}
 	defer s.close()
-	inPlace := s.current.is(f.info)
+	inPlace, said := s.current.is(f.info), s.said
 	if inPlace && said.pending && w.patient() {
 		return errNotYet
+	}
+	if inPlace {
+		w.witness.dismiss()
 	}
 	gap := f.verdict(own, inPlace, said)
 	if own != nil && own.file != nil {
@@ -93,7 +93,6 @@ func (w *Watcher) recover(f *File) error {
 	if inPlace && s.current.file != nil {
 		w.adopt(s.handOver(s.current), true)
 		w.since, w.signs = max(w.since, w.live.trace.Modified), signs{}
-		w.witness.dismiss()
 		w.watchArchives(s.archives)
 	}
 	return nil
