@@ -238,3 +238,15 @@ func TestRotationOptionsAreChecked(t *testing.T) {
 		assert.ErrorContains(t, p.Run(t.Context()), want)
 	}
 }
+
+func TestFollowDoesNotGuessWhatItsRowsLeaveOpen(t *testing.T) {
+	for option, text := range map[string]string{"source.DayFirst": "time,v\n03/04/2024,1\n", "source.Decimal": "time;v\n1;1,234\n"} {
+		synctest.Test(t, func(t *testing.T) {
+			f, p := newFollower(t, "f.csv"), stage.NewPipeline()
+			done := f.start(p)
+			f.add(text)
+			p.Drain()
+			assert.ErrorContains(t, <-done, option)
+		})
+	}
+}

@@ -221,6 +221,28 @@ func TestOneWriteBetweenTheCopyAndTheTruncationIsNoticed(t *testing.T) {
 	}
 }
 
+func TestTheWritesOfABusyFileAreNotCounted(t *testing.T) {
+	withAccounts(t, "H\na\n", func(d *folder, w *Watcher) {
+		counting := func() bool {
+			contents(d.t, w)
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			return w.witness.file >= 0
+		}
+		log, err := os.OpenFile(d.at("app.log"), os.O_WRONLY|os.O_APPEND, 0)
+		require.NoError(d.t, err)
+		assert.True(d.t, counting())
+		for range maxChanges + 1 {
+			_, err = log.WriteString("b\n")
+			require.NoError(d.t, err)
+		}
+		require.NoError(d.t, log.Close())
+		assert.False(d.t, counting())
+		time.Sleep(period)
+		assert.True(d.t, counting())
+	})
+}
+
 func TestASearchTakesOverWhenTheKernelDropsEvents(t *testing.T) {
 	withAccounts(t, "H\na\n", func(d *folder, w *Watcher) {
 		d.rename("app.log", "app.log-20240309")

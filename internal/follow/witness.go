@@ -134,7 +134,7 @@ func (w *witness) testify() testimony {
 // dismiss says that a verdict has been given.
 func (w *witness) dismiss() {
 	if w != nil {
-		w.unsafe, w.copying = false, change{}
+		w.unsafe, w.stray, w.copying = false, false, change{}
 	}
 }
 
