@@ -95,7 +95,7 @@ func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private
 	if len(index) != len(values) && (index != nil || c.Kind != event.Positional && !c.OnArrival) {
 		return 0, false, e.fail(fmt.Errorf("%d values but %d indexes", len(values), len(index)))
 	}
-	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 {
+	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 || e.leading != nil || e.floor > e.mark {
 		return 0, false, nil
 	}
 	n = min(len(values)-start, e.out.batch)
@@ -124,7 +124,7 @@ func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private
 // publish sends the ready events and the watermark, and reports whether the
 // producer must now wait for room. The caller holds e.mu.
 func (e *Emitter[T]) publish() (full bool) {
-	e.ready.Watermark = e.mark
+	e.ready.Watermark = max(e.mark, e.floor)
 	if e.config.DropOldest > 0 {
 		e.shed(e.ready)
 	} else {

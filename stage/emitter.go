@@ -30,6 +30,7 @@ type Emitter[T any] struct {
 	failed   error
 	placedAt int64          // the events that had been offered when the position was last set
 	ready    event.Batch[T] // events about to be sent
+	leading  []T            // what Divide was given before the stream had an index
 
 	ordering[T]
 	patience
@@ -45,6 +46,8 @@ type ordering[T any] struct {
 	epoch   event.Index   // the time at which the source first ran
 	lead    event.Index   // the furthest that an index has been ahead of the time since then
 	waited  time.Duration // for the producer, since the highest index
+	// floor is the index of the last Divide, below which nothing is sent.
+	floor event.Index `checkpoint:",added"`
 
 	held    queue.Timeline[T]          // events ahead of the watermark
 	waiting queue.FIFO[event.Event[T]] // events that a shedding source has no room for
@@ -135,6 +138,13 @@ func (e *Emitter[T]) BatchSize() int {
 
 // Now returns the pipeline's time, which follows the wall clock but never steps.
 func (e *Emitter[T]) Now() time.Time { return e.node.p.clock.now().Time() }
+
+// Resumed returns when the checkpoint that this run goes on from was taken, and false
+// if the run began afresh. A source with no position has missed what came since.
+func (e *Emitter[T]) Resumed() (time.Time, bool) {
+	at := e.node.p.resumedFrom
+	return at, !at.IsZero()
+}
 
 // Progress records how much of the input has been read, usually in bytes, for
 // [Pipeline.Snapshot]. A total of 0 is unknown.

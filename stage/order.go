@@ -110,7 +110,10 @@ func (e *Emitter[T]) expect() {
 }
 
 func (e *Emitter[T]) release(at event.Index, v T) {
-	e.ready.Index, e.ready.Values = append(e.ready.Index, at), append(e.ready.Values, v)
+	if e.leading != nil {
+		e.releaseLeading(at)
+	}
+	e.ready.Index, e.ready.Values = append(e.ready.Index, max(at, e.floor)), append(e.ready.Values, v)
 }
 
 // raise moves the watermark up, and releases the held events that it reaches.

@@ -38,6 +38,7 @@ type Pipeline struct {
 	drain   chan struct{} // closed by Drain; made by Run
 
 	lastCheckpoint CheckpointStats
+	resumedFrom    time.Time // when the restored checkpoint was taken; set before any stage starts
 
 	draining     atomic.Bool
 	failed       atomic.Bool

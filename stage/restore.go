@@ -35,7 +35,7 @@ func (k *keeper) restore(file *vault.File) (changed bool, err error) {
 			"keep the named stages with stage.AllowChanges, or remove the folder to start afresh", difference)
 	}
 
-	p.clock.floor = m.floor
+	p.clock.floor, p.resumedFrom = m.floor, m.taken.Time()
 	for i, n := range k.members {
 		if err := try(func() error { return n.inherit(heirs[i], difference != nil, m.draining) }); err != nil {
 			return false, n.wrap(err)

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/queue"
 )
 
 // shedding is the state of a source whose producer must not block. A second
@@ -11,6 +12,29 @@ import (
 type shedding struct {
 	jammed bool // an edge is full, and the pump knows
 	jams   chan struct{}
+	// popped counts the events that have left the front of the waiting ones, and spared
+	// lists, by that count, those that must not be dropped.
+	popped int64
+	spared queue.FIFO[int64]
+}
+
+// spare keeps n of the ready events, from the first on, from being dropped.
+func (e *Emitter[T]) spare(first, n int) {
+	for i := range n {
+		e.spared.Push(e.popped + int64(e.waiting.Len()+first+i))
+	}
+}
+
+// dropOldest makes room among the waiting events. One that is spared is sent instead.
+func (e *Emitter[T]) dropOldest() {
+	ev := e.waiting.Pop()
+	if e.spared.Len() > 0 && *e.spared.At(0) == e.popped {
+		e.spared.Pop()
+		e.send(event.Batch[T]{Index: []event.Index{ev.Index}, Values: []T{ev.Value}, Watermark: ev.Index})
+	} else {
+		e.node.dropped.Add(1)
+	}
+	e.popped++
 }
 
 // shed sends b, or keeps its events while the pipeline is full. The caller
@@ -25,8 +49,7 @@ func (e *Emitter[T]) shed(b event.Batch[T]) {
 	}
 	for ev := range b.All() {
 		if e.waiting.Len() >= e.config.DropOldest {
-			e.waiting.Pop()
-			e.node.dropped.Add(1)
+			e.dropOldest()
 		}
 		e.waiting.Push(ev)
 	}
@@ -50,9 +73,9 @@ func (e *Emitter[T]) unshed() {
 	}
 	for e.waiting.Len() > 0 {
 		ev := e.waiting.Pop()
-		e.release(ev.Index, ev.Value)
+		e.ready.Index, e.ready.Values = append(e.ready.Index, ev.Index), append(e.ready.Values, ev.Value)
 	}
-	e.jammed = false
+	e.jammed, e.spared = false, queue.FIFO[int64]{}
 	e.publish()
 }
 

@@ -81,7 +81,7 @@ func newEmitter[T any](c SourceConfig) *Emitter[T] {
 	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.DropOldest == 0
 	n := &node{sheds: c.DropOldest > 0, live: !c.Stored, wired: true}
 	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), turnstile: make(chan struct{}, 1)}
-	e.mark = nothing
+	e.mark, e.floor = nothing, nothing
 	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params()}
 	n.emitter, n.own = e, Remember(&e.ordering)
 	if c.DropOldest > 0 {
