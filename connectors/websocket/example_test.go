@@ -11,6 +11,7 @@ import (
 
 	"github.com/braid/braid/connectors/websocket"
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
@@ -66,4 +67,67 @@ func ExampleSource() {
 	// Output:
 	// reconnected: trades may be missing
 	// [100.5 101.5]
+}
+
+// change sets the size at one price of an order book or, with Reset, empties the book.
+type change struct {
+	Time        event.Index
+	Price, Size int
+	Reset       bool
+}
+
+func ExampleFeed_outageEvents() {
+	// Each connection begins with the whole book. The order at 100 is cancelled while
+	// there is none.
+	server := httptest.NewServer(handler(func(p peer) {
+		if p.number == 0 {
+			p.send(`{"time":1,"price":100,"size":5}`)
+			p.send(`{"time":2,"price":101,"size":7}`)
+			return
+		}
+		p.send(`{"time":9,"price":101,"size":7}`)
+		p.receive()
+	}))
+	defer server.Close()
+	url := "ws://" + server.Listener.Addr().String()
+	decode := func(message []byte, emit func(event.Event[change])) error {
+		var c change
+		if err := json.Unmarshal(message, &c); err != nil {
+			return err
+		}
+		emit(event.Event[change]{Index: c.Time, Value: c})
+		return nil
+	}
+
+	p := stage.NewPipeline()
+	changes := websocket.Source(p, websocket.Feed[change]{
+		URL:    url,
+		Decode: decode,
+		OutageEvents: func(o websocket.Outage) []change {
+			if o.Restored {
+				return nil
+			}
+			return []change{{Reset: true}}
+		},
+	})
+	books := operators.Scan(changes, map[int]int{}, func(book *map[int]int, e event.Event[change]) (string, bool) {
+		if e.Value.Reset {
+			clear(*book)
+		} else {
+			(*book)[e.Value.Price] = e.Value.Size
+		}
+		return fmt.Sprint(*book), true
+	})
+	sink.Func(operators.Take(books, 4), func(e event.Event[string]) error {
+		fmt.Println(e.Index, e.Value)
+		return nil
+	})
+	if err := p.Run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// 1 map[100:5]
+	// 2 map[100:5 101:7]
+	// 2 map[]
+	// 9 map[101:7]
 }

@@ -54,10 +54,20 @@ type Feed[T any] struct {
 	// is called when a connection is lost, after each failed attempt to
 	// replace it, and before the first message of the new one. It returns nil
 	// to go on, io.EOF to end the stream cleanly, or an error to fail the run.
+	// A restart from a checkpoint is an outage too, and is told before Subscribe
+	// is called.
 	//
-	// Without OnOutage, a Close frame with the code 1000 or with none ends the
-	// stream, and any other loss fails the run.
+	// Without OnOutage or OutageEvents, a Close frame with the code 1000 or with
+	// none ends the stream, and any other loss fails the run. A restart is then
+	// counted as one in [stage.Stats].Dropped.
 	OnOutage func(Outage) error
+	// OutageEvents puts an outage into the stream, so that a stage can reset its
+	// state, and turns reconnection on. It is called twice for each: when the
+	// outage begins, and when it is Restored. The values that it returns come
+	// after every event of the old connection and before any of the new one,
+	// whatever the source's options. [stage.Emitter.Divide] says how they are
+	// stamped. Nothing is emitted if OnOutage ends the stream or the run.
+	OutageEvents func(Outage) []T
 	// MinBackoff is the wait before the first attempt. It doubles up to
 	// MaxBackoff, and starts again after a connection that lasted that long.
 	// Each wait is cut by up to half, at random. The defaults are 250
@@ -67,8 +77,12 @@ type Feed[T any] struct {
 
 // Outage is a time without a connection.
 type Outage struct {
-	// Since is when the loss was noticed.
+	// Since is when the loss was noticed or, for a restart, when the checkpoint
+	// was taken.
 	Since time.Time
+	// Restart says that the run goes on from a checkpoint, and so has missed
+	// what the server sent since then.
+	Restart bool
 	// Cause is why the connection was lost, or why the latest attempt failed.
 	Cause error
 	// CloseCode is the status with which the server closed the lost

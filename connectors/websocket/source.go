@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"time"
 
 	ws "github.com/coder/websocket"
@@ -19,8 +18,8 @@ import (
 // [source.Times] or [source.OnArrival] says otherwise. The feed's functions are
 // called one at a time, on the stage's goroutine.
 //
-// If the first connection cannot be made, the run fails. While the pipeline is
-// full the socket is not read; [source.DropOldest] keeps it flowing. On a drain
+// If a run's first connection cannot be made, the run fails. While the pipeline
+// is full the socket is not read; [source.DropOldest] keeps it flowing. On a drain
 // the source finishes the message in hand and sends a Close frame.
 func Source[T any](p *stage.Pipeline, feed Feed[T], opts ...source.Option) stage.Stream[T] {
 	host, err := feed.prepare()
@@ -54,7 +53,7 @@ type reader[T any] struct {
 }
 
 func (r *reader[T]) run(ctx context.Context) error {
-	c, err := r.connect(ctx)
+	c, err := r.connectFirst(ctx)
 	for err == nil {
 		opened := time.Now()
 		err = r.receive(ctx, c)
@@ -63,9 +62,9 @@ func (r *reader[T]) run(ctx context.Context) error {
 		switch {
 		case !ok || ctx.Err() != nil:
 			return err
-		case r.OnOutage == nil && closedCleanly(err):
+		case !r.reconnects() && closedCleanly(err):
 			return nil
-		case r.OnOutage == nil:
+		case !r.reconnects():
 			return fmt.Errorf("the connection was lost (set OnOutage to reconnect): %w", err)
 		case time.Since(opened) >= r.MaxBackoff:
 			r.backoff = r.MinBackoff
@@ -102,50 +101,4 @@ func (r *reader[T]) receive(ctx context.Context, c *connection) error {
 		r.messages++
 	}
 	return ctx.Err()
-}
-
-// reconnect tries until it has a connection, OnOutage gives up or ctx ends.
-func (r *reader[T]) reconnect(ctx context.Context, o Outage) (*connection, error) {
-	for {
-		if err := r.OnOutage(o); err != nil {
-			return nil, err
-		}
-		if !sleep(ctx, max(r.nextWait(), o.RetryAfter)) {
-			return nil, ctx.Err()
-		}
-		o.Attempts++
-		c, err := r.connect(ctx)
-		if err == nil {
-			return r.announce(c, o)
-		}
-		lost, ok := errors.AsType[lostError](err)
-		if !ok || ctx.Err() != nil {
-			return nil, err
-		}
-		refused, _ := errors.AsType[refusal](err)
-		o.Cause, o.HTTPStatus, o.RetryAfter = lost.error, refused.status, refused.retryAfter
-	}
-}
-
-// announce reports that c ends the outage, and closes it unless the user goes
-// on.
-func (r *reader[T]) announce(c *connection, o Outage) (kept *connection, err error) {
-	defer func() {
-		if kept == nil {
-			c.close()
-		}
-	}()
-	o.Restored = true
-	if err := r.OnOutage(o); err != nil {
-		return nil, err
-	}
-	return c, nil
-}
-
-// nextWait is partly random, so that clients dropped together do not return
-// together.
-func (r *reader[T]) nextWait() time.Duration {
-	wait := r.backoff
-	r.backoff += min(r.backoff, r.MaxBackoff-r.backoff)
-	return wait - rand.N(wait/2+1)
 }
