@@ -228,7 +228,7 @@ func TestAMoveIsFinishedAfterAKillAtAnyStep(t *testing.T) {
 			func() error { return os.WriteFile(path, []byte("a-kept\nb-kost\nb-kept\n"), 0o600) },
 			func() error { return a.copyBack(list.Move) },
 			func() error { list.Move.Copied = true; return a.writeCuts(list) },
-			func() error { return a.cutRoom(list.Move.room()) },
+			func() error { _, err := a.cutRoom(list.Move.room()); return err },
 		}[:steps] {
 			require.NoError(t, step())
 		}
@@ -251,7 +251,7 @@ func TestRowsThatComeDuringAMoveStay(t *testing.T) {
 	echo(t, path, "during\n")
 	s.restart()
 	s.add("a\n")
-	assert.Equal(t, "before\n\n\nduring\na\n", contents(t, path))
+	assert.Equal(t, "before\nduring\na\n", contents(t, path))
 }
 
 func TestAMoveLeavesAnotherFileAlone(t *testing.T) {

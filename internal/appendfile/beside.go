@@ -2,10 +2,14 @@ package appendfile
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/braid/braid/internal/atomicfile"
 )
 
 // The hidden files beside out.csv are named .out.csv.braid-*.
@@ -26,6 +30,23 @@ func (f *File) beside(name string) string {
 }
 
 func (f *File) journalPath() string { return f.beside(f.mark.Own.Name + journalSuffix) }
+
+// replace gives a hidden file new contents, all at once. Only one sink at a time writes
+// each, so the temporary name is fixed, and kills leave no more than one behind.
+func replace(path string, data []byte, mode fs.FileMode) error {
+	temp, err := os.OpenFile(path+".tmp", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = temp.Write(data)
+	if err := errors.Join(err, atomicfile.Sync(temp), temp.Close()); err != nil {
+		return errors.Join(err, os.Remove(temp.Name()))
+	}
+	if err := os.Rename(temp.Name(), path); err != nil {
+		return err
+	}
+	return atomicfile.SyncFolder(filepath.Dir(path))
+}
 
 // sweep removes the hidden files that speak of rows, for a file that has none. They
 // are left from before it was removed. One that stays does no harm.

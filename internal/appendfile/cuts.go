@@ -36,7 +36,7 @@ func (f *File) writeCuts(list *cutList) error {
 	if err != nil {
 		return err
 	}
-	return replace(f.beside(cutsName), data)
+	return replace(f.beside(cutsName), data, 0o666)
 }
 
 // follow returns where the byte at an offset stands now, if it stood there after a

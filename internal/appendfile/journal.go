@@ -3,7 +3,6 @@ package appendfile
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,8 @@ import (
 
 const (
 	emptyJournalSize = recordHeadSize + 4
+	// The sum of a short row gives the row away, so only the owner may read it.
+	journalMode = 0o600
 	// trimSize is the size from which a journal is worth writing anew.
 	trimSize = 64 << 10
 )
@@ -61,8 +62,7 @@ func readJournal(path string, parting int64) (*history, error) {
 
 // openJournal opens or creates a journal, and cuts it to a size.
 func openJournal(path string, size int64) (*journal, error) {
-	// The sum of a short row gives the row away, so only the owner may read it.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, journalMode)
 	if err != nil {
 		return nil, fmt.Errorf("with checkpoints, the sink keeps a journal beside its file, so it must be able to write to that folder: %w", err)
 	}
@@ -112,7 +112,7 @@ func (j *journal) trim(before int64) error {
 	if err := j.file.Close(); err != nil { // Windows cannot replace an open file
 		return err
 	}
-	if err := replace(path, data); err != nil {
+	if err := replace(path, data, journalMode); err != nil {
 		return err
 	}
 	trimmed, err := openJournal(path, int64(len(data)))
@@ -120,13 +120,6 @@ func (j *journal) trim(before int64) error {
 		*j = *trimmed
 	}
 	return err
-}
-
-func replace(path string, data []byte) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
 }
 
 // needJournal begins a journal, unless there is one.

@@ -91,25 +91,45 @@ func (f *File) beginMove(mine []span) (*cutList, error) {
 	return list, f.writeCuts(list)
 }
 
+// finishMove completes the list's move. If rows have come behind its room meanwhile, it
+// moves those up as well. It gives that up for a writer so busy that cutting the file
+// would put a row at risk.
 func (f *File) finishMove(list *cutList) error {
+	const tries = 3
+	for try := 1; ; try++ {
+		room := list.Move.room()
+		stays, err := f.moveOnce(list)
+		if err != nil || !stays || try == tries {
+			return err
+		}
+		next, err := f.beginMove([]span{room})
+		if err != nil {
+			return err
+		}
+		*list = *next
+	}
+}
+
+// moveOnce reports whether the move's room stays in the file.
+func (f *File) moveOnce(list *cutList) (stays bool, err error) {
 	m := list.Move
 	if !m.Copied {
 		if err := f.copyBack(m); err != nil {
-			return err
+			return false, err
 		}
 		m.Copied = true
 		if err := f.writeCuts(list); err != nil {
-			return err
+			return false, err
 		}
 	}
-	if err := f.cutRoom(m.room()); err != nil {
-		return err
+	if stays, err = f.cutRoom(m.room()); err != nil {
+		return false, err
 	}
 	if err := os.Remove(f.beside(movingName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+		return false, err
 	}
 	list.Move = nil
-	return f.writeCuts(list)
+	return stays, f.writeCuts(list)
 }
 
 // copyBack writes the rows that stay in their new place, and fills the room.
@@ -143,22 +163,24 @@ func (f *File) copyBack(m *move) error {
 	})
 }
 
-// cutRoom cuts off the line endings that fill room, if the file ends with them.
-func (f *File) cutRoom(room span) error {
+// cutRoom cuts off the line endings that fill room, and reports if they stay because
+// the file does not end with them.
+func (f *File) cutRoom(room span) (stays bool, err error) {
 	buf := make([]byte, pageSize)
 	for page := range room.pages() {
 		n, err := f.in.ReadAt(buf[:page.len()], page.Start)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return err
+			return false, err
 		}
 		if int64(bytes.Count(buf[:n], []byte("\n"))) != page.len() {
-			return nil // an earlier run has cut it off
+			return false, nil // an earlier run has cut it off
 		}
 	}
-	if _, err := f.shorten(room.End, room.Start); err != nil {
-		return err
+	done, err := f.shorten(room.End, room.Start)
+	if err != nil {
+		return false, err
 	}
-	return atomicfile.Sync(f.out)
+	return !done, atomicfile.Sync(f.out)
 }
 
 // lineEndings reads as an endless run of them.
