@@ -166,7 +166,7 @@ func (n nested) keyText(key reflect.Value) (string, error) {
 	case cell == flat.Index && !n.isSpan:
 		text, err := writeIndex(n.style, nil, key)
 		return strings.Trim(string(text), `"`), err
-	case cell == flat.Error && !(n.numbers && isNumber(key.Type())):
+	case cell == flat.Error && (!n.numbers || !isNumber(key.Type())):
 		text, _, err := flat.Text(addressable(key), cell)
 		return text, err
 	case key.CanInt():

@@ -68,7 +68,7 @@ func TestWhatHoldsNothingSpecialIsAsEncodingJSONWritesIt(t *testing.T) {
 		ID       int64     `json:"id,string"`
 		Quoted   string    `json:",string"`
 		Share    *float32  `json:",string"`
-		List     []int     `json:",string"`
+		List     []int     `json:",string"` //nolint:staticcheck // the option must be ignored here
 		Bytes    []byte
 		Number   json.Number
 		Raw      json.RawMessage
