@@ -170,3 +170,15 @@ func TestAFileThatCannotBeReplacedFailsTheRunBeforeItStarts(t *testing.T) {
 	assert.ErrorIs(t, p.Run(t.Context()), os.ErrNotExist)
 	assert.Len(t, feed, 1)
 }
+
+func TestAJobGoesOnAfterItsFeedHasEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path, state := fileHolding(t, ""), t.TempDir()
+		appendLive(t, state, path, "end")
+		appendLive(t, state, path, "end", "ok")
+		appendText(t, path, "ok\n")
+		appendLive(t, state, path, "kill", "ok", "lost")
+		appendLive(t, state, path, "end", "ok")
+		assertHolds(t, path, "value\nok\nok\nok\n")
+	})
+}
