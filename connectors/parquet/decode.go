@@ -40,6 +40,17 @@ func isInteger(t pq.Type) bool {
 	return false
 }
 
+// lacksUnit reports a type of times whose unit is none that the format names.
+func lacksUnit(t pq.Type) bool {
+	switch l := logicalType(t).(type) {
+	case *format.TimestampType:
+		return l.Unit.Value == nil
+	case *format.TimeType:
+		return l.Unit.Value == nil
+	}
+	return false
+}
+
 // timeUnit returns the unit of a timestamp or date stored as an integer, and 0
 // for any other type.
 func timeUnit(t pq.Type) time.Duration {

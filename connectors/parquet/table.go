@@ -126,6 +126,8 @@ func findColumn(footer *pq.File, name string) (*pq.Column, error) {
 		return nil, fmt.Errorf("column %q could be %q or %q", name, alike[0].Name(), alike[1].Name())
 	case !alike[0].Leaf() || alike[0].Repeated():
 		return nil, fmt.Errorf("column %q holds lists, maps or structs; only flat columns can be read", name)
+	case lacksUnit(alike[0].Type()):
+		return nil, fmt.Errorf("column %q holds times in a unit that is not known: the file is damaged, or of a later format", name)
 	}
 	return alike[0], nil
 }
