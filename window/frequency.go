@@ -6,49 +6,41 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/nan"
 	"github.com/braid/braid/internal/opaque"
 )
 
 // CountDistinct is the number of different samples so far that are not NaN. It
 // is exact, so it holds one of each. A bar of only NaN counts 0.
+//
+// It treats NaN as [First] does. Two records with a NaN in the same field are the
+// same if their other fields are.
 func CountDistinct[T comparable]() Func[T, float64] {
-	key := codec.Canonical[T]()
+	key := newKeyer[T]()
 	return Define(Definition[T, float64]{
 		Name:    "CountDistinct()",
+		Missing: key.missing,
 		New:     func() Stepper[T, float64] { return &distinctTally[T]{key: key} },
 		Reducer: func() Reducer[T, float64] { return &distinctTally[T]{key: key} },
 	})
 }
 
-// keyer gives the form in which a sample is looked up, so that a time is the same
-// sample after a restart. It is nil for a type that holds no time.
-type keyer[T comparable] func(T) T
-
-func (k keyer[T]) of(v T) T {
-	if k == nil {
-		return v
-	}
-	return k(v)
-}
-
-// holdsNaN reports whether there is a NaN in v: no other value differs from itself.
-func holdsNaN[T comparable](v T) bool { return v != v }
-
 type distinctTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
-	key          keyer[T]   `checkpoint:"-"`
-	seen         map[T]bool `checkpoint:",keys"`
+	key          *keyer[T]               `checkpoint:"-"`
+	seen         map[T]bool              `checkpoint:",keys"`
+	withNaN      recordsWithNaN[T, bool] `checkpoint:",added"`
 }
 
 func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
-	if holdsNaN(v) {
+	switch {
+	case !holdsNaN(v):
+		store(&s.seen, s.key.of(v), true)
+	case s.key.missing(v):
 		return math.NaN()
+	default:
+		store(&s.withNaN.byKey, nan.KeyOf(s.key.of(v)), true)
 	}
-	if s.seen == nil {
-		s.seen = map[T]bool{}
-	}
-	s.seen[s.key.of(v)] = true
 	return s.Result()
 }
 
@@ -58,8 +50,8 @@ func (s *distinctTally[T]) Add(_ []event.Index, in []T) {
 	}
 }
 
-func (s *distinctTally[T]) Result() float64 { return float64(len(s.seen)) }
-func (s *distinctTally[T]) Reset()          { s.seen = nil }
+func (s *distinctTally[T]) Result() float64 { return float64(len(s.seen) + len(s.withNaN.byKey)) }
+func (s *distinctTally[T]) Reset()          { s.seen, s.withNaN.byKey = nil, nil }
 
 // Frequency is a value with the number of times that it has come.
 type Frequency[T any] struct {
@@ -69,14 +61,16 @@ type Frequency[T any] struct {
 
 // MostFrequent gives the n commonest samples so far, or all if there are fewer,
 // with the commonest first. Of two that are as common, the one that appeared
-// first leads. A NaN is not counted, and gives nil.
+// first leads. It tells samples apart as [CountDistinct] does. A NaN is not
+// counted, and gives nil.
 //
 // It is exact, so it holds one of each different sample. Each output is a new
 // slice, and a sample costs O(n).
 func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
-	key := codec.Canonical[T]()
+	key := newKeyer[T]()
 	d := Definition[T, []Frequency[T]]{
 		Name:    fmt.Sprintf("MostFrequent(%d)", n),
+		Missing: key.missing,
 		New:     func() Stepper[T, []Frequency[T]] { return &frequencyTally[T]{most: n, key: key} },
 		Reducer: func() Reducer[T, []Frequency[T]] { return &frequencyTally[T]{most: n, key: key} },
 	}
@@ -88,15 +82,16 @@ func MostFrequent[T comparable](n int) Func[T, []Frequency[T]] {
 
 type frequencyTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
-	most         int            `checkpoint:"-"`
-	key          keyer[T]       `checkpoint:"-"`
-	counts       []Frequency[T] // in order of first appearance
-	places       map[T]int      `checkpoint:",keys"` // of each value in counts
-	leaders      []int          // the places of the commonest, best first
+	most         int                    `checkpoint:"-"`
+	key          *keyer[T]              `checkpoint:"-"`
+	counts       []Frequency[T]         // in order of first appearance
+	places       map[T]int              `checkpoint:",keys"`  // of each value in counts
+	withNaN      recordsWithNaN[T, int] `checkpoint:",added"` // the places of the values with a NaN field
+	leaders      []int                  // the places of the commonest, best first
 }
 
 func (s *frequencyTally[T]) Step(_ event.Index, v T) []Frequency[T] {
-	if holdsNaN(v) {
+	if s.key.missing(v) {
 		return nil
 	}
 	s.promote(s.count(v))
@@ -105,22 +100,21 @@ func (s *frequencyTally[T]) Step(_ event.Index, v T) []Frequency[T] {
 
 func (s *frequencyTally[T]) Add(_ []event.Index, in []T) {
 	for _, v := range in {
-		if !holdsNaN(v) {
+		if !s.key.missing(v) {
 			s.promote(s.count(v))
 		}
 	}
 }
 
 // count counts v, and returns its place.
-func (s *frequencyTally[T]) count(v T) int {
-	key := s.key.of(v)
-	place, known := s.places[key]
-	if !known {
-		if s.places == nil {
-			s.places = map[T]int{}
-		}
-		place = len(s.counts)
-		s.places[key] = place
+func (s *frequencyTally[T]) count(v T) (place int) {
+	next := len(s.counts)
+	if holdsNaN(v) {
+		place = placeOf(&s.withNaN.byKey, nan.KeyOf(s.key.of(v)), next)
+	} else {
+		place = placeOf(&s.places, s.key.of(v), next)
+	}
+	if place == next {
 		s.counts = append(s.counts, Frequency[T]{Value: v})
 	}
 	s.counts[place].Count++

@@ -80,3 +80,35 @@ func TestAWindowOfTwoSeriesNeedsBoth(t *testing.T) {
 	in := []trade{{A: 1, B: 2}, {A: 1, B: math.NaN()}, {A: 3, B: 4}}
 	assert.Equal(t, 2, barOf(t, window.RollingFunc(5, func(held []trade) int { return len(held) }, window.Partial()), in...))
 }
+
+func TestRecordsWithNaNInTheSameFieldAreTheSame(t *testing.T) {
+	type record struct {
+		name  string
+		score float64
+		extra any
+	}
+	x := math.NaN()
+	in := []record{{"a", x, nil}, {"a", 0, nil}, {"b", x, nil}, {"a", -x, nil}, {"a", 0, x}, {"a", x, 0.0}, {"a", 0, x}, {"a", x, nil}}
+	distinct, frequent := window.CountDistinct[record](), window.MostFrequent[record](2)
+	assert.Equal(t, []float64{1, 2, 3, 3, 4, 5, 5, 5}, outputsOf(t, distinct, in...))
+	assert.Equal(t, "[{{a NaN <nil>} 3} {{a 0 NaN} 2}]", fmt.Sprint(barOf(t, frequent, in...)))
+	assert.Equal(t, 5.0, savedAtEachStep(t, distinct, in))
+	assert.Equal(t, fmt.Sprint(barOf(t, frequent, in...)), fmt.Sprint(savedAtEachStep(t, frequent, in)))
+
+	assert.Equal(t, 1.0, barOf(t, window.CountDistinct[trade](), trade{A: x, B: x}, trade{A: 1, B: x}))
+	assert.Equal(t, 1.0, barOf(t, window.CountDistinct[any](), any(x), "a"))
+}
+
+// savedAtEachStep returns the last output of a state that is saved and loaded before each sample.
+func savedAtEachStep[In, Out any](t *testing.T, f window.Func[In, Out], in []In) (out Out) {
+	state, err := f.New()
+	require.NoError(t, err)
+	for _, v := range in {
+		data, err := f.Save(state)
+		require.NoError(t, err)
+		state, err = f.Load(data)
+		require.NoError(t, err)
+		out = state.Step(0, v)
+	}
+	return out
+}

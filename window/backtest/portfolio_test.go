@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,4 +76,17 @@ func TestAKeyedPortfolioIsAPortfolioWithNaNForTheAbsent(t *testing.T) {
 	})
 	assert.InDelta(t, want[0], got.Equity, 1e-7)
 	assert.InDeltaSlice(t, want[3:6], []float64{got.Cost, got.Turnover, got.Trades}, 1e-7, "no trade within a bar is lost")
+}
+
+func TestATimeIsTheSameAccountAfterALoad(t *testing.T) {
+	f, expiry := backtest.PortfolioByKey[time.Time](), time.Date(2025, 3, 21, 0, 0, 0, 0, time.FixedZone("CET", 3600))
+	sample := []event.Keyed[time.Time, backtest.Account]{{Key: expiry, Value: backtest.Account{Equity: 3, Position: 1}}}
+	state, err := f.New()
+	require.NoError(t, err)
+	state.Step(0, sample)
+	data, err := f.Save(state)
+	require.NoError(t, err)
+	state, err = f.Load(data)
+	require.NoError(t, err)
+	assert.Equal(t, 3.0, state.Step(1, sample).Equity)
 }

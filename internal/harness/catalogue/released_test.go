@@ -105,3 +105,10 @@ func TestReleasedWindowsGoOnByTheNewRules(t *testing.T) {
 	assert.InDeltaSlice(t, unbroken(t, hurst, 16, 1, 0, 0, 0, 0, 2, 0, 1, 3, 0, 0, 0, 0, 1, 0, 2, 5), goOn(t, "hurst", hurst, 5), 1e-9)
 	assert.False(t, anyNaN(goOn(t, "hurst", hurst, 5)), "its first block is constant")
 }
+
+// Each state had the one sample {1, 2}.
+func TestReleasedCountsOfValuesTakeRecordsWithNaN(t *testing.T) {
+	in := []pair{{A: 1, B: math.NaN()}, {A: 1, B: 2}}
+	assert.Equal(t, []float64{2, 2}, goOn(t, "distinct", window.CountDistinct[pair](), in...))
+	assert.Equal(t, "[{{1 2} 2} {{1 NaN} 1}]", fmt.Sprint(goOn(t, "frequent", window.MostFrequent[pair](2), in...)[1]))
+}
