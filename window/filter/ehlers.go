@@ -51,7 +51,8 @@ func Roofing(high, low float64, opts ...window.Option) window.Func[float64, floa
 	c := withPeriod(withPeriod(define.Named("Roofing", high, low), high), low).
 		Require(high > low, "the period high must be longer than the period low")
 	alpha := alphaAt(0.707 * 2 * math.Pi / high)
-	gain, pole := (1-alpha/2)*(1-alpha/2), 1-alpha
+	root := 1 - float64(alpha/2)
+	gain, pole := root*root, 1-alpha
 	waves := section{b0: gain, b1: -2 * gain, b2: gain, a1: -2 * pole, a2: pole * pole, level: 0}
 	return defineCascade(c, opts, waves, superSmoother(low))
 }
