@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"time"
 	"errors"
 	"fmt"
 	"math"
@@ -41,7 +42,7 @@ type probe struct {
 func (k *keeper) planReopening(drained bool) error {
 	r := &k.reopening
 	r.done = !slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over })
-	var positioned []*node // live sources, which a probe could wait for for ever
+	var positioned []*node // live sources, for which a probe may have to wait
 	for _, n := range k.p.nodes {
 		if drained && n.over && n.cut && (n.closure == flushed || n.closure == unknownClosure) {
 			return fmt.Errorf("a drain cut the job short, and %w: %s. %s", n.errFlushed(), startAfresh, suspendInstead)
@@ -96,18 +97,25 @@ func (k *keeper) finishDrain() {
 	}
 }
 
-// report tells the keeper what the probe of a source has found, if it is probed, and
-// waits for the decision.
-func (n *node) report(hasMore bool) {
-	if n.probe == nil {
-		return
-	}
-	r := &n.p.keeper.reopening
+// probePatience is how long a live source has to say that it has ended. One that is
+// still waiting then is waiting for more.
+const probePatience = 5 * time.Second
+
+// found tells the keeper what the probe of a source has found, unless it has been told.
+func (n *node) found(hasMore bool) {
 	n.probe.reported.Do(func() {
 		n.probe.hasMore = hasMore
-		r.findings <- n
+		n.p.keeper.reopening.findings <- n
 	})
-	<-r.decided
+}
+
+// report is found for the source's own goroutines, which then wait for the decision. It
+// does nothing if the source is not probed.
+func (n *node) report(hasMore bool) {
+	if n.probe != nil {
+		n.found(hasMore)
+		<-n.p.keeper.reopening.decided
+	}
 }
 
 // awaitProbes holds a stage back until the keeper has decided which stages run.
@@ -125,8 +133,16 @@ func (k *keeper) finishProbes() {
 		return
 	}
 	defer close(r.decided)
+	silence := time.NewTimer(probePatience)
+	defer silence.Stop()
 	for left := len(r.probes); left > 0; { // a drain ends each of them
 		select {
+		case <-silence.C:
+			for _, n := range r.probes {
+				if n.live {
+					n.found(true)
+				}
+			}
 		case n := <-r.findings:
 			left--
 			if n.probe.hasMore && n.closure != early {
@@ -201,7 +217,7 @@ func (n *node) reopen() { n.over, n.cut, n.ending, n.closure = false, false, flo
 
 func (n *node) whatIsNew() string {
 	switch {
-	case n.probe != nil:
+	case n.probe != nil && !n.live:
 		return "it has more than when the job finished"
 	case n.closure == interrupted || n.cut:
 		return "a drain stopped it in an earlier run, and it has more"
@@ -211,7 +227,7 @@ func (n *node) whatIsNew() string {
 
 func (n *node) howToGoOn() string {
 	switch {
-	case n.probe != nil:
+	case n.probe != nil && !n.live:
 		return "To go on as an input grows, follow it, and stop with Suspend"
 	case n.closure == interrupted || n.cut:
 		return suspendInstead

@@ -276,3 +276,21 @@ func TestARunThatDiedInADrainGoesOn(t *testing.T) {
 		assert.Len(t, got, 5)
 	})
 }
+
+func TestAFinishedLiveSourceThatWaitsForMoreIsNotWaitedForForEver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRestarts(t)
+		wire := func(p *stage.Pipeline) stage.Stream[float64] {
+			return tens(stage.Resumable(p, stage.SourceConfig{}, func(ctx context.Context, e *stage.Emitter[float64], place *stage.Place[int]) error {
+				if _, resumed := place.Restored(); resumed {
+					<-ctx.Done()
+					return nil
+				}
+				defer place.Set(1)
+				return e.Emit(1, 1)
+			}))
+		}
+		require.NoError(t, r.run(wire))
+		assert.ErrorContains(t, r.run(wire), "it ended in an earlier run, and may have more, but Resample(")
+	})
+}
