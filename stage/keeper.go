@@ -21,6 +21,8 @@ type keeper struct {
 	folder    *vault.Folder
 	complete  bool // the last checkpoint says that the job is done
 	reopening reopening
+	overran   bool // the run before this one may have gone past its last checkpoint
+	wrote     bool // this run has written one
 
 	suspendWhen func() bool // set only by package stagetest
 
@@ -70,6 +72,9 @@ func (k *keeper) around(run func() error) error {
 	defer close(k.over)
 	k.result = run()
 	if k.folder != nil {
+		if k.result == nil && (k.wrote || !k.overran) {
+			k.folder.MarkStop()
+		}
 		k.folder.Close()
 	}
 	for _, n := range k.members {
@@ -97,6 +102,11 @@ func (k *keeper) open() (err error) {
 	if err != nil {
 		return fmt.Errorf("checkpoint %s: %w", file.Path, err)
 	}
+	stopped, err := k.folder.TakeStop()
+	if err != nil {
+		return err
+	}
+	k.overran = !stopped
 	if err := k.call(p.ctx, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) }); err != nil {
 		return err
 	}
@@ -230,6 +240,7 @@ func (k *keeper) write(ctx context.Context, m *image, pause time.Duration) error
 	if err != nil {
 		return err
 	}
+	k.wrote = true
 	k.note(m, size, pause)
 	return k.call(ctx, "committing", func(n *node) hook { return n.spec.Commit.Done })
 }

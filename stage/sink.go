@@ -88,6 +88,10 @@ func (r *Reader[T]) Draining() bool { return r.in.c.stage.Draining() }
 // Restored reports whether the sink's state was loaded from a checkpoint.
 func (r *Reader[T]) Restored() bool { return r.in.c.to.restored }
 
+// Overran reports whether the run before this one may have given the sink events after
+// the checkpoint, since it was killed, cancelled or failed. They may now come again.
+func (r *Reader[T]) Overran() bool { return r.Restored() && r.in.c.to.p.keeper.overran }
+
 // AwaitRun waits, after [io.EOF], until every other stage has ended or waits
 // likewise. It returns [ErrStopped] if the run was cancelled or failed. A sink
 // calls it before a step that cannot be undone, such as replacing a file. All

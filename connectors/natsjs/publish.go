@@ -100,7 +100,7 @@ func (p *publisher[T]) prepare(ctx context.Context) error {
 }
 
 func (p *publisher[T]) run(ctx context.Context, in *stage.Reader[T]) error {
-	p.replay.begin(in.Restored())
+	p.replay.begin(in.Overran())
 	for {
 		b, err := in.Next()
 		if errors.Is(err, io.EOF) {

@@ -175,6 +175,30 @@ func TestAPublisherThatStoredNothingAfterItsCheckpointHasNoDoubt(t *testing.T) {
 	}
 }
 
+func TestASuspendedPublisherHasNoDoubtUntilItIsKilled(t *testing.T) {
+	t.Parallel()
+	j := newPublishing(t, newBroker(t, retaining(jetstream.WorkQueuePolicy)))
+	suspendAfter := func(from, to int) {
+		p := checkpointed(j.dir)
+		natsjs.Publish(stalling(p, counted(from, to)), j.Publication)
+		done := start(t, p)
+		j.await(func() bool { return j.state().Msgs == 5 })
+		p.Suspend()
+		require.NoError(t, done())
+		require.Equal(t, decimal(counting(from, to)), j.work())
+	}
+	suspendAfter(1, 5)
+	j.send("t.other.0", "another publisher's")
+	j.work()
+	j.restart()
+	suspendAfter(6, 10)
+
+	j.killAfter(11, 0, 15, 16)
+	j.work()
+	j.restart()
+	assert.ErrorContains(t, j.finish(11, 15), mayRepeat+" 5 messages")
+}
+
 func TestLostAnswersRepeatNothingThatTheBrokerHasForgotten(t *testing.T) {
 	t.Parallel()
 	for _, change := range []func(*jetstream.StreamConfig){withSources, func(*jetstream.StreamConfig) {}} {
