@@ -49,13 +49,6 @@ func gathered[T any](s stage.Stream[T]) *[]event.Event[T] {
 	return &all
 }
 
-func valuesOf[T any](events []event.Event[T]) (values []T) {
-	for _, e := range events {
-		values = append(values, e.Value)
-	}
-	return values
-}
-
 // ending is [stalling] with an end.
 func ending[T any](p *stage.Pipeline, events []event.Event[T]) stage.Stream[T] {
 	feed := make(chan event.Event[T], len(events))
