@@ -16,7 +16,7 @@ func (e Error) Error() string { return string(e) }
 // Raise refuses the sample.
 func Raise(format string, args ...any) { panic(Error(fmt.Sprintf(format, args...))) }
 
-// Catch, when deferred, stores a refusal in *err. Any other panic goes on.
+// Catch stores a refusal in *err, and must be deferred. Any other panic goes on.
 func Catch(err *error) {
 	switch v := recover().(type) {
 	case nil:
