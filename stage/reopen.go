@@ -1,12 +1,12 @@
 package stage
 
 import (
-	"time"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/braid/braid/event"
 )

@@ -57,9 +57,10 @@ func (s *shape) add(t reflect.Type, offset uintptr) {
 		s.pointers = true
 		s.deep = s.deep || kind != reflect.String && (kind != reflect.Slice || t.Elem().Kind() > reflect.Complex128)
 		next := part{offset: offset, typ: t}
-		if kind == reflect.String {
+		switch kind {
+		case reflect.String:
 			next.each = 1
-		} else if kind == reflect.Slice {
+		case reflect.Slice:
 			next.each = t.Elem().Size()
 		}
 		if len(s.parts) < maxParts {

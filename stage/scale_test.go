@@ -78,6 +78,10 @@ func TestWeighingLeavesAloneWhatALaterStageChanges(t *testing.T) {
 	p := stage.NewPipeline()
 	orders := operators.Map(source.Slice(p, make([]int, n)), func(int) order { return shared })
 	sink.Func(orders, func(e event.Event[order]) error {
+		s := e.Value.session
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.seen[len(s.seen)]++
 		a := e.Value.account
 		a.seen[len(a.log)], a.log = "x", append(a.log, "x")
 		return nil

@@ -50,7 +50,7 @@ func (s *standIn) Unwrap() []error { return s.causes }
 
 // Is knows the error that was saved, such as a package's variable, by its type and text.
 func (s *standIn) Is(target error) bool {
-	if other, ok := target.(*standIn); ok { //nolint:errorlint // errors.Is unwraps, and calls this for each layer
+	if other, ok := target.(*standIn); ok {
 		return s.typ == other.typ && s.text == other.text
 	}
 	return slices.ContainsFunc(s.equals, func(err error) bool { return identical(err, target) }) ||
@@ -94,10 +94,10 @@ func describe(err error, depth int) *standIn {
 		s.causes = slices.Clone(layer.Unwrap())
 	}
 	s.causes = slices.DeleteFunc(s.causes, func(cause error) bool { return cause == nil })
-	if own, ok := err.(interface{ Is(error) bool }); ok { //nolint:errorlint // likewise
+	if own, ok := err.(interface{ Is(error) bool }); ok {
 		s.equals = slices.DeleteFunc(slices.Clone(standardErrors), func(standard error) bool { return !own.Is(standard) })
 	}
-	if timed, ok := err.(interface{ Timeout() bool }); ok { //nolint:errorlint // likewise
+	if timed, ok := err.(interface{ Timeout() bool }); ok {
 		s.timed, s.timeout = true, timed.Timeout()
 	}
 	// Nobody can name the types of errors.New and fmt.Errorf, so nobody asks for them.

@@ -302,10 +302,10 @@ func (in *Initial) zone(zone *time.Location) {
 	}
 }
 
-func (in *outline) learn(t reflect.Type) {
+func (o *outline) learn(t reflect.Type) {
 	name := typeName(t)
-	if other, known := in.types[name]; known && other != t {
+	if other, known := o.types[name]; known && other != t {
 		t = nil
 	}
-	put(&in.types, name, t)
+	put(&o.types, name, t)
 }

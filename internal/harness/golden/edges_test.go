@@ -158,9 +158,12 @@ func receive[M any](ch <-chan M, say func(any)) func() {
 func seqSink(s floats, say func(any)) func() {
 	all := sink.Seq(s)
 	return inBackground(func() {
-		for e := range all {
+		for e, err := range all {
 			slowly()
 			say(e)
+			if err != nil {
+				say(err)
+			}
 		}
 	})
 }
