@@ -10,7 +10,7 @@ require (
 	github.com/nats-io/nats.go v1.56.0
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/pierrec/lz4/v4 v4.1.35
-	github.com/braid/braid v0.0.0-20261226100314-5c21a175bf8f
+	github.com/braid/braid v0.0.0-20261230041943-398234a40076
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0
