@@ -115,7 +115,8 @@ func TestFaultyStagesAreCaught(t *testing.T) {
 		wire func(stream) stream
 		want string
 	}{
-		"rounds by the batch": {want: "in random batches of up to ", wire: func(s stream) stream {
+		// On a busy machine an edge joins single events too, so any of the runs may find this one.
+		"rounds by the batch": {want: ", but in one batch it is ", wire: func(s stream) stream {
 			var before float64
 			return process(s, stage.Remember(&before), func(in batch, out *output) {
 				within := 0.0
