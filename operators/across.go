@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/keyed"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

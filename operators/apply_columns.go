@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/base/slab"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )

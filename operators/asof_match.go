@@ -7,8 +7,8 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // Match is a left value with the right value that held at its index.

@@ -2,7 +2,7 @@ package operators
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // countBefore sets seen[i] to the number of right indexes below left[i] or, if

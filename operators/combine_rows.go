@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/base/slab"
 	"github.com/braid/braid/stage"
 )
 

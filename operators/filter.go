@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/stage"
 )
 

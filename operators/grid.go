@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/civil"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/operators/internal/civil"
 )
 
 // grid cuts all indexes into buckets. Grids that print alike cut alike.

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // Seam is where a history ended. Its methods are safe from any goroutine.

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/stage"
 )
 

@@ -6,9 +6,9 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/keyed"
-	"github.com/braid/braid/internal/offset"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )

@@ -5,10 +5,10 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/keyed"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

@@ -7,7 +7,7 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
 	"github.com/braid/braid/stage"
 )
 

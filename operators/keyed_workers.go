@@ -3,7 +3,7 @@ package operators
 import (
 	"sync/atomic"
 
-	"github.com/braid/braid/internal/keyed"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

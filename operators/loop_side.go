@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/queue"
 	"github.com/braid/braid/stage"
 )
 

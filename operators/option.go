@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // Option configures an operator. One that the operator has no use for is a

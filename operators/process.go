@@ -8,8 +8,8 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/keyed"
+	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

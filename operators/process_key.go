@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/keyed"
+	"github.com/braid/braid/operators/internal/keyed"
 )
 
 // Key is one key of a [ProcessByKey], as a handler sees it. It is good until the

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/stage"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/civil"
+	"github.com/braid/braid/operators/internal/civil"
 )
 
 // Schedule is opening hours, for [During], [EveryDuring] and [ResetAtOpen]. With

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/civil"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/operators/internal/civil"
 	"github.com/braid/braid/stage"
 )
 

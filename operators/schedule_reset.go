@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/functions/opaque"
 	"github.com/braid/braid/window"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/base/slab"
 	"github.com/braid/braid/stage"
 )
 

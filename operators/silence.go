@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/keyed"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/appendfile"
-	"github.com/braid/braid/internal/atomicfile"
-	"github.com/braid/braid/internal/export"
+	"github.com/braid/braid/internal/files/appendfile"
+	"github.com/braid/braid/internal/files/atomicfile"
+	"github.com/braid/braid/internal/files/export"
 	"github.com/braid/braid/stage"
 )
 

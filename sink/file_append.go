@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/appendfile"
+	"github.com/braid/braid/internal/files/appendfile"
 )
 
 // Under checkpoints each write waits for a sync of the sink's journal. So the sink then

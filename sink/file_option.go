@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/braid/braid/internal/export"
+	"github.com/braid/braid/internal/files/export"
 )
 
 // FileOption configures a CSV or JSON Lines sink.

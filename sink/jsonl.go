@@ -3,7 +3,7 @@ package sink
 import (
 	"io"
 
-	"github.com/braid/braid/internal/export"
+	"github.com/braid/braid/internal/files/export"
 	"github.com/braid/braid/stage"
 )
 

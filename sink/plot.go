@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/atomicfile"
-	"github.com/braid/braid/internal/plot"
+	"github.com/braid/braid/internal/files/atomicfile"
+	"github.com/braid/braid/internal/files/plot"
 	"github.com/braid/braid/stage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/plot"
+	"github.com/braid/braid/internal/files/plot"
 	"github.com/braid/braid/stage"
 )
 

@@ -7,9 +7,9 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/dialect"
-	"github.com/braid/braid/internal/follow"
-	"github.com/braid/braid/internal/syntax"
+	"github.com/braid/braid/internal/files/dialect"
+	"github.com/braid/braid/internal/files/follow"
+	"github.com/braid/braid/internal/files/syntax"
 	"github.com/braid/braid/stage"
 )
 

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/listing"
-	"github.com/braid/braid/internal/syntax"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/files/lines"
+	"github.com/braid/braid/internal/files/listing"
+	"github.com/braid/braid/internal/files/syntax"
+	"github.com/braid/braid/internal/files/table"
 )
 
 // Dialect says how a file is written, as far as its head shows that. It prints as a

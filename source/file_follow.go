@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/follow"
-	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/listing"
+	"github.com/braid/braid/internal/files/follow"
+	"github.com/braid/braid/internal/files/lines"
+	"github.com/braid/braid/internal/files/listing"
 	"github.com/braid/braid/stage"
 )
 

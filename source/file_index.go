@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/braid/braid/internal/stamp"
+	"github.com/braid/braid/internal/files/stamp"
 )
 
 // IndexColumn names the column that holds the index, the two that hold the date

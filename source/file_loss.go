@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/braid/braid/internal/follow"
+	"github.com/braid/braid/internal/files/follow"
 )
 
 // gapError is a gap as an error.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/braid/braid/internal/dialect"
-	"github.com/braid/braid/internal/syntax"
+	"github.com/braid/braid/internal/files/dialect"
+	"github.com/braid/braid/internal/files/syntax"
 )
 
 // FileOption configures a source that reads files. Every [Option], such as

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/braid/braid/internal/follow"
-	"github.com/braid/braid/internal/lines"
+	"github.com/braid/braid/internal/files/follow"
+	"github.com/braid/braid/internal/files/lines"
 )
 
 // part is one of the files that pass under a followed name.

@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/braid/braid/internal/follow"
-	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/files/follow"
+	"github.com/braid/braid/internal/files/lines"
+	"github.com/braid/braid/internal/files/table"
 )
 
 // filePlace is where a file source stands, as a checkpoint holds it.

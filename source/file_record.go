@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/syntax"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/files/syntax"
+	"github.com/braid/braid/internal/files/table"
 	"github.com/braid/braid/stage"
 )
 

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/listing"
+	"github.com/braid/braid/internal/files/lines"
+	"github.com/braid/braid/internal/files/listing"
 )
 
 // FromFiles reads several files as one stream, in the order given, and the

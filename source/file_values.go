@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slab"
-	"github.com/braid/braid/internal/syntax"
-	"github.com/braid/braid/internal/table"
+	"github.com/braid/braid/internal/base/slab"
+	"github.com/braid/braid/internal/files/syntax"
+	"github.com/braid/braid/internal/files/table"
 	"github.com/braid/braid/stage"
 )
 

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/braid/braid/internal/follow"
+	"github.com/braid/braid/internal/files/follow"
 )
 
 // Follow reads the file from its start and then waits for more, as tail -F does,

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/braid/braid/internal/lines"
-	"github.com/braid/braid/internal/syntax"
+	"github.com/braid/braid/internal/files/lines"
+	"github.com/braid/braid/internal/files/syntax"
 	"github.com/braid/braid/stage"
 )
 

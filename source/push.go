@@ -6,7 +6,7 @@ import (
 	"iter"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/stage"
 )
 

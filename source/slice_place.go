@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/stage"
 )
 

@@ -1,6 +1,6 @@
 package source
 
-import "github.com/braid/braid/internal/codec"
+import "github.com/braid/braid/internal/checkpoints/codec"
 
 // sampledPlace returns the place after some rows as the first release of checkpoints
 // saved it, with the checksum of only a sample of them.

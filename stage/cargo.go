@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // cargo is the events on their way to a stage, whatever their type.

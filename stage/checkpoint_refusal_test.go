@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/vault"
+	"github.com/braid/braid/internal/checkpoints/vault"
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"

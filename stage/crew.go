@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // leadPerWorker bounds how far the other calls may run ahead of a slow one.

@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/queue"
 )
 
 // edge carries batches from one stage to one reader.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/queue"
 )
 
 // Emitter is where a source puts its events. It checks their order, applies the

@@ -7,7 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/braid/braid/internal/refusal"
+	"github.com/braid/braid/internal/functions/refusal"
 )
 
 // failure is an error that names its stage.

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // patience measures the time a source spends waiting on its producer. Time

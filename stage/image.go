@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // The types of this file are the format of a checkpoint: their field names are

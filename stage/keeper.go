@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/braid/braid/internal/trial"
-	"github.com/braid/braid/internal/vault"
+	"github.com/braid/braid/internal/checkpoints/vault"
+	"github.com/braid/braid/stage/internal/trial"
 )
 
 // keeper takes a pipeline's checkpoints, one at a time.

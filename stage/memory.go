@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // Memory tells a checkpoint what a stage remembers from one step to the next.

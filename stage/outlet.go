@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // port is the part of a stage's output that does not depend on its type.

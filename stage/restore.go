@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/vault"
+	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
 // restore loads a checkpoint into the stages, and reports whether the pipeline

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/queue"
+	"github.com/braid/braid/internal/base/queue"
 )
 
 // shedding is the state of a source whose producer must not block. A second

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // SourceConfig describes a source. The options of package source set its

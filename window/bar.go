@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // OHLC is the candle of all the prices so far: the first, the highest, the

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Clip limits each sample to the range from lower to upper. An infinite bound

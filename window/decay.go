@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/functions/formula"
 )
 
 // Decay says how fast an exponentially weighted function forgets. The newest

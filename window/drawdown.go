@@ -2,8 +2,8 @@ package window
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Drawdown is the fall from the highest sample so far, as a fraction of it: 0

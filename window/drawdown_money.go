@@ -2,7 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/formula"
 )
 
 // MoneyDrawdown is the fall of a profit from its highest so far, in the profit's

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/opaque"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // EwCov is the exponentially weighted sample covariance of A and B.

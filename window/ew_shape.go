@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/opaque"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // EwCount is the effective number of samples behind an exponentially weighted

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/opaque"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // ExpandingSum is the sum of all the samples so far. It carries the rounding

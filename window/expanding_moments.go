@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // ExpandingVar is the sample variance of all the samples so far.

@@ -4,9 +4,9 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/files/flat"
+	"github.com/braid/braid/internal/functions/formula"
 )
 
 // Feature is a function with a name, for a [Table].

@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Ffill replaces each NaN with the last sample that was not NaN. NaNs before

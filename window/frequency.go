@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // CountDistinct is the number of different samples so far that are not NaN. It

@@ -3,8 +3,8 @@ package window
 import (
 	"reflect"
 
-	"github.com/braid/braid/internal/codec"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // keyer says which samples are the same, for the functions that look them up.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Func describes a window function from In to Out. It holds no state, so one

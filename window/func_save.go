@@ -8,7 +8,7 @@ import (
 	"hash/crc32"
 	"reflect"
 
-	"github.com/braid/braid/internal/codec"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // A saved state is savedMagic, a byte for the version, a savedState in the form of

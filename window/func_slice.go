@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/refusal"
+	"github.com/braid/braid/internal/functions/refusal"
 )
 
 // Slice runs the function over values and returns one output for each. A

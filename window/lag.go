@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Lag is the sample n places back, and NaN for the first n. A NaN keeps its

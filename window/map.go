@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Map makes a window function of a plain one, so that it can go in a [Chain], a

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Increase is how far a counter has risen since its first sample. A sample below

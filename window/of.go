@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Of is f of a part of each sample, such as the close of a bar. Only that part

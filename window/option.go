@@ -1,6 +1,6 @@
 package window
 
-import "github.com/braid/braid/internal/slide"
+import "github.com/braid/braid/internal/functions/slide"
 
 // Option changes when a Rolling function starts to answer. Of [Strict],
 // [Partial] and [ZeroPad], the last one given holds.

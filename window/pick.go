@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // First is the first sample that is not NaN. A struct, pair or row counts as NaN

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/nan"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Reducer folds the samples of one bar into one value.

@@ -2,7 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // rollingSpec is what tells one Rolling function from another, apart from its

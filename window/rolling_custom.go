@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // rollingPadLimit bounds the one window that must store its padding.

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // Regression is the least-squares line A = Slope·B + Intercept.

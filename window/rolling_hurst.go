@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 const (

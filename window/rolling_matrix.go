@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // matrixColumnLimit bounds the memory of a matrix, which grows with the square.

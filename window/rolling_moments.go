@@ -2,7 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // RollingSum gives the sum of the window.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // RollingMedian gives the window's middle sample, or the mean of the middle

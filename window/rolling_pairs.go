@@ -2,7 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // RollingCov gives the sample covariance of the window's pairs.

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/offset"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/slide"
 )
 
 // Line is a straight line at the newest sample.

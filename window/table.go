@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/base/slab"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Table runs several functions over the same samples and gives their outputs

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
+	"github.com/braid/braid/internal/functions/opaque"
 )
 
 // Values is all the samples so far, NaN or not, oldest first. As a reducer it

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/opaque"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/opaque"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // VWAP is the volume-weighted average of all the prices so far, from pairs of

@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/offset"
+	"github.com/braid/braid/internal/base/offset"
 )
 
 // Resume says how a writer's stream relates to what the topic already holds.

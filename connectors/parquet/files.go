@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/braid/braid/internal/listing"
+	"github.com/braid/braid/internal/files/listing"
 )
 
 // listSeparator parts the paths of a list. No system allows it within a path.

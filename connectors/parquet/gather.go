@@ -8,7 +8,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 )
 
 // newMemberWriter returns the writer of one column of a stream's values. A member

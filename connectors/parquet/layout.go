@@ -6,7 +6,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 )
 
 // field is the place of one column's value within records.

@@ -3,7 +3,7 @@ package parquet
 import (
 	"errors"
 
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 )
 
 // WriteOption configures [Write], as its namesake in package sink does a CSV file.

@@ -2,7 +2,7 @@ package parquet
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/slab"
+	"github.com/braid/braid/internal/base/slab"
 )
 
 // room is the memory that a batch is read into, column by column.

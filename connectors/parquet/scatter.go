@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 )
 
 var unmarshalerType = reflect.TypeFor[encoding.TextUnmarshaler]()

@@ -8,7 +8,7 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 )
 
 // layouts are the ways in which a source's values may be spread over a file's columns.

@@ -11,8 +11,8 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/atomicfile"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/atomicfile"
+	"github.com/braid/braid/internal/files/flat"
 	"github.com/braid/braid/stage"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/trial"
 	"github.com/braid/braid/stage"
+	"github.com/braid/braid/stage/internal/trial"
 )
 
 // CheckPipeline tests that a whole pipeline survives restarts, and returns its results.

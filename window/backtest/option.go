@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/braid/braid/internal/define"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Option sets one of an account's terms.

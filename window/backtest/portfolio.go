@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/refusal"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/refusal"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Portfolio is [Report] for several accounts together. Each sample lists them in

@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/scale"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Summary describes a backtest from its start to one sample.

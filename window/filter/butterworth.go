@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/cmplx"
 
-	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Band says which frequencies a [Butterworth] filter keeps. A cutoff is a

@@ -3,8 +3,8 @@ package filter
 import (
 	"math"
 
-	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // SuperSmoother is Ehlers' low-pass filter, which removes the waves that are

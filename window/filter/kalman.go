@@ -2,9 +2,9 @@ package filter
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Kalman estimates a level that takes a random step at each sample, and is seen

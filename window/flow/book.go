@@ -2,9 +2,9 @@ package flow
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // Imbalance says how far A outweighs B, from −1 to 1. They may be the volumes

@@ -4,11 +4,11 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/scale"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/scale"
+	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // RealizedSpread is what the maker of the trade lag samples ago has kept of the

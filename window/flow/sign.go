@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 type pair = event.Pair[float64, float64]

@@ -2,9 +2,9 @@ package risk
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // CVaR is the conditional value at risk, or expected shortfall: the mean loss in

@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // RollingMaxDrawdown is the worst fall of a price from an earlier one in the window,

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
-	"github.com/braid/braid/internal/slide"
+	"github.com/braid/braid/internal/functions/formula"
+	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // YangZhang estimates the variance of a bar's return, with the gap from the

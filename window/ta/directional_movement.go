@@ -2,9 +2,9 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // PlusDM is the plus directional movement: the +DM of [PlusDI], in the units of the

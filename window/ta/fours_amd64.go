@@ -4,7 +4,7 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
+	"github.com/braid/braid/internal/functions/column"
 )
 
 // vector says whether the routines below do anything.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/braid/braid/internal/scale"
+	"github.com/braid/braid/internal/functions/scale"
 )
 
 // TA-Lib's cycle functions have two schedules. Each gives its first samples only to

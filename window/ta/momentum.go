@@ -4,9 +4,9 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // RSI is the relative strength index, from 0 to 100. It is NaN until the price

@@ -4,10 +4,10 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // CCI is the commodity channel index. It is NaN if the typical price p has not

@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/define"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // SAR is Wilder's parabolic stop and reverse, usually SAR(0.02, 0.2). The stop

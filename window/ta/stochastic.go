@@ -2,10 +2,10 @@ package ta
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/define"
-	"github.com/braid/braid/internal/formula"
+	"github.com/braid/braid/internal/functions/column"
+	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
+	"github.com/braid/braid/window/internal/define"
 )
 
 // StochasticLines is the output of [Stochastic] and [StochRSI]: %K, and its

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )

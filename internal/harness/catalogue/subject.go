@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 	"github.com/braid/braid/window"
 )
 

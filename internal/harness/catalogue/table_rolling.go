@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/column"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
+	"github.com/braid/braid/internal/functions/column"
 	"github.com/braid/braid/window"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/nan"
+	"github.com/braid/braid/internal/base/nan"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/backtest"
 	"github.com/braid/braid/window/flow"

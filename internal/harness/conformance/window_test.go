@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/flat"
+	"github.com/braid/braid/internal/files/flat"
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"

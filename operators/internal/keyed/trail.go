@@ -1,0 +1,184 @@
+package keyed
+
+import (
+	"slices"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/window"
+)
+
+// Trail is one key's recent samples. They are added at one end and evicted at the
+// other, and [Trails] reduces those in between. The zero value is empty.
+//
+// If the function's reducers merge, it holds panes: samples that will be evicted
+// together, already reduced. Nothing is ever subtracted. Each of the older panes
+// has been merged with those after it, and the newer ones are merged into one, so
+// a result takes three merges however many panes there are:
+//
+//	older  abc bc c      newer  d e      open  f
+//	       ---           (de)                  -
+//
+// When the older panes run out, one backward pass makes the newer ones older.
+//
+// For any other function it holds the samples, and reduces them all each time.
+type Trail[In, Out any] struct {
+	open   pane[In, Out] // takes the samples
+	sealed queue.FIFO[pane[In, Out]]
+	older  int                    // how many of the sealed panes are older
+	newer  window.Merger[In, Out] // the rest of them, or nil
+
+	samples *samples[In]
+}
+
+type pane[In, Out any] struct {
+	last    event.Index // the highest index that belongs in it
+	reducer window.Merger[In, Out]
+}
+
+type samples[In any] struct {
+	index   []event.Index
+	values  []In
+	evicted int // how many of the first are gone
+}
+
+// Empty reports whether the trail has no samples.
+func (t *Trail[In, Out]) Empty() bool { return t.open.reducer == nil && t.samples == nil }
+
+// Trails works on the trails of one function.
+type Trails[In, Out any] struct {
+	f      window.Func[In, Out]
+	merges bool
+	held   int
+	spare  []window.Merger[In, Out]
+}
+
+// NewTrails returns the Trails of a function. If that is not valid, they must not
+// be used.
+func NewTrails[In, Out any](f window.Func[In, Out]) *Trails[In, Out] {
+	ts := &Trails[In, Out]{f: f}
+	if merger, ok := ts.Reducer().(window.Merger[In, Out]); ok {
+		ts.merges = merger.Merge(ts.merger())
+	}
+	return ts
+}
+
+// Held returns the number of panes or samples in all trails.
+func (ts *Trails[In, Out]) Held() int { return ts.held }
+
+// Reducer returns scratch space for [Trail.Result].
+func (ts *Trails[In, Out]) Reducer() window.Reducer[In, Out] {
+	r, _ := ts.f.NewReducer() // the wiring reports the error
+	return r
+}
+
+func (ts *Trails[In, Out]) merger() window.Merger[In, Out] {
+	n := len(ts.spare)
+	if n == 0 {
+		return ts.Reducer().(window.Merger[In, Out])
+	}
+	r := ts.spare[n-1]
+	ts.spare = ts.spare[:n-1]
+	return r
+}
+
+func (ts *Trails[In, Out]) recycle(r window.Merger[In, Out]) {
+	r.Reset()
+	ts.spare = append(ts.spare, r)
+}
+
+// Add adds samples that belong in the pane that ends at last.
+func (ts *Trails[In, Out]) Add(t *Trail[In, Out], last event.Index, at []event.Index, in []In) {
+	if !ts.merges {
+		if t.samples == nil {
+			t.samples = new(samples[In])
+		}
+		t.samples.index = append(t.samples.index, at...)
+		t.samples.values = append(t.samples.values, in...)
+		ts.held += len(in)
+		return
+	}
+	if t.open.reducer == nil || t.open.last != last {
+		ts.seal(t)
+		t.open = pane[In, Out]{last, ts.merger()}
+		ts.held++
+	}
+	t.open.reducer.Add(at, in)
+}
+
+func (ts *Trails[In, Out]) seal(t *Trail[In, Out]) {
+	if t.open.reducer == nil {
+		return
+	}
+	if t.newer == nil {
+		t.newer = ts.merger()
+	}
+	t.newer.Merge(t.open.reducer)
+	t.sealed.Push(t.open)
+}
+
+// Evict drops the samples before an index, which must not lie inside a pane.
+func (ts *Trails[In, Out]) Evict(t *Trail[In, Out], before event.Index) {
+	if t.samples != nil {
+		ts.evictSamples(t, before)
+		return
+	}
+	for t.sealed.Len() > 0 && t.sealed.At(0).last < before {
+		ts.recycle(t.sealed.Pop().reducer)
+		ts.held--
+		t.older--
+	}
+	if t.older < 0 {
+		ts.fold(t)
+	}
+	if t.open.reducer != nil && t.open.last < before {
+		ts.recycle(t.open.reducer)
+		ts.held--
+		t.open.reducer = nil
+	}
+}
+
+// fold makes the newer panes older, since one of them has been evicted.
+func (ts *Trails[In, Out]) fold(t *Trail[In, Out]) {
+	ts.recycle(t.newer)
+	t.newer, t.older = nil, t.sealed.Len()
+	for i := t.older - 2; i >= 0; i-- {
+		t.sealed.At(i).reducer.Merge(t.sealed.At(i + 1).reducer)
+	}
+}
+
+func (ts *Trails[In, Out]) evictSamples(t *Trail[In, Out], before event.Index) {
+	s := t.samples
+	n := offset.Below(s.index[s.evicted:], before)
+	s.evicted += n
+	ts.held -= n
+	if s.evicted == len(s.index) {
+		t.samples = nil
+	} else if s.evicted > len(s.index)/2 {
+		s.index = slices.Delete(s.index, 0, s.evicted)
+		s.values = slices.Delete(s.values, 0, s.evicted)
+		s.evicted = 0
+	}
+}
+
+// Result reduces the samples, with scratch space from [Trails.Reducer]. It changes
+// nothing else, so several goroutines may call it, each with scratch of its own.
+func (t *Trail[In, Out]) Result(scratch window.Reducer[In, Out]) Out {
+	scratch.Reset()
+	if s := t.samples; s != nil {
+		scratch.Add(s.index[s.evicted:], s.values[s.evicted:])
+	}
+	if t.open.reducer == nil {
+		return scratch.Result()
+	}
+	all := scratch.(window.Merger[In, Out])
+	if t.older > 0 {
+		all.Merge(t.sealed.At(0).reducer)
+	}
+	if t.newer != nil {
+		all.Merge(t.newer)
+	}
+	all.Merge(t.open.reducer)
+	return all.Result()
+}
