@@ -2,13 +2,12 @@ package operators
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
@@ -33,123 +32,141 @@ func Across[K comparable, T any](s stage.Stream[event.Keyed[K, T]], opts ...Opti
 	})
 }
 
-const forAcross = forKeys | forAge
+const forAcross = forKeyLimit | forExpiry | forAge
 
 // across makes a stage that calls emit with each section, which is scratch space.
 func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name string, o *options,
 	emit func(at event.Index, section []event.Keyed[K, T], out *stage.Output[Out]),
 ) stage.Stream[Out] {
-	c := new(crossSection[K, T])
-	c.keys = newKeyTable[K, member[T]](o)
-	if o.maxAge != nil {
-		c.maxAge = uint64(shortest(o.maxAge, o.expiry))
-	}
-	spec := stage.Spec{Name: name, Err: o.err, Pure: true, State: stage.Remember(c)}
-	spec.Describe = func(out *stage.Info, in []stage.Info) error {
+	c := &crossSection[K, T]{maxAge: sectionAge(o)}
+	type key = keyed.Key[member[T], struct{}]
+	e := keyed.New(acrossSpec(name, o), c.config(o), func() keyed.Rule[member[T], struct{}] {
+		return keyed.Rule[member[T], struct{}]{
+			OnEvent: keyed.Each(func(k *key, v T) {
+				m := k.State()
+				if k.IsNew() {
+					m.arrival = c.arrivals
+					c.arrivals++
+				}
+				m.value = v
+				c.refresh(&k.Cursor, m)
+			}),
+			OnLoad: func(k *key) {
+				wasFresh := k.State().fresh
+				k.State().fresh = false
+				if wasFresh && offset.Between(k.Last(), c.at) <= c.maxAge {
+					c.refresh(&k.Cursor, k.State())
+				}
+			},
+		}
+	})
+	in, out := keyed.Input(e, from), stage.Out[Out](e.Stage)
+	c.run(e, in, c.prune, func() { emit(c.at, c.section(), out) })
+	return out.Stream()
+}
+
+func acrossSpec(name string, o *options) stage.Spec {
+	return stage.Spec{Name: name, Err: o.err, Pure: true, Describe: func(out *stage.Info, in []stage.Info) error {
 		if out.Kind == event.Positional {
 			return errors.New("it needs an index to tell which events belong together, but the stream is positional")
 		}
 		out.Columns = in[0].Columns
 		return o.fits(out.Kind)
+	}}
+}
+
+// sectionAge returns how old a value in a section may be. No key expires while it is in one.
+func sectionAge(o *options) uint64 {
+	if o.maxAge == nil {
+		return 0
 	}
-	s := stage.New(spec)
-	in, out := stage.In(s, from), stage.Out[Out](s)
-	s.Do(func(ctx context.Context) error {
-		for e := range in.Take().All() {
-			if c.open && c.at < e.Index {
-				if ctx.Err() != nil {
-					return stage.ErrStopped
-				}
-				emit(c.at, c.close(), out)
+	return uint64(shortest(o.maxAge, o.expiry))
+}
+
+// sections is where a stream of sections stands.
+type sections struct {
+	arrivals uint64      `checkpoint:"arrivals"` // how many keys have appeared
+	at       event.Index `checkpoint:"at"`       // of the latest event
+	open     bool        `checkpoint:"open"`     // the section there has yet to be emitted
+}
+
+func (s *sections) config(o *options) keyed.Config {
+	config := o.engine()
+	config.Shared, config.Released = s, s.released
+	return config
+}
+
+// run feeds the engine one index at a time. It calls prune before a section's events, and
+// emit after them.
+func (s *sections) run(e *keyed.Engine, in *keyed.Lane, prune, emit func()) {
+	e.Do(func() error {
+		for events := in.Take(); events.Len() > 0; {
+			at := events.Index[0]
+			if s.open && s.at < at {
+				s.open = false
+				emit()
 			}
-			if err := c.add(e); err != nil {
-				return atIndex(in.Info().Kind, e.Index, err)
+			if !s.open {
+				s.at, s.open = at, true
+				prune()
+			}
+			var section untyped.Batch
+			section, events = events.Cut(offset.Through(events.Index, at))
+			if err := e.Feed(section); err != nil {
+				return err
 			}
 		}
-		if c.open && in.Passed(c.at) {
-			emit(c.at, c.close(), out)
+		if s.open && in.Passed(s.at) {
+			s.open = false
+			emit()
 		}
 		return nil
 	}, nil)
-	return out.Stream()
 }
 
-// crossSection holds the latest value of each key, and knows which are fresh.
-type crossSection[K comparable, T any] struct {
-	sectionState[K, T]
-	maxAge  uint64
-	fresh   []*keyed.Slot[K, member[T]]
-	section []event.Keyed[K, T]
-}
-
-type sectionState[K comparable, T any] struct {
-	keys     *keyed.Table[K, member[T]]
-	arrivals uint64      // how many keys have appeared
-	at       event.Index // of the latest event
-	open     bool        // the section there has yet to be emitted
-}
-
+// member is the state of a key.
 type member[T any] struct {
-	value   T
-	arrival uint64 // the key's place among those that have appeared
-	fresh   bool
+	value   T           `checkpoint:"value"`
+	arrival uint64      `checkpoint:"arrival"` // its place among the keys that have appeared
+	fresh   bool        `checkpoint:"fresh"`
+	at      event.Index `checkpoint:"-"` // of the value
 }
 
-func (c *crossSection[K, T]) SaveState(e *codec.Encoder) { codec.Put(e, &c.sectionState) }
-
-func (c *crossSection[K, T]) LoadState(d *codec.Decoder) {
-	keys := c.keys
-	codec.Get(d, &c.sectionState)
-	for slot := range keys.All() {
-		if slot.State.fresh {
-			c.fresh = append(c.fresh, slot)
-		}
-	}
+// crossSection knows which keys have a fresh value.
+type crossSection[K comparable, T any] struct {
+	sections
+	maxAge  uint64
+	fresh   []event.Pair[*K, *member[T]]
+	scratch []event.Keyed[K, T]
 }
 
-func (c *crossSection[K, T]) CheckState() error { return c.keys.CheckState() }
-
-func (c *crossSection[K, T]) add(e event.Event[event.Keyed[K, T]]) error {
-	if !c.open {
-		c.begin(e.Index)
+// refresh notes that a key has a value at the index of its latest event.
+func (c *crossSection[K, T]) refresh(k *keyed.Cursor, m *member[T]) {
+	if !m.fresh {
+		c.fresh = append(c.fresh, event.Pair[*K, *member[T]]{A: keyed.KeyOf[K](k), B: m})
 	}
-	slot, isNew, err := c.keys.Touch(e.Value.Key, e.Index)
-	if err != nil {
-		return err
-	}
-	if isNew {
-		slot.State.arrival = c.arrivals
-		c.arrivals++
-	}
-	if !slot.State.fresh {
-		c.fresh = append(c.fresh, slot)
-	}
-	slot.State.value, slot.State.fresh = e.Value.Value, true
-	return nil
+	m.fresh, m.at = true, k.Last()
 }
 
-// begin opens the section at an index, without the keys that are too old for it.
-func (c *crossSection[K, T]) begin(at event.Index) {
-	c.at, c.open = at, true
+// prune lets go of the values that are too old for the section.
+func (c *crossSection[K, T]) prune() {
 	kept := c.fresh[:0]
-	for _, slot := range c.fresh {
-		if offset.Between(slot.Last, at) <= c.maxAge {
-			kept = append(kept, slot)
+	for _, key := range c.fresh {
+		if m := key.B; offset.Between(m.at, c.at) <= c.maxAge {
+			kept = append(kept, key)
 		} else {
-			slot.State = member[T]{arrival: slot.State.arrival}
+			*m = member[T]{arrival: m.arrival}
 		}
 	}
 	c.fresh = kept
-	c.keys.Expire(at)
 }
 
-// close returns the open section.
-func (c *crossSection[K, T]) close() []event.Keyed[K, T] {
-	c.open = false
-	slices.SortFunc(c.fresh, func(a, b *keyed.Slot[K, member[T]]) int { return cmp.Compare(a.State.arrival, b.State.arrival) })
-	c.section = resized(c.section, len(c.fresh))
-	for i, slot := range c.fresh {
-		c.section[i] = event.Keyed[K, T]{Key: slot.Key, Value: slot.State.value}
+// section returns the fresh values.
+func (c *crossSection[K, T]) section() []event.Keyed[K, T] {
+	slices.SortFunc(c.fresh, func(a, b event.Pair[*K, *member[T]]) int { return cmp.Compare(a.B.arrival, b.B.arrival) })
+	c.scratch = resized(c.scratch, len(c.fresh))
+	for i, key := range c.fresh {
+		c.scratch[i] = event.Keyed[K, T]{Key: *key.A, Value: key.B.value}
 	}
-	return c.section
+	return c.scratch
 }

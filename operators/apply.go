@@ -3,10 +3,10 @@ package operators
 import (
 	"context"
 	"errors"
-	"reflect"
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -15,30 +15,43 @@ import (
 // event, at its index.
 func Apply[In, Out any](s stage.Stream[In], f window.Func[In, Out]) stage.Stream[Out] {
 	state, err := f.New()
-	spec := stage.Spec{Name: call("Apply", f.String()), Params: f.Signature(), Err: err, Describe: describeFunc(f), State: stage.Remember(&state)}
+	spec := functionOf(f).spec("Apply")
+	spec.Err, spec.State = err, stage.Remember(&state)
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[In], out []Out) error {
-		return runAll(ctx, state, in.Index, in.Values, out)
+		for from, to := range poll.Pieces(ctx, len(out)) {
+			state.Run(in.Index[from:to], in.Values[from:to], out[from:to])
+		}
+		return nil
 	})
 }
 
-// runAll runs a function a piece at a time, so that a slow one does not keep a
-// cancelled run waiting for the whole batch.
-func runAll[In, Out any](ctx context.Context, state window.State[In, Out], index []event.Index, in []In, out []Out) error {
-	for from := 0; from < len(in); from += piece {
-		if from > 0 && ctx.Err() != nil {
-			return stage.ErrStopped
-		}
-		to := min(from+piece, len(in))
-		state.Run(index[from:to], in[from:to], out[from:to])
-	}
-	return nil
+// function is what the wiring needs of a window function, whatever its types.
+type function struct {
+	described
+	keepsType bool // its outputs are of the type of its samples
+}
+
+type described interface {
+	String() string
+	Signature() string
+	Columns() []string
+	Check(event.Kind) error
+}
+
+func functionOf[In, Out any](f window.Func[In, Out]) function {
+	_, keepsType := any((*In)(nil)).(*Out)
+	return function{f, keepsType}
+}
+
+func (f function) spec(operator string) stage.Spec {
+	return stage.Spec{Name: call(operator, f.String()), Params: f.Signature(), Describe: describeFunc(f)}
 }
 
 // describeFunc checks f against the first input, and names the columns it gives.
-func describeFunc[In, Out any](f window.Func[In, Out]) func(*stage.Info, []stage.Info) error {
+func describeFunc(f function) func(*stage.Info, []stage.Info) error {
 	return func(out *stage.Info, in []stage.Info) error {
 		out.Columns = f.Columns()
-		if out.Columns == nil && reflect.TypeFor[In]() == reflect.TypeFor[Out]() {
+		if out.Columns == nil && f.keepsType {
 			out.Columns = in[0].Columns
 		}
 		return f.Check(out.Kind)
@@ -63,14 +76,14 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 	var results []Out
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[T], out []event.Pair[T, Out]) error {
 		fields, results = resized(fields, in.Len()), resized(results, in.Len())
-		for i, v := range in.Values {
-			if interrupted(ctx, i) {
-				return stage.ErrStopped
-			}
-			fields[i] = field(v)
+		for i := range poll.Rows(ctx, len(fields)) {
+			fields[i] = field(in.Values[i])
 		}
-		if err := runAll(ctx, state, in.Index, fields, results); err != nil {
-			return err
+		if ctx.Err() != nil { // some fields may be missing
+			return stage.ErrStopped
+		}
+		for from, to := range poll.Pieces(ctx, len(fields)) {
+			state.Run(in.Index[from:to], fields[from:to], results[from:to])
 		}
 		for i, v := range in.Values {
 			out[i] = event.Pair[T, Out]{A: v, B: results[i]}

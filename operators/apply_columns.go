@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/slab"
 	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/stage"
@@ -19,7 +20,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 		Name:     call("ApplyColumns", f.String()),
 		Params:   f.Signature(),
 		Err:      f.Check(event.Unknown),
-		Describe: describeFunc(f),
+		Describe: describeFunc(functionOf(f)),
 		State:    stage.Remember(c),
 	}
 	return stage.Map(s, spec, c.run)
@@ -27,7 +28,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 
 // columnWindows is the stage of [ApplyColumns].
 type columnWindows struct {
-	saved  *codec.States[int, window.State[float64, float64]]
+	saved  *codec.States
 	f      window.Func[float64, float64]
 	states []window.State[float64, float64]
 	seen   int // rows
@@ -54,8 +55,8 @@ func (c *columnWindows) run(ctx context.Context, in event.Batch[event.Row], out 
 		for i, row := range in.Values {
 			c.column[i] = row[column]
 		}
-		if err := runAll(ctx, state, in.Index, c.column, c.results); err != nil {
-			return err
+		for from, to := range poll.Pieces(ctx, len(out)) {
+			state.Run(in.Index[from:to], c.column[from:to], c.results[from:to])
 		}
 		for i, x := range c.results {
 			out[i][column] = x
@@ -70,7 +71,7 @@ func (c *columnWindows) fresh() window.State[float64, float64] {
 }
 
 func (c *columnWindows) CheckState() error {
-	c.saved = codec.OwnStates(func(int) window.State[float64, float64] { return c.fresh() })
+	c.saved = codec.OwnStates(codec.MakerOf(c.fresh))
 	return c.saved.Check()
 }
 
@@ -78,7 +79,7 @@ func (c *columnWindows) SaveState(e *codec.Encoder) {
 	codec.Put(e, &c.seen)
 	e.Len(len(c.states))
 	for i := range c.states {
-		c.saved.Put(e, i, &c.states[i])
+		c.saved.Put(e, &c.states[i])
 	}
 }
 
@@ -88,7 +89,7 @@ func (c *columnWindows) LoadState(d *codec.Decoder) {
 	codec.Get(d, &c.seen)
 	for left := d.Len(); left > 0 && d.Err() == nil; left-- {
 		var state window.State[float64, float64]
-		c.saved.Get(d, len(c.states), &state)
+		c.saved.Get(d, &state)
 		c.states = append(c.states, state)
 	}
 }

@@ -1,11 +1,14 @@
 package operators
 
 import (
+	"cmp"
 	"context"
 	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/untyped"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -22,8 +25,22 @@ import (
 func AsOf[L, R any](left stage.Stream[L], right stage.Stream[R], opts ...Option) stage.Stream[Match[L, R]] {
 	o := configure(forAsOf, opts)
 	latest := &latestRight[L, R]{rule: newMatcher[L, R](o)}
-	spec := stage.Spec{Name: o.name("AsOf"), Pure: true, State: stage.Remember(latest)}
-	return lookUp(left, right, spec, o, latest.join)
+	spec := asOfSpec("AsOf", pairOf[L, R](), o)
+	spec.State = stage.Remember(latest)
+	s := stage.New(spec)
+	l, r, out := keyed.LaneOf(s, left), keyed.LaneOf(s, right), stage.Out[Match[L, R]](s)
+	var seen []int32
+	s.Do(func(context.Context) error {
+		in := takeAsOf(l, r, o)
+		out.SetWatermark(in.watermark)
+		seen = resized(seen, in.left.Len())
+		countBefore(seen, in.left.Index, in.right.Index, !o.strict)
+		index, values := out.Reserve(len(seen))
+		latest.join(values, untyped.Events[L](in.left), untyped.Events[R](in.right), seen, in.end)
+		out.Commit(copy(index, in.left.Index))
+		return nil
+	}, nil)
+	return out.Stream()
 }
 
 // latestRight is the state of [AsOf]: the last right event of the earlier steps.
@@ -33,76 +50,59 @@ type latestRight[L, R any] struct {
 	found bool
 }
 
-func (s *latestRight[L, R]) join(in lookup[L, R], out []Match[L, R]) error {
+// join sets a match for each left event. Seen says how many of right each may see.
+func (s *latestRight[L, R]) join(out []Match[L, R], left event.Batch[L], right event.Batch[R], seen []int32, end event.Index) {
 	var held *event.Event[R]
 	if s.found {
 		held = &s.event
 	}
 	// The first left events see no right event of this step, and the rest all do.
 	n := 0
-	for ; n < len(out) && in.seen[n] == 0; n++ {
-		out[n] = s.rule.match(in.left.At(n), held, in.end)
+	for ; n < len(out) && seen[n] == 0; n++ {
+		out[n] = s.rule.match(left.At(n), held, end)
 	}
-	_, rest := in.left.Cut(n)
-	s.rule.matchAll(out[n:], rest, in.right, in.seen[n:])
-	if last := in.right.Len() - 1; last >= 0 {
-		s.event, s.found = in.right.At(last), true
+	_, rest := left.Cut(n)
+	s.rule.matchAll(out[n:], rest, right, seen[n:])
+	if last := right.Len() - 1; last >= 0 {
+		s.event, s.found = right.At(last), true
 	}
-	return nil
+}
+
+func asOfSpec(operator string, types pair, o *options) stage.Spec {
+	spec := stage.Spec{Name: o.name(operator), Err: o.err, Params: o.initialText, Order: stage.WithFirst, Pure: true, EndIsSilence: !o.notPastEnd}
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
+		out.Columns, out.MaxLen = types.columns(in[0].Columns, in[1].Columns), in[0].MaxLen
+		return o.fits(out.Kind)
+	}
+	return spec
 }
 
 // lookup is one step's work for an as-of join.
-type lookup[L, R any] struct {
-	kind  event.Kind
-	left  event.Batch[L] // to be answered
-	right event.Batch[R] // to be remembered
-	seen  []int32        // how many of right each left event may see
-	end   event.Index    // left events after this index find nothing
+type lookup struct {
+	left      untyped.Batch // to be answered
+	right     untyped.Batch // to be remembered
+	end       event.Index   // left events after this index find nothing
+	watermark event.Index   // of the output, which has the indexes of left
 }
 
-// lookUp makes the stage of an as-of join, whose join sets one output for each
-// left event.
-func lookUp[L, R, Out any](leftStream stage.Stream[L], rightStream stage.Stream[R], spec stage.Spec, o *options,
-	join func(in lookup[L, R], out []Out) error,
-) stage.Stream[Out] {
-	spec.Err, spec.Order, spec.Params = o.err, stage.WithFirst, o.initialText
-	spec.EndIsSilence = !o.notPastEnd
-	spec.Describe = func(out *stage.Info, in []stage.Info) error {
-		out.Columns, out.MaxLen = pairedColumns[L, R](in[0].Columns, in[1].Columns), in[0].MaxLen
-		return o.fits(out.Kind)
-	}
-	s := stage.New(spec)
-	left, right, out := stage.In(s, leftStream), stage.In(s, rightStream), stage.Out[Out](s)
-
-	// A left event is settled once no right event that it may see can follow.
+// takeAsOf takes the left events that are settled, since no right event that they may see
+// can follow, and the right events that the next left one will see.
+func takeAsOf(left, right *keyed.Lane, o *options) lookup {
 	settled, visible := offset.Below, offset.Through
 	if o.strict {
 		settled, visible = offset.Through, offset.Below
 	}
-	var seen []int32
-	s.Do(func(context.Context) error {
-		in := lookup[L, R]{kind: out.Info().Kind, left: left.Peek(), right: right.Peek(), end: math.MaxInt64}
-		if !right.Done() {
-			in.left, _ = in.left.Cut(settled(in.left.Index, in.right.Watermark))
-		} else if o.notPastEnd {
-			in.end = lastCovered(in.kind, in.right.Watermark)
-		}
-		left.Skip(in.left.Len())
-		next := follow(left, out)
-		in.right, _ = in.right.Cut(visible(in.right.Index, next))
-		right.Skip(in.right.Len())
-
-		seen = resized(seen, in.left.Len())
-		countBefore(seen, in.left.Index, in.right.Index, !o.strict)
-		in.seen = seen
-		index, values := out.Reserve(in.left.Len())
-		if err := join(in, values); err != nil {
-			return err
-		}
-		out.Commit(copy(index, in.left.Index))
-		return nil
-	}, nil)
-	return out.Stream()
+	in := lookup{left: left.Peek(), right: right.Peek(), end: math.MaxInt64}
+	if !right.Done() {
+		in.left, _ = in.left.Cut(settled(in.left.Index, in.right.Watermark))
+	} else if o.notPastEnd {
+		in.end = lastCovered(cmp.Or(left.Info().Kind, right.Info().Kind), in.right.Watermark)
+	}
+	left.Skip(in.left.Len())
+	in.watermark = in.left.Watermark // that of its next event, if there is one in hand
+	in.right, _ = in.right.Cut(visible(in.right.Index, in.watermark))
+	right.Skip(in.right.Len())
+	return in
 }
 
 // lastCovered returns the last index that a stream speaks for, given the watermark

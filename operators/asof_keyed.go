@@ -8,53 +8,37 @@ import (
 
 // AsOfByKey is [AsOf] between events of the same key. It holds the keys of right,
 // and forgets one whose right value is too old for [ExpireAfter] or, unless there
-// is an [Initial] value, for [MaxAge].
+// is an [Initial] value, for [MaxAge]. It also takes [MaxKeys] and [Workers].
 func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
 	o := configure(forAsOf|forKeys, opts)
-	idle := shortest(o.expiry)
+	m := newMatcher[L, R](o)
+	type key = keyed.Key[event.Event[R], Match[L, R]]
+	e := keyed.New(asOfSpec("AsOfByKey", pairOf[event.Keyed[K, L], event.Keyed[K, R]](), o), asOfConfig(o), func() keyed.Rule[event.Event[R], Match[L, R]] {
+		return keyed.Rule[event.Event[R], Match[L, R]]{
+			OnEvent: keyed.Each(func(k *key, v L) { k.Reply(m.match(event.Event[L]{Index: k.Now(), Value: v}, k.State(), k.Bound())) }),
+			OnRight: keyed.Each(func(k *key, v R) { *k.State() = event.Event[R]{Index: k.Now(), Value: v} }),
+		}
+	})
+	l, r, out := keyed.Input(e, left), keyed.Input(e, right), keyed.Output[K, Match[L, R]](e)
+	feedAsOf(e, l, r, o)
+	return out
+}
+
+func asOfConfig(o *options) keyed.Config {
+	config := o.engine()
+	config.Visitor, config.RightFirst, config.Released = true, !o.strict, releasedTable
 	// A forgotten key would get the initial value, where a stale one must get none.
 	if o.initial == nil {
-		idle = shortest(o.expiry, o.maxAge)
+		config.Idle = shortest(o.expiry, o.maxAge)
 	}
-	latest := &latestByKey[K, L, R]{rule: newMatcher[L, R](o), keys: keyed.NewTable[K, event.Event[R]](o.maxKeys, idle)}
-	spec := stage.Spec{Name: o.name("AsOfByKey"), Pure: true, State: stage.Remember(latest.keys)}
-	return lookUp(left, right, spec, o, latest.join)
+	return config
 }
 
-// latestByKey is the state of [AsOfByKey]: the last right event of each key.
-type latestByKey[K comparable, L, R any] struct {
-	rule matcher[L, R]
-	keys *keyed.Table[K, event.Event[R]]
-}
-
-func (s *latestByKey[K, L, R]) join(in lookup[event.Keyed[K, L], event.Keyed[K, R]], out []event.Keyed[K, Match[L, R]]) error {
-	stored := 0
-	for i, v := range in.left.Values {
-		if err := s.store(in.kind, in.right, stored, int(in.seen[i])); err != nil {
-			return err
-		}
-		stored = int(in.seen[i])
-		at := in.left.Index[i]
-		s.keys.Expire(at)
-		var held *event.Event[R]
-		if slot := s.keys.Find(v.Key); slot != nil {
-			held = &slot.State
-		}
-		out[i].Key, out[i].Value = v.Key, s.rule.match(event.Event[L]{Index: at, Value: v.Value}, held, in.end)
-	}
-	return s.store(in.kind, in.right, stored, in.right.Len())
-}
-
-// store remembers the events of right from one position up to another.
-func (s *latestByKey[K, L, R]) store(kind event.Kind, right event.Batch[event.Keyed[K, R]], from, to int) error {
-	for i := from; i < to; i++ {
-		at, v := right.Index[i], right.Values[i]
-		s.keys.Expire(at)
-		slot, _, err := s.keys.Touch(v.Key, at)
-		if err != nil {
-			return atIndex(kind, at, err)
-		}
-		slot.State = event.Event[R]{Index: at, Value: v.Value}
-	}
-	return nil
+func feedAsOf(e *keyed.Engine, left, right *keyed.Lane, o *options) {
+	e.Do(func() error {
+		in := takeAsOf(left, right, o)
+		e.SetWatermark(in.watermark)
+		e.SetBound(in.end)
+		return e.FeedBoth(in.left, in.right)
+	}, nil)
 }

@@ -79,8 +79,9 @@ func MapBatches[A, B any](s stage.Stream[A], size int, maxWait time.Duration, f 
 // at once. They give what one worker would: results keep their order, and an error
 // comes after the results before it.
 //
-// It lets [ApplyByKey], [ScanByKey], [ResampleByKey] and [ResampleFormingByKey] work
-// on up to n keys at once, with the same bits in the same order.
+// It lets a keyed operator work on up to n keys at once, with the same bits in the same
+// order. Its functions are then called for different keys at once. [Across] and its kin
+// do not take it, since their keys depend on each other.
 func Workers(n int) Option {
 	return count("Workers", forWorkers, n, func(o *options) { o.workers = n })
 }

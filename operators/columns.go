@@ -10,8 +10,16 @@ import (
 // pairedColumns names the rows within a value that holds an A and a B, whose own
 // rows are named a and b. A stream has one list of names, so rows that differ in
 // their names lose them.
-func pairedColumns[A, B any](a, b []string) []string {
-	inA, inB := holdsRow(reflect.TypeFor[A](), nil), holdsRow(reflect.TypeFor[B](), nil)
+func pairedColumns[A, B any](a, b []string) []string { return pairOf[A, B]().columns(a, b) }
+
+// pair is the types of two values that go together.
+type pair struct{ a, b reflect.Type }
+
+func pairOf[A, B any]() pair { return pair{reflect.TypeFor[A](), reflect.TypeFor[B]()} }
+
+// columns is pairedColumns.
+func (p pair) columns(a, b []string) []string {
+	inA, inB := holdsRow(p.a, nil), holdsRow(p.b, nil)
 	switch {
 	case inA && (!inB || slices.Equal(a, b)):
 		return a

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/slab"
 	"github.com/braid/braid/stage"
 )
@@ -49,10 +50,9 @@ func (c *combiner) step(ctx context.Context) error {
 	positional := c.out.Info().Kind == event.Positional
 	c.take()
 	for len(c.runs) > 0 {
-		for i, from := range c.sortSome() {
-			if interrupted(ctx, i) {
-				return stage.ErrStopped
-			}
+		order := c.sortSome()
+		for i := range poll.Rows(ctx, len(order)) {
+			from := order[i]
 			if at := c.index[from]; at != c.at {
 				if err := c.finishRow(positional); err != nil {
 					return err
@@ -66,6 +66,9 @@ func (c *combiner) step(ctx context.Context) error {
 			}
 			c.latest[v.Source] = v.Value
 			c.events++
+		}
+		if ctx.Err() != nil { // so the open row may lack events
+			return stage.ErrStopped
 		}
 	}
 	if c.stage.Passed(c.at) {

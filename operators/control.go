@@ -62,21 +62,21 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 // savedSetting puts the last value that was set in a checkpoint.
 type savedSetting[T any] struct {
 	setting *Setting[T]
-	value   *codec.States[struct{}, *T]
+	value   *codec.States
 }
 
 func newSavedSetting[T any](setting *Setting[T]) *savedSetting[T] {
-	return &savedSetting[T]{setting, codec.NewStates(func(struct{}) *T { return new(setting.initial) })}
+	return &savedSetting[T]{setting, codec.NewStates(codec.MakerOf(func() *T { return new(setting.initial) }))}
 }
 
 func (s *savedSetting[T]) CheckState() error { return s.value.Check() }
 
 func (s *savedSetting[T]) SaveState(e *codec.Encoder) {
-	s.value.Put(e, struct{}{}, new(s.setting.changed.Load()))
+	s.value.Put(e, new(s.setting.changed.Load()))
 }
 
 func (s *savedSetting[T]) LoadState(d *codec.Decoder) {
 	var changed *T
-	s.value.Get(d, struct{}{}, &changed)
+	s.value.Get(d, &changed)
 	s.setting.changed.CompareAndSwap(nil, changed)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -22,25 +23,27 @@ func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) 
 // ApplyByKey is [Apply] with a state for each key. With [Workers] it runs
 // different keys on different cores, and gives the same bits in the same order.
 func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
-	o := configure(forKeys|forWorkers, opts)
+	spec, config := applyingByKey(functionOf(f), opts)
+	return keyed.One(s, spec, config, keyed.Rule[window.State[In, Out], Out]{
+		Start: keyed.Alike(func() window.State[In, Out] {
+			state, _ := f.New() // the wiring has reported the error
+			return state
+		}),
+		OnEvent: keyed.Mapped[window.State[In, Out], In, Out](),
+	})
+}
+
+func applyingByKey(f function, opts []Option) (stage.Spec, keyed.Config) {
+	o := configure(forKeys, opts)
 	o.refuse(f.Check(event.Unknown))
-	describe := func(out *stage.Info, in []stage.Info) error {
+	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Err: o.err}
+	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.MaxLen = in[0].MaxLen
 		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, in))
 	}
-	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Describe: describe}
-	return scanKeys(s, spec, o, machine[K, window.State[In, Out], In, Out]{
-		initial: func(K) window.State[In, Out] {
-			state, _ := f.New() // the wiring has reported the error
-			return state
-		},
-		step: func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
-			return (*state).Step(e.Index, e.Value), true
-		},
-		run: func(state *window.State[In, Out], at []event.Index, in []In, out []Out) {
-			(*state).Run(at, in, out)
-		},
-	})
+	config := o.engine()
+	config.Released = releasedTable
+	return spec, config
 }
 
 // ScanByKey is [Scan] with a state for each key, which initial makes at the key's
@@ -49,12 +52,27 @@ func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f
 // saved, and again for a key whose state is saved or restored.
 //
 // With [Workers], step is called for different keys at once, and the output is the
-// same.
+// same. Initial is then called for one key at a time, in any order.
 func ScanByKey[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], initial func(K) S,
 	step func(state *S, e event.Event[A]) (B, bool), opts ...Option,
 ) stage.Stream[event.Keyed[K, B]] {
-	o := configure(forKeys|forWorkers, opts)
-	o.refuse(errIf(step == nil, errNilFunc))
-	spec := stage.Spec{Name: o.name("ScanByKey"), Describe: func(out *stage.Info, _ []stage.Info) error { return o.fits(out.Kind) }}
-	return scanKeys(s, spec, o, machine[K, S, A, B]{initial: initial, step: step})
+	spec, config := scanningByKey(step != nil, opts)
+	return keyed.One(s, spec, config, keyed.Rule[S, B]{
+		Start: keyed.ByKey(initial),
+		OnEvent: keyed.Each(func(k *keyed.Key[S, B], v A) {
+			result, ok := step(k.State(), event.Event[A]{Index: k.Now(), Value: v})
+			if ok {
+				k.Reply(result)
+			}
+		}),
+	})
+}
+
+func scanningByKey(hasStep bool, opts []Option) (stage.Spec, keyed.Config) {
+	o := configure(forKeys, opts)
+	o.refuse(errIf(!hasStep, errNilFunc))
+	spec := stage.Spec{Name: o.name("ScanByKey"), Err: o.err, Describe: func(out *stage.Info, _ []stage.Info) error { return o.fits(out.Kind) }}
+	config := o.engine()
+	config.UserState, config.Released = true, releasedTable
+	return spec, config
 }

@@ -1,7 +1,7 @@
 package operators
 
 import (
-	"fmt"
+	"errors"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
@@ -25,7 +25,7 @@ func MaxKeys(n int) Option {
 // and how many its timers may set for the very index at which they fire. One more
 // fails the run. The default is 10,000,000.
 func MaxTimers(n int) Option {
-	return bounding("MaxTimers", forTimers, n, func(o *options) { o.maxTimers = min(n, keyed.Most) })
+	return bounding("MaxTimers", forTimers, n, func(o *options) { o.maxTimers = n })
 }
 
 // MaxHeld sets how many events [JoinWithin], [WindowJoin] or [Sliding] bars may
@@ -53,17 +53,9 @@ func shortest(spans ...*offset.Span) int64 {
 	return n
 }
 
-// newKeyTable returns a table with the limit and expiry that the options give.
-func newKeyTable[K comparable, S any](o *options) *keyed.Table[K, S] {
-	return keyed.NewTable[K, S](o.maxKeys, shortest(o.expiry))
-}
-
-// checkHeld refuses a number of held events that is over the limit.
-func (o *options) checkHeld(n int) error {
-	if n <= o.maxHeld {
-		return nil
-	}
-	return fmt.Errorf("it would hold more than the limit of %d events: raise operators.MaxHeld, or shorten its window", o.maxHeld)
+// engine returns the workers, limits and expiry that the options give a keyed engine.
+func (o *options) engine() keyed.Config {
+	return keyed.Config{Workers: o.workers, MaxKeys: o.maxKeys, MaxTimers: o.maxTimers, MaxHeld: o.maxHeld, Idle: shortest(o.expiry)}
 }
 
 // notBars describes an output whose indexes are not those of its input, which
@@ -72,4 +64,22 @@ func notBars(out *stage.Info) {
 	if !out.StartStamped {
 		out.Bars = ""
 	}
+}
+
+// waiting describes an operator that waits for a span, with at most one timer for each key.
+// Describe completes what is known of its output.
+func waiting(operator string, span offset.Span, o *options, describe func(*stage.Info, []stage.Info) error) (stage.Spec, keyed.Config) {
+	o.refuse(errIf(span.N <= 0, errors.New("the span must be positive")))
+	spec := stage.Spec{Name: o.name(operator, span.String()), Err: o.err, Describe: func(out *stage.Info, in []stage.Info) error {
+		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind), describe(out, in))
+	}}
+	config := o.engine()
+	config.MaxTimers = keyed.Most
+	return spec, config
+}
+
+// ownIndexes is notBars as a Describe.
+func ownIndexes(out *stage.Info, _ []stage.Info) error {
+	notBars(out)
+	return nil
 }

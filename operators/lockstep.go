@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -17,12 +18,12 @@ type lockstep struct {
 
 // lane is an input of any type.
 type lane struct {
-	untyped
+	reader
 	inHand func() []event.Index
 	mark   func() event.Index // of what is not yet in hand
 }
 
-type untyped interface {
+type reader interface {
 	Info() stage.Info
 	Skip(n int)
 	Done() bool
@@ -37,6 +38,10 @@ func inLockstep[T any](l *lockstep, from stage.Stream[T]) *stage.Input[T] {
 }
 
 func laneOf[T any](in *stage.Input[T]) lane {
+	return lane{in, func() []event.Index { return in.Peek().Index }, func() event.Index { return in.Peek().Watermark }}
+}
+
+func laneFrom(in *keyed.Lane) lane {
 	return lane{in, func() []event.Index { return in.Peek().Index }, func() event.Index { return in.Peek().Watermark }}
 }
 

@@ -43,7 +43,7 @@ func Merge[T any](streams ...stage.Stream[T]) stage.Stream[event.Tagged[T]] {
 	return out.Stream()
 }
 
-// piece is how many events of a long run are worked on at a time.
+// piece is how many events of a long run are emitted at a time.
 const piece = 1024
 
 // mergeTwo fills index and values with the events of a and b. Which comes next is

@@ -43,7 +43,12 @@ const (
 	forUnordered
 )
 
-const forKeys = forKeyLimit | forExpiry
+// forKeys are the options of an operator that would otherwise hold a key for ever, and
+// forWindows those of one that holds its keys and events for a while.
+const (
+	forKeys    = forKeyLimit | forExpiry | forWorkers
+	forWindows = forKeyLimit | forHeld | forWorkers
+)
 
 type options struct {
 	onAny, allNaN, strict    bool
@@ -79,7 +84,7 @@ func configure(accepts scope, opts []Option) *options {
 			o.refuse(fmt.Errorf("the option %s does not apply to it", opt.name))
 		case opt.err != nil:
 			o.refuse(fmt.Errorf("%s: %w", opt.name, opt.err))
-		case opt.unnamed, opt.scope == forWorkers && accepts&forKeys != 0:
+		case opt.unnamed, opt.scope == forWorkers && accepts&forKeyLimit != 0:
 			// Like a limit, the workers of a keyed stage change no result.
 			opt.set(o)
 		default:

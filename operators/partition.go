@@ -3,6 +3,7 @@ package operators
 import (
 	"context"
 
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/stage"
 )
 
@@ -14,11 +15,8 @@ func Partition[T any](s stage.Stream[T], pred func(T) bool) (yes, no stage.Strea
 	in, outYes, outNo := stage.In(st, s), stage.Out[T](st), stage.Out[T](st)
 	st.Do(func(ctx context.Context) error {
 		b := in.Take()
-		for i, v := range b.Values {
-			if interrupted(ctx, i) {
-				return stage.ErrStopped
-			}
-			if pred(v) {
+		for i := range poll.Rows(ctx, b.Len()) {
+			if v := b.Values[i]; pred(v) {
 				outYes.Emit(b.Index[i], v)
 			} else {
 				outNo.Emit(b.Index[i], v)

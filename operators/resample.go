@@ -3,8 +3,10 @@ package operators
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -35,10 +37,10 @@ import (
 // It takes the options [Origin], [FillNaN], [FillCarry], [FillFlat], [FillLimit],
 // [DropPartial], [IncludeEnd] and [StampStart], as far as they suit the buckets.
 func Resample[In, Out any](s stage.Stream[In], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[Out] {
-	return resample(s, buckets, f, opts, barShape[In, struct{}, In, Out, Out]{
-		name: "Resample", firstKey: oneKey[In],
-		pack: func(_ struct{}, v Out, _ bool) Out { return v },
-	})
+	r := resample(barShape{name: "Resample"}, buckets, f, opts, finishedBar[Out])
+	in, out := keyed.PlainInput(r.engine, s), keyed.PlainOutput[Out](r.engine)
+	r.run(in)
+	return out
 }
 
 // Update is a bar as it stands.
@@ -51,10 +53,10 @@ type Update[T any] struct {
 // ResampleForming is [Resample] for a live chart. Besides each finished bar, it
 // emits the forming bar at every event that leaves it open, at that event's index.
 func ResampleForming[In, Out any](s stage.Stream[In], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[Update[Out]] {
-	return resample(s, buckets, f, opts, barShape[In, struct{}, In, Out, Update[Out]]{
-		name: "ResampleForming", firstKey: oneKey[In], forming: true,
-		pack: func(_ struct{}, v Out, forming bool) Update[Out] { return Update[Out]{v, forming} },
-	})
+	r := resample(barShape{name: "ResampleForming", forming: true}, buckets, f, opts, updateOf[Out])
+	in, out := keyed.PlainInput(r.engine, s), keyed.PlainOutput[Update[Out]](r.engine)
+	r.run(in)
+	return out
 }
 
 // ResampleByKey is [Resample] with a bar for each key. A key's empty bars begin
@@ -66,53 +68,117 @@ func ResampleForming[In, Out any](s stage.Stream[In], buckets Buckets, f window.
 // open at the end take the index of the stream's last event, and that of a key
 // which expires takes the index where its span ended.
 func ResampleByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
-	return resample(s, buckets, f, opts, barShape[event.Keyed[K, In], K, In, Out, event.Keyed[K, Out]]{
-		name: "ResampleByKey", firstKey: ownKey[K, In], keyed: true,
-		pack: func(key K, v Out, _ bool) event.Keyed[K, Out] { return event.Keyed[K, Out]{Key: key, Value: v} },
-	})
+	r := resample(barShape{name: "ResampleByKey", keyed: true}, buckets, f, opts, finishedBar[Out])
+	in, out := keyed.Input(r.engine, s), keyed.Output[K, Out](r.engine)
+	r.run(in)
+	return out
 }
 
 // ResampleFormingByKey is [ResampleForming] with a bar for each key.
 func ResampleFormingByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Update[Out]]] {
-	return resample(s, buckets, f, opts, barShape[event.Keyed[K, In], K, In, Out, event.Keyed[K, Update[Out]]]{
-		name: "ResampleFormingByKey", firstKey: ownKey[K, In], keyed: true, forming: true,
-		pack: func(key K, v Out, forming bool) event.Keyed[K, Update[Out]] {
-			return event.Keyed[K, Update[Out]]{Key: key, Value: Update[Out]{v, forming}}
-		},
-	})
+	r := resample(barShape{name: "ResampleFormingByKey", keyed: true, forming: true}, buckets, f, opts, updateOf[Out])
+	in, out := keyed.Input(r.engine, s), keyed.Output[K, Update[Out]](r.engine)
+	r.run(in)
+	return out
 }
 
-// barShape is how a kind of Resample gets samples In and keys K from its events
-// T, and makes its events E from bars Out.
-type barShape[T any, K comparable, In, Out, E any] struct {
+func finishedBar[Out any](bar Out, _ bool) Out { return bar }
+
+func updateOf[Out any](bar Out, forming bool) Update[Out] { return Update[Out]{bar, forming} }
+
+// barShape tells the four kinds of Resample apart.
+type barShape struct {
 	name           string
 	keyed, forming bool
-	// firstKey returns the key of the first event, and the samples of one or more
-	// leading events of that key. It may put them in scratch.
-	firstKey func(events []T, scratch *[1]In) (K, []In)
-	pack     func(key K, bar Out, forming bool) E
 }
 
-func oneKey[In any](events []In, _ *[1]In) (struct{}, []In) { return struct{}{}, events }
+// resampler is the stage of a Resample. A cutter decides when bars end, and a rule reduces
+// each key's events to them.
+type resampler struct {
+	barShape
+	*options
+	buckets Buckets
+	grid    grid // nil unless the buckets have one
+	engine  *keyed.Engine
+	ticks   lane // of ByClock
 
-func ownKey[K comparable, In any](events []event.Keyed[K, In], scratch *[1]In) (K, []In) {
-	scratch[0] = events[0].Value
-	return events[0].Key, scratch[:]
+	barClock
+	weights []float64      // of the events that a step has fed, for ByThreshold
+	expired []*event.Index // for each rule, the index of the last bar that it ended by expiry
 }
 
-func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets Buckets, f window.Func[In, Out], opts []Option, shape barShape[T, K, In, Out, E]) stage.Stream[E] {
+// resample begins the stage. Pack makes its events E from bars.
+func resample[In, Out, E any](shape barShape, buckets Buckets, f window.Func[In, Out], opts []Option, pack func(bar Out, forming bool) E) *resampler {
+	r := newResampler(shape, buckets, functionOf(f), opts)
+	empty := filler(f, r.options)
+	spec, config := r.spec(functionOf(f)), r.config()
+	if buckets.overlap > 0 {
+		r.engine = keyed.New(spec, config, func() keyed.Rule[keyed.Trail[In, Out], E] { return slidingRule(r, f, pack) })
+		return r
+	}
+	r.engine = keyed.New(spec, config, func() keyed.Rule[bar[In, Out], E] {
+		b := &bars[In, Out, E]{resampler: r, f: f, pack: pack, empty: empty}
+		switch {
+		case buckets.gap > 0:
+			return sessionRule(b)
+		case buckets.threshold > 0:
+			return totalRule(b)
+		}
+		return clockRule(b)
+	})
+	if buckets.clock != nil { // the stage ends with its first input
+		r.ticks = buckets.clock(r.engine.Stage)
+	}
+	return r
+}
+
+func newResampler(shape barShape, buckets Buckets, f function, opts []Option) *resampler {
 	accepts := buckets.accepts
 	if shape.keyed {
-		accepts |= forKeys | forWorkers
+		accepts |= forKeys
 	}
 	if shape.forming {
 		accepts &^= forStamp
 	}
 	o := configure(accepts, opts)
 	o.refuse(f.Check(event.Unknown))
-	g := buckets.check(o)
-	empty := filler(f, o)
-	spec := stage.Spec{Name: o.name(shape.name, buckets.name, f.String()), Params: f.Signature(), Err: o.err}
+	return &resampler{barShape: shape, options: o, buckets: buckets, grid: buckets.check(o), barClock: barClock{latest: math.MinInt64}}
+}
+
+func (r *resampler) config() keyed.Config {
+	config := r.options.engine()
+	config.Shared, config.Released = &r.barClock, r.released
+	switch b := &r.buckets; {
+	case b.overlap > 0:
+		config.Windowed, config.Idle = true, keyed.Never
+	case b.gap > 0:
+		config.Windowed, config.Idle = true, b.gap-1
+	}
+	return config
+}
+
+// run finishes the wiring.
+func (r *resampler) run(in *keyed.Lane) {
+	switch b := &r.buckets; {
+	case b.overlap > 0:
+		r.cutSliding(in)
+	case b.gap > 0:
+		r.engine.Run()
+	case b.clock != nil:
+		r.cutByClock(in)
+	case b.grid != nil:
+		r.cutByGrid(in)
+	default:
+		r.cutByTotal(in)
+	}
+}
+
+func (r *resampler) spec(f function) stage.Spec {
+	o, buckets, g := r.options, r.buckets, r.grid
+	spec := stage.Spec{Name: o.name(r.barShape.name, buckets.name, f.String()), Params: f.Signature(), Err: o.err}
+	if buckets.clock != nil && !r.forming {
+		spec.Order = stage.WithFirst
+	}
 	if g != nil {
 		spec.Params += " " + g.String()
 	}
@@ -124,7 +190,7 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 		if err := describeBars(out, data, buckets, g, o); err != nil {
 			return err
 		}
-		if shape.forming {
+		if r.forming {
 			out.Bars = data.Bars
 		}
 		err := errors.Join(o.fits(out.Kind), describeFunc(f)(out, []stage.Info{data}))
@@ -134,26 +200,7 @@ func resample[T any, K comparable, In, Out, E any](from stage.Stream[T], buckets
 		}
 		return err
 	}
-
-	if closes, even := g.(evenGrid); even && buckets.overlap > 0 {
-		return cutSliding(from, spec, newSlidingCutter(shape, f, o, buckets.overlap, closes))
-	}
-	idle := shortest(o.expiry)
-	if buckets.gap > 0 {
-		idle = buckets.gap - 1
-	}
-	book := newBarBook(shape, f, o, empty, idle)
-	switch {
-	case buckets.clock != nil:
-		cutByClock(from, spec, buckets.clock, book)
-	case buckets.grid != nil:
-		cutByGrid(from, spec, g, book)
-	case buckets.gap > 0:
-		cutBySession(from, spec, buckets.gap, book)
-	default:
-		cutByTotal(from, spec, buckets, book)
-	}
-	return book.out.Stream()
+	return spec
 }
 
 func describeBars(out *stage.Info, data stage.Info, buckets Buckets, g grid, o *options) error {

@@ -1,13 +1,14 @@
 package operators
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/untyped"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -15,14 +16,14 @@ var errStampOverflows = errors.New("the stamp of its bar would overflow")
 
 // bucket is where a cutter stands on its grid.
 type bucket struct {
-	begun      bool
-	shift      int64 // see shiftOf
-	stampStart bool
+	begun      bool  `checkpoint:"begun"`
+	shift      int64 `checkpoint:"shift"` // see shiftOf
+	stampStart bool  `checkpoint:"stampStart"`
 
-	last   event.Index // the highest index in it
-	stamp  event.Index
-	fits   bool // the stamp did not overflow
-	closed bool // it gives no bar
+	last   event.Index `checkpoint:"last"` // the highest index in it
+	stamp  event.Index `checkpoint:"stamp"`
+	fits   bool        `checkpoint:"fits"`   // the stamp did not overflow
+	closed bool        `checkpoint:"closed"` // it gives no bar
 }
 
 // begin moves to the first bucket, once the input is known. Later calls do nothing.
@@ -57,105 +58,76 @@ func (b *bucket) moveTo(g grid, at event.Index) {
 	}
 }
 
-// gridState is what a checkpoint holds of a gridCutter.
-type gridState[K comparable, In, Out any] struct {
-	bars    *bookState[K, In, Out]
-	bucket  bucket
-	empties uint64 // how many buckets before this one were empty
-}
-
-// gridCutter walks the buckets of a grid.
-type gridCutter[T any, K comparable, In, Out, E any] struct {
-	gridState[K, In, Out]
-	book *barBook[T, K, In, Out, E]
-	grid grid
-	in   *stage.Input[T]
-}
-
-func cutByGrid[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, g grid, book *barBook[T, K, In, Out, E]) {
-	c := &gridCutter[T, K, In, Out, E]{grid: g, book: book}
-	c.bars = &book.bookState
-	s := book.newStage(spec, stage.Remember(&c.gridState))
-	c.in = stage.In(s, from)
-	end := func(context.Context) error {
-		book.flush(c.bucket.stamp, c.bucket.last)
-		return nil
+// cutByGrid walks the buckets of a grid.
+func (r *resampler) cutByGrid(in *keyed.Lane) {
+	b := &r.bucket
+	step := func() error {
+		b.begin(r.grid, in.Info(), r.options)
+		events := in.Take()
+		for events.Len() > 0 {
+			if err := r.walkTo(events.Index[0], in); err != nil {
+				return err
+			}
+			var inBucket untyped.Batch
+			inBucket, events = events.Cut(offset.Through(events.Index, b.last))
+			if b.closed {
+				continue
+			}
+			if !b.fits {
+				return atIndex(in.Info().Kind, inBucket.Index[0], errStampOverflows)
+			}
+			if err := r.add(inBucket); err != nil {
+				return err
+			}
+			r.empties = 0
+		}
+		err := r.walkTo(events.Watermark, in)
+		if !r.forming {
+			r.engine.SetWatermark(b.stamp)
+		}
+		return err
 	}
-	s.Do(book.settled(c.step), book.settled(end))
+	flush := func() error {
+		if !r.hasBars || r.dropPartial {
+			return nil
+		}
+		return r.closeAll(b.stamp, b.last)
+	}
+	r.engine.Do(step, flush)
 }
 
-func (c *gridCutter[T, K, In, Out, E]) step(ctx context.Context) error {
-	c.bucket.begin(c.grid, c.in.Info(), c.book.options)
-	events := c.in.Take()
-	for events.Len() > 0 {
-		if err := c.reach(ctx, events.Index[0]); err != nil {
-			return err
+// walkTo closes the buckets before the one that holds an index.
+func (r *resampler) walkTo(at event.Index, in *keyed.Lane) error {
+	for b := &r.bucket; b.last < at; {
+		if !b.closed && !r.idle() {
+			if !r.hasBars && !r.mayFill(at) {
+				return fmt.Errorf("the gap before index %s has more than %d empty bars: check the indexes and the width, or raise operators.FillLimit",
+					in.Info().Kind.Format(at), r.fillLimit)
+			}
+			if err := r.closeAll(b.stamp, b.last); err != nil {
+				return err
+			}
 		}
-		var inBucket event.Batch[T]
-		inBucket, events = events.Cut(offset.Through(events.Index, c.bucket.last))
-		if c.bucket.closed {
-			continue
-		}
-		if !c.bucket.fits {
-			return atIndex(c.in.Info().Kind, inBucket.Index[0], errStampOverflows)
-		}
-		if err := c.book.add(inBucket); err != nil {
-			return err
-		}
-		c.empties = 0
-	}
-	err := c.reach(ctx, events.Watermark)
-	if !c.book.forming {
-		c.book.out.SetWatermark(c.bucket.stamp)
-	}
-	return err
-}
-
-// reach closes the buckets before the one that holds an index.
-func (c *gridCutter[T, K, In, Out, E]) reach(ctx context.Context, at event.Index) error {
-	for c.bucket.last < at {
-		if err := c.close(ctx, at); err != nil {
-			return err
-		}
-		if c.book.idle() {
-			c.bucket.moveTo(c.grid, at)
+		if r.idle() {
+			b.moveTo(r.grid, at)
 		} else {
-			c.bucket.moveTo(c.grid, c.bucket.last+1)
+			b.moveTo(r.grid, b.last+1)
 		}
 	}
 	return nil
 }
 
-// close ends the current bucket, on the way to an index.
-func (c *gridCutter[T, K, In, Out, E]) close(ctx context.Context, at event.Index) error {
-	if c.bucket.closed || c.book.idle() {
-		return nil
-	}
-	if c.book.open == 0 {
-		if err := c.checkGap(ctx, at); err != nil {
-			return err
+// mayFill counts an empty bucket, and reports whether the gap up to an index is short
+// enough to fill.
+func (r *resampler) mayFill(at event.Index) bool {
+	until, next := at, r.bucket.last+1
+	if latest, _ := r.engine.LastEvent(); r.expiry != nil {
+		if !r.livesTo(latest, r.bucket.last) {
+			return true // no key lives to the end of this bucket
 		}
+		until = max(min(at, offset.Clamp(latest, r.expiry.N)), next)
 	}
-	c.book.closeAll(c.bucket.stamp, c.bucket.last)
-	return nil
-}
-
-// checkGap counts an empty bucket, and refuses a gap up to an index that is too
-// long to fill.
-func (c *gridCutter[T, K, In, Out, E]) checkGap(ctx context.Context, at event.Index) error {
-	until, next := at, c.bucket.last+1
-	if keys := c.book.keys; keys.Expires() {
-		lastAlive := keys.Deadline(keys.Back())
-		if lastAlive < c.bucket.last {
-			return nil // no key lives to the end of this bucket
-		}
-		until = max(min(at, lastAlive), next)
-	}
-	c.empties++
-	limit, ahead := uint64(c.book.fillLimit), c.grid.whole(offset.Between(next, until))
-	if c.empties > limit || ahead > limit-c.empties {
-		return fmt.Errorf("the gap before index %s has more than %d empty bars: check the indexes and the width, or raise operators.FillLimit",
-			c.in.Info().Kind.Format(at), limit)
-	}
-	return ctx.Err()
+	r.empties++
+	limit, ahead := uint64(r.fillLimit), r.grid.whole(offset.Between(next, until))
+	return r.empties <= limit && ahead <= limit-r.empties
 }

@@ -1,12 +1,12 @@
 package operators
 
 import (
-	"context"
 	"errors"
+	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/stage"
+	"github.com/braid/braid/operators/internal/keyed"
 )
 
 // Sessions makes a bar of each burst of events. A session runs until gap after its
@@ -29,65 +29,20 @@ func Sessions[S event.Span](gap S) Buckets {
 	}
 }
 
-// sessionCutter closes the bar of a key that has been idle for the gap. The book's
-// keys expire just then, so its table lists the sessions in the order they end.
-type sessionCutter[T any, K comparable, In, Out, E any] struct {
-	book *barBook[T, K, In, Out, E]
-	gap  int64
-}
-
-func cutBySession[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, gap int64, book *barBook[T, K, In, Out, E]) {
-	c := &sessionCutter[T, K, In, Out, E]{book: book, gap: gap}
-	book.keys.Windowed()
-	s := book.newStage(spec, stage.Remember(&book.bookState))
-	in := stage.In(s, from)
-	step := func(context.Context) error {
-		events := in.Take()
-		if err := c.add(events); err != nil {
-			return err
-		}
-		c.reach(events.Watermark)
-		return nil
-	}
-	end := func(context.Context) error {
-		for slot := range book.keys.All() {
-			c.finish(slot, book.dropPartial)
-		}
-		return nil
-	}
-	s.Do(book.settled(step), book.settled(end))
-}
-
-func (c *sessionCutter[T, K, In, Out, E]) add(events event.Batch[T]) error {
-	for events.Len() > 0 {
-		c.reach(events.Index[0])
-		slot, samples, err := c.book.next(events)
-		if err != nil {
-			return err
-		}
-		n := 1
-		for n < len(samples) && offset.Between(events.Index[n-1], events.Index[n]) < uint64(c.gap) {
-			n++
-		}
-		slot.Last = events.Index[n-1]
-		if _, fits := offset.Add(slot.Last, c.gap); !fits {
-			return atIndex(c.book.out.Info().Kind, slot.Last, errStampOverflows)
-		}
-		c.book.put(slot, events.Index[:n], samples[:n])
-		c.book.showForming(slot, slot.Last)
-		events.Index, events.Values = events.Index[n:], events.Values[n:]
-	}
-	return nil
-}
-
-// reach closes the sessions that end at or before an index.
-func (c *sessionCutter[T, K, In, Out, E]) reach(now event.Index) {
-	for slot := c.book.keys.Expired(now); slot != nil; slot = c.book.keys.Expired(now) {
-		c.finish(slot, false)
-	}
-}
-
-func (c *sessionCutter[T, K, In, Out, E]) finish(slot *barSlot[K, In, Out], drop bool) {
-	c.book.finish(slot, slot.Last+event.Index(c.gap), drop)
-	c.book.keys.Remove(slot)
+// sessionRule ends the bar of a key that has been idle for the gap.
+func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] {
+	type key = barKey[In, Out, E]
+	gap := event.Index(b.buckets.gap)
+	return b.rule(keyed.Rule[bar[In, Out], E]{
+		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
+			n := offset.Through(at, math.MaxInt64-gap)
+			if n == 0 {
+				k.Fail(errStampOverflows)
+				return 1
+			}
+			return b.add(k, at[:n], in[:n])
+		}),
+		OnIdle: func(k *key) { b.finish(k, k.Last()+gap, false) },
+		OnEnd:  func(k *key) { b.finish(k, k.Last()+gap, b.dropPartial) },
+	})
 }

@@ -1,15 +1,14 @@
 package operators
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/operators/internal/keyed"
-	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
 
@@ -51,178 +50,106 @@ func checkOverlap(width int64, closes evenGrid, o *options) error {
 		width/closes.width, o.fillLimit)
 }
 
-// slidingState is each key's events from the start of the next bar on. When that
-// bar closes they are all in it, since no later event has been taken.
-type slidingState[K comparable, In, Out any] struct {
-	keys *keyed.Table[K, keyed.Trail[In, Out]]
-	next bucket // the step that ends with the next close
-}
-
-// slidingCutter walks the closes of sliding bars.
-type slidingCutter[T any, K comparable, In, Out, E any] struct {
-	slidingState[K, In, Out]
-	barShape[T, K, In, Out, E]
-	*options
-	width   int64
-	closes  grid
-	starts  grid // the bars' starts, where panes are cut
-	trails  *keyed.Trails[In, Out]
-	reducer window.Reducer[In, Out]
-	scratch [1]In
-	in      *stage.Input[T]
-	out     *stage.Output[E]
-
-	// Scratch space for workers.
-	slots []*keyed.Slot[K, keyed.Trail[In, Out]]
-	bars  []Out
-}
-
-func newSlidingCutter[T any, K comparable, In, Out, E any](shape barShape[T, K, In, Out, E], f window.Func[In, Out], o *options,
-	width int64, closes evenGrid,
-) *slidingCutter[T, K, In, Out, E] {
-	c := &slidingCutter[T, K, In, Out, E]{barShape: shape, options: o, width: width, closes: closes, trails: keyed.NewTrails(f)}
-	c.keys = keyed.NewTrailTable[K](o.maxKeys, keyed.Never, c.trails)
-	c.starts = evenGrid{width: closes.width, phase: floorMod(closes.phase-width, closes.width)}
-	c.reducer = c.trails.Reducer()
-	return c
-}
-
-func cutSliding[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, c *slidingCutter[T, K, In, Out, E]) stage.Stream[E] {
-	spec.State = stage.Remember(&c.slidingState)
-	s := stage.New(spec)
-	c.in, c.out = stage.In(s, from), stage.Out[E](s)
-	s.Do(c.step, c.flush)
-	return c.out.Stream()
-}
-
-func (c *slidingCutter[T, K, In, Out, E]) step(ctx context.Context) error {
-	c.next.begin(c.closes, c.in.Info(), c.options)
-	events := c.in.Take()
-	for events.Len() > 0 {
-		at := events.Index[0]
-		if err := c.reach(ctx, at); err != nil {
-			return err
-		}
-		if !c.next.fits {
-			return atIndex(c.in.Info().Kind, at, errStampOverflows)
-		}
-		pane := c.next
-		pane.moveTo(c.starts, at)
-		var inPane event.Batch[T]
-		inPane, events = events.Cut(offset.Through(events.Index, min(pane.last, c.next.last)))
-		if at < c.first() {
-			continue // the step is longer than the width, and they lie between two bars
-		}
-		if err := c.add(inPane, pane.last); err != nil {
-			return err
-		}
+// slidingRule keeps each key's events from the start of the next bar on. When that bar closes
+// they are all in it, since no later event has been taken. The bound of an event is the end of
+// its pane, and that of a tick the start of the bar after.
+func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack func(Out, bool) E) keyed.Rule[keyed.Trail[In, Out], E] {
+	type key = keyed.Key[keyed.Trail[In, Out], E]
+	trails := keyed.NewTrails(f)
+	return keyed.Rule[keyed.Trail[In, Out], E]{
+		Held: &trails.Held, Form: trails,
+		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
+			// Samples that pass the limit go one by one, so that the error has the right index.
+			n := min(len(in), max(r.maxHeld-trails.Held, 1))
+			if r.forming {
+				n = 1
+			}
+			trails.Add(k.State(), k.Bound(), at[:n], in[:n])
+			if r.forming {
+				k.Reply(pack(trails.Result(k.State()), true))
+			}
+			return n
+		}),
+		OnTick: func(k *key) {
+			k.Emit(pack(trails.Result(k.State()), false))
+			trails.Evict(k.State(), k.Bound())
+			if k.State().Empty() {
+				k.Forget()
+			}
+		},
 	}
-	err := c.reach(ctx, events.Watermark)
-	if !c.forming {
-		c.out.SetWatermark(c.next.stamp)
+}
+
+// cutSliding walks the closes of sliding bars. Its bucket is the step that ends with the next.
+func (r *resampler) cutSliding(in *keyed.Lane) {
+	e, next := r.engine, &r.bucket
+	var starts grid // of the bars, where panes are cut
+	if closes, valid := r.grid.(evenGrid); valid {
+		starts = evenGrid{width: closes.width, phase: floorMod(closes.phase-r.buckets.overlap, closes.width)}
 	}
-	return err
-}
-
-// first returns the lowest index in the next bar.
-func (c *slidingCutter[T, K, In, Out, E]) first() event.Index {
-	return offset.Clamp(c.next.stamp, c.next.shift-c.width)
-}
-
-// add takes events of the pane that ends at last.
-func (c *slidingCutter[T, K, In, Out, E]) add(events event.Batch[T], last event.Index) error {
-	for events.Len() > 0 {
-		at := events.Index[0]
-		key, samples := c.firstKey(events.Values, &c.scratch)
-		n := len(samples)
-		if c.forming {
-			n = 1
-		}
-		// Samples that pass the limit go one by one, so that the error has the right index.
-		n = min(n, max(c.maxHeld-c.trails.Held(), 1))
-		slot, _, err := c.keys.Touch(key, at)
-		if err == nil {
-			c.trails.Add(&slot.State, last, events.Index[:n], samples[:n])
-			err = c.checkHeld(c.trails.Held())
-		}
-		if err != nil {
-			return atIndex(c.in.Info().Kind, at, err)
-		}
-		if c.forming {
-			c.out.Emit(at, c.pack(key, slot.State.Result(c.reducer), true))
-		}
-		events.Index, events.Values = events.Index[n:], events.Values[n:]
-	}
-	return nil
-}
-
-// reach emits the bars that close at or before an index.
-func (c *slidingCutter[T, K, In, Out, E]) reach(ctx context.Context, at event.Index) error {
-	for c.next.last < at {
-		if c.keys.Len() == 0 {
-			c.next.moveTo(c.closes, at)
-			return nil
-		}
-		if err := c.emitAll(ctx); err != nil {
-			return err
-		}
-		c.next.moveTo(c.closes, c.next.last+1)
-		first := c.first()
-		for slot := range c.keys.All() {
-			c.trails.Evict(&slot.State, first)
-			if slot.State.Empty() {
-				c.keys.Remove(slot)
+	step := func() error {
+		next.begin(r.grid, in.Info(), r.options)
+		events := in.Take()
+		for events.Len() > 0 {
+			at := events.Index[0]
+			if err := r.slideTo(at, in); err != nil {
+				return err
+			}
+			if !next.fits {
+				return atIndex(in.Info().Kind, at, errStampOverflows)
+			}
+			pane := *next
+			pane.moveTo(starts, at)
+			var inPane untyped.Batch
+			inPane, events = events.Cut(offset.Through(events.Index, min(pane.last, next.last)))
+			if at < r.firstInBar() {
+				continue // the step is longer than the width, and they lie between two bars
+			}
+			r.hasKeys = true
+			e.SetBound(pane.last)
+			if err := e.Feed(inPane); err != nil {
+				return err
 			}
 		}
-		if !c.next.fits && c.keys.Len() > 0 {
-			return atIndex(c.in.Info().Kind, c.keys.Back().Last, errStampOverflows)
+		err := r.slideTo(events.Watermark, in)
+		if !r.forming {
+			e.SetWatermark(next.stamp)
 		}
-	}
-	return nil
-}
-
-// emitAll emits the next bar of every key.
-func (c *slidingCutter[T, K, In, Out, E]) emitAll(ctx context.Context) error {
-	if c.workers > 1 && c.trails.Held() >= smallBatch {
-		return c.emitAllByWorkers(ctx)
-	}
-	for slot := range c.keys.All() {
-		if ctx.Err() != nil {
-			return stage.ErrStopped
-		}
-		c.out.Emit(c.next.stamp, c.pack(slot.Key, slot.State.Result(c.reducer), false))
-	}
-	return nil
-}
-
-// emitAllByWorkers is emitAll with a share of the keys for each worker.
-func (c *slidingCutter[T, K, In, Out, E]) emitAllByWorkers(ctx context.Context) error {
-	c.slots = slices.AppendSeq(c.slots[:0], c.keys.All())
-	c.bars = resized(c.bars, len(c.slots))
-	workers := min(c.workers, len(c.slots))
-	share := (len(c.slots) + workers - 1) / workers
-	err := stage.Parallel(workers, func(part int) error {
-		reducer := c.trails.Reducer()
-		for i := part * share; i < min((part+1)*share, len(c.slots)); i++ {
-			if ctx.Err() != nil {
-				return stage.ErrStopped
-			}
-			c.bars[i] = c.slots[i].State.Result(reducer)
-		}
-		return nil
-	})
-	if err != nil {
 		return err
 	}
-	for i, slot := range c.slots {
-		c.out.Emit(c.next.stamp, c.pack(slot.Key, c.bars[i], false))
+	flush := func() error {
+		if r.dropPartial {
+			return nil
+		}
+		e.SetBound(math.MinInt64)
+		return e.Tick(next.stamp)
 	}
-	return nil
+	e.Do(step, flush)
 }
 
-func (c *slidingCutter[T, K, In, Out, E]) flush(ctx context.Context) error {
-	if c.dropPartial {
-		return nil
+// firstInBar returns the lowest index in the next sliding bar.
+func (r *resampler) firstInBar() event.Index {
+	return offset.Clamp(r.bucket.stamp, r.bucket.shift-r.buckets.overlap)
+}
+
+// slideTo emits the bars that close at or before an index.
+func (r *resampler) slideTo(at event.Index, in *keyed.Lane) error {
+	for e, next := r.engine, &r.bucket; next.last < at; {
+		if !r.hasKeys {
+			next.moveTo(r.grid, at)
+			return nil
+		}
+		stamp := next.stamp
+		next.moveTo(r.grid, next.last+1)
+		e.SetBound(r.firstInBar())
+		if err := e.Tick(stamp); err != nil {
+			return err
+		}
+		latest, _ := e.LastEvent()
+		r.hasKeys = latest >= r.firstInBar()
+		if !next.fits && r.hasKeys {
+			return atIndex(in.Info().Kind, latest, errStampOverflows)
+		}
 	}
-	return c.emitAll(ctx)
+	return nil
 }

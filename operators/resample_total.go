@@ -1,16 +1,20 @@
 package operators
 
 import (
-	"context"
+	"cmp"
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
 // total is a running sum that keeps its rounding error, so that ten weights of
 // 0.1 reach 1.
-type total struct{ sum, lost float64 }
+type total struct {
+	sum  float64 `checkpoint:"sum"`
+	lost float64 `checkpoint:"lost"`
+}
 
 // fill adds weights until the total reaches the threshold, or n are used. It
 // returns how many it used. Nil weights are all 1.
@@ -37,89 +41,90 @@ func (t *total) fill(weights []float64, n int, threshold float64) (used int, rea
 	return n, false
 }
 
-// totalCutter closes the bar of a key when its count or total is reached.
-type totalCutter[T any, K comparable, In, Out, E any] struct {
-	book      *barBook[T, K, In, Out, E]
-	threshold float64
-	latest    event.Index // of an event, or of a bar that expired
-}
-
-// totalState points to what a checkpoint holds of a totalCutter and its lockstep.
-type totalState[K comparable, In, Out any] struct {
-	bars   *bookState[K, In, Out]
-	latest *event.Index `checkpoint:",inplace"`
-	rows   *int         `checkpoint:",inplace"`
-}
-
-func cutByTotal[T any, K comparable, In, Out, E any](from stage.Stream[T], spec stage.Spec, buckets Buckets, book *barBook[T, K, In, Out, E]) {
-	c := &totalCutter[T, K, In, Out, E]{book: book, threshold: buckets.threshold}
-	l := new(lockstep)
-	s := book.newStage(spec, stage.Remember(&totalState[K, In, Out]{&book.bookState, &c.latest, &l.rows}))
-	l.stage = s
-	data := inLockstep(l, from)
-	var driver *stage.Input[float64]
-	if buckets.driver != nil {
-		driver = inLockstep(l, *buckets.driver)
-	}
-	step := func(context.Context) error {
-		var weights []float64
-		if driver != nil {
-			weights = driver.Peek().Values
-		}
-		values := data.Peek().Values
-		rows, mismatch := l.take()
-		if err := c.add(event.Batch[T]{Index: rows, Values: values[:len(rows)]}, weights); err != nil {
-			return err
-		}
-		if mismatch != nil {
-			if s.Draining() { // the stage stops here without its end, so flush now
-				book.flush(c.latest, c.latest)
+// totalRule ends the bar of a key when its count or total is reached, or the key expires.
+func totalRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] {
+	type key = barKey[In, Out, E]
+	expired := new(event.Index(math.MinInt64))
+	b.expired = append(b.expired, expired)
+	return b.rule(keyed.Rule[bar[In, Out], E]{
+		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
+			n, reached := b.weigh(&k.State().total, k.Row(), len(in))
+			if !reached {
+				return b.add(k, at[:n], in[:n])
 			}
-			return mismatch
-		}
-		c.expire(s.Watermark())
-		if book.open > 0 && !book.dropPartial {
-			book.out.SetWatermark(c.latest)
-		}
-		return nil
-	}
-	end := func(context.Context) error {
-		book.flush(c.latest, c.latest)
-		return nil
-	}
-	s.Do(book.settled(step), book.settled(end))
+			b.open(k).Add(at[:n], in[:n])
+			b.finish(k, at[n-1], false)
+			return n
+		}),
+		OnIdle: func(k *key) {
+			*expired = k.Now()
+			b.finish(k, k.Now(), b.dropPartial)
+		},
+		OnTick: func(k *key) { b.finish(k, k.Now(), false) },
+	})
 }
 
-func (c *totalCutter[T, K, In, Out, E]) add(events event.Batch[T], weights []float64) error {
-	for events.Len() > 0 {
-		c.expire(events.Index[0])
-		s, samples, err := c.book.next(events)
-		if err != nil {
+// weigh is total.fill for up to n of the step's events, from a row on.
+func (r *resampler) weigh(t *total, row, n int) (used int, reached bool) {
+	if r.forming {
+		n = 1
+	}
+	if r.buckets.driver == nil {
+		return t.fill(nil, n, r.buckets.threshold)
+	}
+	return t.fill(r.weights[row:], n, r.buckets.threshold)
+}
+
+// cutByTotal feeds the rule its events with their weights. A key is held only while its
+// bar is open.
+func (r *resampler) cutByTotal(data *keyed.Lane) {
+	e := r.engine
+	l := &lockstep{stage: e.Stage, lanes: []lane{laneFrom(data)}}
+	var driver *stage.Input[float64]
+	if r.buckets.driver != nil {
+		driver = inLockstep(l, *r.buckets.driver)
+	}
+	flush := func() error {
+		if r.dropPartial {
+			return nil
+		}
+		return e.Tick(r.latest)
+	}
+	e.Do(func() error {
+		if driver != nil {
+			r.weights = driver.Peek().Values
+		}
+		events := data.Peek()
+		l.rows = r.rows
+		rows, mismatch := l.take()
+		r.rows = l.rows
+		events, _ = events.Cut(len(rows))
+		err := e.Feed(events)
+		if err == nil && mismatch == nil {
+			err = e.Reach(e.Stage.Watermark())
+		}
+		if err := cmp.Or(err, e.Settle()); err != nil {
 			return err
 		}
-		n, reached := s.State.total.fill(weights, len(samples), c.threshold)
-		c.book.put(s, events.Index[:n], samples[:n])
-		c.latest = events.Index[n-1]
-		if reached {
-			c.book.finish(s, c.latest, false)
-			c.book.retire(s)
-		} else {
-			c.book.showForming(s, c.latest)
+		r.noteLatest()
+		if mismatch != nil && e.Stage.Draining() { // the stage stops here without its end, so flush now
+			return cmp.Or(flush(), mismatch)
 		}
-		events.Index, events.Values = events.Index[n:], events.Values[n:]
-		if weights != nil {
-			weights = weights[n:]
+		if e.Len() > 0 && !r.dropPartial {
+			e.SetWatermark(r.latest)
 		}
-	}
-	return nil
+		return mismatch
+	}, flush)
 }
 
-// expire ends the bars of the keys that have expired by an index.
-func (c *totalCutter[T, K, In, Out, E]) expire(now event.Index) {
-	keys := c.book.keys
-	for s := keys.Expired(now); s != nil; s = keys.Expired(now) {
-		c.latest = keys.Deadline(s)
-		c.book.finish(s, c.latest, c.book.dropPartial)
-		keys.Remove(s)
+// noteLatest finds the index at which the open bars would be flushed: that of the last
+// event, or of a bar that expired since.
+func (r *resampler) noteLatest() {
+	r.weights = nil
+	if last, fed := r.engine.LastEvent(); fed {
+		r.latest = max(r.latest, last)
+	}
+	for _, at := range r.expired {
+		r.latest = max(r.latest, *at)
 	}
 }

@@ -1,13 +1,12 @@
 package operators
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
@@ -27,95 +26,70 @@ type Quiet struct {
 // The keys in expect are watched even if they never appear, counting from the
 // stream's first event or from the option [Origin]. Give that option to hear of a
 // feed that never starts. With [ExpireAfter], the return of a key that has been
-// forgotten is not reported.
+// forgotten is not reported. It also takes [MaxKeys] and [Workers].
 func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
 	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
-	o.refuse(errIf(after <= 0, errSpanNotPositive))
-	w := &watch[K]{expect: slices.Clone(expect), options: o}
-	w.heard, w.silent = keyed.NewTable[K, struct{}](o.maxKeys, span.N), newKeyTable[K, struct{}](o)
-	spec := stage.Spec{Name: o.name("Silence", span.String()), Err: o.err, Pure: true, State: stage.Remember(&w.watchState)}
-	spec.Params = fmt.Sprintf("%#v", w.expect)
-	spec.Describe = func(out *stage.Info, _ []stage.Info) error {
-		notBars(out)
-		return errors.Join(span.Fits(out.Kind), o.fits(out.Kind))
-	}
-	return stage.Process(s, spec, func(_ context.Context, in event.Batch[event.Keyed[K, T]], out *stage.Output[event.Keyed[K, Quiet]]) error {
-		w.out = out
-		if err := w.start(in.Index); err != nil {
-			return err
+	spec, config := waiting("Silence", span, o, ownIndexes)
+	spec.Pure, spec.Params = true, fmt.Sprintf("%#v", slices.Clone(expect))
+	w := &watch{origin: o.origin, expiry: config.Idle}
+	config.Idle, config.From, config.Shared, config.Released = span.N, o.origin, w, w.released(span.N)
+
+	type key = keyed.Key[hush, Quiet]
+	e := keyed.New(spec, config, func() keyed.Rule[hush, Quiet] {
+		return keyed.Rule[hush, Quiet]{
+			OnIdle: func(k *key) {
+				*k.State() = hush{silent: true, since: k.Last()}
+				k.Emit(Quiet{Silent: true, Since: k.Last()})
+				if w.expiry != keyed.Never {
+					k.SetTimer(max(k.Now(), offset.Clamp(k.Last(), w.expiry)))
+				}
+			},
+			OnEvent: keyed.Each(func(k *key, _ T) {
+				if was := k.State(); was.silent {
+					k.Reply(Quiet{Silent: false, Since: was.since})
+					k.CancelTimers()
+					*was = hush{}
+				}
+			}),
+			OnTimer: func(k *key) { k.Forget() },
 		}
-		for e := range in.All() {
-			w.reach(e.Index)
-			if err := w.hear(e.Value.Key, e.Index); err != nil {
+	})
+	in, out := keyed.Input(e, s), keyed.Output[K, Quiet](e)
+	expected := make([]event.Keyed[K, T], len(expect))
+	for i, key := range expect {
+		expected[i].Key = key
+	}
+	w.run(e, in, untyped.SliceOf(untyped.TypeOf[event.Keyed[K, T]](), expected))
+	return out
+}
+
+// hush is the state of a key that [Silence] watches.
+type hush struct {
+	silent bool        `checkpoint:"silent"`
+	since  event.Index `checkpoint:"since"`
+}
+
+// watch is what Silence has for all keys.
+type watch struct {
+	started bool         `checkpoint:"started"`
+	origin  *event.Index `checkpoint:"-"`
+	expiry  int64        `checkpoint:"-"`
+}
+
+// run gives each expected key a made-up event, at the origin or else with the first real one.
+func (w *watch) run(e *keyed.Engine, in *keyed.Lane, expected untyped.Slice) {
+	e.Do(func() error {
+		from := w.origin
+		if index := in.Peek().Index; from == nil && len(index) > 0 {
+			from = &index[0]
+		}
+		if !w.started && from != nil {
+			w.started = true
+			err := e.Feed(untyped.Batch{Index: slices.Repeat([]event.Index{*from}, expected.Len()), Values: expected})
+			if err != nil {
 				return err
 			}
 		}
-		w.reach(in.Watermark)
-		return nil
+		return e.Step()
 	}, nil)
-}
-
-// watchState holds each key in one of two tables. Those that were heard expire
-// when they fall silent.
-type watchState[K comparable] struct {
-	heard, silent *keyed.Table[K, struct{}]
-	started       bool
-	from          event.Index // no silence begins before it
-}
-
-type watch[K comparable] struct {
-	watchState[K]
-	*options
-	expect []K
-	out    *stage.Output[event.Keyed[K, Quiet]]
-}
-
-// start begins the watch at the origin or else, if there is one yet, at the first
-// index. Later calls do nothing.
-func (w *watch[K]) start(index []event.Index) error {
-	switch {
-	case w.started:
-		return nil
-	case w.origin != nil:
-		w.from = *w.origin
-	case len(index) > 0:
-		w.from = index[0]
-	default:
-		return nil
-	}
-	w.started = true
-	for _, key := range w.expect {
-		if err := w.hear(key, w.from); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// reach reports the keys whose span ended before an index.
-func (w *watch[K]) reach(now event.Index) {
-	for s := w.heard.Expired(now); s != nil; s = w.heard.Expired(now) {
-		w.out.Emit(w.heard.Deadline(s), event.Keyed[K, Quiet]{Key: s.Key, Value: Quiet{true, s.Last}})
-		_, _, _ = w.silent.Touch(s.Key, s.Last) // it cannot fail for a key that the other table took
-		w.heard.Remove(s)
-	}
-	w.silent.Expire(now)
-}
-
-func (w *watch[K]) hear(key K, at event.Index) error {
-	_, fresh, err := w.heard.Touch(key, max(at, w.from))
-	if err != nil {
-		return atIndex(w.out.Info().Kind, at, err)
-	}
-	if !fresh {
-		return nil
-	}
-	if s := w.silent.Find(key); s != nil {
-		w.out.Emit(at, event.Keyed[K, Quiet]{Key: key, Value: Quiet{false, s.Last}})
-		w.silent.Remove(s)
-	}
-	if w.heard.Len()+w.silent.Len() > w.maxKeys {
-		return atIndex(w.out.Info().Kind, at, w.heard.TooMany(key))
-	}
-	return nil
 }

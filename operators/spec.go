@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -53,10 +52,6 @@ func allEvents(out *stage.Info, in []stage.Info) error {
 	}
 	return nil
 }
-
-// interrupted lets a loop over a user's function notice cancellation before the
-// batch is through. Asking at every event would cost as much as a cheap function.
-func interrupted(ctx context.Context, i int) bool { return i%16 == 15 && ctx.Err() != nil }
 
 // bit is 1 or 0. It compiles to an instruction that does not branch, for the inner
 // loops whose conditions the processor cannot guess.

@@ -1,8 +1,6 @@
 package operators
 
 import (
-	"errors"
-
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/operators/internal/keyed"
@@ -19,40 +17,34 @@ import (
 //
 // The watermark drives it, so it needs no event to notice. An event at the very
 // end of the span still counts. It holds a key while the condition holds, and takes
-// [MaxKeys] and [ExpireAfter]; a key that expires gets no false.
+// [MaxKeys], [Workers] and [ExpireAfter]; a key that expires gets no false.
 func Sustained[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], holds func(T) bool, span S, opts ...Option) stage.Stream[event.Keyed[K, bool]] {
 	o, length := configure(forKeys, opts), offset.Of(span)
 	o.refuse(errIf(holds == nil, errNilFunc))
-	o.refuse(errIf(span <= 0, errSpanNotPositive))
-	o.maxTimers = keyed.Most // one for each key
-	h := Handlers[K, streak, T, bool]{
-		OnEvent: func(k *Key[K, streak, bool], e event.Event[T]) error {
-			if !holds(e.Value) {
-				if k.State.reported {
+	spec, config := waiting("Sustained", length, o, ownIndexes)
+	config.Released = releasedSustained
+
+	type key = keyed.Key[streak, bool]
+	return keyed.One(s, spec, config, keyed.Rule[streak, bool]{
+		OnEvent: keyed.Each(func(k *key, v T) {
+			switch end, fits := offset.Add(k.Now(), length.N); {
+			case !holds(v):
+				if k.State().reported {
 					k.Emit(false)
 				}
 				k.Forget()
-				return nil
-			}
-			end, fits := offset.Add(e.Index, length.N)
-			if !k.State.begun && fits {
+			case k.IsNew() && fits:
 				k.SetTimer(end)
 			}
-			k.State.begun = true
-			return nil
-		},
-		OnTimer: func(k *Key[K, streak, bool], _ event.Index) error {
-			k.State.reported = true
+		}),
+		OnTimer: func(k *key) {
+			k.State().reported = true
 			k.Emit(true)
-			return nil
 		},
-	}
-	spec := stage.Spec{Name: o.name("Sustained", length.String()), Describe: func(out *stage.Info, _ []stage.Info) error {
-		notBars(out)
-		return errors.Join(length.Fits(out.Kind), o.fits(out.Kind))
-	}}
-	return process(s, spec, o, h)
+	})
 }
 
 // streak is a run of events that satisfy a condition.
-type streak struct{ begun, reported bool }
+type streak struct {
+	reported bool `checkpoint:"reported"`
+}

@@ -39,7 +39,7 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 	return stage.Resumable(p, c, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[seqPlace]) error {
 		saved, _ := place.Restored()
 		var at seqPlace
-		var summer codec.Summer[event.Event[T]]
+		var summer codec.Summer
 		var summed event.Event[T] // one variable, since it escapes
 		for ev := range seq {
 			at.events, at.last = at.events+1, ev.Index

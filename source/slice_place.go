@@ -46,7 +46,7 @@ func sliced[T, I any](p *stage.Pipeline, c stage.SourceConfig, values []T, index
 // numbers that do not decrease.
 func runningSum[T any](items []T) func(n int) uint32 {
 	if !codec.Plain[T]() { // once they are emitted, a stage may change what they point to
-		var summer codec.Summer[T]
+		var summer codec.Summer
 		sums := make([]uint32, len(items)+1)
 		for i := range items {
 			sums[i+1] = summer.Add(sums[i], &items[i])

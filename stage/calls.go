@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // CallConfig says how [Calls] calls its function.
@@ -42,6 +43,17 @@ type CallConfig struct {
 func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 	f func(ctx context.Context, in event.Batch[A], emit func(at event.Index, v B) error) error,
 ) Stream[B] {
+	return Stream[B]{h: newCalls(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec.needs(f != nil), c,
+		func(ctx context.Context, in untyped.Batch, call call) error {
+			return f(ctx, untyped.Events[A](in), func(at event.Index, v B) error {
+				*(*B)(call.beginEmit()) = v
+				return call.endEmit(at)
+			})
+		})}
+}
+
+// newCalls is Calls from a type a to a type b.
+func newCalls(from handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(context.Context, untyped.Batch, call) error) handle {
 	if c.Unordered {
 		spec = spec.describing(func(out *Info, _ []Info) error {
 			if out.Kind == event.Ticks || out.Kind == event.Times {
@@ -50,10 +62,10 @@ func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 			return nil
 		})
 	}
-	crew := newCrew(from, spec.needs(f != nil), c, f)
-	crew.out = Out[B](crew.stage)
+	crew := newCrew(from, a, b, spec, c, f)
+	crew.out = crew.stage.addOutput(b)
 	crew.stage.join()
-	return crew.out.Stream()
+	return handle{port: crew.out.port}
 }
 
 // Workers is [Calls] for a function that gives one result for each event, with up
@@ -73,12 +85,14 @@ func Workers[A, B any](from Stream[A], spec Spec, n int, f func(context.Context,
 // start in order. An error from f fails the run and names the index, except
 // [ErrStopped], which finishes the sink early.
 func SinkWorkers[T any](from Stream[T], spec Spec, n int, f func(context.Context, event.Event[T]) error) {
+	newSinkWorkers(from.h, untyped.TypeOf[T](), spec.needs(f != nil), n, func(ctx context.Context, in untyped.Batch, _ call) error {
+		return f(ctx, event.Event[T]{Index: in.Index[0], Value: *(*T)(in.Values.At(0))})
+	})
+}
+
+func newSinkWorkers(from handle, typ *untyped.Type, spec Spec, n int, f func(context.Context, untyped.Batch, call) error) {
 	spec.Name = cmp.Or(spec.Name, "Sink")
-	crew := newCrew(from, spec.needs(f != nil), CallConfig{Workers: n, Unordered: true},
-		func(ctx context.Context, in event.Batch[T], _ func(event.Index, struct{}) error) error {
-			return f(ctx, in.At(0))
-		})
-	crew.stage.join()
+	newCrew(from, typ, untyped.TypeOf[struct{}](), spec, CallConfig{Workers: n, Unordered: true}, f).stage.join()
 }
 
 func (c *CallConfig) check() error {

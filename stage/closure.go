@@ -4,26 +4,21 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/image"
 )
 
-// closure says why a stage is over, and so whether a later run can open it again for
-// more events. The numbers are a part of a checkpoint's format.
-type closure uint8
+// The ways in which a stream ends and a stage is over are a part of a checkpoint, so
+// package image defines them.
+type (
+	ending  = image.Ending
+	closure = image.Closure
+)
 
 const (
-	// unknownClosure is that of a stage that is not over, or that the first release of
-	// checkpoints saved.
-	unknownClosure closure = iota
-	// early is that of a stage that wants no more: it finished by itself, or its
-	// readers did.
-	early
-	// intact is that of a stage whose events came to an end, which changed nothing.
-	intact
-	// interrupted is that of a source which a drain stopped, and which is intact.
-	interrupted
-	// flushed is that of a stage which acted on the end, or left events behind. What
-	// it would do with more is not what an unbroken run does.
-	flushed
+	flowing, ended, cutShort = image.Flowing, image.Ended, image.CutShort
+
+	unknownClosure, early, intact = image.Unknown, image.Early, image.Intact
+	interrupted, flushed          = image.Interrupted, image.Flushed
 )
 
 // footprint is what a stage has done so far, as far as an end could change it.
@@ -40,8 +35,8 @@ func (n *node) footprint() (f footprint) {
 			f.marks += o.watermark()
 		}
 	}
-	if n.spec.State.sum != nil {
-		f.state = n.spec.State.sum()
+	if state := n.spec.State.state; state != nil {
+		f.state = state.Footprint()
 	}
 	return f
 }

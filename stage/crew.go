@@ -7,10 +7,11 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
@@ -19,76 +20,63 @@ const leadPerWorker = 8
 
 // crew is a stage whose function runs on workers. The stage's own goroutine makes
 // jobs of its input and sends their results, so only it waits on edges.
-type crew[A, B any] struct {
+type crew struct {
 	CallConfig
-	stage *Stage
-	in    *Input[A]
-	out   *Output[B] // nil in a sink
-	f     func(context.Context, event.Batch[A], func(event.Index, B) error) error
+	stage   *Stage
+	in      *cursor
+	out     *outbox // nil in a sink
+	results *untyped.Type
+	f       func(context.Context, untyped.Batch, call) error
 
 	// Only the stage's goroutine uses these.
-	ready   event.Batch[B] // results on their way out
+	ready   untyped.Buffer // results on their way out
 	due     time.Duration  // when the gathering job goes short
 	alarm   *time.Timer    // wakes the stage then
-	spare   []*job[A, B]   // retired jobs, to be used again
+	spare   []*job         // retired jobs, to be used again
 	made    int            // jobs
 	workers sync.WaitGroup
 
-	callTime atomicFloat // nanoseconds for each event, with all workers at work
+	calling  atomic.Pointer[time.Duration] // when the oldest unfinished call began
+	callTime atomicFloat                   // nanoseconds for each event, with all workers at work
 
 	summing sync.Mutex
-	summer  codec.Summer[B]
+	summer  codec.Summer
 
-	mu sync.Mutex // guards the fields below, and the jobs
-	crewState[A, B]
-	open      int                    // jobs that are not yet retired
-	unstarted queue.FIFO[*job[A, B]] // in order
-	news      []*job[A, B]           // unordered jobs that have results or have finished
-	hired     int                    // workers
-	idle      int                    // workers
-	failed    bool                   // so no further call starts
-	failure   error                  // of the first call that failed while the run went on
-	finishing bool                   // a sink's function has asked to end early
-	buffer    int                    // results that a job may hold
-	work      sync.Cond              // idle workers wait here
-	room      sync.Cond              // and those whose job holds too many results here
+	mu        sync.Mutex       // guards the fields below, and the jobs
+	jobs      []*job           // in the order of their events
+	gathering *job             // a batch that is not yet full
+	open      int              // jobs that are not yet retired
+	unstarted queue.FIFO[*job] // in order
+	news      []*job           // unordered jobs that have results or have finished
+	hired     int              // workers
+	idle      int              // workers
+	failed    bool             // so no further call starts
+	failure   error            // of the first call that failed while the run went on
+	finishing bool             // a sink's function has asked to end early
+	buffer    int              // results that a job may hold
+	work      sync.Cond        // idle workers wait here
+	room      sync.Cond        // and those whose job holds too many results here
 }
 
-// crewState is what a checkpoint holds of a crew.
-type crewState[A, B any] struct {
-	jobs      []*job[A, B] // in the order of their events
-	gathering *job[A, B]   // a batch that is not yet full
-}
-
-func newCrew[A, B any](from Stream[A], spec Spec, config CallConfig,
-	f func(context.Context, event.Batch[A], func(event.Index, B) error) error,
-) *crew[A, B] {
+// newCrew begins a stage whose function takes events of one type, and gives results of another.
+func newCrew(from handle, events, results *untyped.Type, spec Spec, config CallConfig, f func(context.Context, untyped.Batch, call) error) *crew {
 	spec.Err = errors.Join(spec.Err, config.check())
 	s := New(spec)
-	c := &crew[A, B]{CallConfig: config, stage: s, in: In(s, from), f: f, buffer: 1}
+	c := &crew{CallConfig: config, stage: s, in: s.addInput(from, events), results: results, f: f, ready: untyped.NewBuffer(results), buffer: 1}
 	c.Batch = max(c.Batch, 1)
 	c.work.L, c.room.L = &c.mu, &c.mu
 	c.callTime.set(math.Inf(1))
-	s.callTime, s.own, s.run = &c.callTime, Remember(&c.crewState), c.run
-	s.wake = make(chan struct{}, 1)
-	saveJobs := s.own.save
-	s.own.save = func(buf []byte) ([]byte, error) {
-		if len(c.jobs) == 0 && c.gathering == nil {
-			return nil, nil // so that a changed pipeline can tell that there is nothing to take over
-		}
-		return saveJobs(buf)
-	}
+	s.crew, s.run, s.wake = c, c.run, make(chan struct{}, 1)
 	return c
 }
 
-func (c *crew[A, B]) run(ctx context.Context) error {
+func (c *crew) run(ctx context.Context) error {
 	s := c.stage
 	if err := s.begin(); err != nil {
 		return err
 	}
 	calls, dismiss := context.WithCancel(ctx)
 	defer c.disband(dismiss)
-	c.resume()
 	for {
 		err := c.deliver()
 		if err != nil {
@@ -98,8 +86,8 @@ func (c *crew[A, B]) run(ctx context.Context) error {
 		c.admit(calls)
 		c.holdWatermark()
 		s.flush(stepped)
-		if c.open == 0 && c.gathering == nil && c.in.c.ending != flowing {
-			s.cut, s.closure = c.in.c.ending == cutShort, intact
+		if c.open == 0 && c.gathering == nil && c.in.ending != flowing {
+			s.ending, s.closure = c.in.ending, intact
 			return nil
 		}
 		if err := c.await(ctx); err != nil {
@@ -111,22 +99,9 @@ func (c *crew[A, B]) run(ctx context.Context) error {
 	}
 }
 
-// resume takes up the jobs that a checkpoint held.
-func (c *crew[A, B]) resume() {
-	c.jobs = slices.DeleteFunc(c.jobs, func(j *job[A, B]) bool { return j.retired })
-	for _, j := range c.jobs {
-		c.open++
-		c.announce(j)
-		if !j.done {
-			j.repeats = j.emitted
-			c.unstarted.Push(j)
-		}
-	}
-}
-
 // disband ends the workers. It leaves the gate first, since they may be waiting
 // there for a checkpoint that in turn waits for this stage.
-func (c *crew[A, B]) disband(dismiss func()) {
+func (c *crew) disband(dismiss func()) {
 	dismiss()
 	if c.alarm != nil {
 		c.alarm.Stop()
@@ -141,23 +116,23 @@ func (c *crew[A, B]) disband(dismiss func()) {
 	}
 	c.stage.leaveGate()
 	c.workers.Wait()
-	c.stage.calling.Store(nil)
+	c.calling.Store(nil)
 }
 
 // keepFailure hands the run the error of a call whose turn has not come, if the run is
 // halted. The caller holds c.mu.
-func (c *crew[A, B]) keepFailure() {
+func (c *crew) keepFailure() {
 	if p := c.stage.p; c.failure != nil && p.halted() != nil {
 		p.unreported.CompareAndSwap(nil, new(c.stage.wrap(c.failure)))
 	}
 }
 
 // admit makes jobs of the events in hand, as far as there is room for them.
-func (c *crew[A, B]) admit(ctx context.Context) {
+func (c *crew) admit(ctx context.Context) {
 	now := c.stage.touch()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	b, used := c.in.Peek(), 0
+	b, used := c.in.peek(), 0
 	for used < b.Len() || c.gathering != nil {
 		if c.gathering == nil {
 			if !c.hasRoom() {
@@ -165,9 +140,9 @@ func (c *crew[A, B]) admit(ctx context.Context) {
 			}
 			c.gather(now)
 		}
-		used += c.gathering.add(b.Index[used:], b.Values[used:], c.Batch)
+		used += c.gathering.add(b, used, c.Batch)
 		overdue := c.MaxWait > 0 && now >= c.due
-		if len(c.gathering.index) < c.Batch && !overdue && c.in.c.ending == flowing {
+		if c.gathering.events.Len() < c.Batch && !overdue && c.in.ending == flowing {
 			break
 		}
 		c.jobs = append(c.jobs, c.gathering)
@@ -175,28 +150,28 @@ func (c *crew[A, B]) admit(ctx context.Context) {
 		c.open++
 		c.gathering = nil
 	}
-	c.in.Skip(used)
+	c.in.skip(used)
 	c.summon(ctx)
 }
 
 // hasRoom reports whether another job may be made. Slow calls get a short queue,
 // so that a drain does not have to wait for many of them.
-func (c *crew[A, B]) hasRoom() bool {
+func (c *crew) hasRoom() bool {
 	return c.open/leadPerWorker < c.Workers && (c.quick() || c.unstarted.Len() < c.Workers)
 }
 
 // quick reports whether a call takes less than a millisecond.
-func (c *crew[A, B]) quick() bool {
+func (c *crew) quick() bool {
 	return c.callTime.get()*float64(c.Batch)*float64(c.Workers) < float64(time.Millisecond)
 }
 
 // gather begins a job.
-func (c *crew[A, B]) gather(now time.Duration) {
+func (c *crew) gather(now time.Duration) {
 	if last := len(c.spare) - 1; last >= 0 {
 		c.gathering, c.spare = c.spare[last], c.spare[:last]
 		c.gathering.reset()
 	} else {
-		c.gathering = new(job[A, B])
+		c.gathering = c.newJob()
 	}
 	c.gathering.began = now
 	// Reading the clock would be much of the cost of a quick call, so one in eight does.
@@ -215,7 +190,7 @@ func (c *crew[A, B]) gather(now time.Duration) {
 
 // deliver emits the results whose turn has come. It returns the error of a failed
 // call once that call's turn has come.
-func (c *crew[A, B]) deliver() (err error) {
+func (c *crew) deliver() (err error) {
 	c.mu.Lock()
 	if c.Unordered {
 		err = c.collectNews()
@@ -223,18 +198,18 @@ func (c *crew[A, B]) deliver() (err error) {
 		err = c.collectInOrder()
 	}
 	if c.out != nil {
-		c.buffer = min(c.out.out.batch, maxResults)
+		c.buffer = min(c.out.port.batch, maxResults)
 	}
 	c.room.Broadcast()
 	c.mu.Unlock()
-	for e := range c.ready.All() {
-		c.out.Emit(e.Index, e.Value)
+	if c.out != nil {
+		c.out.emitAll(c.ready.Batch())
 	}
-	empty(&c.ready)
+	c.ready.Reset()
 	return err
 }
 
-func (c *crew[A, B]) collectInOrder() error {
+func (c *crew) collectInOrder() error {
 	for len(c.jobs) > 0 {
 		j := c.jobs[0]
 		c.collect(j)
@@ -248,7 +223,7 @@ func (c *crew[A, B]) collectInOrder() error {
 	return nil
 }
 
-func (c *crew[A, B]) collectNews() (err error) {
+func (c *crew) collectNews() (err error) {
 	for _, j := range c.news {
 		j.announced = false
 		if c.out == nil && only(j.err, ErrStopped) {
@@ -266,16 +241,15 @@ func (c *crew[A, B]) collectNews() (err error) {
 	clear(c.news)
 	c.news = c.news[:0]
 	if len(c.jobs) > 0 && c.jobs[0].retired || len(c.jobs) > 2*c.open {
-		c.jobs = slices.DeleteFunc(c.jobs, func(j *job[A, B]) bool { return j.retired })
+		c.jobs = slices.DeleteFunc(c.jobs, func(j *job) bool { return j.retired })
 	}
 	return err
 }
 
 // collect takes a job's results so far, and retires it if they are all.
-func (c *crew[A, B]) collect(j *job[A, B]) {
-	c.ready.Index = append(c.ready.Index, j.results.Index...)
-	c.ready.Values = append(c.ready.Values, j.results.Values...)
-	empty(&j.results)
+func (c *crew) collect(j *job) {
+	c.ready.Extend(j.results.Batch())
+	j.results.Reset()
 	if j.done {
 		j.retired = true
 		c.open--
@@ -284,22 +258,22 @@ func (c *crew[A, B]) collect(j *job[A, B]) {
 
 // holdWatermark keeps the output's watermark at the oldest event still in a job,
 // and shows how long that job has taken.
-func (c *crew[A, B]) holdWatermark() {
+func (c *crew) holdWatermark() {
 	oldest := c.gathering
 	if c.open > 0 {
 		oldest = c.jobs[0]
-		c.stage.calling.Store(new(oldest.began))
+		c.calling.Store(new(oldest.began))
 	} else {
-		c.stage.calling.Store(nil)
+		c.calling.Store(nil)
 	}
 	if oldest != nil && c.out != nil {
-		c.out.SetWatermark(oldest.index[0])
+		c.out.mark, c.out.marked = oldest.first, true
 	}
 }
 
 // await waits for a worker's news or, if there is no event in hand, for input.
-func (c *crew[A, B]) await(ctx context.Context) error {
-	if c.in.c.hungry() && c.in.c.ending == flowing {
+func (c *crew) await(ctx context.Context) error {
+	if c.in.hungry() && c.in.ending == flowing {
 		return c.in.read()
 	}
 	select {
@@ -311,7 +285,7 @@ func (c *crew[A, B]) await(ctx context.Context) error {
 }
 
 // fail ends the stage with a call's error, after the results before it.
-func (c *crew[A, B]) fail(err error) error {
+func (c *crew) fail(err error) error {
 	s := c.stage
 	if c.out == nil && only(err, ErrStopped) {
 		return err
@@ -328,8 +302,8 @@ func (c *crew[A, B]) fail(err error) error {
 }
 
 // describeFailure names the place of a call that failed.
-func (c *crew[A, B]) describeFailure(j *job[A, B], err error) error {
-	at := c.in.Info().Kind.Format(j.index[0])
+func (c *crew) describeFailure(j *job, err error) error {
+	at := c.in.info().Kind.Format(j.first)
 	if c.Batch > 1 {
 		return fmt.Errorf("in the batch from index %s: %w", at, err)
 	}

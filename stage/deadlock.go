@@ -2,42 +2,42 @@ package stage
 
 import "fmt"
 
-// beginWait records that n is about to block on l, to read or to write. If that
+// beginWait records that n is about to block on e, to read or to write. If that
 // closes a loop of waits, it enlarges the smallest full edge on the loop: Parks'
 // rule, which keeps queues as short as the data allows.
 //
-// Waits on looped links begin only under p.waits. So a stage that is found
+// Waits on looped edges begin only under p.waits. So a stage that is found
 // blocked has been blocked since the search began, and a loop found is real.
-func (n *node) beginWait(l *link) {
-	if !l.looped {
-		n.waitsOn.Store(l)
+func (n *node) beginWait(e *edge) {
+	if !e.looped {
+		n.waitsOn.Store(e)
 		return
 	}
 	n.p.waits.Lock()
 	defer n.p.waits.Unlock()
-	n.waitsOn.Store(l)
+	n.waitsOn.Store(e)
 
-	var smallest, starved *link // a full edge, and the empty one that a join waits on
+	var smallest, starved *edge // a full edge, and the empty one that a join waits on
 	var size, queued int
 	at := n
 	for range n.p.nodes {
-		l := at.waitsOn.Load()
-		if l == nil || !l.looped {
+		e := at.waitsOn.Load()
+		if e == nil || !e.looped {
 			return
 		}
-		l.mu.Lock()
-		blocked := l.blocks(at)
-		if blocked && at != l.to && (smallest == nil || l.size.capacity < size) {
-			smallest, size, queued = l, l.size.capacity, l.events
+		e.mu.Lock()
+		blocked := e.blocks(at)
+		if blocked && at != e.to && (smallest == nil || e.size.Capacity < size) {
+			smallest, size, queued = e, e.size.Capacity, e.events
 		}
-		l.mu.Unlock()
+		e.mu.Unlock()
 		if !blocked {
 			return
 		}
-		if at == l.to && len(at.inputs) > 1 {
-			starved = l
+		if at == e.to && len(at.inputs) > 1 {
+			starved = e
 		}
-		at = l.across(at)
+		at = e.across(at)
 		if at != n {
 			continue
 		}
@@ -50,61 +50,61 @@ func (n *node) beginWait(l *link) {
 	}
 }
 
-// blocks reports whether n waits on l and cannot go on. The caller holds l.mu.
-func (l *link) blocks(n *node) bool {
+// blocks reports whether n waits on e and cannot go on. The caller holds e.mu.
+func (e *edge) blocks(n *node) bool {
 	switch {
-	case n.waitsOn.Load() != l:
+	case n.waitsOn.Load() != e:
 		return false
-	case n == l.to:
-		return l.parcels == 0 && l.ending == flowing && !l.left
+	case n == e.to:
+		return e.parcels == 0 && e.ending == flowing && !e.left
 	default:
-		return l.holdsBack()
+		return e.holdsBack()
 	}
 }
 
-// across returns the stage at the other end of l.
-func (l *link) across(n *node) *node {
-	if n == l.to {
-		return l.from.node
+// across returns the stage at the other end of e.
+func (e *edge) across(n *node) *node {
+	if n == e.to {
+		return e.from.node
 	}
-	return l.to
+	return e.to
 }
 
 // grow makes room on an edge that holds queued events, or fails the run.
-func (l *link) grow(queued int, starved *link) {
-	if limit := l.to.p.settings.limit; queued < limit {
-		l.need(queued + min(queued, limit-queued))
+func (e *edge) grow(queued int, starved *edge) {
+	if limit := e.to.p.settings.limit; queued < limit {
+		e.need(queued + min(queued, limit-queued))
 		return
 	}
 	starved.to.fail(fmt.Errorf("while it waits for input %d, the edge from %s to input %d of %s holds %d events, "+
 		"and must hold more to avoid a deadlock: bring its inputs closer together, or raise stage.QueueLimit",
-		starved.input, l.from.node.label(), l.input, l.to.label(), queued))
+		starved.input, e.from.node.label(), e.input, e.to.label(), queued))
 }
 
-// markLoops finds the links that lie on a loop when direction is ignored. Only
+// markLoops finds the edges that lie on a loop when direction is ignored. Only
 // they can be part of a deadlock, so waits on the others need no search.
 func markLoops(nodes []*node) {
 	depth := make([]int, len(nodes)) // from 1; 0 is unvisited
 	// visit returns the least depth that can be reached from n without via.
-	var visit func(n *node, via *link, d int) int
-	visit = func(n *node, via *link, d int) int {
+	var visit func(n *node, via *edge, d int) int
+	visit = func(n *node, via *edge, d int) int {
 		depth[n.id] = d
 		low := d
-		follow := func(l *link) {
-			other := l.across(n)
+		follow := func(e *edge) {
+			other := e.across(n)
 			switch {
-			case l == via:
+			case e == via:
 			case depth[other.id] > 0:
-				l.looped, low = true, min(low, depth[other.id])
+				e.looped, low = true, min(low, depth[other.id])
 			default:
-				reach := visit(other, l, d+1)
-				l.looped, low = reach <= d, min(low, reach)
+				reach := visit(other, e, d+1)
+				e.looped, low = reach <= d, min(low, reach)
 			}
 		}
-		for _, l := range n.inputs {
-			follow(l)
+		for _, e := range n.inputs {
+			follow(e)
 		}
-		n.eachOutlink(follow)
+		n.eachOutEdge(follow)
 		return low
 	}
 	for _, n := range nodes {

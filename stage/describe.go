@@ -13,8 +13,8 @@ func (n *node) describe() error {
 		return nil
 	}
 	in, settled := make([]Info, len(n.inputs)), true
-	for i, l := range n.inputs {
-		known := l.from.known.Load()
+	for i, e := range n.inputs {
+		known := e.from.known.Load()
 		in[i], settled = known.Info, settled && known.settled
 	}
 	if n.spec.Order.takesTurns() {

@@ -4,7 +4,7 @@
 // Wire sources, operators and sinks into a [Pipeline], then call
 // [Pipeline.Run]. Each of them is a stage, with a goroutine. A [Stream] is a
 // stage's output, and any number of stages may read it. Each reader gets an
-// edge of its own, a typed channel of batches that holds a bounded number of
+// edge of its own, a channel of batches that holds a bounded number of
 // events: about what the reader gets through in a fraction of a second.
 //
 // # Guarantees

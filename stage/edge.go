@@ -2,9 +2,13 @@ package stage
 
 import (
 	"errors"
+	"sync"
+	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/base/untyped"
+	"github.com/braid/braid/stage/internal/sizing"
 )
 
 // edge carries batches from one stage to one reader.
@@ -13,18 +17,38 @@ import (
 // only the next batch, and the others wait in a backlog, where small ones are
 // joined. Sending therefore never blocks: a writer first sends to all its
 // readers, and then waits for room.
-type edge[T any] struct {
-	link
-	out     *outlet[T]
-	next    chan parcel[T]
-	head    event.Batch[T] // what next holds, for a checkpoint to see
-	closed  bool
-	backlog queue.FIFO[parcel[T]]
+type edge struct {
+	from   *port
+	to     *node
+	input  int           // its place among the inputs of to
+	cursor *cursor       // the reader's end of it
+	looped bool          // it lies on a loop of the undirected graph
+	turn   chan struct{} // closed when its turn comes, if sources wait for that
+
+	policy    sizing.Policy
+	watch     stopwatch
+	published atomicFloat // its Room, for the stages above
+
+	mu      sync.Mutex // guards the fields below
+	room    sync.Cond  // the writer waits here
+	next    chan parcel
+	head    untyped.Batch // what next holds, for a checkpoint to see
+	closed  bool          // next is
+	backlog queue.FIFO[parcel]
+	size    size
+	events  int // queued
+	parcels int // queued
+	deepest int
+	taken   int64
+	mark    event.Index
+	ending  ending
+	left    bool // the reader has finished
 }
 
-func newEdge[T any](from Stream[T], to *node) *edge[T] {
-	if from.out == nil {
-		from.out = newOutlet[T](new(node))
+// newEdge adds an input to a stage.
+func newEdge(from handle, typ *untyped.Type, to *node) *edge {
+	if from.port == nil {
+		from.port = newPort(new(node), typ)
 	}
 	if from.reader != "" {
 		to.name.Store(&from.reader)
@@ -32,49 +56,48 @@ func newEdge[T any](from Stream[T], to *node) *edge[T] {
 	if from.err != nil {
 		to.refuse(*from.err)
 	}
-	e := &edge[T]{out: from.out, next: make(chan parcel[T], 1)}
-	e.queue, e.from, e.to, e.input, e.mark = e, &from.out.port, to, len(to.inputs), nothing
-	e.size.fixed = from.capacity
+	e := &edge{from: from.port, to: to, input: len(to.inputs), mark: nothing, next: make(chan parcel, 1)}
+	e.policy.Fixed = from.capacity
 	e.room.L = &e.mu
-	to.inputs = append(to.inputs, &e.link)
+	to.inputs = append(to.inputs, e)
 	return e
 }
 
 // send queues p. It reports whether the edge is now full, and the size of batch
 // that suits the reader.
-func (e *edge[T]) send(p *parcel[T]) (full bool, batch int) {
+func (e *edge) send(p *parcel) (full bool, batch int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.left || e.ending != flowing {
-		return false, e.size.maxBatch
+		return false, e.policy.MaxBatch
 	}
-	var last *parcel[T]
+	var last *parcel
 	if n := e.backlog.Len(); n > 0 {
 		last = e.backlog.At(n - 1)
 	}
 	n := p.Len()
-	worthJoining := e.parcels > 0 && n <= max(e.size.batch/4, 1)
+	worthJoining := e.parcels > 0 && n <= max(e.size.Batch/4, 1)
 	switch {
 	case n == 0 && last != nil:
 		last.Watermark = p.Watermark
 	case n == 0:
-		e.push(parcel[T]{Batch: event.Batch[T]{Watermark: p.Watermark}})
+		e.push(watermarkOnly(p.Watermark))
 	case !p.private && !worthJoining:
 		p.hold()
 		e.push(*p)
-	case last != nil && last.private && last.Len()+n <= e.size.batch:
-		last.extend(p.Batch)
+	case last != nil && last.private && last.Len()+n <= e.size.Batch:
+		last.extend(&p.Batch)
 	default:
-		e.push(e.out.copyOf(p.Batch))
+		e.push(e.from.copyOf(&p.Batch))
 	}
 	e.mark = p.Watermark
 	e.events += n
 	e.deepest = max(e.deepest, e.events)
-	e.reweigh(e.out.weight)
-	return e.full(), e.size.batch
+	e.reweigh(e.from.weight)
+	return e.full(), e.size.Batch
 }
 
-func (e *edge[T]) push(p parcel[T]) {
+func (e *edge) push(p parcel) {
 	e.parcels++
 	e.backlog.Push(p)
 	e.refill()
@@ -82,9 +105,9 @@ func (e *edge[T]) push(p parcel[T]) {
 
 // refill moves the backlog's head into the channel, and closes the channel once
 // an ended edge has no backlog. The caller holds e.mu.
-func (e *edge[T]) refill() {
+func (e *edge) refill() {
 	if len(e.next) == 0 {
-		e.head = event.Batch[T]{}
+		e.head = untyped.Batch{}
 		if e.backlog.Len() > 0 {
 			e.head = e.backlog.At(0).Batch
 			e.next <- e.backlog.Pop()
@@ -96,15 +119,85 @@ func (e *edge[T]) refill() {
 	}
 }
 
-func (e *edge[T]) discard() { e.backlog = queue.FIFO[parcel[T]]{} }
-
 // nudge makes sure that the reader's next receive returns at once.
-func (e *edge[T]) nudge() {
+func (e *edge) nudge() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.closed && e.backlog.Len() == 0 {
-		e.push(parcel[T]{Batch: event.Batch[T]{Watermark: e.mark}})
+		e.push(watermarkOnly(e.mark))
 	}
+}
+
+// full reports whether the writer must wait. The caller holds e.mu.
+func (e *edge) full() bool { return e.events >= e.size.Capacity && !e.left }
+
+// holdsBack reports whether the edge is full and its writer is to wait for that.
+// The caller holds e.mu.
+func (e *edge) holdsBack() bool {
+	writer := e.from.node
+	return e.full() && !writer.unblocked.Load() && !writer.hurried()
+}
+
+// awaitRoom blocks the writer while the edge holds it back.
+func (e *edge) awaitRoom() {
+	writer, patience := e.from.node, e.policy.Reader.Patience()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for e.holdsBack() {
+		taken, capacity := e.taken, e.size.Capacity
+		e.mu.Unlock()
+		began := writer.touch()
+		writer.beginWait(e)
+		e.mu.Lock()
+		// The lock was open just now. If the reader took events meanwhile and another
+		// goroutine of the writer filled the edge again, a search for a loop may have
+		// seen it with room, and missed this wait. Then the wait must begin anew.
+		if e.holdsBack() && e.taken == taken && e.size.Capacity == capacity {
+			e.waitOrLend(patience)
+			patience = min(2*patience, time.Hour)
+		}
+		writer.waitsOn.Store(nil)
+		writer.endWait(began)
+	}
+}
+
+func (e *edge) wakeWriter() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.room.Broadcast()
+}
+
+// end tells the reader that the writer will send no more.
+func (e *edge) end(how ending) {
+	e.mu.Lock()
+	e.ending = how
+	e.refill()
+	e.mu.Unlock()
+	// A stage that ends with its first input may be waiting for another one.
+	if e.to.spec.Order == WithFirst && e.input == 0 {
+		for _, other := range e.to.inputs[1:] {
+			other.nudge()
+		}
+	}
+}
+
+// The methods from here on are the reader's.
+
+func (e *edge) hasEnded() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.ending != flowing
+}
+
+// leave tells the writer that the reader will take no more. What is queued, and
+// whatever is sent later, is thrown away.
+func (e *edge) leave() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.left, e.events, e.backlog = true, 0, queue.FIFO[parcel]{}
+	e.published.set(sizing.Unbounded)
+	e.refill()
+	e.room.Broadcast()
 }
 
 // errWoken says that a wait for input ended because the stage has something else
@@ -113,7 +206,7 @@ var errWoken = errors.New("woken")
 
 // receive waits for the next parcel, which the caller must release, or for the
 // ending. It fails if the reader is to stop.
-func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
+func (e *edge) receive() (p parcel, how ending, err error) {
 	reader := e.to
 	asked := reader.touch()
 	e.measure(asked)
@@ -126,12 +219,12 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 		got = reader.endWait(asked)
 	}
 	if reader.check() != nil {
-		return parcel[T]{}, flowing, ErrStopped
+		return parcel{}, flowing, ErrStopped
 	}
 	// A halted run closes channels too, and may do so before this stage's own
 	// context has ended. That must not pass for the end of the input.
 	if !open && reader.p.halted() != nil {
-		return parcel[T]{}, flowing, ErrStopped
+		return parcel{}, flowing, ErrStopped
 	}
 	if err != nil {
 		return p, flowing, err
@@ -144,14 +237,12 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 	}
 	e.parcels--
 	e.refill()
-	e.follow()
 	if len(reader.inputs) > 1 {
 		e.joinSmall(&p)
 	}
 	e.events -= p.Len()
 	e.taken += int64(p.Len())
-	e.pace.took(p.Len(), e.size.weight.own, reader.busy(got))
-	e.size.slow = e.pace.slow()
+	e.startWatch(p.Len(), got)
 	if !e.full() {
 		e.room.Signal()
 	}
@@ -161,16 +252,16 @@ func (e *edge[T]) receive() (p parcel[T], how ending, err error) {
 // joinSmall adds to p the small parcels that follow it. They were sent while the
 // edge was smaller, and each would cost a join a step over all its inputs. The
 // caller is the reader, and holds e.mu.
-func (e *edge[T]) joinSmall(p *parcel[T]) {
-	small := e.size.batch / 4
+func (e *edge) joinSmall(p *parcel) {
+	small := e.size.Batch / 4
 	for len(e.next) > 0 && p.Len() <= small && e.head.Len() <= small {
 		if !p.private {
-			own := e.out.copyOf(p.Batch)
+			own := e.from.copyOf(&p.Batch)
 			p.release()
 			*p = own
 		}
 		next := <-e.next
-		p.extend(next.Batch)
+		p.extend(&next.Batch)
 		next.release()
 		e.parcels--
 		e.refill()
@@ -178,11 +269,11 @@ func (e *edge[T]) joinSmall(p *parcel[T]) {
 }
 
 // await blocks until the channel has news or the reader is woken.
-func (e *edge[T]) await() (p parcel[T], open bool, err error) {
+func (e *edge) await() (p parcel, open bool, err error) {
 	reader := e.to
 	// A stage with calls under way will go on by itself, so it is part of no deadlock.
-	if reader.calling.Load() == nil {
-		reader.beginWait(&e.link)
+	if reader.callBegan() == nil {
+		reader.beginWait(e)
 		defer reader.waitsOn.Store(nil)
 	}
 	if reader.wake == nil {

@@ -2,68 +2,84 @@ package stage
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
-// Emit offers one event, and blocks while the pipeline is full. The index is
-// ignored by a positional source and one that stamps on arrival.
-//
-// Nil means that the event was admitted, or given to the late policy. Otherwise
-// it was refused: with [ErrStopped], or with an [*OrderError] that fails the run.
-func (e *Emitter[T]) Emit(at event.Index, v T) error { return e.emit(at, v, false) }
+// An event is offered in three calls, so that its value needs no allocation and the
+// function for late events runs with no lock held.
 
-func (e *Emitter[T]) emit(at event.Index, v T, midCall bool) error {
+// beginEmit takes e.mu, and returns the place for the value to offer.
+func (e *emitter) beginEmit() unsafe.Pointer {
 	e.lock()
-	if err := e.refusal(midCall); err != nil {
-		e.mu.Unlock()
-		return err
+	return e.offering.At(0)
+}
+
+// outcome is what became of an event.
+type outcome struct {
+	err                 error
+	entered, late, full bool
+}
+
+// offer admits that value, and releases e.mu.
+func (e *emitter) offer(at event.Index, midCall bool) (o outcome) {
+	v := e.offering.At(0)
+	o.err = e.refusal(midCall)
+	if o.err == nil {
+		e.enter()
+		o.entered = true
+		o.late, o.err = e.admit(at, v)
+		o.full = e.publish()
+		if o.late {
+			o.full = e.sendLate(at, v) || o.full
+		}
+		e.node.touch()
+		if e.config.OnArrival {
+			e.node.p.clock.spread()
+		}
 	}
-	e.enter()
-	late, err := e.admit(at, v)
-	full := e.publish()
-	if late {
-		full = e.sendLate(at, v) || full
-	}
-	e.node.touch()
-	if e.config.OnArrival {
-		e.node.p.clock.spread()
-	}
+	e.offering.Release()
 	e.mu.Unlock()
-	if late && e.late.callback != nil {
-		e.late.callback(event.Event[T]{Index: at, Value: v})
-	}
-	if full {
+	return o
+}
+
+// endEmit waits for room.
+func (e *emitter) endEmit(o outcome) error {
+	if o.full {
 		e.awaitRoom()
 	}
-	e.leave()
-	return err
+	if o.entered {
+		e.leave()
+	}
+	return o.err
+}
+
+// emit offers one event of a batch.
+func (e *emitter) emit(at event.Index, v unsafe.Pointer) error {
+	e.out.typ.Copy(e.beginEmit(), v)
+	o := e.offer(at, true)
+	if o.late && e.late.callback != nil {
+		e.late.callback(at, v)
+	}
+	return e.endEmit(o)
 }
 
 // lock takes e.mu in order to emit. A source with a position is unfit to be saved
 // from now until it sets that position.
-func (e *Emitter[T]) lock() {
-	e.node.report(true)
+func (e *emitter) lock() {
+	e.report(true)
 	if e.placed {
 		e.node.enterGate()
 	}
 	e.mu.Lock()
 }
 
-// EmitBatch is Emit for many events, and much faster. It copies them. Index may
-// be nil where Emit would ignore it.
-func (e *Emitter[T]) EmitBatch(index []event.Index, values []T) error {
-	return e.emitAll(index, values, true)
-}
-
-// Lend is EmitBatch without the copy, for slices that nobody changes until Run
-// returns.
-func (e *Emitter[T]) Lend(index []event.Index, values []T) error {
-	return e.emitAll(index, values, false)
-}
-
-func (e *Emitter[T]) emitAll(index []event.Index, values []T, private bool) error {
-	for done := 0; done < max(len(values), len(index)); {
+// emitAll offers the count values that begin at first. Private says that they must be copied.
+func (e *emitter) emitAll(index []event.Index, first unsafe.Pointer, count int, private bool) error {
+	values := e.out.typ.Slice(first, count)
+	for done := 0; done < max(count, len(index)); {
 		n, full, err := e.emitRun(index, values, done, private)
 		if full {
 			e.awaitRoom()
@@ -73,7 +89,7 @@ func (e *Emitter[T]) emitAll(index []event.Index, values []T, private bool) erro
 			if index != nil {
 				at = index[done]
 			}
-			n, err = 1, e.emit(at, values[done], true)
+			n, err = 1, e.emit(at, values.At(done))
 		}
 		if err != nil {
 			return err
@@ -85,25 +101,25 @@ func (e *Emitter[T]) emitAll(index []event.Index, values []T, private bool) erro
 
 // emitRun sends up to one batch of the events from start on, as far as they
 // need no attention one by one, and returns how many that was.
-func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private bool) (n int, full bool, err error) {
+func (e *emitter) emitRun(index []event.Index, values untyped.Slice, start int, private bool) (n int, full bool, err error) {
 	e.lock()
 	defer e.mu.Unlock()
 	c := &e.config
 	if err := e.refusal(start > 0); err != nil {
 		return 0, false, err
 	}
-	if len(index) != len(values) && (index != nil || c.Kind != event.Positional && !c.OnArrival) {
-		return 0, false, e.fail(fmt.Errorf("%d values but %d indexes", len(values), len(index)))
+	if len(index) != values.Len() && (index != nil || c.Kind != event.Positional && !c.OnArrival) {
+		return 0, false, e.fail(fmt.Errorf("%d values but %d indexes", values.Len(), len(index)))
 	}
-	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 || e.leading != nil || e.floor > e.mark {
+	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 || e.leading.Len() > 0 || e.floor > e.mark {
 		return 0, false, nil
 	}
-	n = min(len(values)-start, e.out.batch)
-	p := parcel[T]{private: private}
+	n = min(values.Len()-start, e.out.batch)
+	p := parcel{private: private}
 	if c.Kind == event.Positional {
 		p.index = e.out.indexes.get(n)
 		defer p.index.release()
-		p.Index = p.index.data[:n]
+		p.Index = p.index.indexes()[:n]
 		e.out.number(&p)
 	} else {
 		n = inOrder(index[start:start+n], e.mark)
@@ -112,7 +128,7 @@ func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private
 		}
 		p.Index, p.Watermark = index[start:start+n], index[start+n-1]
 	}
-	p.Values = values[start : start+n]
+	p.Values = values.Range(start, start+n)
 	e.offered += int64(n)
 	e.begun, e.seen, e.high, e.mark = true, true, p.Watermark, p.Watermark
 	full = e.out.send(&p)
@@ -123,25 +139,26 @@ func (e *Emitter[T]) emitRun(index []event.Index, values []T, start int, private
 
 // publish sends the ready events and the watermark, and reports whether the
 // producer must now wait for room. The caller holds e.mu.
-func (e *Emitter[T]) publish() (full bool) {
-	e.ready.Watermark = max(e.mark, e.floor)
+func (e *emitter) publish() (full bool) {
+	ready := e.ready.Batch()
+	ready.Watermark = max(e.mark, e.floor)
 	if e.config.DropOldest > 0 {
-		e.shed(e.ready)
+		e.shed(ready)
 	} else {
-		full = e.send(e.ready)
+		full = e.send(ready)
 	}
 	e.advanceLate()
-	if cap(e.ready.Index) > 2*e.node.p.settings.batch {
-		e.ready = event.Batch[T]{} // a burst is over
+	e.ready.Reset()
+	if e.ready.Cap() > 2*e.node.p.settings.batch {
+		e.ready = untyped.NewBuffer(e.out.typ) // a burst is over
 	}
-	empty(&e.ready)
 	return full
 }
 
 // send copies b to the readers, a batch at a time.
-func (e *Emitter[T]) send(b event.Batch[T]) (full bool) {
+func (e *emitter) send(b untyped.Batch) (full bool) {
 	for more := true; more; more = b.Len() > 0 {
-		p := parcel[T]{private: true}
+		p := parcel{private: true}
 		p.Batch, b = b.Cut(min(b.Len(), e.out.batch))
 		if e.config.Kind == event.Positional {
 			e.out.number(&p)
@@ -151,7 +168,7 @@ func (e *Emitter[T]) send(b event.Batch[T]) (full bool) {
 	return full
 }
 
-func (e *Emitter[T]) awaitRoom() {
+func (e *emitter) awaitRoom() {
 	e.turnstile <- struct{}{}
 	e.node.awaitRoom()
 	<-e.turnstile

@@ -21,7 +21,7 @@ func (p *Pipeline) Explain() string {
 	if p.ctx == nil {
 		return "the pipeline has not started"
 	}
-	stats, waits := make([]Stats, len(p.nodes)), make([]*link, len(p.nodes))
+	stats, waits := make([]Stats, len(p.nodes)), make([]*edge, len(p.nodes))
 	for i, n := range p.nodes {
 		stats[i], waits[i] = n.stats()
 	}
@@ -46,23 +46,23 @@ func (p *Pipeline) Explain() string {
 type stall struct {
 	from, root *node
 	holding    bool  // the chain passes a full edge
-	join, last *link // the last input of a join that it waits for, and the last of any stage
+	join, last *edge // the last input of a join that it waits for, and the last of any stage
 	stuck      time.Duration
 }
 
-func trace(from *node, waits []*link) stall {
+func trace(from *node, waits []*edge) stall {
 	s := stall{from: from, root: from}
 	for range waits { // waits seen at different moments may form a loop
-		l := waits[s.root.id]
-		if l == nil {
+		e := waits[s.root.id]
+		if e == nil {
 			break
 		}
-		if l.to != s.root {
+		if e.to != s.root {
 			s.holding = true
-		} else if s.last = l; len(l.to.inputs) > 1 {
-			s.join = l
+		} else if s.last = e; len(e.to.inputs) > 1 {
+			s.join = e
 		}
-		s.root = l.across(s.root)
+		s.root = e.across(s.root)
 	}
 	return s
 }

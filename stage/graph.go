@@ -70,9 +70,9 @@ func (p *Pipeline) draw(g notation) string {
 		fmt.Fprintf(&b, format, n.id, g.text(label))
 	}
 	for _, n := range p.nodes {
-		for _, l := range n.inputs {
-			if l.from.node.p == p {
-				fmt.Fprintf(&b, g.edge, l.from.node.id, g.text(qualifier.ReplaceAllString(l.from.typ.String(), "")), n.id)
+		for _, e := range n.inputs {
+			if e.from.node.p == p {
+				fmt.Fprintf(&b, g.edge, e.from.node.id, g.text(qualifier.ReplaceAllString(e.from.typ.Reflect.String(), "")), n.id)
 			}
 		}
 	}

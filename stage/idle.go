@@ -17,13 +17,13 @@ type patience struct {
 }
 
 // enter begins a call of Emit, which ends a silence.
-func (e *Emitter[T]) enter() {
+func (e *emitter) enter() {
 	e.stopWaiting()
 	e.silent = 0
 }
 
 // stopWaiting stops counting time until leave. The silence goes on afterwards.
-func (e *Emitter[T]) stopWaiting() {
+func (e *emitter) stopWaiting() {
 	if !e.timed {
 		return
 	}
@@ -35,7 +35,7 @@ func (e *Emitter[T]) stopWaiting() {
 	e.inside++
 }
 
-func (e *Emitter[T]) leave() {
+func (e *emitter) leave() {
 	if e.timed {
 		e.mu.Lock()
 		e.inside--
@@ -45,7 +45,7 @@ func (e *Emitter[T]) leave() {
 }
 
 // joinClock subscribes the source to the heartbeats that it needs.
-func (e *Emitter[T]) joinClock(c *clock) {
+func (e *emitter) joinClock(c *clock) {
 	timeout := e.config.IdleTimeout
 	e.timed = timeout > 0
 	advance := func(mark event.Index) {

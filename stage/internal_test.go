@@ -9,17 +9,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // These tests hold a pipeline at moments that are too short to meet by chance.
 
 // byHand wires a source to a sink and readies them, but starts no goroutine.
-func byHand(ctx context.Context, t *testing.T) (*Pipeline, *Emitter[int], *Input[int]) {
+func byHand(ctx context.Context, t *testing.T) (*Pipeline, *emitter, *cursor) {
 	p := NewPipeline(Capacity(1))
-	e := newEmitter[int](SourceConfig{Kind: event.Ticks})
-	e.wire(p, func(context.Context, *Emitter[int]) error { return nil })
+	e := newEmitter(SourceConfig{Kind: event.Ticks}, untyped.TypeOf[int](), true)
 	s := New(Spec{})
-	in := In(s, Stream[int]{out: e.out})
+	in := s.addInput(e.wire(p, func(context.Context) error { return nil }), e.out.typ)
 	s.Do(func(context.Context) error { return nil }, nil)
 	require.NoError(t, p.start(ctx))
 	t.Cleanup(func() { p.cancel(nil) })
@@ -41,14 +41,14 @@ func TestAChannelThatAHaltClosedIsNoCleanEnd(t *testing.T) {
 	in.edge.end(ended)
 	ctx.err = context.Canceled
 	assert.ErrorIs(t, in.read(), ErrStopped)
-	assert.False(t, in.Done())
+	assert.False(t, in.done())
 }
 
 func TestAWaitBeginsAnewIfTheEdgeHadRoomMeanwhile(t *testing.T) {
 	p, e, in := byHand(t.Context(), t)
-	l, writer := &in.edge.link, e.node
+	l, writer := in.edge, e.node
 	fill := func(at event.Index) {
-		e.out.send(&parcel[int]{Batch: event.Batch[int]{Index: []event.Index{at}, Values: []int{0}, Watermark: at}})
+		e.out.send(&parcel{Batch: untyped.Batch{Index: []event.Index{at}, Values: e.out.typ.Make(1), Watermark: at}})
 	}
 	until := func(done func() bool) bool {
 		for i := 0; i < 1e6 && !done(); i++ {

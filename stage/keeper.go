@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/braid/braid/internal/checkpoints/image"
 	"github.com/braid/braid/internal/checkpoints/vault"
 	"github.com/braid/braid/stage/internal/trial"
 )
@@ -42,12 +43,8 @@ type request struct {
 type saving struct {
 	gateMu   sync.Mutex // held while it enters the gate, which several producers may try
 	inGate   atomic.Bool
-	ending   ending  // of its outputs, once it has finished
-	closure  closure // why it has
-	probe    *probe  // nil unless it is a source that is asked whether it has more
-	restored bool    // its state was loaded
-	over     bool    // it had finished by the checkpoint
-	buffer   []byte  // its saved state, kept so that the next pause need not allocate
+	restored bool   // its state was loaded
+	buffer   []byte // its saved state, kept so that the next pause need not allocate
 }
 
 func newKeeper(p *Pipeline) *keeper {
@@ -153,8 +150,8 @@ func (k *keeper) serve() error {
 func (k *keeper) stopProducers() {
 	p := k.p
 	for _, n := range p.nodes {
-		if n.emitter != nil && !n.emitter.hasPlace() {
-			n.interrupt(ErrStopped)
+		if n.source != nil && !n.source.placed {
+			n.source.interrupt(ErrStopped)
 			n.unblock()
 		}
 	}
@@ -176,7 +173,7 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 	defer goOn()
 	for _, n := range p.nodes {
 		n.rouse()
-		n.eachOutlink((*link).wakeWriter)
+		n.eachOutEdge((*edge).wakeWriter)
 	}
 	stopped := p.gate.awaitZero(wait, &p.gate.inside)
 	if err := p.halted(); err != nil {
@@ -186,7 +183,7 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 		return context.Cause(wait)
 	}
 
-	image, err := k.copy(p.ctx)
+	m, err := k.copy(p.ctx)
 	pause := p.clock.elapsed() - began
 	// A halt stops the stages and empties their edges. If one came during the copy,
 	// the image would pass for that of a job that is done.
@@ -197,7 +194,7 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 		if !halt {
 			goOn()
 		}
-		err = k.write(p.ctx, image, pause)
+		err = k.write(p.ctx, m, pause)
 	}
 	switch {
 	case err != nil:
@@ -220,19 +217,19 @@ func (k *keeper) takeLast() error {
 
 // saveAtRest takes a checkpoint while no stage runs.
 func (k *keeper) saveAtRest(ctx context.Context) error {
-	image, err := k.copy(ctx)
+	m, err := k.copy(ctx)
 	if err != nil {
 		return err
 	}
-	return k.write(ctx, image, 0)
+	return k.write(ctx, m, 0)
 }
 
 // write makes an image durable, after all that it counts on.
-func (k *keeper) write(ctx context.Context, m *image, pause time.Duration) error {
+func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration) error {
 	if err := k.call(ctx, "syncing for", func(n *node) hook { return n.spec.Commit.Sync }); err != nil {
 		return err
 	}
-	sections, err := m.sections()
+	sections, err := m.Sections()
 	if err != nil {
 		return err
 	}
@@ -246,11 +243,11 @@ func (k *keeper) write(ctx context.Context, m *image, pause time.Duration) error
 }
 
 // note records that an image is the newest on disk.
-func (k *keeper) note(m *image, size int64, pause time.Duration) {
-	k.complete = !slices.ContainsFunc(m.stages, func(r record) bool { return r.ending == flowing && !r.guest })
+func (k *keeper) note(m *image.Image, size int64, pause time.Duration) {
+	k.complete = m.Complete()
 	k.p.mu.Lock()
 	defer k.p.mu.Unlock()
-	k.p.lastCheckpoint = CheckpointStats{Time: m.taken.Time(), Bytes: size, Pause: pause}
+	k.p.lastCheckpoint = CheckpointStats{Time: m.Taken.Time(), Bytes: size, Pause: pause}
 }
 
 type hook = func(context.Context) error
@@ -282,3 +279,6 @@ func (n *node) commits() bool {
 	c := &n.spec.Commit
 	return n.p.checkpointed() && (c.Prepare != nil || c.Sync != nil || c.Done != nil)
 }
+
+// overran is [Reader.Overran].
+func (n *node) overran() bool { return n.restored && n.p.keeper.overran }

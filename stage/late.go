@@ -4,14 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // LatePolicy says what becomes of a late event. The zero value fails the run.
 type LatePolicy struct {
 	tolerate, keep bool
-	callback       any
+	// These are of OnLate.
+	callback any
+	values   reflect.Type
+	untyped  *func(at event.Index, v unsafe.Pointer) // a pointer, so that policies can be compared
 }
 
 // DropLate returns the policy that drops late events and counts them.
@@ -20,7 +25,9 @@ func DropLate() LatePolicy { return LatePolicy{tolerate: true} }
 // OnLate returns the policy that counts late events and gives them to f, on
 // the goroutine that emitted them.
 func OnLate[T any](f func(event.Event[T])) LatePolicy {
-	return LatePolicy{tolerate: true, callback: f}
+	return LatePolicy{tolerate: true, callback: f, values: reflect.TypeFor[T](), untyped: new(func(at event.Index, v unsafe.Pointer) {
+		f(event.Event[T]{Index: at, Value: *(*T)(v)})
+	})}
 }
 
 // KeepLate returns the policy that counts late events and keeps them, stamped at
@@ -31,73 +38,72 @@ func KeepLate() LatePolicy { return LatePolicy{tolerate: true, keep: true} }
 // ends with the source. Each holds its own index, and is stamped at the watermark
 // that it missed. Late events then never fail the run.
 func LateEvents[T any](source Stream[T]) Stream[event.Event[T]] {
-	if source.out == nil || source.out.node.p == nil {
-		return Stream[event.Event[T]]{}
+	return Stream[event.Event[T]]{h: lateEvents(source.h, untyped.TypeOf[event.Event[T]]())}
+}
+
+func lateEvents(source handle, typ *untyped.Type) handle {
+	n := source.node()
+	if n == nil {
+		return handle{}
 	}
-	n := source.out.node
-	e, isSource := n.emitter.(*Emitter[T])
 	n.p.mu.Lock()
 	started := n.p.started
 	n.p.mu.Unlock()
-	if !isSource || started {
+	e := n.source
+	if e == nil || source.port != e.out || started {
 		n.p.misuse(n.wrap(errors.New("stage.LateEvents needs the stream of a source, before Run has started")))
-		return Stream[event.Event[T]]{}
+		return handle{}
 	}
-	if out, ok := e.late.outlet.(*outlet[event.Event[T]]); ok {
-		return Stream[event.Event[T]]{out: out}
+	if e.late.port == nil {
+		e.late.port = newPort(n, typ)
+		e.late.port.known.Store(&knowledge{e.config.lateInfo(), e.settled})
+		e.config.Late.tolerate = true
 	}
-	out := newOutlet[event.Event[T]](n)
-	out.known.Store(&knowledge{e.config.lateInfo(), e.settled})
-	e.config.Late.tolerate = true
-	e.late.outlet, e.late.port = out, &out.port
-	e.late.send = func(b event.Batch[event.Event[T]]) bool {
-		return out.send(&parcel[event.Event[T]]{Batch: b, private: true})
-	}
-	return Stream[event.Event[T]]{out: out}
+	return handle{port: e.late.port}
 }
 
 // lateness is where a source's late events go.
-type lateness[T any] struct {
-	callback func(event.Event[T])
-
-	// These are set by LateEvents.
-	outlet any
-	port   *port
-	send   func(event.Batch[event.Event[T]]) (full bool)
+type lateness struct {
+	callback func(at event.Index, v unsafe.Pointer) // of OnLate
+	port     *port                                  // of LateEvents
 }
 
 func (c *SourceConfig) lateInfo() Info { return Info{Kind: c.Kind, Columns: c.Columns} }
 
-func (e *Emitter[T]) setLate() error {
-	f := e.config.Late.callback
-	if f == nil {
+// setLate takes the function of OnLate.
+func (e *emitter) setLate() error {
+	policy, values := e.config.Late, e.out.typ.Reflect
+	switch {
+	case policy.callback == nil:
 		return nil
-	}
-	callback, ok := f.(func(event.Event[T]))
-	if !ok {
-		return fmt.Errorf("the function for late events is a %T, but the source's values are %v", f, reflect.TypeFor[T]())
-	}
-	if callback == nil {
+	case policy.values != values:
+		return fmt.Errorf("the function for late events is a %T, but the source's values are %v", policy.callback, values)
+	case reflect.ValueOf(policy.callback).IsNil():
 		return errors.New("the function for late events is nil")
 	}
-	e.late.callback = callback
+	e.late.callback = *policy.untyped
 	return nil
 }
 
 // sendLate puts an event on the late stream, if there is one, and reports whether
 // the producer must now wait for room. The caller holds e.mu.
-func (e *Emitter[T]) sendLate(at event.Index, v T) (full bool) {
+func (e *emitter) sendLate(at event.Index, v unsafe.Pointer) (full bool) {
 	sheds := e.config.DropOldest > 0
 	if e.late.port == nil {
 		return false
 	}
 	if sheds && e.jammed {
-		e.node.dropped.Add(1)
+		e.dropped.Add(1)
 		return false
 	}
-	full = e.late.send(event.Batch[event.Event[T]]{
-		Index: []event.Index{e.mark}, Values: []event.Event[T]{{Index: at, Value: v}}, Watermark: e.mark,
-	})
+	late := e.late.port.fresh(1)
+	defer late.release()
+	late.fill(1)
+	late.Index[0], late.Watermark = e.mark, e.mark
+	own := reflect.NewAt(e.late.port.typ.Reflect, late.Values.At(0)).Elem() // an event.Event
+	own.FieldByName("Index").SetInt(int64(at))
+	e.out.typ.Copy(own.FieldByName("Value").Addr().UnsafePointer(), v)
+	full = e.late.port.send(&late)
 	if full && sheds {
 		e.jammed = true
 		e.callPump()
@@ -106,8 +112,8 @@ func (e *Emitter[T]) sendLate(at event.Index, v T) (full bool) {
 }
 
 // advanceLate passes the watermark on to the late stream. The caller holds e.mu.
-func (e *Emitter[T]) advanceLate() {
+func (e *emitter) advanceLate() {
 	if e.late.port != nil && e.config.Kind != event.Positional {
-		e.late.send(event.Batch[event.Event[T]]{Watermark: e.mark})
+		e.late.port.send(new(watermarkOnly(e.mark)))
 	}
 }

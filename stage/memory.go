@@ -1,9 +1,10 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"sync"
+	"reflect"
 
 	"github.com/braid/braid/internal/checkpoints/codec"
 )
@@ -12,18 +13,18 @@ import (
 // The zero value tells it nothing, which is a wiring error under [Checkpoints].
 type Memory struct {
 	declared bool
-	check    func() error
-	layout   func() string
-	save     func(buf []byte) ([]byte, error)
-	load     func(data []byte) error
-	sum      func() uint32 // tells whether it has changed
+	refusal  string
+	state    *codec.Variable // nil if there is none
 }
 
 func (m *Memory) verify() error {
-	if m.check == nil {
+	switch {
+	case m.refusal != "":
+		return errors.New(m.refusal)
+	case m.state == nil:
 		return nil
 	}
-	return try(m.check)
+	return try(m.state.Check)
 }
 
 // Remember says that *state is all that a stage remembers. A checkpoint saves it
@@ -34,19 +35,13 @@ func (m *Memory) verify() error {
 // was wired with: that is for settings and scratch space. A type with MarshalBinary and
 // UnmarshalBinary is saved by them. What would not behave the same after a restart, such
 // as a function with no such tag, is a wiring error or fails the checkpoint.
-func Remember[S any](state *S) Memory {
-	if state == nil {
+func Remember[S any](state *S) Memory { return remember(state) }
+
+func remember(state any) Memory {
+	if reflect.ValueOf(state).IsNil() {
 		return CannotResume("stage.Remember was given a nil pointer")
 	}
-	initial := sync.OnceValue(func() *codec.Initial { return codec.Survey(state) }) // Run checks first
-	return Memory{
-		declared: true,
-		check:    func() error { return codec.CheckState(state, initial()) },
-		layout:   codec.Layout[S],
-		save:     func(buf []byte) ([]byte, error) { return codec.AppendState(buf, state, initial()) },
-		load:     func(data []byte) error { return codec.UnmarshalState(data, state, initial()) },
-		sum:      func() uint32 { return codec.Footprint(state) },
-	}
+	return Memory{declared: true, state: codec.NewVariable(state)}
 }
 
 // Stateless says that a stage remembers nothing. Of a source it says that each
@@ -56,7 +51,7 @@ func Stateless() Memory { return Memory{declared: true} }
 // CannotResume makes a stage a wiring error under [Checkpoints], and harmless
 // without. The reason should name the remedy.
 func CannotResume(reason string) Memory {
-	return Memory{declared: true, check: func() error { return errors.New(reason) }}
+	return Memory{declared: true, refusal: cmp.Or(reason, "it cannot resume")}
 }
 
 // Commit lets a sink act at each checkpoint, as a database does in a two-phase

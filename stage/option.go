@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/braid/braid/stage/internal/sizing"
 )
 
 // Option configures a [Pipeline].
@@ -24,10 +26,7 @@ type settings struct {
 
 	// These follow from the graph.
 	sizedByHand bool
-	edgeTime    time.Duration // an edge's budget; see pace
-	edgeBytes   int
-	firstBatch  int
-	cautious    bool // an edge grows no faster than those below it
+	everyEdge   sizing.Policy // what all edges have in common
 }
 
 // check reports options that do not suit each other.
@@ -45,12 +44,17 @@ const (
 	defaultLimit     = 1 << 24
 	defaultHeartbeat = 100 * time.Millisecond
 
-	// By default an edge holds up to batchesPerEdge batches of maxBatch events. In a
+	// By default an edge holds up to four batches of maxBatch events. In a
 	// large graph batches shrink, so that all edges hold about eventBudget.
-	maxBatch       = 8192
-	minBatch       = 64
-	batchesPerEdge = 4
-	eventBudget    = 1 << 21
+	maxBatch    = 8192
+	minBatch    = 64
+	eventBudget = 1 << 21
+
+	// All edges along the longest path together hold about this much work, and this
+	// many bytes. Each gets an equal share.
+	pathTime    = 200 * time.Millisecond
+	pathBytes   = 64 << 20
+	minEdgeTime = 2 * time.Millisecond
 )
 
 func positive[N int | time.Duration](name string, n N, set func(*settings)) Option {

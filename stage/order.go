@@ -2,6 +2,7 @@ package stage
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
@@ -31,7 +32,7 @@ func (e *OrderError) Error() string {
 }
 
 // admit puts an event in order, or finds it late. The caller holds e.mu.
-func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
+func (e *emitter) admit(at event.Index, v unsafe.Pointer) (late bool, err error) {
 	c := &e.config
 	row := e.offered
 	e.offered++
@@ -61,7 +62,7 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 		if !c.Late.tolerate {
 			return false, e.fail(&OrderError{row, c.Kind, at, high, e.mark})
 		}
-		e.node.late.Add(1)
+		e.lateCount.Add(1)
 		// Only a jump from ExpectFrom can come before there is a watermark to stamp it at.
 		if e.mark == nothing && (c.Late.keep || e.late.port != nil) {
 			e.raise(offset.Clamp(e.high, -int64(c.Lateness)))
@@ -86,14 +87,14 @@ func (e *Emitter[T]) admit(at event.Index, v T) (late bool, err error) {
 
 // wild reports whether at jumps too far ahead. On a live feed of times, the
 // sender's clock runs on while it is silent or held back, which is no jump.
-func (e *Emitter[T]) wild(at event.Index) bool {
+func (e *emitter) wild(at event.Index) bool {
 	jump := int64(e.config.MaxJump)
 	return jump > 0 && e.seen && at > offset.Clamp(offset.Clamp(e.lead, e.elapsed()), jump)
 }
 
 // elapsed returns the time since the source first ran where a jump bound moves
 // with it, and otherwise 0.
-func (e *Emitter[T]) elapsed() int64 {
+func (e *emitter) elapsed() int64 {
 	if c := &e.config; c.MaxJump == 0 || c.Stored || c.Kind != event.Times {
 		return 0
 	}
@@ -101,7 +102,7 @@ func (e *Emitter[T]) elapsed() int64 {
 }
 
 // expect makes ExpectFrom the highest index, unless there is a higher one.
-func (e *Emitter[T]) expect() {
+func (e *emitter) expect() {
 	from := e.config.ExpectFrom
 	if from != nil && (!e.seen || *from > e.high) {
 		e.seen, e.high, e.waited = true, *from, 0
@@ -109,16 +110,22 @@ func (e *Emitter[T]) expect() {
 	}
 }
 
-func (e *Emitter[T]) release(at event.Index, v T) {
-	if e.leading != nil {
+func (e *emitter) release(at event.Index, v unsafe.Pointer) {
+	if e.leading.Len() > 0 {
 		e.releaseLeading(at)
 	}
-	e.ready.Index, e.ready.Values = append(e.ready.Index, max(at, e.floor)), append(e.ready.Values, v)
+	e.ready.Push(max(at, e.floor), v)
+}
+
+// releaseHeld releases the first of the events that are held.
+func (e *emitter) releaseHeld() {
+	e.release(e.held.First())
+	e.held.Drop()
 }
 
 // raise moves the watermark up, and releases the held events that it reaches.
-func (e *Emitter[T]) raise(mark event.Index) {
+func (e *emitter) raise(mark event.Index) {
 	for e.mark = max(e.mark, mark); e.held.Due(e.mark); {
-		e.release(e.held.Pop())
+		e.releaseHeld()
 	}
 }

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // ErrStopped says that a stage is to end before its input does. An [Emitter]
@@ -31,7 +32,7 @@ type Pipeline struct {
 	nodes   []*node    // writers before their readers
 	begun   []*node    // those that were given an input, wired or not
 	named   map[string]int
-	pools   map[reflect.Type]any
+	pools   map[*untyped.Type]*pool
 	errs    []error
 	started bool
 	tooLate error         // a misuse that came when there was no context to cancel yet
@@ -190,7 +191,7 @@ func (p *Pipeline) start(ctx context.Context) error {
 	if err := p.keeper.open(); err != nil {
 		p.cancel(err)
 		for _, n := range p.nodes {
-			n.finished.Store(true)
+			n.now.Store(uint32(finished))
 		}
 		return p.closeAll(err)
 	}

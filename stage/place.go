@@ -3,6 +3,9 @@ package stage
 import (
 	"context"
 	"sync"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // Resumable is [Source] for events that can be read again from a position of
@@ -13,28 +16,29 @@ import (
 // held in its next call of the emitter or of [Place.Set].
 func Resumable[P, T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e *Emitter[T], place *Place[P]) error) Stream[T] {
 	place := new(Place[P])
-	c.State = Remember(&place.now)
-	e := newEmitter[T](c)
-	e.placed = true
-	place.node, place.note, place.awaitRoom = e.node, e.notePlace, e.awaitRoomIdly
-	e.node.spec = e.node.spec.needs(run != nil)
-	e.node.spec.Commit = Commit{Prepare: place.prepare, Done: place.done}
-	e.wire(p, func(ctx context.Context, e *Emitter[T]) error {
+	c.State = remember(&place.now)
+	e := &Emitter[T]{e: newEmitter(c, untyped.TypeOf[T](), run != nil)}
+	e.onLate, _ = c.Late.callback.(func(event.Event[T]))
+	place.of(e.e)
+	return Stream[T]{h: e.e.wire(p, func(ctx context.Context) error {
 		place.first = place.now
 		return run(ctx, e, place)
-	})
-	return Stream[T]{out: e.out}
+	})}
 }
 
 // Place is where a [Resumable] source has got to.
 type Place[P any] struct {
-	node            *node
-	note, awaitRoom func()
-
+	e                 *emitter
 	first, now, saved position[P]
 
 	mu      sync.Mutex // guards now and onSaved
 	onSaved func(P) error
+}
+
+// of makes p the place of a source.
+func (p *Place[P]) of(e *emitter) {
+	p.e, e.placed = e, true
+	e.node.spec.Commit = Commit{Prepare: p.prepare, Done: p.done}
 }
 
 type position[P any] struct {
@@ -44,7 +48,7 @@ type position[P any] struct {
 
 // Checkpointed reports whether the pipeline takes checkpoints. Without them a
 // source need not work out its position.
-func (p *Place[P]) Checkpointed() bool { return p.node.p.checkpointed() }
+func (p *Place[P]) Checkpointed() bool { return p.e.node.p.checkpointed() }
 
 // Restored returns the position from which this run is to go on, and false if it
 // starts afresh.
@@ -56,21 +60,29 @@ func (p *Place[P]) Restored() (P, bool) { return p.first.at, p.first.set }
 // Once a source has emitted, every checkpoint waits for its next Set. So call it
 // after each event or batch, and always before waiting for input.
 func (p *Place[P]) Set(at P) {
-	n := p.node
-	if !n.p.checkpointed() {
-		return
+	if p.Checkpointed() {
+		p.e.setPlace(func() {
+			p.mu.Lock()
+			p.now = position[P]{at, true}
+			p.mu.Unlock()
+		})
 	}
+}
+
+// setPlace calls set, after which the position accounts for every event so far.
+func (e *emitter) setPlace(set func()) {
+	n := e.node
 	n.enterGate()
-	p.mu.Lock()
-	p.now = position[P]{at, true}
-	p.mu.Unlock()
-	p.note()
+	set()
+	e.mu.Lock()
+	e.placedAt = e.offered
+	e.mu.Unlock()
 	n.leaveGate()
 	if now := n.p.keeper.suspendWhen; now != nil && now() {
 		n.p.Suspend()
 		<-n.ctx.Done()
 	}
-	p.awaitRoom() // a checkpoint may have hurried it past a full edge
+	e.awaitRoomIdly() // a checkpoint may have hurried it past a full edge
 }
 
 // OnSaved has f called with the position that each checkpoint holds, once that is
@@ -103,7 +115,7 @@ func (p *Place[P]) done(context.Context) error {
 
 // awaitRoomIdly waits for room as Emit does, so the time does not count as silence.
 // Unlike Emit it does not end a silence: a source that polls sets its place all along.
-func (e *Emitter[T]) awaitRoomIdly() {
+func (e *emitter) awaitRoomIdly() {
 	if e.jams != nil {
 		return
 	}
@@ -114,31 +126,14 @@ func (e *Emitter[T]) awaitRoomIdly() {
 	e.leave()
 }
 
-// notePlace records that the position accounts for every event so far.
-func (e *Emitter[T]) notePlace() {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.placedAt = e.offered
-}
-
 // pastItsPlace reports whether the source has emitted more than its position says. A
 // drain lets it get to the next, so that a later run can go on. The caller holds e.mu.
-func (e *Emitter[T]) pastItsPlace() bool {
+func (e *emitter) pastItsPlace() bool {
 	return e.placed && e.offered != e.placedAt && e.node.p.checkpointed()
 }
 
-// producer is the part of an Emitter that a checkpoint uses.
-type producer interface {
-	mutex() *sync.Mutex
-	hasPlace() bool
-	resume()
-}
-
-func (e *Emitter[T]) mutex() *sync.Mutex { return e.mu }
-func (e *Emitter[T]) hasPlace() bool     { return e.placed }
-
 // resume brings the emitter in line with the state that was loaded.
-func (e *Emitter[T]) resume() {
+func (e *emitter) resume() {
 	if known := e.out.known.Load(); known.settled && !e.settled {
 		e.config.Kind, e.config.Columns, e.settled = known.Kind, known.Columns, true
 	}

@@ -5,24 +5,28 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/braid/braid/stage/internal/sizing"
 )
 
 // plan settles the sizes, and what each stage must know of the graph.
 func (p *Pipeline) plan() {
 	p.settings.complete(p.nodes)
 	p.clock.period, p.clock.poll = p.settings.heartbeat, p.settings.heartbeat
-	p.findSinks()
+	p.findRoles()
 	markLoops(p.nodes)
+	sheds := make([]bool, len(p.nodes)) // it is, or reads from, a source that drops load
 	for _, n := range p.nodes {
 		n.ctx, n.cancel = context.WithCancel(p.ctx)
-		for _, l := range n.inputs {
-			n.sheds = n.sheds || l.from.node.sheds
-			l.planSize()
+		sheds[n.id] = n.source != nil && n.source.config.DropOldest > 0
+		for _, e := range n.inputs {
+			sheds[n.id] = sheds[n.id] || sheds[e.from.node.id]
+			e.planSize(sheds[e.from.node.id])
 		}
 		if p.checkpointed() && n.wake == nil {
 			n.wake = make(chan struct{}, 1)
 		}
-		if n.spec.Order == OneByOne && !n.skipped { // one that does not run gives no turns
+		if n.spec.Order == OneByOne && n.role != idleJoin { // one that does not run gives no turns
 			n.planTurns()
 		}
 	}
@@ -30,8 +34,8 @@ func (p *Pipeline) plan() {
 		for _, out := range n.outputs {
 			out.open()
 		}
-		if n.prepare != nil {
-			n.prepare()
+		if n.source != nil {
+			n.source.prepare()
 		}
 	}
 }
@@ -42,104 +46,126 @@ func (s *settings) complete(nodes []*node) {
 	depth := make([]int, len(nodes))
 	for _, n := range nodes {
 		edges += len(n.inputs)
-		for _, l := range n.inputs {
-			depth[n.id] = max(depth[n.id], depth[l.from.node.id]+1)
+		for _, e := range n.inputs {
+			depth[n.id] = max(depth[n.id], depth[e.from.node.id]+1)
 		}
 		deepest = max(deepest, depth[n.id])
 	}
 	s.sizedByHand = s.batch > 0 || s.capacity > 0
-	s.batch = cmp.Or(s.batch, min(max(eventBudget/batchesPerEdge/edges, minBatch), maxBatch))
+	s.batch = cmp.Or(s.batch, min(max(eventBudget/sizing.BatchesPerEdge/edges, minBatch), maxBatch))
 	s.limit = cmp.Or(s.limit, defaultLimit)
-	s.capacity = min(cmp.Or(s.capacity, batchesPerEdge*s.batch), s.limit)
+	s.capacity = min(cmp.Or(s.capacity, sizing.BatchesPerEdge*s.batch), s.limit)
 	s.heartbeat = cmp.Or(s.heartbeat, defaultHeartbeat)
 
-	s.edgeTime = max(pathTime/time.Duration(deepest), minEdgeTime)
-	s.edgeBytes = max(pathBytes/deepest, 1)
-	// News of a quick reader climbs one edge for each batch. In a very large graph
-	// that would take long, so batches start larger and edges grow independently.
-	s.firstBatch = min(max(edges/64, 1), s.batch, minBatch)
-	s.cautious = deepest <= 32
+	s.everyEdge = sizing.Policy{
+		Time: max(pathTime/time.Duration(deepest), minEdgeTime), Bytes: max(pathBytes/deepest, 1),
+		MaxBatch: s.batch, MaxCapacity: s.capacity, QueueLimit: s.limit,
+		// News of a quick reader climbs one edge for each batch. In a very large graph
+		// that would take long, so batches start larger and edges grow independently.
+		MinBatch: min(max(edges/64, 1), s.batch, minBatch), HoldsBack: deepest <= 32,
+	}
 }
 
-// planSize gives an edge its bounds and its first size.
-func (l *link) planSize() {
-	settings, s, reader := &l.to.p.settings, &l.size, l.to
-	s.maxCapacity, s.minBatch, s.maxBatch = settings.capacity, settings.firstBatch, settings.batch
+// planSize gives an edge its policy and its first size. Shed says that its events come
+// from a source that drops load.
+func (e *edge) planSize(shed bool) {
+	settings, reader := &e.to.p.settings, e.to
+	policy := settings.everyEdge
+	policy.Reader = reader.kindOfReader()
 	switch outputs := len(reader.outputs); {
-	case s.fixed > 0:
-		s.fixed = min(s.fixed, settings.limit)
-		s.maxBatch = min(s.maxBatch, max(s.fixed/batchesPerEdge, 1))
-		s.minBatch = s.maxBatch
-	case l.from.node.sheds:
+	case e.policy.Fixed > 0:
+		policy.Fixed = min(e.policy.Fixed, settings.limit)
+		policy.MaxBatch = min(policy.MaxBatch, max(policy.Fixed/sizing.BatchesPerEdge, 1))
+		policy.MinBatch = policy.MaxBatch
+	case shed:
 		// A deep queue would only hold the stale events that the source was asked to drop.
-		s.fixed, s.minBatch = 1, s.maxBatch
+		policy.Fixed, policy.MinBatch = 1, policy.MaxBatch
 	case settings.sizedByHand:
-		s.fixed, s.minBatch = settings.capacity, s.maxBatch
+		policy.Fixed, policy.MinBatch = settings.capacity, policy.MaxBatch
 	case outputs > minBatch:
 		// Each step sends a watermark to every output, so it must be worth that.
-		s.minBatch, s.maxBatch = outputs, max(s.maxBatch, 8*outputs)
-		s.maxCapacity = min(batchesPerEdge*s.maxBatch, settings.limit)
+		policy.MinBatch, policy.MaxBatch = outputs, max(policy.MaxBatch, 8*outputs)
+		policy.MaxCapacity = min(sizing.BatchesPerEdge*policy.MaxBatch, settings.limit)
 	}
-	s.minCapacity = min(2*s.minBatch-1, s.maxCapacity)
-	s.paced, s.strain = s.minCapacity, strain{load: 1}
-	awaitsTurn := reader.spec.Order.takesTurns() && l.input > 0
-	if awaitsTurn || reader.aside && l.from.node.sheds {
-		s.needed = settings.limit
+	e.policy, e.watch.next, e.size.measured = policy, policy.First(), policy.First()
+	awaitsTurn := reader.spec.Order.takesTurns() && e.input > 0
+	if awaitsTurn || policy.Reader == sizing.SideJoin && shed {
+		e.size.needed = settings.limit
 	}
-	l.resize()
+	e.resize()
 }
 
-// findSinks works out which stages lead to a sink, and what follows from that.
-func (p *Pipeline) findSinks() {
+func (n *node) kindOfReader() sizing.Reader {
+	switch {
+	case n.role == sideJoin || n.role == idleJoin:
+		return sizing.SideJoin
+	case len(n.inputs) > 1:
+		return sizing.Join
+	case len(n.outputs) > 0:
+		return sizing.Operator
+	case n.crew != nil:
+		return sizing.SinkWorkers
+	}
+	return sizing.Sink
+}
+
+// findRoles works out which stages lead to a sink, and what follows from that.
+func (p *Pipeline) findRoles() {
 	matters := make([]bool, len(p.nodes)) // it, or a stage that it feeds, has an effect
 	for _, n := range slices.Backward(p.nodes) {
 		if len(n.outputs) == 0 {
 			p.sinks.Add(1)
+			n.role = feedsSink
 		}
-		n.wanted = len(n.outputs) == 0
-		matters[n.id] = n.wanted || !n.spec.Pure
-		n.eachOutlink(func(l *link) {
-			n.wanted = n.wanted || l.to.wanted
-			matters[n.id] = matters[n.id] || matters[l.to.id]
+		matters[n.id] = n.role == feedsSink || !n.spec.Pure
+		n.eachOutEdge(func(e *edge) {
+			if e.to.role == feedsSink {
+				n.role = feedsSink
+			}
+			matters[n.id] = matters[n.id] || matters[e.to.id]
 		})
-		n.eachOutlink(func(l *link) {
-			if l.sustains() {
+		n.eachOutEdge(func(e *edge) {
+			if e.sustains() {
 				n.readers.Add(1)
 			}
 		})
 	}
-	belowWanted := make([]bool, len(p.nodes))
+	aside := make([]bool, len(p.nodes)) // it lies below a stage that feeds a sink
 	for _, n := range p.nodes {
-		for _, l := range n.inputs {
-			writer := l.from.node
-			belowWanted[n.id] = belowWanted[n.id] || writer.wanted || belowWanted[writer.id]
+		for _, e := range n.inputs {
+			writer := e.from.node
+			aside[n.id] = aside[n.id] || writer.role == feedsSink || aside[writer.id]
 		}
-		n.aside = len(n.inputs) > 1 && !n.wanted && belowWanted[n.id]
-		n.skipped = n.aside && !matters[n.id]
+		switch {
+		case len(n.inputs) < 2 || n.role == feedsSink || !aside[n.id]:
+		case matters[n.id]:
+			n.role = sideJoin
+		default:
+			n.role = idleJoin
+		}
 	}
 }
 
 // sustains reports whether the reader keeps the writer running. One that leads to
 // no sink does so only if no other reader leads to one.
-func (l *link) sustains() bool { return l.to.wanted || !l.from.node.wanted }
+func (e *edge) sustains() bool { return e.to.role == feedsSink || e.from.node.role != feedsSink }
 
 // planTurns makes the sources of each later input wait for that input's turn, if
 // nothing else depends on them.
 func (n *node) planTurns() {
-	n.turns = make([]chan struct{}, len(n.inputs))
-	for _, l := range n.inputs[1:] {
-		n.turns[l.input] = make(chan struct{})
-		for _, source := range l.privateSources() {
-			source.startsAfter = append(source.startsAfter, n.turns[l.input])
+	for _, e := range n.inputs[1:] {
+		e.turn = make(chan struct{})
+		for _, source := range e.privateSources() {
+			source.startsAfter = append(source.startsAfter, e.turn)
 		}
 	}
 }
 
 // privateSources returns the sources above an edge, unless a stage above it also
 // feeds something else. That reader would wait for them, perhaps for ever.
-func (l *link) privateSources() (sources []*node) {
-	above := map[*node]bool{l.from.node: true}
-	for todo := []*node{l.from.node}; len(todo) > 0; todo = todo[1:] {
+func (e *edge) privateSources() (sources []*emitter) {
+	above := map[*node]bool{e.from.node: true}
+	for todo := []*node{e.from.node}; len(todo) > 0; todo = todo[1:] {
 		for _, in := range todo[0].inputs {
 			if writer := in.from.node; !above[writer] {
 				above[writer] = true
@@ -149,9 +175,9 @@ func (l *link) privateSources() (sources []*node) {
 	}
 	shared := false
 	for n := range above {
-		n.eachOutlink(func(out *link) { shared = shared || out != l && !above[out.to] })
-		if len(n.inputs) == 0 {
-			sources = append(sources, n)
+		n.eachOutEdge(func(out *edge) { shared = shared || out != e && !above[out.to] })
+		if n.source != nil {
+			sources = append(sources, n.source)
 		}
 	}
 	if shared {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // Process makes a stage with one input and one output. It calls step for each
@@ -13,9 +14,9 @@ func Process[A, B any](from Stream[A], spec Spec,
 	step func(ctx context.Context, in event.Batch[A], out *Output[B]) error,
 	end func(out *Output[B]) error,
 ) Stream[B] {
-	s := New(spec.needs(step != nil))
+	s := New(spec)
 	in, out := In(s, from), Out[B](s)
-	s.Do(func(ctx context.Context) error { return step(ctx, in.Take(), out) },
+	s.doWith(step != nil, func(ctx context.Context) error { return step(ctx, in.Take(), out) },
 		func(context.Context) error {
 			if end == nil {
 				return nil
@@ -30,23 +31,34 @@ func Process[A, B any](from Stream[A], spec Spec,
 // sets every element of out without reading it: it may hold values that were
 // sent before. If f returns an error, none of out is sent.
 func Map[A, B any](from Stream[A], spec Spec, f func(ctx context.Context, in event.Batch[A], out []B) error) Stream[B] {
-	s := New(oneToOne(spec.needs(f != nil)))
-	in, out := In(s, from), Out[B](s)
-	s.Do(func(ctx context.Context) error {
-		b := in.Take()
-		if b.Len() == 0 {
+	return Stream[B]{h: mapBatches(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec, f != nil,
+		func(ctx context.Context, in untyped.Batch, out untyped.Slice) error {
+			return f(ctx, untyped.Events[A](in), untyped.Values[B](out))
+		})}
+}
+
+// mapBatches is Map from a type a to a type b.
+func mapBatches(from handle, a, b *untyped.Type, spec Spec, hasFunction bool, f func(context.Context, untyped.Batch, untyped.Slice) error) handle {
+	s := New(oneToOne(spec))
+	in, out := s.addInput(from, a), s.addOutput(b).port
+	s.doWith(hasFunction, func(ctx context.Context) error {
+		events := in.take()
+		if events.Len() == 0 {
 			return nil
 		}
-		p := parcel[B]{index: in.held.index, values: out.out.values.get(b.Len())}
+		p := parcel{Batch: events, index: in.held.index, values: out.values.get(events.Len())}
 		defer p.values.release()
-		p.Batch = event.Batch[B]{Index: b.Index, Values: p.values.data[:b.Len()], Watermark: b.Watermark}
-		if err := f(ctx, b, p.Values); err != nil {
+		p.Values = p.values.room.Range(0, events.Len())
+		if err := f(ctx, events, p.Values); err != nil {
 			return err
 		}
-		s.noteFull(&out.out.port, out.out.send(&p))
+		if err := s.check(); err != nil { // f may have stopped halfway
+			return err
+		}
+		s.noteFull(out, out.send(&p))
 		return nil
 	}, nil)
-	return out.Stream()
+	return handle{port: out}
 }
 
 // oneToOne completes the spec of a stage whose output is as long as its input.

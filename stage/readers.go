@@ -32,23 +32,23 @@ func (n *node) readersAreDone() bool {
 	below := make([]bool, len(n.p.nodes))
 	below[n.id] = true
 	for _, other := range n.p.nodes[n.id+1:] {
-		for _, l := range other.inputs {
-			below[other.id] = below[other.id] || below[l.from.node.id]
+		for _, e := range other.inputs {
+			below[other.id] = below[other.id] || below[e.from.node.id]
 		}
-		if !below[other.id] || other.finished.Load() || other.awaitsRun.Load() {
+		if !below[other.id] || other.phase() == finished || other.phase() == awaiting {
 			continue
 		}
-		l := other.waitsOn.Load()
-		if l == nil || l.to != other || !below[l.from.node.id] || !l.starves() {
+		e := other.waitsOn.Load()
+		if e == nil || e.to != other || !below[e.from.node.id] || !e.starves() {
 			return false
 		}
 	}
 	return true
 }
 
-// starves reports whether the reader waits on l and cannot go on.
-func (l *link) starves() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.blocks(l.to)
+// starves reports whether the reader waits on e and cannot go on.
+func (e *edge) starves() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.blocks(e.to)
 }

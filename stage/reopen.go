@@ -41,26 +41,26 @@ type probe struct {
 // planReopening decides about the sources that had ended, as far as it can without a probe.
 func (k *keeper) planReopening(drained bool) error {
 	r := &k.reopening
-	r.done = !slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over })
+	r.done = !slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over() })
 	var positioned []*node // live sources, for which a probe may have to wait
 	for _, n := range k.p.nodes {
-		if drained && n.over && n.cut && (n.closure == flushed || n.closure == unknownClosure) {
+		if drained && n.over() && n.ending == cutShort && (n.closure == flushed || n.closure == unknownClosure) {
 			return fmt.Errorf("a drain cut the job short, and %w: %s. %s", n.errFlushed(), startAfresh, suspendInstead)
 		}
-		if n.emitter == nil || !n.over {
+		if n.source == nil || !n.over() {
 			continue
 		}
-		feed := n.live && !n.emitter.hasPlace()
-		stoppedShort := n.closure == interrupted || n.closure != early && n.closure != intact && drained && (n.live || n.cut)
+		feed := n.live() && !n.source.placed
+		stoppedShort := n.closure == interrupted || n.closure != early && n.closure != intact && drained && (n.live() || n.ending == cutShort)
 		switch {
 		case !r.done && n.closure == unknownClosure:
 		case n.closure != early && feed, stoppedShort:
 			r.sources = append(r.sources, n)
-		case n.live && n.closure != early:
+		case n.live() && n.closure != early:
 			positioned = append(positioned, n)
-		case r.done && !n.live:
+		case r.done && !n.live():
 			r.probes = append(r.probes, n)
-		case !n.live && n.closure != early && !drained:
+		case !n.live() && n.closure != early && !drained:
 			if edges, _ := r.edgesBelow(n); len(edges) > 0 {
 				r.probes = append(r.probes, n)
 			}
@@ -80,7 +80,7 @@ func (k *keeper) planReopening(drained bool) error {
 	}
 	r.findings, r.decided = make(chan *node, len(r.probes)), make(chan struct{})
 	for _, n := range r.probes {
-		n.probe = new(probe)
+		n.source.probe = new(probe)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (k *keeper) planReopening(drained bool) error {
 // finishDrain resumes a run that died in a drain. If it cannot go on, it finishes the drain,
 // so that nothing in flight is lost, and then fails.
 func (k *keeper) finishDrain() {
-	released := slices.ContainsFunc(k.p.nodes, func(n *node) bool { return n.over && n.closure == unknownClosure })
+	released := slices.ContainsFunc(k.p.nodes, func(n *node) bool { return n.over() && n.closure == unknownClosure })
 	if !released {
 		k.reopening.refusal = k.planReopening(true)
 	}
@@ -101,27 +101,30 @@ func (k *keeper) finishDrain() {
 // still waiting then is waiting for more.
 const probePatience = 5 * time.Second
 
-// found tells the keeper what the probe of a source has found, unless it has been told.
-func (n *node) found(hasMore bool) {
-	n.probe.reported.Do(func() {
-		n.probe.hasMore = hasMore
-		n.p.keeper.reopening.findings <- n
+// probed reports whether the stage is a source that is asked whether it has more.
+func (n *node) probed() bool { return n.source != nil && n.source.probe != nil }
+
+// found tells the keeper what the source's probe has found, unless it has been told.
+func (e *emitter) found(hasMore bool) {
+	e.probe.reported.Do(func() {
+		e.probe.hasMore = hasMore
+		e.node.p.keeper.reopening.findings <- e.node
 	})
 }
 
 // report is found for the source's own goroutines, which then wait for the decision. It
 // does nothing if the source is not probed.
-func (n *node) report(hasMore bool) {
-	if n.probe != nil {
-		n.found(hasMore)
-		<-n.p.keeper.reopening.decided
+func (e *emitter) report(hasMore bool) {
+	if e.probe != nil {
+		e.found(hasMore)
+		e.node.p.awaitProbes()
 	}
 }
 
-// awaitProbes holds a stage back until the keeper has decided which stages run.
-func (n *node) awaitProbes() {
-	if k := n.p.keeper; k != nil && k.reopening.decided != nil && n.probe == nil {
-		<-k.reopening.decided
+// awaitProbes waits until the keeper has decided which stages run.
+func (p *Pipeline) awaitProbes() {
+	if p.keeper != nil && p.keeper.reopening.decided != nil {
+		<-p.keeper.reopening.decided
 	}
 }
 
@@ -139,13 +142,13 @@ func (k *keeper) finishProbes() {
 		select {
 		case <-silence.C:
 			for _, n := range r.probes {
-				if n.live {
-					n.found(true)
+				if n.live() {
+					n.source.found(true)
 				}
 			}
 		case n := <-r.findings:
 			left--
-			if n.probe.hasMore && n.closure != early {
+			if n.source.probe.hasMore && n.closure != early {
 				r.sources = append(r.sources, n)
 			}
 		case asked := <-k.requests: // no event has moved, so the checkpoint on disk is up to date
@@ -168,7 +171,7 @@ func (k *keeper) finishProbes() {
 		p.failed.Store(true)
 	}
 	for _, n := range r.probes {
-		if n.over {
+		if n.over() {
 			n.stop()
 		}
 	}
@@ -183,7 +186,7 @@ const (
 func (k *keeper) reopen() error {
 	r := &k.reopening
 	slices.SortFunc(r.sources, func(a, b *node) int { return a.id - b.id })
-	var edges []*link
+	var edges []*edge
 	for _, n := range r.sources {
 		below, err := r.edgesBelow(n)
 		if err != nil {
@@ -191,35 +194,39 @@ func (k *keeper) reopen() error {
 		}
 		edges = append(edges, below...)
 	}
-	for _, l := range edges {
-		l.from.node.reopen()
-		l.to.reopen()
-		l.cargo.reopen()
+	for _, e := range edges {
+		e.from.node.reopen()
+		e.to.reopen()
+		e.cursor.reopen()
 	}
 	for _, n := range r.sources {
 		if n.isUnread() {
 			n.reopen()
 		}
 	}
-	if slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over }) {
+	if slices.ContainsFunc(k.p.nodes, func(n *node) bool { return !n.over() }) {
 		k.complete = false
 		return nil
 	}
 	for _, n := range k.p.nodes {
-		if n.live && n.wanted && n.probe == nil {
+		if n.live() && n.role == feedsSink && !n.probed() {
 			return n.wrap(errors.New("it is live, but the stages that read it have finished for good, so this run would do nothing: " + startAfresh))
 		}
 	}
 	return nil
 }
 
-func (n *node) reopen() { n.over, n.cut, n.ending, n.closure = false, false, flowing, unknownClosure }
+func (n *node) reopen() {
+	if n.move(spent, ready) {
+		n.ending, n.closure = flowing, unknownClosure
+	}
+}
 
 func (n *node) whatIsNew() string {
 	switch {
-	case n.probe != nil && !n.live:
+	case n.probed() && !n.live():
 		return "it has more than when the job finished"
-	case n.closure == interrupted || n.cut:
+	case n.closure == interrupted || n.ending == cutShort:
 		return "a drain stopped it in an earlier run, and it has more"
 	}
 	return "it ended in an earlier run, and may have more"
@@ -227,9 +234,9 @@ func (n *node) whatIsNew() string {
 
 func (n *node) howToGoOn() string {
 	switch {
-	case n.probe != nil && !n.live:
+	case n.probed() && !n.live():
 		return "To go on as an input grows, follow it, and stop with Suspend"
-	case n.closure == interrupted || n.cut:
+	case n.closure == interrupted || n.ending == cutShort:
 		return suspendInstead
 	}
 	return "A feed that drops should fail the run, not end, and data that is the same in each run wants source.Slice or source.Seq"
@@ -237,12 +244,12 @@ func (n *node) howToGoOn() string {
 
 // isUnread reports whether the stage has no reader, as a sink has none.
 func (n *node) isUnread() bool {
-	return !slices.ContainsFunc(n.outputs, func(o *port) bool { return len(o.links) > 0 })
+	return !slices.ContainsFunc(n.outputs, func(o *port) bool { return len(o.edges) > 0 })
 }
 
 // edgesBelow returns the edges that must be opened again for more events of a source to
 // get as far as they are wanted, or why that would give wrong results.
-func (r *reopening) edgesBelow(source *node) (edges []*link, err error) {
+func (r *reopening) edgesBelow(source *node) (edges []*edge, err error) {
 	wanted := map[*node]bool{}
 	var visit func(n *node) bool
 	visit = func(n *node) bool {
@@ -250,17 +257,17 @@ func (r *reopening) edgesBelow(source *node) (edges []*link, err error) {
 			return known
 		}
 		wanted[n] = n.isUnread()
-		n.eachOutlink(func(l *link) {
-			reader := l.to
+		n.eachOutEdge(func(e *edge) {
+			reader := e.to
 			// The end of a history is the signal for what follows it, and no loss.
-			hadItsTurn := !r.done && source.closure == intact && reader.spec.Order.takesTurns() && l.input < len(reader.inputs)-1
-			unwanted := reader.over && reader.closure != flushed && (reader.closure == early || !visit(reader))
-			if hadItsTurn || reader.skipped || unwanted {
+			hadItsTurn := !r.done && source.closure == intact && reader.spec.Order.takesTurns() && e.input < len(reader.inputs)-1
+			unwanted := reader.over() && reader.closure != flushed && (reader.closure == early || !visit(reader))
+			if hadItsTurn || reader.role == idleJoin || unwanted {
 				return
 			}
-			wanted[n], edges = true, append(edges, l)
+			wanted[n], edges = true, append(edges, e)
 			if err == nil {
-				err = l.checkReopening()
+				err = e.checkReopening()
 			}
 		})
 		return wanted[n]
@@ -272,12 +279,12 @@ func (r *reopening) edgesBelow(source *node) (edges []*link, err error) {
 }
 
 // checkReopening reports why the reader of an edge could not take more from it.
-func (l *link) checkReopening() error {
-	reader, c := l.to, l.cargo.view()
-	silent := reader.spec.EndIsSilence && l.from.info().Kind != event.Positional
+func (e *edge) checkReopening() error {
+	reader, c := e.to, e.cursor
+	silent := reader.spec.EndIsSilence && e.from.info().Kind != event.Positional
 	switch {
-	case reader.over && reader.closure == intact && (silent || !reader.spec.EndIsSilence):
-	case reader.over:
+	case reader.over() && reader.closure == intact && (silent || !reader.spec.EndIsSilence):
+	case reader.over():
 		return reader.errFlushed()
 	case c.ending == flowing || !c.stage.stepwise: // it has not seen the end, or does not mind
 	case !silent || c.ending == cutShort || c.stage.allEnded():
@@ -287,15 +294,15 @@ func (l *link) checkReopening() error {
 }
 
 func (n *node) errFlushed() error {
-	if n.closure == unknownClosure && n.over {
+	if n.closure == unknownClosure && n.over() {
 		return fmt.Errorf("the checkpoint is of an earlier release, which did not record what %s did at the end", n.label())
 	}
 	return fmt.Errorf("%s has acted on the end of its input, so to go on would give other results than an unbroken run", n.label())
 }
 
 // reopen lets events come again on an input that had ended.
-func (in *Input[T]) reopen() {
-	c, e := &in.c, in.edge
+func (c *cursor) reopen() {
+	e := c.edge
 	if c.ending != flowing && c.stage.spec.EndIsSilence {
 		c.stage.reopenedAfter()
 		c.mark, c.reopened = max(c.mark, c.stage.floor), true
@@ -306,7 +313,7 @@ func (in *Input[T]) reopen() {
 	e.ending = flowing
 	if e.closed && !e.left {
 		closed := e.next
-		e.next, e.closed = make(chan parcel[T], 1), false
+		e.next, e.closed = make(chan parcel, 1), false
 		for p := range closed {
 			e.next <- p
 		}

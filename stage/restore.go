@@ -1,13 +1,10 @@
 package stage
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/internal/checkpoints/image"
 	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
@@ -15,182 +12,157 @@ import (
 // has changed since.
 func (k *keeper) restore(file *vault.File) (changed bool, err error) {
 	p := k.p
-	m, err := readImage(file.Sections)
+	m, err := image.Read(file.Sections)
 	if err != nil {
 		return false, err
 	}
-	heirs := make([]heir, len(k.members))
-	difference := k.firstDifference(m)
-	switch {
-	case difference == nil:
-		for i := range heirs {
-			heirs[i] = heir{record: &m.stages[i], keeps: true}
-		}
-	case p.settings.allowChanges:
-		if heirs, err = k.findHeirs(m); err != nil {
-			return false, err
-		}
-	default:
-		return false, fmt.Errorf("it is of a different pipeline: %w: undo the change, "+
-			"keep the named stages with stage.AllowChanges, or remove the folder to start afresh", difference)
+	heirs, changed, err := k.match(m)
+	if err != nil {
+		return false, err
 	}
-
-	p.clock.floor, p.resumedFrom = m.floor, m.taken.Time()
+	p.clock.floor, p.resumedFrom = m.Floor, m.Taken.Time()
 	for i, n := range k.members {
-		if err := try(func() error { return n.inherit(heirs[i], difference != nil, m.draining) }); err != nil {
+		if err := try(func() error { return n.inherit(heirs[i], changed, m.Draining) }); err != nil {
 			return false, n.wrap(err)
 		}
 	}
 	for _, n := range p.nodes {
-		if n.emitter != nil && n.restored {
-			n.emitter.resume() // it may send, so its readers come first
+		if n.source != nil && n.restored {
+			n.source.resume() // it may send, so its readers come first
 		}
 	}
 	k.note(m, file.Size, 0)
-	if m.draining && !k.complete && difference == nil {
+	if m.Draining && !k.complete && !changed {
 		k.finishDrain()
 		return false, nil
 	}
-	return difference != nil, k.planReopening(m.draining)
+	return changed, k.planReopening(m.Draining)
 }
 
-// heir says what a stage takes from a checkpoint: nothing if the record is nil, and
-// otherwise its queues and watermarks.
-type heir struct {
-	*record
-	keeps bool // and its state too
+// match says what each stage takes from an image.
+func (k *keeper) match(m *image.Image) (heirs []image.Heir, changed bool, err error) {
+	var outlines []image.Stage
+	for _, n := range k.members {
+		outlines = append(outlines, n.outline())
+	}
+	difference := m.Difference(outlines, func(i int) string { return k.members[i].label() })
+	switch {
+	case difference == nil:
+		for i := range m.Stages {
+			heirs = append(heirs, image.Heir{Stage: &m.Stages[i], Keeps: true})
+		}
+		return heirs, false, nil
+	case k.p.settings.allowChanges:
+		heirs, err = m.Heirs(outlines)
+		return heirs, true, err
+	}
+	return nil, true, fmt.Errorf("it is of a different pipeline: %w: undo the change, "+
+		"keep the named stages with stage.AllowChanges, or remove the folder to start afresh", difference)
 }
 
 // inherit loads what the stage takes from a checkpoint. Its writers have had their
 // turn.
-func (n *node) inherit(h heir, changed, drained bool) error {
+func (n *node) inherit(h image.Heir, changed, drained bool) error {
 	// Its sources may have learnt their kind from the checkpoint. But a description may
 	// also rest on the stage's own state, so the saved one stands, and a stage that had
 	// none yet makes it when it begins.
 	asSaved := n.provisional && !changed
-	if n.provisional && (!asSaved || len(h.outputs) == 0 || h.outputs[0].settled) {
+	if n.provisional && (!asSaved || len(h.Outputs) == 0 || h.Outputs[0].Settled) {
 		if err := n.describe(); err != nil {
 			return err
 		}
 	}
-	if h.record == nil {
+	if h.Stage == nil {
 		return nil
 	}
-	if err := n.loadOwn(h.record); err != nil {
+	if err := n.loadOwn(h.Stage); err != nil {
 		return err
 	}
-	if h.keeps {
-		if err := n.loadState(h.record); err != nil {
+	if h.Keeps {
+		if err := n.loadState(h.Stage); err != nil {
 			return err
 		}
-		n.over = h.ending != flowing
 	}
-	for i, l := range n.inputs {
-		writer := l.from.node
-		if changed && !writer.over {
-			n.over = false // there is more for it to do
+	over := h.Keeps && h.Ending != flowing
+	for i, e := range n.inputs {
+		writer := e.from.node
+		if changed && !writer.over() {
+			over = false // there is more for it to do
 		}
-		if err := l.cargo.load(&h.inputs[i], writer.over); err != nil {
+		if err := e.cursor.load(&h.Inputs[i], writer.over()); err != nil {
 			return fmt.Errorf("the events of input %d: %w", i, err)
 		}
 	}
-	if n.over {
-		n.ending, n.cut, n.closure = h.ending, h.ending == cutShort, h.closure
-		if n.closure == unknownClosure && n.cut && !drained { // only its readers can have cut it short
+	if over {
+		n.move(ready, spent)
+		n.ending, n.closure = h.Ending, h.Closure
+		if n.closure == unknownClosure && n.ending == cutShort && !drained { // only its readers can have cut it short
 			n.closure = early
 		}
 	}
 	for i, o := range n.outputs {
-		o.restore(&h.outputs[i], asSaved)
+		o.restore(&h.Outputs[i], asSaved)
 	}
 	return nil
 }
 
 // loadOwn loads what the runtime remembered for the stage. For a crew that is its
 // jobs, which are events on their way, so even one that starts empty takes them over.
-func (n *node) loadOwn(r *record) error {
-	if len(r.own) == 0 {
-		return nil
-	}
+func (n *node) loadOwn(r *image.Stage) error {
 	operator, _, _ := strings.Cut(n.spec.Name, "(")
-	saved, _, _ := strings.Cut(r.name, "(")
-	if n.own.load == nil || operator != saved {
-		return fmt.Errorf("it stands in the place of %s, whose unfinished calls it cannot take over: "+
-			"suspend the old pipeline when that stage is idle", r.name)
-	}
-	return n.own.load(r.own)
-}
-
-func (n *node) loadState(r *record) error {
-	n.restored = true
-	n.late.Store(r.late)
-	n.dropped.Store(r.dropped)
-	if n.spec.State.load != nil {
-		return n.spec.State.load(r.state)
-	}
-	return nil
-}
-
-func (p *port) restore(r *outputRecord, asSaved bool) {
-	p.sent.Store(r.sent)
-	p.mark.Store(int64(r.mark))
-	if r.settled && (asSaved || !p.known.Load().settled) {
-		p.known.Store(&knowledge{Info{Kind: r.kind, Columns: r.columns, Bars: r.bars, StartStamped: r.startStamped}, true})
-	}
-}
-
-// firstDifference compares the pipeline with the one in an image.
-func (k *keeper) firstDifference(m *image) error {
-	for i, n := range k.members {
-		if i == len(m.stages) {
-			return fmt.Errorf("stage %d, %s, is new", i+1, n.label())
-		}
-		now, saved := n.outline(), &m.stages[i]
-		err := now.differsFrom(saved)
-		if err == nil && !slices.EqualFunc(now.inputs, saved.inputs, sameWriter) {
-			err = errors.New("it reads other streams than it did")
-		}
-		if err != nil {
-			return fmt.Errorf("stage %d, %s: %w", i+1, n.label(), err)
-		}
-	}
-	if n := len(k.members); n < len(m.stages) {
-		return fmt.Errorf("stage %d, %s, is gone", n+1, m.stages[n].name)
-	}
-	return nil
-}
-
-func sameWriter(a, b inputRecord) bool { return a.writer == b.writer && a.output == b.output }
-
-// differsFrom compares two stages, but not what they read from. A stage may gain or
-// lose its name, so that it can be named ahead of a change.
-func (r *record) differsFrom(saved *record) error {
+	saved, _, _ := strings.Cut(r.Name, "(")
 	switch {
-	case r.name != saved.name || r.guest != saved.guest:
-		return fmt.Errorf("it was %s", saved.name)
-	case r.given != saved.given && r.given != "" && saved.given != "":
-		return fmt.Errorf("it was named %q", saved.given)
-	case r.params != saved.params:
-		return fmt.Errorf("its parameters are %.200q, and were %.200q", r.params, saved.params)
-	case !codec.Fits(saved.layout, r.layout):
-		return fmt.Errorf("its state is %.200s, and was %.200s", cmp.Or(r.layout, "nothing"), cmp.Or(saved.layout, "nothing"))
+	case len(r.Own) == 0:
+		return nil
+	case operator == saved && n.source != nil:
+		return n.source.load(r.Own)
+	case operator == saved && n.crew != nil:
+		return n.crew.load(r.Own)
 	}
-	return r.typesDifferFrom(saved)
+	return fmt.Errorf("it stands in the place of %s, whose unfinished calls it cannot take over: "+
+		"suspend the old pipeline when that stage is idle", r.Name)
 }
 
-func (r *record) typesDifferFrom(saved *record) error {
-	if len(r.inputs) != len(saved.inputs) || len(r.outputs) != len(saved.outputs) {
-		return fmt.Errorf("it had %d inputs and %d outputs", len(saved.inputs), len(saved.outputs))
+func (n *node) loadState(r *image.Stage) error {
+	n.restored = true
+	if n.source != nil {
+		n.source.lateCount.Store(r.Late)
+		n.source.dropped.Store(r.Dropped)
 	}
-	for i, in := range r.inputs {
-		if was := saved.inputs[i]; !codec.Fits(was.layout, in.layout) {
-			return fmt.Errorf("the values of input %d are %.200s, and were %.200s", i, in.layout, was.layout)
-		}
-	}
-	for i, out := range r.outputs {
-		if was := saved.outputs[i]; !codec.Fits(was.layout, out.layout) {
-			return fmt.Errorf("it gives a %s, saved as %.200s, and gave a %s, saved as %.200s", out.typ, out.layout, was.typ, was.layout)
-		}
+	if state := n.spec.State.state; state != nil {
+		return state.Load(r.Layout, r.State)
 	}
 	return nil
+}
+
+// load puts the saved events in hand and on the edge.
+func (c *cursor) load(r *image.Input, writerIsOver bool) error {
+	hand, queued, err := r.GetEvents(c.from.typ)
+	if err != nil {
+		return err
+	}
+	c.held, c.index, c.mark = parcel{Batch: hand}, hand.Index, r.ReadMark
+
+	e := c.edge
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.taken, e.events, e.mark = r.Taken, queued.Len(), r.SentMark
+	for more := queued.Len() > 0 || r.SentMark > r.ReadMark; more; more = queued.Len() > 0 {
+		var p parcel
+		p.Batch, queued = queued.Cut(min(queued.Len(), e.policy.MaxBatch))
+		e.push(p)
+	}
+	if writerIsOver {
+		c.ending, e.ending = r.ReadEnding, r.SentEnding
+		e.refill()
+	}
+	return nil
+}
+
+func (p *port) restore(r *image.Output, asSaved bool) {
+	p.sent.Store(r.Sent)
+	p.mark.Store(int64(r.Mark))
+	if r.Settled && (asSaved || !p.known.Load().settled) {
+		p.known.Store(&knowledge{Info{Kind: r.Kind, Columns: r.Columns, Bars: r.Bars, StartStamped: r.StartStamped}, true})
+	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // shedding is the state of a source whose producer must not block. A second
@@ -19,27 +20,28 @@ type shedding struct {
 }
 
 // spare keeps n of the ready events, from the first on, from being dropped.
-func (e *Emitter[T]) spare(first, n int) {
+func (e *emitter) spare(first, n int) {
 	for i := range n {
 		e.spared.Push(e.popped + int64(e.waiting.Len()+first+i))
 	}
 }
 
 // dropOldest makes room among the waiting events. One that is spared is sent instead.
-func (e *Emitter[T]) dropOldest() {
-	ev := e.waiting.Pop()
+func (e *emitter) dropOldest() {
 	if e.spared.Len() > 0 && *e.spared.At(0) == e.popped {
 		e.spared.Pop()
-		e.send(event.Batch[T]{Index: []event.Index{ev.Index}, Values: []T{ev.Value}, Watermark: ev.Index})
+		at := e.waiting.Index(0)
+		e.send(untyped.Batch{Index: []event.Index{at}, Values: e.out.typ.Slice(e.waiting.Value(0), 1), Watermark: at})
 	} else {
-		e.node.dropped.Add(1)
+		e.dropped.Add(1)
 	}
+	e.waiting.Drop()
 	e.popped++
 }
 
 // shed sends b, or keeps its events while the pipeline is full. The caller
 // holds e.mu.
-func (e *Emitter[T]) shed(b event.Batch[T]) {
+func (e *emitter) shed(b untyped.Batch) {
 	if !e.jammed {
 		e.jammed = e.send(b)
 		if e.jammed {
@@ -47,19 +49,19 @@ func (e *Emitter[T]) shed(b event.Batch[T]) {
 		}
 		return
 	}
-	for ev := range b.All() {
+	for i, at := range b.Index {
 		if e.waiting.Len() >= e.config.DropOldest {
 			e.dropOldest()
 		}
-		e.waiting.Push(ev)
+		e.waiting.Push(at, b.Values.At(i))
 	}
 	if e.waiting.Len() > 0 {
-		b.Watermark = e.waiting.At(0).Index
+		b.Watermark = e.waiting.Index(0)
 	}
-	e.send(event.Batch[T]{Watermark: b.Watermark})
+	e.send(untyped.Batch{Watermark: b.Watermark})
 }
 
-func (e *Emitter[T]) callPump() {
+func (e *emitter) callPump() {
 	select {
 	case e.jams <- struct{}{}:
 	default: // it has been called already
@@ -67,13 +69,13 @@ func (e *Emitter[T]) callPump() {
 }
 
 // unshed sends the events that were waiting. The caller holds e.mu.
-func (e *Emitter[T]) unshed() {
+func (e *emitter) unshed() {
 	if !e.jammed && e.waiting.Len() == 0 {
 		return
 	}
 	for e.waiting.Len() > 0 {
-		ev := e.waiting.Pop()
-		e.ready.Index, e.ready.Values = append(e.ready.Index, ev.Index), append(e.ready.Values, ev.Value)
+		e.ready.Push(e.waiting.Index(0), e.waiting.Value(0))
+		e.waiting.Drop()
 	}
 	e.jammed, e.spared = false, queue.FIFO[int64]{}
 	e.publish()
@@ -81,7 +83,7 @@ func (e *Emitter[T]) unshed() {
 
 // startPump starts the pump, if the source has one, and returns the function
 // that ends it.
-func (e *Emitter[T]) startPump() (stop func()) {
+func (e *emitter) startPump() (stop func()) {
 	if e.jams == nil {
 		return func() {}
 	}

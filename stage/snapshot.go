@@ -11,13 +11,27 @@ import (
 
 // gauges are what a stage shows of itself to other goroutines.
 type gauges struct {
-	waitsOn       atomic.Pointer[link]
-	calling       atomic.Pointer[time.Duration] // when the oldest unfinished call of a worker began
-	awaitsRun     atomic.Bool
-	finished      atomic.Bool
-	moved         atomic.Int64 // when it last got on, on the pipeline's clock
-	late, dropped atomic.Int64
-	read, total   atomic.Int64
+	waitsOn atomic.Pointer[edge]
+	moved   atomic.Int64 // when it last got on, on the pipeline's clock
+	waited  atomic.Int64 // the time that it has spent waiting for other stages
+}
+
+// busy returns the time up to now in which the stage was not waiting for others.
+func (n *node) busy(now time.Duration) time.Duration { return now - time.Duration(n.waited.Load()) }
+
+// endWait accounts for a wait, and returns the time.
+func (n *node) endWait(began time.Duration) time.Duration {
+	now := n.touch()
+	n.waited.Add(int64(now - began))
+	return now
+}
+
+// callBegan returns when the oldest unfinished call of the stage's workers began, or nil.
+func (n *node) callBegan() *time.Duration {
+	if n.crew == nil {
+		return nil
+	}
+	return n.crew.calling.Load()
 }
 
 // touch notes that the stage has got on, and returns the time.
@@ -100,27 +114,17 @@ func (p *Pipeline) Snapshot() Snapshot {
 	return s
 }
 
-// Stats describes the stage that makes s.
-func (s Stream[T]) Stats() Stats {
-	if s.out == nil || s.out.node.p == nil {
-		return Stats{State: NotStarted}
-	}
-	n := s.out.node
-	n.p.mu.Lock()
-	defer n.p.mu.Unlock()
-	stats, _ := n.stats()
-	return stats
-}
-
 // stats also returns the edge that the stage waits on. The caller holds p.mu.
-func (n *node) stats() (Stats, *link) {
-	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing, Checkpoint: n.p.lastCheckpoint,
-		Late: n.late.Load(), Dropped: n.dropped.Load(), Read: n.read.Load(), Total: n.total.Load()}
-	for _, l := range n.inputs {
-		l.mu.Lock()
-		s.In, s.Queued, s.MaxQueued = s.In+l.taken, s.Queued+l.events, max(s.MaxQueued, l.deepest)
-		s.Watermark, s.Kind = l.mark, l.from.info().Kind
-		l.mu.Unlock()
+func (n *node) stats() (Stats, *edge) {
+	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing, Checkpoint: n.p.lastCheckpoint}
+	if source := n.source; source != nil {
+		s.Late, s.Dropped, s.Read, s.Total = source.lateCount.Load(), source.dropped.Load(), source.read.Load(), source.total.Load()
+	}
+	for _, e := range n.inputs {
+		e.mu.Lock()
+		s.In, s.Queued, s.MaxQueued = s.In+e.taken, s.Queued+e.events, max(s.MaxQueued, e.deepest)
+		s.Watermark, s.Kind = e.mark, e.from.info().Kind
+		e.mu.Unlock()
 	}
 	for _, o := range n.outputs {
 		s.Out, s.Watermark, s.Kind = s.Out+o.sent.Load(), o.watermark(), o.info().Kind
@@ -129,24 +133,24 @@ func (n *node) stats() (Stats, *link) {
 		return s, nil
 	}
 	s.For = max(0, n.p.clock.elapsed()-time.Duration(n.moved.Load()))
-	l := n.waitsOn.Load()
-	if began := n.calling.Load(); began != nil && !n.finished.Load() && (l == nil || l.to == n) {
-		s.For, l = n.p.clock.elapsed()-*began, nil
+	e, now := n.waitsOn.Load(), n.phase()
+	if began := n.callBegan(); began != nil && now != finished && (e == nil || e.to == n) {
+		s.For, e = n.p.clock.elapsed()-*began, nil
 	}
 	switch {
-	case n.finished.Load() || n.awaitsRun.Load():
-		s.State, l = Finished, nil
-	case l == nil:
+	case now == finished || now == awaiting:
+		s.State, e = Finished, nil
+	case e == nil:
 		s.State = Working
-	case l.to == n:
+	case e.to == n:
 		s.State = Waiting
 	default:
 		s.State = HeldBack
 	}
-	if l != nil {
-		s.Peer, s.Input = l.across(n).label(), l.input
+	if e != nil {
+		s.Peer, s.Input = e.across(n).label(), e.input
 	}
-	return s, l
+	return s, e
 }
 
 // LogValue returns one group for each stage.

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync"
 	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // SourceConfig describes a source. The options of package source set its
@@ -69,53 +72,69 @@ type SourceConfig struct {
 // finished, and, with the cause [ErrStopped], on a drain or a suspend. Then run should return
 // nil, the context's error or the emitter's; none of these fails the run.
 func Source[T any](p *Pipeline, c SourceConfig, run func(ctx context.Context, e *Emitter[T]) error) Stream[T] {
-	e := newEmitter[T](c)
-	e.wire(p, run)
-	return Stream[T]{out: e.out}
+	e := &Emitter[T]{e: newEmitter(c, untyped.TypeOf[T](), run != nil)}
+	e.onLate, _ = c.Late.callback.(func(event.Event[T]))
+	return Stream[T]{h: e.e.wire(p, func(ctx context.Context) error { return run(ctx, e) })}
 }
 
-func newEmitter[T any](c SourceConfig) *Emitter[T] {
+func newEmitter(c SourceConfig, typ *untyped.Type, hasFunction bool) *emitter {
 	if c.OnArrival {
 		c.Kind = event.Times
 	}
 	c.Stored = c.Stored && !c.OnArrival && c.IdleTimeout == 0 && c.DropOldest == 0
-	n := &node{sheds: c.DropOldest > 0, live: !c.Stored, wired: true}
-	e := &Emitter[T]{node: n, config: c, out: newOutlet[T](n), mu: new(sync.Mutex), turnstile: make(chan struct{}, 1)}
-	e.mark, e.floor = nothing, nothing
-	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params()}
-	n.emitter, n.own = e, Remember(&e.ordering)
+	n := new(node)
+	e := &emitter{node: n, config: c, out: newPort(n, typ), mu: new(sync.Mutex), turnstile: make(chan struct{}, 1)}
+	e.offering, e.ready = typ.Make(1), untyped.NewBuffer(typ)
+	e.ordering = ordering{mark: nothing, floor: nothing, held: queue.NewTimeline(typ), waiting: queue.NewEvents(typ)}
+	n.source = e
+	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params()}.needs(hasFunction)
 	if c.DropOldest > 0 {
 		e.jams = make(chan struct{}, 1)
 	}
-	_, rows := any(*new(T)).(event.Row)
+	rows := typ.Reflect == reflect.TypeFor[event.Row]()
 	e.settled = c.Kind != event.Unknown && (!rows || c.Columns != nil)
 	e.out.known.Store(&knowledge{c.info(), e.settled})
 	return e
 }
 
-// wire adds the source to p.
-func (e *Emitter[T]) wire(p *Pipeline, run func(context.Context, *Emitter[T]) error) {
+// wire adds the source to p, and returns its stream.
+func (e *emitter) wire(p *Pipeline, run func(context.Context) error) handle {
 	n := e.node
-	n.spec = n.spec.needs(run != nil)
-	var ctx context.Context
-	n.prepare = func() {
-		ctx, n.onDrain = context.WithCancelCause(n.ctx)
-		e.epoch = p.clock.now()
-		e.expect()
-		e.joinClock(&p.clock)
-	}
 	n.run = func(context.Context) error {
 		if p.draining.Load() {
-			n.onDrain(ErrStopped)
+			e.interrupt(ErrStopped)
 		}
 		defer e.startPump()()
-		return e.finish(e.produce(ctx, run))
+		return e.finish(e.produce(run))
 	}
+	n.move(wiring, ready)
 	p.add(n)
+	return handle{port: e.out}
+}
+
+// prepare readies the source, before any stage starts.
+func (e *emitter) prepare() {
+	clock := &e.node.p.clock
+	e.ctx, e.interrupt = context.WithCancelCause(e.node.ctx)
+	e.epoch = clock.now()
+	e.expect()
+	e.joinClock(clock)
+}
+
+// awaitTurn reports whether the source is to run, once its readers want it to.
+func (e *emitter) awaitTurn() bool {
+	for _, turn := range e.startsAfter {
+		select {
+		case <-turn:
+		case <-e.node.ctx.Done():
+			return false
+		}
+	}
+	return true
 }
 
 // produce calls the source's function, unless the run is being suspended already.
-func (e *Emitter[T]) produce(ctx context.Context, run func(context.Context, *Emitter[T]) error) error {
+func (e *emitter) produce(run func(context.Context) error) error {
 	p := e.node.p
 	if p.checkpointed() && !e.placed {
 		if !p.gate.beginProducing() {
@@ -123,7 +142,7 @@ func (e *Emitter[T]) produce(ctx context.Context, run func(context.Context, *Emi
 		}
 		defer p.gate.endProducing()
 	}
-	return run(ctx, e)
+	return run(e.ctx)
 }
 
 // params describes the settings that a checkpoint's events depend on.
@@ -156,18 +175,18 @@ func (c *SourceConfig) check() error {
 
 // finish closes the emitter after the source's function has returned err, and
 // returns the stage's result.
-func (e *Emitter[T]) finish(err error) error {
+func (e *emitter) finish(err error) error {
 	n, p := e.node, e.node.p
 	p.heed()
-	if err != nil && n.probe != nil && !only(err, ErrStopped, context.Canceled) {
+	if err != nil && e.probe != nil && !only(err, ErrStopped, context.Canceled) {
 		return e.close(err, false) // before the report, which would pass for "no more"
 	}
-	n.report(false)
+	e.report(false)
 	draining := p.draining.Load()
 	// Inside the gate, it has emitted past its position, and cannot go on from there.
 	suspending := p.gate.suspending.Load() && !draining && !n.inGate.Load()
 	err = e.close(err, draining || suspending)
-	if err != nil || p.halted() != nil || n.over {
+	if err != nil || p.halted() != nil || n.over() {
 		return err
 	}
 	if suspending {
@@ -177,18 +196,21 @@ func (e *Emitter[T]) finish(err error) error {
 	n.enterGate()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	n.cut = e.config.Stored && draining
+	cut := e.config.Stored && draining
+	if cut {
+		n.ending = cutShort
+	}
 	switch {
-	case n.stopped.Load():
+	case n.phase() == stopping:
 		n.closure = early
-	case e.pastItsPlace() || e.config.Stored && !n.cut && e.held.Len() > 0:
+	case e.pastItsPlace() || e.config.Stored && !cut && e.held.Len() > 0:
 		n.closure = flushed
 	case draining:
 		n.closure = interrupted
 	default:
 		n.closure = intact
 	}
-	if !n.cut && e.held.Len() > 0 {
+	if !cut && e.held.Len() > 0 {
 		e.raise(e.high)
 	}
 	e.publish()
@@ -199,7 +221,7 @@ func (e *Emitter[T]) finish(err error) error {
 
 // close makes the emitter refuse further events. It returns the error of the
 // source's function, unless that only echoes an interruption.
-func (e *Emitter[T]) close(err error, interrupted bool) error {
+func (e *emitter) close(err error, interrupted bool) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true

@@ -16,7 +16,7 @@ import (
 type Stage struct {
 	node
 	ins   []*cursor
-	outs  []flusher
+	outs  []*outbox
 	marks tournament  // of the inputs that may still deliver
 	heads tournament  // of the events in hand
 	final event.Index // the highest last watermark of the inputs that have ended
@@ -28,7 +28,7 @@ type Stage struct {
 	beforeEnd    *footprint
 	floor        event.Index
 
-	unsent []flusher // the outputs that may hold events
+	unsent []*outbox // the outputs that may hold events
 	full   []*port   // those that have filled an edge
 }
 
@@ -75,6 +75,14 @@ func (s *Stage) Do(step, end func(context.Context) error) {
 	s.join()
 }
 
+// doWith is Do for a step that calls a function of the user's, which may be missing.
+func (s *Stage) doWith(hasFunction bool, step, end func(context.Context) error) {
+	if !hasFunction {
+		s.refuse(errNilFunc)
+	}
+	s.Do(step, end)
+}
+
 var errNilFunc = errors.New("its function is nil")
 
 // begin readies the stage's view of its inputs.
@@ -100,6 +108,9 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 		if err := step(ctx); err != nil {
 			return err
 		}
+		if err := s.check(); err != nil { // the step may have stopped halfway
+			return err
+		}
 		s.flush(stepped)
 		if err := s.check(); err != nil {
 			return err
@@ -112,7 +123,7 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 		case c == nil:
 			s.pause()
 		case c.ending == cutShort:
-			s.cut = true
+			s.ending = cutShort
 			return nil
 		default:
 			if err := c.read(); err != nil {
@@ -124,7 +135,7 @@ func (s *Stage) loop(ctx context.Context, step func(context.Context) error) erro
 
 func (s *Stage) exhausted() bool {
 	if s.spec.Order == WithFirst {
-		return s.ins[0].Done()
+		return s.ins[0].done()
 	}
 	return s.marks.lowest() == last && s.heads.lowest() == last
 }
@@ -244,7 +255,7 @@ func (s *Stage) Sleep(d time.Duration) error {
 		s.closure = flushed // the events in hand are left behind
 	case <-s.ctx.Done():
 	}
-	s.cut = true
+	s.ending = cutShort
 	return ErrStopped
 }
 

@@ -10,26 +10,64 @@ import (
 // Stream is a stage's output: events of type T in index order. It is a handle
 // for wiring, and any number of stages may read it.
 type Stream[T any] struct {
-	out *outlet[T]
+	_ [0]*T
+	h handle
+}
+
+// handle is a Stream without its type.
+type handle struct {
+	port *port // nil in the zero Stream
 	// These are for the edge to the stage that is given this handle.
 	reader   string
 	capacity int
 	err      *error
 }
 
+// node returns the stage that makes the stream, or nil if that is in no pipeline.
+func (h *handle) node() *node {
+	if h.port == nil || h.port.node.p == nil {
+		return nil
+	}
+	return h.port.node
+}
+
+func (h *handle) name(name string) {
+	if h.port != nil {
+		h.port.node.name.Store(&name)
+	}
+}
+
+func (h *handle) buffer(events int) {
+	h.capacity, h.err = events, nil
+	if events < 1 {
+		h.err = new(fmt.Errorf("Stream.Buffered(%d): must be positive", events))
+	}
+}
+
+func (h *handle) checkpointed() bool { return h.node() != nil && h.node().p.checkpointed() }
+
+func (h *handle) stats() Stats {
+	n := h.node()
+	if n == nil {
+		return Stats{State: NotStarted}
+	}
+	n.p.mu.Lock()
+	defer n.p.mu.Unlock()
+	stats, _ := n.stats()
+	return stats
+}
+
 // Named names the stage that makes s, for errors, graphs and snapshots, and
 // returns s.
 func (s Stream[T]) Named(name string) Stream[T] {
-	if s.out != nil {
-		s.out.node.name.Store(&name)
-	}
+	s.h.name(name)
 	return s
 }
 
 // ReadBy returns a handle on s that names the stage it is given to. It is the
 // way to name a sink.
 func (s Stream[T]) ReadBy(name string) Stream[T] {
-	s.reader = name
+	s.h.reader = name
 	return s
 }
 
@@ -37,12 +75,16 @@ func (s Stream[T]) ReadBy(name string) Stream[T] {
 // holds a number of events however slow that stage is. It is the way to ride out
 // a slow database.
 func (s Stream[T]) Buffered(events int) Stream[T] {
-	s.capacity, s.err = events, nil
-	if events < 1 {
-		s.err = new(fmt.Errorf("Stream.Buffered(%d): must be positive", events))
-	}
+	s.h.buffer(events)
 	return s
 }
+
+// Checkpointed reports whether the stream's pipeline takes checkpoints, for a sink
+// that must know at wiring.
+func (s Stream[T]) Checkpointed() bool { return s.h.checkpointed() }
+
+// Stats describes the stage that makes s.
+func (s Stream[T]) Stats() Stats { return s.h.stats() }
 
 // Info is what is known of a stream besides its type.
 type Info struct {

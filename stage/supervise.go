@@ -38,7 +38,9 @@ func (p *Pipeline) supervise() {
 		case <-drain:
 			drain = nil
 			for _, n := range p.nodes {
-				n.interrupt(ErrStopped)
+				if n.source != nil {
+					n.source.interrupt(ErrStopped)
+				}
 			}
 		case <-halt:
 			halt = nil

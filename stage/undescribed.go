@@ -7,14 +7,10 @@ import (
 	"github.com/braid/braid/event"
 )
 
-// Joined reports whether the source's events meet another stream on their way. The
-// stage where they do waits for [Emitter.Describe], so a source that may be silent
-// for long should then describe its stream early, from whatever it knows.
-func (e *Emitter[T]) Joined() bool { return e.node.leadsToJoin() }
-
+// leadsToJoin is [Emitter.Joined].
 func (n *node) leadsToJoin() bool {
 	joined := false
-	n.eachOutlink(func(l *link) { joined = joined || len(l.to.inputs) > 1 || l.to.leadsToJoin() })
+	n.eachOutEdge(func(e *edge) { joined = joined || len(e.to.inputs) > 1 || e.to.leadsToJoin() })
 	return joined
 }
 
@@ -24,7 +20,7 @@ func (n *node) fedLive(seen map[*node]bool) bool {
 		return false
 	}
 	seen[n] = true
-	return n.live || slices.ContainsFunc(n.inputs, func(l *link) bool { return l.from.node.fedLive(seen) })
+	return n.live() || slices.ContainsFunc(n.inputs, func(e *edge) bool { return e.from.node.fedLive(seen) })
 }
 
 // mayComeLate reports whether the stage can begin before this input has described
@@ -40,10 +36,10 @@ func (c *cursor) mayComeLate() bool {
 
 // assumeAlike gives the inputs that have not started the columns of the first that
 // has a kind. Each is held to that when its turn comes.
-func assumeAlike(inputs []*link, in []Info) {
+func assumeAlike(inputs []*edge, in []Info) {
 	first := slices.IndexFunc(in, func(i Info) bool { return i.Kind != event.Unknown })
-	for i, l := range inputs {
-		if first >= 0 && !l.from.known.Load().settled {
+	for i, e := range inputs {
+		if first >= 0 && !e.from.known.Load().settled {
 			in[i].Columns = in[first].Columns
 		}
 	}

@@ -22,9 +22,9 @@ func (p *Pipeline) add(n *node) {
 		p.named[n.spec.Name]++
 		n.p, n.id, n.twin = p, len(p.nodes), p.named[n.spec.Name]
 		p.nodes = append(p.nodes, n)
-		for _, l := range n.inputs {
-			if l.from.node.p == p {
-				l.from.links = append(l.from.links, l)
+		for _, e := range n.inputs {
+			if e.from.node.p == p {
+				e.from.edges = append(e.from.edges, e)
 			}
 		}
 	}
@@ -65,21 +65,27 @@ func (p *Pipeline) expect(n *node) {
 
 const noCycles = ": a graph cannot have a cycle, so for feedback use operators.Loop"
 
+var errReadEarly = errors.New("its output was read before Stage.Do was called" + noCycles)
+
+// refuseEarlyRead records that a stage which is still being wired has a reader.
+func (n *node) refuseEarlyRead() {
+	if n.phase() == wiring && !errors.Is(n.spec.Err, errReadEarly) {
+		n.refuse(errReadEarly)
+	}
+}
+
 // join adds a stage to the pipeline of its inputs.
 func (n *node) join() {
-	if n.wired {
+	if n.phase() != wiring {
 		n.refuse(errors.New("Stage.Do was called twice"))
 		return
 	}
-	n.wired = true
-	if n.readEarly {
-		n.refuse(errors.New("its output was read before Stage.Do was called" + noCycles))
-	}
+	n.move(wiring, ready)
 	var p *Pipeline
-	for i, l := range n.inputs {
-		switch from := l.from.node.p; {
+	for i, e := range n.inputs {
+		switch from := e.from.node.p; {
 		case from == nil:
-			l.from.node.readEarly = true
+			e.from.node.refuseEarlyRead()
 			n.refuse(fmt.Errorf("input %d is not a stream of any pipeline: it is the zero Stream, or was made from no inputs"+noCycles, i))
 		case p == nil:
 			p = from
@@ -102,7 +108,7 @@ func (p *Pipeline) check() error {
 	p.mu.Unlock()
 	errs = append(errs, p.settings.check())
 	for _, n := range p.begun {
-		if !n.wired {
+		if n.phase() == wiring {
 			errs = append(errs, n.wrap(errors.New("it has an input, but Stage.Do was never called")))
 		}
 	}

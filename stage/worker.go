@@ -6,30 +6,37 @@ import (
 	"math"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // maxResults bounds the results that one call may hold before they are sent.
 const maxResults = 256
 
 // job is one call of a crew's function.
-type job[A, B any] struct {
-	index   []event.Index
-	values  []A
-	results event.Batch[B] // those not yet sent
+type job struct {
+	first   event.Index    // the index of its first event
+	events  untyped.Buffer // until its call has returned
+	results untyped.Buffer // those not yet sent
 	emitted int            // all that the call has given
-	sum     uint32         `checkpoint:",added"` // of all that
-	summed  bool           `checkpoint:",added"`
-	done    bool           // the call has returned nil
-	retired bool           // and its results have been sent
+	sum     uint32         // of all that, if summed
+	summed  bool
+	done    bool // the call has returned nil
+	retired bool // and its results have been sent
 
-	jobProgress `checkpoint:"-"`
+	jobProgress
 
 	// A job is used again, so an emit function that outlives its call must not take
 	// the job for its own. The lock also lets a call emit from several goroutines.
 	emitting sync.Mutex
-	returns  int `checkpoint:"-"` // of its calls so far
+	returns  int           // of its calls so far
+	result   untyped.Slice // the one that is being emitted
+}
+
+func (c *crew) newJob() *job {
+	return &job{events: untyped.NewBuffer(c.in.from.typ), results: untyped.NewBuffer(c.results), result: c.results.Make(1)}
 }
 
 // jobProgress is what a job forgets at a restart, where its call begins again.
@@ -44,23 +51,24 @@ type jobProgress struct {
 }
 
 // reset readies a retired job for other events.
-func (j *job[A, B]) reset() {
-	j.index = j.index[:0]
+func (j *job) reset() {
 	j.emitted, j.sum, j.done, j.retired = 0, 0, false, false
 	j.jobProgress = jobProgress{}
 }
 
-// add gives the job events until it has size of them, and returns how many it took.
-func (j *job[A, B]) add(index []event.Index, values []A, size int) int {
-	n := min(len(index), size-len(j.index))
-	j.index = append(j.index, index[:n]...)
-	j.values = append(j.values, values[:n]...)
-	return n
+// add gives the job the events from a place on, until it has size of them. It returns how
+// many it took.
+func (j *job) add(events untyped.Batch, from, size int) int {
+	_, events = events.Cut(from)
+	events, _ = events.Cut(min(events.Len(), size-j.events.Len()))
+	j.events.Extend(events)
+	j.first = j.events.Index[0]
+	return events.Len()
 }
 
 // summon finds a worker for the next unstarted job. That worker summons the next,
 // so quick calls do not wake them all. The caller holds c.mu.
-func (c *crew[A, B]) summon(ctx context.Context) {
+func (c *crew) summon(ctx context.Context) {
 	switch {
 	case c.unstarted.Len() == 0 || c.failed:
 	case c.idle > 0:
@@ -73,17 +81,17 @@ func (c *crew[A, B]) summon(ctx context.Context) {
 }
 
 // serve is a worker's goroutine.
-func (c *crew[A, B]) serve(ctx context.Context) {
+func (c *crew) serve(ctx context.Context) {
 	for j := c.next(ctx); j != nil; j = c.next(ctx) {
 		c.stage.guard(func() error {
-			c.call(ctx, j)
+			c.do(ctx, j)
 			return nil
 		})
 	}
 }
 
 // next waits for a job, and returns nil when the worker is to end.
-func (c *crew[A, B]) next(ctx context.Context) *job[A, B] {
+func (c *crew) next(ctx context.Context) *job {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for ctx.Err() == nil && (c.unstarted.Len() == 0 || c.failed) {
@@ -101,8 +109,8 @@ func (c *crew[A, B]) next(ctx context.Context) *job[A, B] {
 	return j
 }
 
-// call runs one job.
-func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
+// do runs one job.
+func (c *crew) do(ctx context.Context, j *job) {
 	p := c.stage.p
 	if p.checkpointed() {
 		p.gate.enter()
@@ -115,7 +123,8 @@ func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
 	if !j.untimed {
 		began = p.clock.elapsed()
 	}
-	in := event.Batch[A]{Index: j.index, Values: j.values, Watermark: j.index[len(j.index)-1]}
+	in := j.events.Batch()
+	in.Watermark = in.Index[in.Len()-1]
 	err := c.invoke(ctx, j, in)
 	if j.differs || j.repeats > 0 && err == nil {
 		c.startOver(j)
@@ -138,16 +147,15 @@ func (c *crew[A, B]) call(ctx context.Context, j *job[A, B]) {
 			c.failure = j.err
 		}
 	} else {
-		clear(j.values)
-		j.done, j.values = true, j.values[:0]
+		j.done = true
+		j.events.Reset()
 	}
 	c.announce(j)
 }
 
 // invoke calls the crew's function once.
-func (c *crew[A, B]) invoke(ctx context.Context, j *job[A, B], in event.Batch[A]) error {
-	turn := j.returns
-	err := c.f(ctx, in, func(at event.Index, v B) error { return c.emit(ctx, j, turn, at, v) })
+func (c *crew) invoke(ctx context.Context, j *job, in untyped.Batch) error {
+	err := c.f(ctx, in, call{c, j, j.returns, ctx})
 	j.emitting.Lock()
 	defer j.emitting.Unlock()
 	j.returns++
@@ -156,7 +164,7 @@ func (c *crew[A, B]) invoke(ctx context.Context, j *job[A, B], in event.Batch[A]
 
 // startOver forgets what a job emitted in an earlier run, because its call now gives
 // other results. To go by their number would lose some.
-func (c *crew[A, B]) startOver(j *job[A, B]) {
+func (c *crew) startOver(j *job) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	j.emitted, j.sum, j.repeats, j.differs = 0, 0, 0, false
@@ -164,7 +172,7 @@ func (c *crew[A, B]) startOver(j *job[A, B]) {
 
 // passOver takes a result that an earlier run has emitted. After the last of those it
 // stops the call if they were not the same.
-func (c *crew[A, B]) passOver(j *job[A, B], v B) error {
+func (c *crew) passOver(j *job, v unsafe.Pointer) error {
 	j.repeats--
 	j.repeated = c.addToSum(j.repeated, v)
 	switch {
@@ -179,14 +187,14 @@ func (c *crew[A, B]) passOver(j *job[A, B], v B) error {
 }
 
 // addToSum adds a result to the checksum of a call.
-func (c *crew[A, B]) addToSum(sum uint32, v B) uint32 {
+func (c *crew) addToSum(sum uint32, v unsafe.Pointer) uint32 {
 	c.summing.Lock()
 	defer c.summing.Unlock()
-	return c.summer.Add(sum, &v)
+	return c.summer.AddAt(sum, c.results.Reflect, v)
 }
 
 // noteTime moves the crew's time for each event toward a new measurement.
-func (c *crew[A, B]) noteTime(took float64) {
+func (c *crew) noteTime(took float64) {
 	if usual := c.callTime.get(); !math.IsInf(usual, 1) {
 		took = usual + (took-usual)/4
 	}
@@ -195,13 +203,34 @@ func (c *crew[A, B]) noteTime(took float64) {
 
 var errLateEmit = errors.New("emit was called after its function had returned")
 
-// emit takes one result of a call, and waits if the job holds too many.
-func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.Index, v B) error {
-	j.emitting.Lock()
+// call is one call of a job, as its emit function sees it. That takes two steps, so that
+// a result needs no allocation.
+type call struct {
+	crew *crew
+	job  *job
+	turn int
+	ctx  context.Context
+}
+
+// beginEmit takes the job's lock, and returns the place for a result.
+func (c call) beginEmit() unsafe.Pointer {
+	c.job.emitting.Lock()
+	return c.job.result.At(0)
+}
+
+// endEmit emits that result, and releases the lock.
+func (c call) endEmit(at event.Index) error {
+	j := c.job
 	defer j.emitting.Unlock()
-	if j.returns != turn {
+	defer j.result.Release()
+	if j.returns != c.turn {
 		return errLateEmit
 	}
+	return c.crew.emit(c.ctx, j, at, j.result.At(0))
+}
+
+// emit takes one result of a call, and waits if the job holds too many.
+func (c *crew) emit(ctx context.Context, j *job, at event.Index, v unsafe.Pointer) error {
 	if j.differs {
 		return ErrStopped
 	}
@@ -215,14 +244,13 @@ func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// A call's first results never wait, so that a checkpoint lets a plain map finish.
-	if j.emitted >= len(j.index) {
+	if j.emitted >= j.events.Len() {
 		c.awaitBuffer(ctx, j)
 	}
 	if ctx.Err() != nil {
 		return ErrStopped
 	}
-	j.results.Index = append(j.results.Index, at)
-	j.results.Values = append(j.results.Values, v)
+	j.results.Push(at, v)
 	j.emitted, j.sum, j.summed = j.emitted+1, sum, summed
 	c.announce(j)
 	return nil
@@ -231,7 +259,7 @@ func (c *crew[A, B]) emit(ctx context.Context, j *job[A, B], turn int, at event.
 // awaitBuffer waits until a job may hold another result. It waits outside the
 // gate, since an endless call would otherwise keep every checkpoint waiting. The
 // caller holds c.mu.
-func (c *crew[A, B]) awaitBuffer(ctx context.Context, j *job[A, B]) {
+func (c *crew) awaitBuffer(ctx context.Context, j *job) {
 	p := c.stage.p
 	if j.results.Len() < c.buffer && !p.gate.closed.Load() {
 		return
@@ -251,7 +279,7 @@ func (c *crew[A, B]) awaitBuffer(ctx context.Context, j *job[A, B]) {
 
 // announce tells the stage's goroutine that a job has news, if it may act on
 // them. The caller holds c.mu.
-func (c *crew[A, B]) announce(j *job[A, B]) {
+func (c *crew) announce(j *job) {
 	if c.Unordered && !j.announced {
 		j.announced = true
 		c.news = append(c.news, j)

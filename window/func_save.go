@@ -45,7 +45,7 @@ func (f Func[In, Out]) Save(s State[In, Out]) ([]byte, error) {
 	states := f.states()
 	err = states.Check()
 	if err == nil {
-		saved.State, err = states.Marshal(struct{}{}, &s)
+		saved.State, err = states.Marshal(&s)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: saving its state: %w", f, err)
@@ -74,7 +74,7 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 		err = states.Check()
 	}
 	if err == nil {
-		err = states.Unmarshal(saved.State, struct{}{}, &s)
+		err = states.Unmarshal(saved.State, &s)
 	}
 	if err == nil && s == nil {
 		err = errors.New("it is empty")
@@ -85,8 +85,8 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 	return s, nil
 }
 
-func (f Func[In, Out]) states() *codec.States[struct{}, State[In, Out]] {
-	return codec.OwnStates(func(struct{}) State[In, Out] { return f.state() })
+func (f Func[In, Out]) states() *codec.States {
+	return codec.OwnStates(codec.MakerOf(f.state))
 }
 
 func openSaved(data []byte) (saved savedState, err error) {

@@ -5,11 +5,13 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
 // tide calls push and pop at random, so that a queue twice grows deep and runs dry.
@@ -41,21 +43,38 @@ func TestFIFO(t *testing.T) {
 	assert.Equal(t, make([]int, keep), q.ring, "it shrinks, and keeps no value alive")
 }
 
+func TestEvents(t *testing.T) {
+	q := NewEvents(untyped.TypeOf[*int]())
+	pushed, popped := 0, 0
+	tide(func(*rand.Rand) {
+		pushed++
+		q.Push(event.Index(-pushed), unsafe.Pointer(new(new(pushed))))
+	}, func() {
+		popped++
+		require.Equal(t, event.Index(-popped), q.Index(0))
+		require.Equal(t, popped, **(**int)(q.Value(0)))
+		q.Drop()
+	}, q.Len)
+	assert.Equal(t, pushed, popped)
+	assert.Equal(t, make([]*int, keep), untyped.Values[*int](q.values), "it shrinks, and keeps no value alive")
+}
+
 func TestTimeline(t *testing.T) {
-	var q Timeline[int]
+	q := NewTimeline(untyped.TypeOf[int]())
 	var model [50][]int // the values at each index
 	pushed := 0
 	tide(func(r *rand.Rand) {
 		at := r.IntN(len(model))
 		pushed++
-		q.Push(event.Index(at), pushed)
+		q.Push(event.Index(at), unsafe.Pointer(&pushed))
 		model[at] = append(model[at], pushed)
 	}, func() {
 		first := event.Index(slices.IndexFunc(model[:], func(values []int) bool { return len(values) > 0 }))
 		require.True(t, q.Due(first) && !q.Due(first-1))
-		at, v := q.Pop()
+		at, v := q.First()
 		require.Equal(t, first, at)
-		require.Equal(t, model[at][0], v)
+		require.Equal(t, model[at][0], *(*int)(v))
+		q.Drop()
 		model[at] = model[at][1:]
 	}, q.Len)
 	assert.False(t, q.Due(math.MaxInt64))

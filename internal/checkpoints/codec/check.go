@@ -11,15 +11,18 @@ import (
 type Checker interface{ CheckState() error }
 
 // Check reports why a T could not be saved, and loaded into its zero value.
-func Check[T any]() error { return CheckFresh(new(T)) }
+func Check[T any]() error { return CheckType(reflect.TypeOf((*T)(nil)).Elem()) }
+
+// CheckType is Check for a type that is known at run time.
+func CheckType(t reflect.Type) error { return checker{}.check(planFor(t), nil) }
 
 // CheckFresh reports why a value that starts as *v could not be saved, and loaded
 // into another that starts so.
-func CheckFresh[T any](v *T) error { return checker{}.check(planOf[T](), unsafe.Pointer(v)) }
+func CheckFresh(v any) error { return checker{}.check(targetOf(v)) }
 
 // CheckState is CheckFresh for a user's state that has been surveyed.
-func CheckState[T any](v *T, initial *Initial) error {
-	return checker{initial: &initial.outline}.check(planOf[T](), unsafe.Pointer(v))
+func CheckState(v any, initial *Initial) error {
+	return checker{initial: &initial.outline}.check(targetOf(v))
 }
 
 type checker struct {
@@ -69,7 +72,7 @@ func (c checker) check(p *plan, at unsafe.Pointer) error {
 
 func (c checker) field(f field, parent unsafe.Pointer) error {
 	if f.option == keyed {
-		return checkKey(f.typ.Key())
+		return CheckKey(f.typ.Key())
 	}
 	return c.check(f.plan, f.in(parent))
 }

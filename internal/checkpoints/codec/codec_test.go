@@ -10,12 +10,14 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/queue"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
@@ -156,7 +158,7 @@ func TestFieldsGoByName(t *testing.T) {
 func TestWhatWouldBeLostIsRefused(t *testing.T) {
 	assert.ErrorContains(t, codec.Check[struct{ inner []struct{ f func() } }](), "field inner: field f: a func() cannot be saved")
 	assert.ErrorContains(t, codec.Check[map[int]chan int](), "a chan int cannot be saved")
-	assert.ErrorContains(t, codec.Check[queue.Timeline[func()]](), "cannot be saved")
+	assert.ErrorContains(t, codec.CheckFresh(new(queue.NewTimeline(untyped.TypeOf[func()]()))), "cannot be saved")
 	assert.ErrorContains(t, codec.Check[*list.List](), "cannot be saved")
 	assert.Error(t, codec.Check[struct{ m sync.Map }]())
 	assert.ErrorContains(t, codec.Check[struct{ s fmt.Stringer }](), "starts as nil")
@@ -172,17 +174,19 @@ func TestWhatWouldBeLostIsRefused(t *testing.T) {
 }
 
 func TestATimelineKeepsItsOrder(t *testing.T) {
-	var saved, loaded queue.Timeline[int]
+	saved, loaded := queue.NewTimeline(untyped.TypeOf[int]()), queue.NewTimeline(untyped.TypeOf[int]())
 	for i := range 1000 {
-		saved.Push(event.Index(7*i%13), i)
-		saved.Push(3, -i)
+		saved.Push(event.Index(7*i%13), unsafe.Pointer(new(i)))
+		saved.Push(3, unsafe.Pointer(new(-i)))
 	}
 	roundTrip(t, &saved, &loaded)
 	require.Equal(t, saved.Len(), loaded.Len())
 	for i := range 2000 {
-		_, want := saved.Pop()
-		_, got := loaded.Pop()
-		require.Equal(t, want, got, i)
+		_, want := saved.First()
+		_, got := loaded.First()
+		require.Equal(t, *(*int)(want), *(*int)(got), i)
+		saved.Drop()
+		loaded.Drop()
 	}
 }
 

@@ -27,7 +27,7 @@ var errCutOff = errors.New("the saved value is cut off or damaged")
 
 // Unmarshal loads data into *v, which is fresh from the constructor of the value
 // that was saved. After an error, *v is unfit for use.
-func Unmarshal[T any](data []byte, v *T) error { return decode(data, func(d *Decoder) { Get(d, v) }) }
+func Unmarshal(data []byte, v any) error { return decode(data, func(d *Decoder) { Get(d, v) }) }
 
 func decode(data []byte, load func(*Decoder)) error {
 	d := &Decoder{data: data}
@@ -39,9 +39,13 @@ func decode(data []byte, load func(*Decoder)) error {
 }
 
 // Get loads into *v what Put saved.
-func Get[T any](d *Decoder, v *T) { d.get(reflect.TypeFor[T](), unsafe.Pointer(v)) }
+func Get(d *Decoder, v any) {
+	pointer := reflect.ValueOf(v)
+	d.GetAt(pointer.Type().Elem(), pointer.UnsafePointer())
+}
 
-func (d *Decoder) get(t reflect.Type, at unsafe.Pointer) {
+// GetAt is Get for the value of a type that lies at an address.
+func (d *Decoder) GetAt(t reflect.Type, at unsafe.Pointer) {
 	p := planFor(t)
 	d.within(p, d.layoutNumber(), func() { p.load(d, at) })
 }
@@ -99,6 +103,9 @@ func layoutError(t reflect.Type, saved, now string) error {
 // Len loads what Encoder.Len saved. It is never more than the bytes that are
 // left, so a damaged length causes no huge allocation.
 func (d *Decoder) Len() int { return d.bounded(d.number(), 1) }
+
+// Int loads what Encoder.Int saved.
+func (d *Decoder) Int() int64 { return d.signed() }
 
 // bounded returns n if that many items of a size can follow, and otherwise fails.
 func (d *Decoder) bounded(n uint64, size int) int {

@@ -15,7 +15,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // Sum adds values that are [Plain] to a checksum that starts at 0. It does not depend on
 // how they are shared out over calls.
 func Sum[T any](sum uint32, values []T) uint32 {
-	return planOf[T]().sum(sum, unsafe.Pointer(unsafe.SliceData(values)), len(values))
+	return planFor(reflect.TypeOf(values).Elem()).sum(sum, unsafe.Pointer(unsafe.SliceData(values)), len(values))
 }
 
 var digesters = sync.Pool{New: func() any { return newDigester() }}
@@ -39,10 +39,10 @@ func (p *plan) sum(sum uint32, first unsafe.Pointer, n int) uint32 {
 // Footprint is a checksum of a state that may be taken while other stages run, and
 // compared within the run. It leaves out what a user's pointers and maps lead to, which
 // those stages may be changing.
-func Footprint[T any](v *T) uint32 {
+func Footprint(v any) uint32 {
 	g := newDigester()
 	g.reach = near
-	p, at := planOf[T](), unsafe.Pointer(v)
+	p, at := targetOf(v)
 	if p.form == formPointer && !p.at(at).IsNil() {
 		p, at = p.elem, p.at(at).UnsafePointer()
 	}
@@ -52,16 +52,22 @@ func Footprint[T any](v *T) uint32 {
 // Summer gives the checksums of a stream's values. A sum covers all that would be saved
 // of a value, and depends on no address and no map's order. A large target that many values
 // refer to is read only when it is first seen, and a struct with a lock is never read.
-type Summer[T any] struct{ g *digester }
+type Summer struct{ g *digester }
 
-// Add adds a value to a checksum that starts at 0.
-func (s *Summer[T]) Add(sum uint32, v *T) uint32 {
+// Add adds *v to a checksum that starts at 0.
+func (s *Summer) Add(sum uint32, v any) uint32 {
+	pointer := reflect.ValueOf(v)
+	return s.AddAt(sum, pointer.Type().Elem(), pointer.UnsafePointer())
+}
+
+// AddAt is Add for the value of a type that lies at an address.
+func (s *Summer) AddAt(sum uint32, t reflect.Type, at unsafe.Pointer) uint32 {
 	if s.g == nil {
 		s.g = newDigester()
 		s.g.reach = unlocked
 	}
 	g := s.g
-	g.value(planOf[T](), unsafe.Pointer(v))
+	g.value(planFor(t), at)
 	sum = crc32.Update(sum, castagnoli, g.buf)
 	g.buf, g.err = g.buf[:0], nil
 	g.memo.next()

@@ -37,10 +37,10 @@ type recentPlan struct {
 }
 
 // Marshal returns the saved form of *v.
-func Marshal[T any](v *T) ([]byte, error) { return Append(nil, v) }
+func Marshal(v any) ([]byte, error) { return Append(nil, v) }
 
 // Append is Marshal onto the end of buf.
-func Append[T any](buf []byte, v *T) ([]byte, error) {
+func Append(buf []byte, v any) ([]byte, error) {
 	return encode(buf, func(e *Encoder) { Put(e, v) })
 }
 
@@ -57,9 +57,13 @@ func encode(buf []byte, save func(*Encoder)) ([]byte, error) {
 }
 
 // Put saves *v.
-func Put[T any](e *Encoder, v *T) { e.put(reflect.TypeFor[T](), unsafe.Pointer(v)) }
+func Put(e *Encoder, v any) {
+	pointer := reflect.ValueOf(v)
+	e.PutAt(pointer.Type().Elem(), pointer.UnsafePointer())
+}
 
-func (e *Encoder) put(t reflect.Type, at unsafe.Pointer) {
+// PutAt is Put for the value of a type that lies at an address.
+func (e *Encoder) PutAt(t reflect.Type, at unsafe.Pointer) {
 	for i := range e.recent {
 		if r := &e.recent[i]; r.typ == t {
 			e.putPlan(r.plan, at)
@@ -122,6 +126,12 @@ func (e *Encoder) word(s string) {
 // Len saves the number of items that follow. Each must be put, so that loading
 // can tell a damaged number by the bytes that are left.
 func (e *Encoder) Len(n int) { e.unsigned(uint64(n)) }
+
+// Int saves a number, with no layout.
+func (e *Encoder) Int(n int64) { e.signed(n) }
+
+// Summing reports whether the values are wanted only for their checksum.
+func (e *Encoder) Summing() bool { return e.digester != nil }
 
 func (e *Encoder) unsigned(n uint64) { e.buf = binary.AppendUvarint(e.buf, n) }
 

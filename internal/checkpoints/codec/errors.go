@@ -30,7 +30,8 @@ var standardErrors = []error{
 }
 
 // standIn takes the place of a saved error, whose own type cannot be made from a name.
-// It has the same text, and gives the same answers to [errors.Is] and [errors.As].
+// It has the same text. [errors.Is] knows it by that and its type, and [errors.As] finds
+// it if its fields could be saved.
 type standIn struct {
 	typ, text      string
 	value          []byte  // the error's own fields, if they can be saved
@@ -69,7 +70,7 @@ func (s *standIn) As(target any) bool {
 	}
 	loaded := reflect.New(into.Type())
 	d := Decoder{data: s.value}
-	d.get(into.Type(), loaded.UnsafePointer())
+	d.GetAt(into.Type(), loaded.UnsafePointer())
 	if d.err == nil {
 		into.Set(loaded.Elem())
 	}
@@ -104,7 +105,7 @@ func describe(err error, depth int) *standIn {
 	inner, _ := contents(v)
 	if path := inner.typ.PkgPath(); path != "errors" && path != "fmt" {
 		e := Encoder{walk: walk{depth: depth}}
-		e.put(v.Type(), addressable(v).UnsafePointer())
+		e.PutAt(v.Type(), addressable(v).UnsafePointer())
 		if e.err == nil {
 			s.value = e.buf
 		}

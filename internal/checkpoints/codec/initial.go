@@ -73,8 +73,8 @@ func (o *outline) gives(now setting, place uint64, kind reflect.Kind) bool {
 }
 
 // Survey notes what a state holds, before the run changes it or loads into it.
-func Survey[T any](v *T) *Initial {
-	in := surveyWhole(planOf[T](), unsafe.Pointer(v))
+func Survey(v any) *Initial {
+	in := surveyWhole(targetOf(v))
 	in.exact = true
 	return in
 }

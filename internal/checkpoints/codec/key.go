@@ -12,29 +12,46 @@ import (
 // their zones and their monotonic readings, and neither outlives the process. So
 // each time becomes what it would be loaded as.
 func Canonical[K comparable]() func(K) K {
-	var times, anys []uintptr
-	eachPart(reflect.TypeFor[K](), 0, func(t reflect.Type, offset uintptr) {
-		if t == timeType {
-			times = append(times, offset)
-		} else if t.Kind() == reflect.Interface && t.NumMethod() == 0 {
-			anys = append(anys, offset)
-		}
-	})
-	if times == nil && anys == nil {
+	times := TimesIn(reflect.TypeOf((*K)(nil)).Elem())
+	if times == nil {
 		return nil
 	}
 	return func(key K) K {
-		for _, offset := range times {
-			t := (*time.Time)(unsafe.Add(unsafe.Pointer(&key), offset))
-			*t = canonicalTime(*t)
-		}
-		for _, offset := range anys {
-			held := (*any)(unsafe.Add(unsafe.Pointer(&key), offset))
-			if t, ok := (*held).(time.Time); ok {
-				*held = canonicalTime(t)
-			}
-		}
+		times.Canonicalize(unsafe.Pointer(&key))
 		return key
+	}
+}
+
+// Times is where the values of a type may hold a time.
+type Times struct{ times, anys []uintptr }
+
+// TimesIn returns the Times of a type, or nil if it has none.
+func TimesIn(key reflect.Type) *Times {
+	found := new(Times)
+	eachPart(key, 0, func(t reflect.Type, offset uintptr) {
+		if t == timeType {
+			found.times = append(found.times, offset)
+		} else if t.Kind() == reflect.Interface && t.NumMethod() == 0 {
+			found.anys = append(found.anys, offset)
+		}
+	})
+	if found.times == nil && found.anys == nil {
+		return nil
+	}
+	return found
+}
+
+// Canonicalize makes a key [Canonical] where it lies.
+func (in *Times) Canonicalize(key unsafe.Pointer) {
+	for _, offset := range in.times {
+		t := (*time.Time)(unsafe.Add(key, offset))
+		*t = canonicalTime(*t)
+	}
+	for _, offset := range in.anys {
+		held := (*any)(unsafe.Add(key, offset))
+		if t, ok := (*held).(time.Time); ok {
+			*held = canonicalTime(t)
+		}
 	}
 }
 
@@ -61,11 +78,9 @@ func eachPart(t reflect.Type, offset uintptr, f func(t reflect.Type, offset uint
 	}
 }
 
-// CheckKey reports why a K, once it is [Canonical], would not be the same key after a
-// restart.
-func CheckKey[K comparable]() error { return checkKey(reflect.TypeFor[K]()) }
-
-func checkKey(key reflect.Type) (err error) {
+// CheckKey reports why a key of a type, once it is [Canonical], would not be the same
+// key after a restart.
+func CheckKey(key reflect.Type) (err error) {
 	eachPart(key, 0, func(t reflect.Type, _ uintptr) {
 		switch p := planFor(t); {
 		case t == errorType:

@@ -49,12 +49,12 @@ func layoutOf(t reflect.Type, outer []reflect.Type) string {
 	}
 }
 
-// Layout describes the saved form of a T.
-func Layout[T any]() string { return planOf[T]().layout }
+// Layout describes the saved form of a type.
+func Layout(t reflect.Type) string { return planFor(t).layout }
 
 // Plain reports whether a T holds nothing but numbers, text and times, so that equal
 // values are saved as equal bytes.
-func Plain[T any]() bool { return !indirect.MatchString(Layout[T]()) }
+func Plain[T any]() bool { return !indirect.MatchString(Layout(reflect.TypeOf((*T)(nil)).Elem())) }
 
 var indirect = regexp.MustCompile(`(^|[:\]])(\*|map\[|any|error|interface|custom|binary|refused)`)
 

@@ -69,7 +69,11 @@ var (
 	planning sync.Mutex // so that each type has one plan
 )
 
-func planOf[T any]() *plan { return planFor(reflect.TypeFor[T]()) }
+// targetOf returns the plan and the address of what a pointer leads to.
+func targetOf(pointer any) (*plan, unsafe.Pointer) {
+	v := reflect.ValueOf(pointer)
+	return planFor(v.Type().Elem()), v.UnsafePointer()
+}
 
 func planFor(t reflect.Type) *plan {
 	if p, ok := plans.Load(t); ok {

@@ -2,101 +2,121 @@ package codec
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"unsafe"
 )
 
 // AppendState is [Append] for a user's state, which began the run as initial.
-func AppendState[T any](buf []byte, v *T, initial *Initial) ([]byte, error) {
-	return encode(buf, func(e *Encoder) { e.putState(planOf[T](), unsafe.Pointer(v), initial.start()) })
+func AppendState(buf []byte, v any, initial *Initial) ([]byte, error) {
+	p, at := targetOf(v)
+	return encode(buf, func(e *Encoder) { e.putState(p, at, initial.start()) })
 }
 
 // UnmarshalState is [Unmarshal] for what AppendState saved. *v is still as it was
 // surveyed.
-func UnmarshalState[T any](data []byte, v *T, initial *Initial) error {
-	return decode(data, func(d *Decoder) { d.getState(planOf[T](), unsafe.Pointer(v), initial.start(), nil) })
+func UnmarshalState(data []byte, v any, initial *Initial) error {
+	p, at := targetOf(v)
+	return decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) })
+}
+
+// Maker says how states begin.
+type Maker struct {
+	Key, State reflect.Type
+	// Make sets a state that is zero to the first one of a key. It may be nil.
+	Make func(key, state unsafe.Pointer)
+}
+
+// MakerOf returns the Maker of states that have no key.
+func MakerOf[S any](fresh func() S) Maker {
+	return Maker{
+		Key: reflect.TypeOf(struct{}{}), State: reflect.TypeOf(fresh).Out(0),
+		Make: func(_, state unsafe.Pointer) { *(*S)(state) = fresh() },
+	}
 }
 
 // States saves and loads states that a function makes, such as those of keys.
-type States[K, S any] struct {
-	fresh   func(K) S // nil for the zero value
+type States struct {
+	maker   Maker
 	plan    *plan
 	initial *Initial // of one key, which shows the memory that all keys share
 	own     bool     // they are braid's, though a user's window function may lie within
 }
 
-// NewStates returns the States of a user's, which start as fresh makes them or, if that
-// is nil, as the zero value.
-func NewStates[K, S any](fresh func(K) S) *States[K, S] {
-	return &States[K, S]{fresh: fresh, plan: planOf[S](), initial: noInitial}
-}
+// NewStates returns the States of a user's.
+func NewStates(m Maker) *States { return &States{maker: m, plan: planFor(m.State), initial: noInitial} }
 
 // OwnStates is NewStates for braid's own, such as those of a window function.
-func OwnStates[K, S any](fresh func(K) S) *States[K, S] {
-	s := NewStates(fresh)
+func OwnStates(m Maker) *States {
+	s := NewStates(m)
 	s.own = true
 	return s
 }
 
 // Check reports why the states could not be saved. It comes before the run.
-func (s *States[K, S]) Check() error {
+func (s *States) Check() error {
 	// There is no key yet, and a user's function need not accept the zero one. If
 	// it panics, a state that cannot be saved is found by the first checkpoint.
 	defer func() { _ = recover() }()
-	var key K
-	state := s.make(key)
-	s.initial = surveyWhole(s.plan, unsafe.Pointer(state))
+	state := s.make(reflect.New(s.maker.Key).UnsafePointer())
+	s.initial = surveyWhole(s.plan, state)
 	if s.own {
-		return CheckFresh(state)
+		return checker{}.check(s.plan, state)
 	}
-	return CheckState(state, s.initial)
+	return checker{initial: &s.initial.outline}.check(s.plan, state)
 }
 
-func (s *States[K, S]) make(key K) *S {
-	state := new(S)
-	if s.fresh != nil {
-		*state = s.fresh(key)
+func (s *States) make(key unsafe.Pointer) unsafe.Pointer {
+	state := reflect.New(s.plan.typ).UnsafePointer()
+	if s.maker.Make != nil {
+		s.maker.Make(key, state)
 	}
 	return state
 }
 
-// Put saves the state of a key.
-func (s *States[K, S]) Put(e *Encoder, key K, state *S) {
+// Put saves *state, which has no key.
+func (s *States) Put(e *Encoder, state any) { s.PutAt(e, nil, reflect.ValueOf(state).UnsafePointer()) }
+
+// PutAt saves the state of a key.
+func (s *States) PutAt(e *Encoder, key, state unsafe.Pointer) {
 	from := s.initial.start()
 	switch {
 	case s.own:
 		from.outline = nil
-	case s.fresh != nil && !s.plan.sealed():
-		from.ofKey = func() *outline { return &survey(s.plan, unsafe.Pointer(s.make(key))).outline }
+	case s.maker.Make != nil && !s.plan.sealed():
+		from.ofKey = func() *outline { return &survey(s.plan, s.make(key)).outline }
 	}
-	e.putState(s.plan, unsafe.Pointer(state), from)
+	e.putState(s.plan, state, from)
 }
 
-// Get loads the state of a key.
-func (s *States[K, S]) Get(d *Decoder, key K, state *S) {
+// Get loads what Put saved into *state, which is zero.
+func (s *States) Get(d *Decoder, state any) { s.GetAt(d, nil, reflect.ValueOf(state).UnsafePointer()) }
+
+// GetAt loads the state of a key.
+func (s *States) GetAt(d *Decoder, key, state unsafe.Pointer) {
 	var owned map[unsafe.Pointer]bool
 	switch {
-	case s.fresh == nil:
+	case s.maker.Make == nil:
 	case (s.own || s.plan.sealed()) && !s.initial.hasSteppers:
-		*state = s.fresh(key)
+		s.maker.Make(key, state)
 	default:
 		// What the function makes anew at each call belongs to the state. The twin comes
 		// first, in case the program keeps a pointer to the last one made.
 		twin := s.make(key)
-		*state = s.fresh(key)
-		owned = ownedBy(s.plan, unsafe.Pointer(state), unsafe.Pointer(twin))
+		s.maker.Make(key, state)
+		owned = ownedBy(s.plan, state, twin)
 	}
-	d.getState(s.plan, unsafe.Pointer(state), s.initial.start(), owned)
+	d.getState(s.plan, state, s.initial.start(), owned)
 }
 
 // Marshal returns the saved form of a single state.
-func (s *States[K, S]) Marshal(key K, state *S) ([]byte, error) {
-	return encode(nil, func(e *Encoder) { s.Put(e, key, state) })
+func (s *States) Marshal(state any) ([]byte, error) {
+	return encode(nil, func(e *Encoder) { s.Put(e, state) })
 }
 
 // Unmarshal loads what Marshal saved.
-func (s *States[K, S]) Unmarshal(data []byte, key K, state *S) error {
-	return decode(data, func(d *Decoder) { s.Get(d, key, state) })
+func (s *States) Unmarshal(data []byte, state any) error {
+	return decode(data, func(d *Decoder) { s.Get(d, state) })
 }
 
 // ownedBy returns the targets that a fresh state does not share with its twin.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -258,12 +259,12 @@ func TestKeysAreTheSameAfterARestartOrRefused(t *testing.T) {
 	assert.False(t, canonical(key{more: now.UTC()}) == canonical(key{more: now.In(newYork(t))}))
 	assert.Nil(t, codec.Canonical[string]())
 
-	assert.NoError(t, errors.Join(codec.CheckKey[key](), codec.CheckKey[netip.Addr](), codec.CheckKey[netip.AddrPort]()))
-	assert.ErrorContains(t, codec.CheckKey[struct{ err error }](), "key by its text")
-	assert.ErrorContains(t, codec.CheckKey[[1]*int](), "compared by its address")
-	assert.ErrorContains(t, codec.CheckKey[struct {
+	assert.NoError(t, errors.Join(codec.CheckKey(reflect.TypeFor[key]()), codec.CheckKey(reflect.TypeFor[netip.Addr]()), codec.CheckKey(reflect.TypeFor[netip.AddrPort]())))
+	assert.ErrorContains(t, codec.CheckKey(reflect.TypeFor[struct{ err error }]()), "key by its text")
+	assert.ErrorContains(t, codec.CheckKey(reflect.TypeFor[[1]*int]()), "compared by its address")
+	assert.ErrorContains(t, codec.CheckKey(reflect.TypeFor[struct {
 		n int `checkpoint:"-"`
-	}](), "without its field n")
+	}]()), "without its field n")
 }
 
 // bits is saved by its own methods, which write to what it holds.
@@ -298,7 +299,7 @@ func TestASumFollowsValuesAndNotAddresses(t *testing.T) {
 		return all
 	}
 	sum := func(rows []*row) (sum uint32) {
-		var summer codec.Summer[*row]
+		var summer codec.Summer
 		for i := range rows {
 			sum = summer.Add(sum, &rows[i])
 		}
@@ -325,7 +326,7 @@ func TestASumReadsWhatValuesShareOnce(t *testing.T) {
 	}
 	reads := 0
 	shared, book := &counted{&reads}, &guarded{new(sync.Mutex), counted{&reads}}
-	var summer codec.Summer[*row]
+	var summer codec.Summer
 	for range 10_000 {
 		summer.Add(0, new(&row{shared, book}))
 	}

@@ -1,22 +1,15 @@
 package keyed
 
-import (
-	"cmp"
-	"iter"
-	"slices"
-
-	"github.com/braid/braid/event"
-)
+import "github.com/braid/braid/event"
 
 // agenda orders timers. Most are set a fixed span ahead, and so come in the order
 // in which they fire: those join a line, at a cost of O(1). The others go in a
 // heap, at O(log n).
 type agenda struct {
-	timers     arena[timer]
+	timers     timerArena
 	head, tail ID // of the line
 	heap       []ID
 	count      int
-	turns      uint64
 }
 
 // inLine is the place of a timer that is not in the heap.
@@ -35,33 +28,11 @@ func (a *agenda) first() ID {
 	return a.head
 }
 
-// all iterates over the timers in the order in which they fire.
-func (a *agenda) all() iter.Seq[*timer] {
-	return func(yield func(*timer) bool) {
-		others := slices.SortedFunc(slices.Values(a.heap), func(x, y ID) int {
-			p, q := a.timers.at(x), a.timers.at(y)
-			return cmp.Or(cmp.Compare(p.at, q.at), cmp.Compare(p.turn, q.turn))
-		})
-		for line := a.head; line != 0 || len(others) > 0; {
-			next := line
-			if len(others) > 0 && (line == 0 || a.before(others[0], line)) {
-				next, others = others[0], others[1:]
-			} else {
-				line = a.timers.at(line).line.next
-			}
-			if !yield(a.timers.at(next)) {
-				return
-			}
-		}
-	}
-}
-
-func (a *agenda) add(at event.Index) ID {
+func (a *agenda) add(at event.Index, turn uint64) ID {
 	a.count++
-	a.turns++
 	id := a.timers.take()
 	t := a.timers.at(id)
-	t.at, t.turn = at, a.turns
+	t.at, t.turn = at, turn
 	if a.tail != 0 && at < a.timers.at(a.tail).at {
 		a.heap = append(a.heap, id)
 		a.settle(id, len(a.heap)-1)

@@ -10,33 +10,40 @@ const Most = math.MaxInt32 - 1
 
 const pageSize = 64
 
-// arena holds records by number. A record never moves, so a user's state may
-// point into itself, as a strings.Builder does.
-type arena[T any] struct {
-	pages []*[pageSize]T
-	free  []ID
-	top   ID // the highest number given out
+// numbers hands out the IDs of records that lie in pages.
+type numbers struct {
+	free []ID
+	top  ID // the highest so far
 }
 
-func (a *arena[T]) at(id ID) *T { return &a.pages[uint32(id)/pageSize][uint32(id)%pageSize] }
-
-// take returns the number of a record that holds the zero value.
-func (a *arena[T]) take() ID {
-	if n := len(a.free); n > 0 {
-		id := a.free[n-1]
-		a.free = a.free[:n-1]
-		return id
+// take returns an ID that is not in use, and whether it is the first of a new page.
+func (n *numbers) take() (id ID, newPage bool) {
+	if last := len(n.free) - 1; last >= 0 {
+		id, n.free = n.free[last], n.free[:last]
+		return id, false
 	}
-	a.top++
-	if int(a.top)/pageSize == len(a.pages) {
-		a.pages = append(a.pages, new([pageSize]T))
-	}
-	return a.top
+	n.top++
+	return n.top, n.top == 1 || n.top%pageSize == 0
 }
 
-// release gives a record back.
-func (a *arena[T]) release(id ID) {
-	var zero T
-	*a.at(id) = zero
-	a.free = append(a.free, id)
+// timerArena holds timers by number.
+type timerArena struct {
+	numbers numbers
+	pages   []*[pageSize]timer
+}
+
+func (a *timerArena) at(id ID) *timer { return &a.pages[uint32(id)/pageSize][uint32(id)%pageSize] }
+
+// take returns the number of a timer that is zero.
+func (a *timerArena) take() ID {
+	id, newPage := a.numbers.take()
+	if newPage {
+		a.pages = append(a.pages, new([pageSize]timer))
+	}
+	return id
+}
+
+func (a *timerArena) release(id ID) {
+	*a.at(id) = timer{}
+	a.numbers.free = append(a.numbers.free, id)
 }

@@ -1,72 +1,122 @@
 package keyed
 
 import (
-	"iter"
+	"math"
+	"reflect"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/queue"
 )
 
-// Backlog holds the events of all keys in the order they came, and chains those
-// of each key together. The zero value is empty.
-type Backlog[T any] struct {
-	events queue.FIFO[Held[T]]
-	popped uint64
+// backlog holds the events of one input in the order they came, and chains those of each
+// key together. All are held equally long, so only the first can be due.
+type backlog struct {
+	span    int64
+	valueAt uintptr
+	events  queue.Events
+	links   queue.FIFO[link] // one for each event
+	popped  uint64
 }
 
-// Held is an event in a [Backlog].
-type Held[T any] struct {
-	At    event.Index
-	Value T
-	Owner ID
-	next  uint64
+type link struct {
+	order uint64 // the event's number among all that were fed
+	next  uint64 // in its chain
+	owner ID     // 0 for a visitor
+	hash  uint32 // of its key
 }
 
-// Chain is one key's part of a [Backlog]. The zero value is empty.
-type Chain struct {
+// chain is one key's part of a backlog. The zero value is empty.
+type chain struct {
 	first, last uint64 // events are numbered from 1, in the order they came
 }
 
-// Empty reports whether the key has no event in the backlog.
-func (c Chain) Empty() bool { return c.first == 0 }
+func (b *backlog) len() int { return b.links.Len() }
 
-// Len returns the number of events.
-func (b *Backlog[T]) Len() int { return b.events.Len() }
+// deadline returns the last index at which the first event is held, and false if there
+// is no such event or index.
+func (b *backlog) deadline() (event.Index, bool) {
+	if b.len() == 0 {
+		return math.MaxInt64, false
+	}
+	return offset.Add(b.events.Index(0), b.span)
+}
 
-// Oldest returns the first event. There must be one.
-func (b *Backlog[T]) Oldest() *Held[T] { return b.events.At(0) }
+// numbered returns an event of a chain, and the number of the next.
+func (b *backlog) numbered(n uint64) (at event.Index, value unsafe.Pointer, next uint64) {
+	i := int(n - b.popped - 1)
+	return b.events.Index(i), unsafe.Add(b.events.Value(i), b.valueAt), b.links.At(i).next
+}
 
-func (b *Backlog[T]) numbered(n uint64) *Held[T] { return b.events.At(int(n - b.popped - 1)) }
-
-// Push adds an event, to the backlog and to its owner's chain.
-func (b *Backlog[T]) Push(c *Chain, owner ID, at event.Index, v T) {
-	b.events.Push(Held[T]{At: at, Value: v, Owner: owner})
-	n := b.popped + uint64(b.Len())
-	if c.Empty() {
+// push adds an event, to the backlog and to its owner's chain if it has one.
+func (b *backlog) push(c *chain, l link, at event.Index, e unsafe.Pointer) {
+	b.events.Push(at, e)
+	b.links.Push(l)
+	if c == nil {
+		return
+	}
+	n := b.popped + uint64(b.len())
+	if c.first == 0 {
 		c.first = n
 	} else {
-		b.numbered(c.last).next = n
+		b.links.At(int(c.last - b.popped - 1)).next = n
 	}
 	c.last = n
 }
 
-// Pop removes and returns the oldest event, given the chain of its owner.
-func (b *Backlog[T]) Pop(c *Chain) Held[T] {
-	oldest := b.events.Pop()
+func (b *backlog) pop() {
+	b.events.Drop()
+	b.links.Pop()
 	b.popped++
-	c.first = oldest.next
-	return oldest
 }
 
-// Of iterates over the events of a chain, from the oldest.
-func (b *Backlog[T]) Of(c Chain) iter.Seq[*Held[T]] {
-	return func(yield func(*Held[T]) bool) {
-		for n := c.first; n != 0; {
-			held := b.numbered(n)
-			if !yield(held) {
-				return
-			}
-			n = held.next
+// hold adds the event that is being handled to its input's backlog.
+func (s *shard) hold() {
+	s.holdEvent(s.input, s.slot, link{order: s.order, hash: s.hash}, s.now, s.event)
+	s.busy = true // to check the limit
+}
+
+func (s *shard) holdEvent(input int, owner *slot, l link, at event.Index, e unsafe.Pointer) {
+	b := &s.backlogs[input]
+	var c *chain
+	if !s.e.Visitor {
+		c, l.owner = &s.chainsOf(owner)[input], owner.id
+	}
+	b.push(c, l, at, e)
+	s.safe = min(s.safe, offset.Clamp(at, b.span))
+}
+
+// releaseHeld lets the first event of a backlog go, at its deadline.
+func (s *shard) releaseHeld(input int, deadline event.Index) {
+	b := &s.backlogs[input]
+	l := *b.links.At(0)
+	s.now, s.order, s.since, s.event = deadline, l.order, b.events.Index(0), b.events.Value(0)
+	if l.owner == 0 {
+		s.point(s.find(s.event, l.hash))
+	} else {
+		s.point(s.table.at(l.owner))
+	}
+	if input == 0 && s.rule.onRelease.each != nil {
+		s.rule.onRelease.each(&s.Cursor, unsafe.Add(s.event, b.valueAt))
+	}
+	b.pop()
+	if l.owner != 0 {
+		chains := s.chainsOf(s.slot)
+		chains[input].first = l.next
+		if chains[0].first == 0 && chains[1].first == 0 {
+			s.Forget()
 		}
 	}
+}
+
+// partners returns the other input's backlog, and the first of the key's events there.
+// Visit is the function that will be given them.
+func (s *shard) partners(visit reflect.Type) (*backlog, uint64) {
+	other := 1 - s.input
+	if visit != s.visitors[other] { // checked once, since this is called for each event
+		mustBe(visit.In(1), s.e.valueType(other))
+		s.visitors[other] = visit
+	}
+	return &s.backlogs[other], s.chainsOf(s.slot)[other].first
 }

@@ -8,151 +8,154 @@ import (
 	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
-// form is how a table saves, loads and checks its states.
-type form[K comparable, S any] interface {
-	save(e *codec.Encoder, key K, state *S)
-	load(d *codec.Decoder, key K, state *S)
-	check() error
+// An engine is saved the same way whatever its shards:
+//
+//	progress   the index, the number of events and the index of the last
+//	shared     the operator's own struct, if it has one
+//	keys       for each: the key, its latest event's index, its order, its timers with
+//	           their turns, and its state
+//	held       for each input, and each event: its index, its order and itself
+
+// saved is what the stage remembers.
+type saved struct {
+	e *savedEngine `checkpoint:"keyed,inplace"`
 }
 
-// codecForm leaves the states to the codec.
-type codecForm[K comparable, S any] struct{ states *codec.States[K, S] }
+// savedEngine is an Engine with the methods that the codec calls.
+type savedEngine Engine
 
-func (f codecForm[K, S]) save(e *codec.Encoder, key K, state *S) { f.states.Put(e, key, state) }
-func (f codecForm[K, S]) load(d *codec.Decoder, key K, state *S) { f.states.Get(d, key, state) }
-func (f codecForm[K, S]) check() error                           { return f.states.Check() }
-
-// LoadInto makes a checkpoint load each key's state into what fresh makes, where
-// by default it is the zero value. It returns t.
-func (t *Table[K, S]) LoadInto(fresh func(K) S) *Table[K, S] {
-	t.form = codecForm[K, S]{codec.OwnStates(fresh)}
-	return t
+// CheckState implements [codec.Checker].
+func (s *savedEngine) CheckState() error {
+	e := (*Engine)(s)
+	if e.Hold != nil {
+		for i := range e.inputs {
+			if err := codec.CheckType(e.valueType(i)); err != nil {
+				return err
+			}
+		}
+	}
+	if e.Shared != nil {
+		if err := codec.CheckFresh(e.Shared); err != nil {
+			return err
+		}
+	}
+	maker := codec.Maker{Key: e.keys.typ.Reflect, State: e.layout.state.Reflect, Make: e.shards[0].rule.start.make}
+	if maker.Make == nil {
+		maker.Make = e.shards[0].rule.loadOver.make
+	}
+	e.form = codec.OwnStates(maker)
+	if e.UserState {
+		e.form = codec.NewStates(maker)
+	}
+	return errors.Join(codec.CheckKey(maker.Key), e.shards[0].form().Check())
 }
 
-// OfUser is LoadInto for states of a user's, which may share memory. Fresh may be nil.
-func (t *Table[K, S]) OfUser(fresh func(K) S) *Table[K, S] {
-	t.form = codecForm[K, S]{codec.NewStates(fresh)}
-	return t
+func (s *shard) form() Form {
+	if s.rule.form != nil {
+		return s.rule.form
+	}
+	return s.e.form
 }
 
-// savedKey is a key with an index: that of its latest event, a timer or a held event.
-type savedKey[K comparable] struct {
-	key K
-	at  event.Index
+// SaveState implements [codec.Custom].
+func (s *savedEngine) SaveState(out *codec.Encoder) {
+	e := (*Engine)(s)
+	e.tidy()
+	if !out.Summing() { // a watermark that changes no key is no change
+		out.Int(int64(e.now))
+	}
+	out.Int(int64(e.events))
+	out.Int(int64(e.lastEvent))
+	if e.Shared != nil {
+		codec.Put(out, e.Shared)
+	}
+	e.saveKeys(out)
+	if e.Hold != nil {
+		for input := range e.inputs {
+			e.saveHeld(out, input)
+		}
+	}
 }
 
-// SaveState saves the keys in the order of the list, each followed by its state.
-func (t *Table[K, S]) SaveState(e *codec.Encoder) {
-	e.Len(t.Len())
+func (e *Engine) saveKeys(out *codec.Encoder) {
+	keys := e.Len()
+	out.Len(keys)
 	// The size of the first sixteenth foretells the rest, give or take one.
 	const parts, largeTable = 16, 4096
-	var head savedKey[K]
-	start, saved := e.Size(), 0
-	for s := range t.All() {
-		if saved == t.Len()/parts && t.Len() >= largeTable {
-			e.Expect(parts * min(e.Size()-start, math.MaxInt/4/parts))
+	start, saved := out.Size(), 0
+	for _, s := range e.shards {
+		form := s.form()
+		for id := s.first; id != 0; id = s.table.at(id).next {
+			if saved == keys/parts && keys >= largeTable {
+				out.Expect(parts * min(out.Size()-start, math.MaxInt/4/parts))
+			}
+			saved++
+			s.saveKey(out, s.table.at(id), form)
 		}
-		saved++
-		head = savedKey[K]{s.Key, s.Last}
-		codec.Put(e, &head)
-		t.form.save(e, s.Key, &s.State)
 	}
 }
 
-// LoadState fills an empty table.
-func (t *Table[K, S]) LoadState(d *codec.Decoder) {
-	head := new(savedKey[K])
-	for range d.Len() {
-		s, fresh := t.loadKey(d, head)
-		if s == nil {
+func (s *shard) saveKey(out *codec.Encoder, key *slot, form Form) {
+	out.PutAt(s.key.Reflect, s.keyOf(key))
+	out.Int(int64(s.e.lastEvent - key.last))
+	out.Int(int64(s.e.events - key.order))
+	count, id := s.timers.of(key.id)
+	out.Len(count)
+	for range count {
+		t := s.timers.timer(id)
+		out.Int(int64(t.at - key.last))
+		out.Int(int64(t.turn))
+		id = t.ring.next
+	}
+	form.PutAt(out, s.keyOf(key), s.stateOf(key))
+}
+
+func (e *Engine) saveHeld(out *codec.Encoder, input int) {
+	count := 0
+	for _, s := range e.shards {
+		count += s.backlogs[input].len()
+	}
+	out.Len(count)
+	for _, s := range e.shards {
+		b := &s.backlogs[input]
+		for i := range b.len() {
+			out.Int(int64(e.lastEvent - b.events.Index(i)))
+			out.Int(int64(e.events - b.links.At(i).order))
+			out.PutAt(e.inputs[input].typ.Reflect, b.events.Value(i))
+		}
+	}
+}
+
+// LoadState implements [codec.Custom].
+func (s *savedEngine) LoadState(d *codec.Decoder) {
+	e := (*Engine)(s)
+	e.now, e.events, e.lastEvent = event.Index(d.Int()), uint64(d.Int()), event.Index(d.Int())
+	if e.Shared != nil {
+		codec.Get(d, e.Shared)
+	}
+	l := newLoader(e, d)
+	for n := d.Len(); n > 0 && d.Err() == nil; n-- {
+		e.keys.typ.Zero(l.key.At(0))
+		d.GetAt(e.keys.typ.Reflect, l.key.At(0))
+		last, order := e.lastEvent-event.Index(d.Int()), e.events-uint64(d.Int())
+		s, key := l.add(last, order)
+		if key == nil {
 			return
 		}
-		if !fresh && t.canonical != nil {
-			s, fresh = t.supersede(s, head), true
+		for range d.Len() {
+			l.timers = append(l.timers, loadedTimer{s, key.id, last + event.Index(d.Int()), uint64(d.Int())})
 		}
-		if !fresh {
-			d.Fail(errors.New("it lists a key twice"))
-			return
+		s.form().GetAt(d, s.keyOf(key), s.stateOf(key))
+	}
+	for input := 0; e.Hold != nil && input < len(e.inputs); input++ {
+		typ := e.inputs[input].typ
+		held := typ.Make(1).At(0)
+		for n := d.Len(); n > 0 && d.Err() == nil; n-- {
+			at, order := e.lastEvent-event.Index(d.Int()), e.events-uint64(d.Int())
+			typ.Zero(held)
+			d.GetAt(typ.Reflect, held)
+			l.hold(input, at, order, held)
 		}
-		t.form.load(d, s.Key, &s.State)
 	}
-}
-
-// supersede adds a slot for a key that has one already. The first release of checkpoints
-// told the same time in two copies of a zone apart, and so saved it as two keys. The
-// earlier slot gets no more events, as then, but keeps what it has yet to emit.
-func (t *Table[K, S]) supersede(earlier *Slot[K, S], head *savedKey[K]) *Slot[K, S] {
-	hash := earlier.hash
-	t.index.remove(cell{hash, earlier.id})
-	earlier.hash = ^hash
-	t.index.add(cell{earlier.hash, earlier.id})
-	s, _ := t.insert(head.key, hash, head.at) // only a key with a NaN fails, and it is never found
-	return s
-}
-
-// loadKey loads a key into head and touches it. After an error it returns nil.
-func (t *Table[K, S]) loadKey(d *codec.Decoder, head *savedKey[K]) (s *Slot[K, S], fresh bool) {
-	*head = savedKey[K]{}
-	codec.Get(d, head)
-	if d.Err() != nil {
-		return nil, false
-	}
-	s, fresh, err := t.Touch(head.key, head.at)
-	d.Fail(err)
-	return s, fresh
-}
-
-// CheckState reports why the keys or their states could not be saved.
-func (t *Table[K, S]) CheckState() error { return errors.Join(codec.CheckKey[K](), t.form.check()) }
-
-// SaveTimers saves the timers of t's keys, in the order in which they will fire.
-func (t *Table[K, S]) SaveTimers(e *codec.Encoder, timers *Timers) {
-	e.Len(timers.Len())
-	var saved savedKey[K]
-	for timer := range timers.agenda.all() {
-		saved = savedKey[K]{t.At(timer.owner).Key, timer.at}
-		codec.Put(e, &saved)
-	}
-}
-
-// LoadTimers loads what SaveTimers saved, once t has been loaded.
-func (t *Table[K, S]) LoadTimers(d *codec.Decoder, timers *Timers) {
-	var saved savedKey[K]
-	for range d.Len() {
-		saved = savedKey[K]{}
-		codec.Get(d, &saved)
-		s := t.Find(saved.key)
-		if s == nil {
-			d.Fail(errors.New("it has a timer that belongs to no key"))
-			return
-		}
-		timers.Set(s.id, saved.at)
-	}
-}
-
-// SaveBacklog saves the events of a backlog with their keys, which t holds.
-func SaveBacklog[K comparable, S, T any](e *codec.Encoder, t *Table[K, S], b *Backlog[T]) {
-	e.Len(b.Len())
-	var head savedKey[K]
-	for i := range b.Len() {
-		held := b.events.At(i)
-		head = savedKey[K]{t.At(held.Owner).Key, held.At}
-		codec.Put(e, &head)
-		codec.Put(e, &held.Value)
-	}
-}
-
-// LoadBacklog loads what SaveBacklog saved, and adds the keys to t. Chain finds
-// the backlog's chain in a key's state.
-func LoadBacklog[K comparable, S, T any](d *codec.Decoder, t *Table[K, S], b *Backlog[T], chain func(*S) *Chain) {
-	head := new(savedKey[K])
-	for range d.Len() {
-		s, _ := t.loadKey(d, head)
-		if s == nil {
-			return
-		}
-		var v T
-		codec.Get(d, &v)
-		b.Push(chain(&s.State), s.id, head.at, v)
-	}
+	l.finish()
 }

@@ -2,10 +2,10 @@ package keyed
 
 import "github.com/braid/braid/event"
 
-// Timers holds at most one timer for each owner and index, where an owner is the
+// timers holds at most one timer for each owner and index, where an owner is the
 // ID of a slot. It gives them back in index order, and those of one index in the
-// order they were set. The zero value is empty.
-type Timers struct {
+// order of their turns. The zero value is empty.
+type timers struct {
 	agenda agenda
 	owners []owner
 	// An owner's first few timers are found by walking its ring, and any more here.
@@ -15,7 +15,7 @@ type Timers struct {
 // few is how many timers of an owner are quicker to walk than to look up.
 const few = 4
 
-// owner has its timers in a ring, with those that are in Timers.crowded last.
+// owner has its timers in a ring, with those that are in timers.crowded last.
 type owner struct {
 	ring  ID
 	count int32
@@ -28,7 +28,7 @@ type appointment struct {
 
 type timer struct {
 	at      event.Index
-	turn    uint64 // counts the timers that were set
+	turn    uint64 // grows with each timer that is set
 	owner   ID
 	ring    links // among the timers of its owner
 	line    links // in the agenda's line
@@ -38,21 +38,22 @@ type timer struct {
 
 type links struct{ prev, next ID }
 
-// Len returns the number of timers.
-func (t *Timers) Len() int { return t.agenda.count }
+// len returns the number of timers.
+func (t *timers) len() int { return t.agenda.count }
 
-// Has reports whether an owner has a timer.
-func (t *Timers) Has(who ID) bool { return int(who) < len(t.owners) && t.owners[who].count > 0 }
+// has reports whether an owner has a timer.
+func (t *timers) has(who ID) bool { return int(who) < len(t.owners) && t.owners[who].count > 0 }
 
-// Set adds a timer, and reports whether the owner had none at that index.
-func (t *Timers) Set(who ID, at event.Index) bool {
+// set adds a timer with a turn above all before. It returns 0 if the owner has one at
+// that index already.
+func (t *timers) set(who ID, at event.Index, turn uint64) ID {
 	if t.find(who, at) != 0 {
-		return false
+		return 0
 	}
 	for int(who) >= len(t.owners) {
 		t.owners = append(t.owners, owner{})
 	}
-	id := t.agenda.add(at)
+	id := t.agenda.add(at, turn)
 	o, added := &t.owners[who], t.timer(id)
 	added.owner, added.crowded = who, o.count >= few
 	if o.count == 0 {
@@ -66,47 +67,44 @@ func (t *Timers) Set(who ID, at event.Index) bool {
 	o.count++
 	if !added.crowded {
 		o.ring = id
-		return true
+		return id
 	}
 	if t.crowded == nil {
 		t.crowded = map[appointment]ID{}
 	}
 	t.crowded[appointment{at, who}] = id
-	return true
+	return id
 }
 
-// Cancel removes a timer, if there is one.
-func (t *Timers) Cancel(who ID, at event.Index) {
+// cancel removes a timer, if there is one.
+func (t *timers) cancel(who ID, at event.Index) {
 	if id := t.find(who, at); id != 0 {
 		t.remove(id)
 	}
 }
 
-// CancelAll removes the timers of an owner.
-func (t *Timers) CancelAll(who ID) {
-	for t.Has(who) {
+// cancelAll removes the timers of an owner.
+func (t *timers) cancelAll(who ID) {
+	for t.has(who) {
 		t.remove(t.owners[who].ring)
 	}
 }
 
-// Due reports whether a timer has an index of at most limit.
-func (t *Timers) Due(limit event.Index) bool {
-	id := t.agenda.first()
-	return id != 0 && t.timer(id).at <= limit
+// first returns the timer that fires next, or 0.
+func (t *timers) first() ID { return t.agenda.first() }
+
+// of returns how many timers an owner has, and the first of their ring.
+func (t *timers) of(who ID) (count int, first ID) {
+	if !t.has(who) {
+		return 0, 0
+	}
+	return int(t.owners[who].count), t.owners[who].ring
 }
 
-// Pop removes and returns the first timer. There must be one.
-func (t *Timers) Pop() (who ID, at event.Index) {
-	id := t.agenda.first()
-	who, at = t.timer(id).owner, t.timer(id).at
-	t.remove(id)
-	return who, at
-}
+func (t *timers) timer(id ID) *timer { return t.agenda.timers.at(id) }
 
-func (t *Timers) timer(id ID) *timer { return t.agenda.timers.at(id) }
-
-func (t *Timers) find(who ID, at event.Index) ID {
-	if !t.Has(who) {
+func (t *timers) find(who ID, at event.Index) ID {
+	if !t.has(who) {
 		return 0
 	}
 	id := t.owners[who].ring
@@ -123,7 +121,7 @@ func (t *Timers) find(who ID, at event.Index) ID {
 	return 0
 }
 
-func (t *Timers) remove(id ID) {
+func (t *timers) remove(id ID) {
 	gone := t.timer(id)
 	t.timer(gone.ring.prev).ring.next = gone.ring.next
 	t.timer(gone.ring.next).ring.prev = gone.ring.prev

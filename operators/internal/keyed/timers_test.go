@@ -14,7 +14,7 @@ import (
 func TestTimersEqualAList(t *testing.T) {
 	for seed := range uint64(6) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		var timers Timers
+		var timers timers
 		var want []appointment // in the order they were set
 		byIndex := func(a, b appointment) int { return cmp.Compare(a.at, b.at) }
 		for i := range 8000 {
@@ -22,30 +22,30 @@ func TestTimersEqualAList(t *testing.T) {
 			switch choice := r.IntN(100); {
 			case choice < 60:
 				isNew := !slices.Contains(want, a)
-				require.Equal(t, isNew, timers.Set(a.owner, a.at))
+				require.Equal(t, isNew, timers.set(a.owner, a.at, uint64(i)) != 0)
 				if isNew {
 					want = append(want, a)
 				}
 			case choice < 80:
-				timers.Cancel(a.owner, a.at)
+				timers.cancel(a.owner, a.at)
 				want = slices.DeleteFunc(want, func(b appointment) bool { return a == b })
 			case choice == 80:
-				timers.CancelAll(a.owner)
+				timers.cancelAll(a.owner)
 				want = slices.DeleteFunc(want, func(b appointment) bool { return a.owner == b.owner })
 			case choice == 81:
-				var all []appointment
-				for timer := range timers.agenda.all() {
-					all = append(all, appointment{timer.at, timer.owner})
+				var own []appointment
+				for n, id := timers.of(a.owner); n > 0; n, id = n-1, timers.timer(id).ring.next {
+					own = append(own, appointment{timers.timer(id).at, a.owner})
 				}
-				require.Equal(t, slices.SortedStableFunc(slices.Values(want), byIndex), all)
+				require.ElementsMatch(t, slices.DeleteFunc(slices.Clone(want), func(b appointment) bool { return a.owner != b.owner }), own)
 			case len(want) > 0:
 				first := slices.MinFunc(want, byIndex)
-				require.True(t, timers.Due(first.at) && !timers.Due(first.at-1))
-				who, at := timers.Pop()
-				require.Equal(t, first, appointment{at, who})
+				next := timers.timer(timers.first())
+				require.Equal(t, first, appointment{next.at, next.owner})
+				timers.remove(timers.first())
 				want = slices.DeleteFunc(want, func(b appointment) bool { return first == b })
 			}
-			require.Equal(t, len(want), timers.Len())
+			require.Equal(t, len(want), timers.len())
 		}
 	}
 }

@@ -50,25 +50,24 @@ func (t *Trail[In, Out]) Empty() bool { return t.open.reducer == nil && t.sample
 type Trails[In, Out any] struct {
 	f      window.Func[In, Out]
 	merges bool
-	held   int
-	spare  []window.Merger[In, Out]
+	// Held is the number of panes or samples in all its trails.
+	Held    int
+	scratch window.Reducer[In, Out]
+	spare   []window.Merger[In, Out]
 }
 
 // NewTrails returns the Trails of a function. If that is not valid, they must not
 // be used.
 func NewTrails[In, Out any](f window.Func[In, Out]) *Trails[In, Out] {
 	ts := &Trails[In, Out]{f: f}
-	if merger, ok := ts.Reducer().(window.Merger[In, Out]); ok {
+	ts.scratch = ts.reducer()
+	if merger, ok := ts.scratch.(window.Merger[In, Out]); ok {
 		ts.merges = merger.Merge(ts.merger())
 	}
 	return ts
 }
 
-// Held returns the number of panes or samples in all trails.
-func (ts *Trails[In, Out]) Held() int { return ts.held }
-
-// Reducer returns scratch space for [Trail.Result].
-func (ts *Trails[In, Out]) Reducer() window.Reducer[In, Out] {
+func (ts *Trails[In, Out]) reducer() window.Reducer[In, Out] {
 	r, _ := ts.f.NewReducer() // the wiring reports the error
 	return r
 }
@@ -76,7 +75,7 @@ func (ts *Trails[In, Out]) Reducer() window.Reducer[In, Out] {
 func (ts *Trails[In, Out]) merger() window.Merger[In, Out] {
 	n := len(ts.spare)
 	if n == 0 {
-		return ts.Reducer().(window.Merger[In, Out])
+		return ts.reducer().(window.Merger[In, Out])
 	}
 	r := ts.spare[n-1]
 	ts.spare = ts.spare[:n-1]
@@ -96,13 +95,13 @@ func (ts *Trails[In, Out]) Add(t *Trail[In, Out], last event.Index, at []event.I
 		}
 		t.samples.index = append(t.samples.index, at...)
 		t.samples.values = append(t.samples.values, in...)
-		ts.held += len(in)
+		ts.Held += len(in)
 		return
 	}
 	if t.open.reducer == nil || t.open.last != last {
 		ts.seal(t)
 		t.open = pane[In, Out]{last, ts.merger()}
-		ts.held++
+		ts.Held++
 	}
 	t.open.reducer.Add(at, in)
 }
@@ -126,7 +125,7 @@ func (ts *Trails[In, Out]) Evict(t *Trail[In, Out], before event.Index) {
 	}
 	for t.sealed.Len() > 0 && t.sealed.At(0).last < before {
 		ts.recycle(t.sealed.Pop().reducer)
-		ts.held--
+		ts.Held--
 		t.older--
 	}
 	if t.older < 0 {
@@ -134,7 +133,7 @@ func (ts *Trails[In, Out]) Evict(t *Trail[In, Out], before event.Index) {
 	}
 	if t.open.reducer != nil && t.open.last < before {
 		ts.recycle(t.open.reducer)
-		ts.held--
+		ts.Held--
 		t.open.reducer = nil
 	}
 }
@@ -152,7 +151,7 @@ func (ts *Trails[In, Out]) evictSamples(t *Trail[In, Out], before event.Index) {
 	s := t.samples
 	n := offset.Below(s.index[s.evicted:], before)
 	s.evicted += n
-	ts.held -= n
+	ts.Held -= n
 	if s.evicted == len(s.index) {
 		t.samples = nil
 	} else if s.evicted > len(s.index)/2 {
@@ -162,9 +161,9 @@ func (ts *Trails[In, Out]) evictSamples(t *Trail[In, Out], before event.Index) {
 	}
 }
 
-// Result reduces the samples, with scratch space from [Trails.Reducer]. It changes
-// nothing else, so several goroutines may call it, each with scratch of its own.
-func (t *Trail[In, Out]) Result(scratch window.Reducer[In, Out]) Out {
+// Result reduces the samples of a trail.
+func (ts *Trails[In, Out]) Result(t *Trail[In, Out]) Out {
+	scratch := ts.scratch
 	scratch.Reset()
 	if s := t.samples; s != nil {
 		scratch.Add(s.index[s.evicted:], s.values[s.evicted:])

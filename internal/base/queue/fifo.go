@@ -1,4 +1,4 @@
-// Package queue holds two queues whose memory follows what is in them.
+// Package queue holds queues whose memory follows what is in them.
 package queue
 
 // keep is the room, in items, below which a queue does not shrink.

@@ -1,84 +1,25 @@
-package stage
+// Package weight estimates the bytes that one event of a stream keeps alive, so that an
+// edge can hold few large values and many small ones.
+package weight
 
 import (
 	"reflect"
 	"runtime/metrics"
 	"slices"
-	"sync"
-	"time"
 	"unsafe"
+
+	"github.com/braid/braid/internal/base/untyped"
 )
 
-// shape is where a type keeps memory alive beyond its own bytes.
-type shape struct {
-	typ      reflect.Type
-	parts    []part
-	pointers bool // the garbage collector looks inside a value
-	deep     bool // a part leads to more than a run of plain values
-}
-
-// part is a string, slice, pointer, map or interface within a value.
-type part struct {
-	offset uintptr
-	typ    reflect.Type
-	each   uintptr // bytes for each element of a string or slice
-}
-
-// maxParts bounds the work of weighing a value that holds an array of strings.
-const maxParts = 64
-
-var shapes sync.Map // of reflect.Type to *shape
-
-func shapeOf(t reflect.Type) *shape {
-	if s, known := shapes.Load(t); known {
-		return s.(*shape)
-	}
-	s := &shape{typ: t}
-	s.add(t, 0)
-	shapes.Store(t, s)
-	return s
-}
-
-func (s *shape) add(t reflect.Type, offset uintptr) {
-	switch kind := t.Kind(); kind {
-	case reflect.Struct:
-		if t == reflect.TypeFor[time.Time]() { // its zone is shared
-			s.pointers = true
-			return
-		}
-		for f := range t.Fields() {
-			s.add(f.Type, offset+f.Offset)
-		}
-	case reflect.Array:
-		for i := range min(t.Len(), maxParts) {
-			s.add(t.Elem(), offset+uintptr(i)*t.Elem().Size())
-		}
-	case reflect.String, reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface:
-		s.pointers = true
-		s.deep = s.deep || kind != reflect.String && (kind != reflect.Slice || t.Elem().Kind() > reflect.Complex128)
-		next := part{offset: offset, typ: t}
-		switch kind {
-		case reflect.String:
-			next.each = 1
-		case reflect.Slice:
-			next.each = t.Elem().Size()
-		}
-		if len(s.parts) < maxParts {
-			s.parts = append(s.parts, next)
-		}
-	case reflect.Chan, reflect.Func, reflect.UnsafePointer:
-		s.pointers = true
-	}
-}
-
-// scale estimates the bytes that one event of a stream keeps alive. Its writer uses it,
-// on a few values of a batch, before they are sent.
+// Scale weighs the events of one stream. Its writer uses it, on a few values of a batch,
+// before they are sent.
 //
 // What a pointer leads to may be older than the event, and another goroutine may be
 // writing there. A length or a pointer can be read safely all the same, but a map or an
 // interface cannot. So those behind a pointer stay closed, and the weight says so.
-type scale struct {
-	begun  bool
+type Scale struct {
+	of     *shape // nil until it has weighed
+	last   Weight
 	unseen int // events since it last weighed
 	budget int // the parts that it may still look at
 
@@ -89,47 +30,56 @@ type scale struct {
 	collections       [1]metrics.Sample
 }
 
-// weight is the bytes of an event.
-type weight struct {
-	reached int  // all that it reaches
-	own     int  // those that it is not known to share with other events
-	closed  bool // it reaches more, which could not be weighed
+// Weight is the bytes of an event.
+type Weight struct {
+	Reached int  // all that it reaches
+	Own     int  // those that it is not known to share with other events
+	Closed  bool // it reaches more, which could not be weighed
 }
 
-func (w weight) plus(other weight) weight {
-	return weight{min(w.reached+other.reached, maxWeight), min(w.own+other.own, maxWeight), w.closed || other.closed}
+func (w Weight) plus(other Weight) Weight {
+	return Weight{min(w.Reached+other.Reached, maxWeight), min(w.Own+other.Own, maxWeight), w.Closed || other.Closed}
 }
 
-func (w weight) times(n, of int) weight {
+func (w Weight) times(n, of int) Weight {
 	scaled := func(bytes int) int { return int(min(float64(bytes)*float64(n)/float64(of), maxWeight)) }
-	return weight{scaled(w.reached), scaled(w.own), w.closed}
+	return Weight{scaled(w.Reached), scaled(w.Own), w.Closed}
 }
 
-func bytesOf(n int, each uintptr) weight {
+func bytesOf(n int, each uintptr) Weight {
 	bytes := int(min(uint64(n)*uint64(each), maxWeight))
-	return weight{reached: bytes, own: bytes}
+	return Weight{Reached: bytes, Own: bytes}
 }
 
 const (
-	maxWeight    = 1<<30 - 1 // so that no sum overflows
-	closedWeight = 256 << 10 // what a waiting join takes a closed value to weigh
-	heavyWeight  = 2 << 10   // below this, sharing makes no edge longer
-	maxHeavy     = 1 << 14   // targets that are remembered
-	samples      = 8         // of a batch, and of a slice
-	partBudget   = 128       // for each of the batch's
+	maxWeight   = 1<<30 - 1 // so that no sum overflows
+	heavyWeight = 2 << 10   // below this, sharing makes no edge longer
+	maxHeavy    = 1 << 14   // targets that are remembered
+	samples     = 8         // of a batch, and of a slice
+	partBudget  = 128       // for each of the batch's
 )
 
-// due reports whether a batch of n events is to be weighed. Following pointers costs too
-// much to do for each event of a busy stream that sends them singly.
-func (s *scale) due(of *shape, n int) bool {
-	s.unseen += n
-	return n > 0 && (!s.begun || len(of.parts) > 0 && (!of.deep || s.unseen >= samples))
+// Weigh returns the weight of the stream's recent events, given those about to be sent.
+// Following pointers costs too much to do for each event of a busy stream that sends
+// them singly.
+func (s *Scale) Weigh(values untyped.Slice) Weight {
+	s.unseen += values.Len()
+	switch {
+	case values.Len() == 0:
+		return s.last
+	case s.of == nil:
+		s.of = shapeOf(values.Type().Reflect)
+	case len(s.of.parts) == 0 || s.of.deep && s.unseen < samples:
+		return s.last
+	}
+	s.last = s.weigh(s.of, values.At(0), values.Len())
+	return s.last
 }
 
 // weigh returns the mean weight of a few of the n values that begin at first.
-func (s *scale) weigh(of *shape, first unsafe.Pointer, n int) (total weight) {
+func (s *Scale) weigh(of *shape, first unsafe.Pointer, n int) (total Weight) {
 	clear(s.earlierMaps)
-	s.maps, s.earlierMaps, s.unseen, s.begun = s.earlierMaps[:0], s.maps, 0, true
+	s.maps, s.earlierMaps, s.unseen = s.earlierMaps[:0], s.maps, 0
 	stride, count := (n+samples-1)/samples, 0
 	if of.deep { // as many as the batch is worth
 		stride = max(stride, 4*samples)
@@ -145,7 +95,7 @@ func (s *scale) weigh(of *shape, first unsafe.Pointer, n int) (total weight) {
 // comesAgain reports whether a heavy target has been weighed before. It must not keep
 // the target alive, so it forgets the addresses at each collection, which may free them
 // for other values.
-func (s *scale) comesAgain(target unsafe.Pointer) bool {
+func (s *Scale) comesAgain(target unsafe.Pointer) bool {
 	before := s.collections[0].Value
 	s.collections[0].Name = "/gc/cycles/total:gc-cycles"
 	metrics.Read(s.collections[:])
@@ -169,7 +119,7 @@ func word(at unsafe.Pointer) (pointer unsafe.Pointer) { return *(*unsafe.Pointer
 func length(at unsafe.Pointer) int { return *(*int)(unsafe.Add(at, unsafe.Sizeof(at))) }
 
 // value weighs what a value leads to. Exposed says that it lies behind a pointer.
-func (s *scale) value(of *shape, at unsafe.Pointer, exposed bool) (total weight) {
+func (s *Scale) value(of *shape, at unsafe.Pointer, exposed bool) (total Weight) {
 	for _, p := range of.parts {
 		at := unsafe.Add(at, p.offset)
 		if p.each > 0 {
@@ -185,37 +135,37 @@ func (s *scale) value(of *shape, at unsafe.Pointer, exposed bool) (total weight)
 }
 
 // beyond weighs what lies past a slice's elements, a pointer, a map or an interface.
-func (s *scale) beyond(t reflect.Type, at unsafe.Pointer, exposed bool) weight {
+func (s *Scale) beyond(t reflect.Type, at unsafe.Pointer, exposed bool) Weight {
 	target := word(at)
 	switch kind := t.Kind(); {
 	case target == nil:
-		return weight{}
+		return Weight{}
 	case kind == reflect.Slice:
 		return s.elements(shapeOf(t.Elem()), target, length(at), exposed)
 	case kind == reflect.Pointer:
 		w := bytesOf(1, t.Elem().Size()).plus(s.value(shapeOf(t.Elem()), target, true))
-		if w.own >= heavyWeight && s.comesAgain(target) {
-			w.own = 0
+		if w.Own >= heavyWeight && s.comesAgain(target) {
+			w.Own = 0
 		}
 		return w
 	case exposed:
-		return weight{closed: true}
+		return Weight{Closed: true}
 	case kind == reflect.Interface:
 		return s.copied(reflect.NewAt(t, at).Elem().Elem())
 	}
 	shared := slices.Contains(s.maps, target) || slices.Contains(s.earlierMaps, target)
 	s.maps = append(s.maps, target)
 	if shared {
-		return weight{closed: true}
+		return Weight{Closed: true}
 	}
 	return s.entries(reflect.NewAt(t, at).Elem())
 }
 
 // elements weighs what n elements lead to. If they are exposed, their length and address
 // may be of two different slices, so only the first is sure to exist.
-func (s *scale) elements(of *shape, first unsafe.Pointer, n int, exposed bool) (total weight) {
+func (s *Scale) elements(of *shape, first unsafe.Pointer, n int, exposed bool) (total Weight) {
 	if n == 0 || len(of.parts) == 0 {
-		return weight{}
+		return Weight{}
 	}
 	stride, count := (n+samples-1)/samples, 0
 	if exposed {
@@ -230,7 +180,7 @@ func (s *scale) elements(of *shape, first unsafe.Pointer, n int, exposed bool) (
 
 // entries weighs a map by as many of its entries as the budget allows. In a record that
 // was decoded from JSON, one of them may be most of it.
-func (s *scale) entries(m reflect.Value) (total weight) {
+func (s *Scale) entries(m reflect.Value) (total Weight) {
 	count := 0
 	for key, value := range m.Seq2() {
 		total = total.plus(s.copied(key)).plus(s.copied(value))
@@ -244,7 +194,7 @@ func (s *scale) entries(m reflect.Value) (total weight) {
 }
 
 // copied weighs a value that has no address, with its own bytes.
-func (s *scale) copied(v reflect.Value) weight {
+func (s *Scale) copied(v reflect.Value) Weight {
 	w, of := bytesOf(1, v.Type().Size()), shapeOf(v.Type())
 	switch {
 	case v.Kind() == reflect.String:

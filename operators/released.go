@@ -1,0 +1,179 @@
+package operators
+
+import (
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/operators/internal/keyed"
+)
+
+// This file loads the keyed operators from checkpoints of format 1, where each had a form
+// of its own. The names of the fields here are that format's, and must not change.
+
+// tableOf is a saved table; see [keyed.Released.Keys].
+func tableOf(r *keyed.Released, load func(*keyed.Cursor, unsafe.Pointer)) *keyed.Part {
+	return &keyed.Part{Load: func() { r.Keys(load) }}
+}
+
+func releasedTable(r *keyed.Released) { codec.Get(r.Decoder, tableOf(r, nil)) }
+
+// releasedProcess is for the operators that had timers. Load, if it is not nil, loads a state.
+func releasedProcess(load func(d *codec.Decoder, state unsafe.Pointer)) func(*keyed.Released) {
+	return func(r *keyed.Released) {
+		codec.Get(r.Decoder, &keyed.Part{Load: func() {
+			var now event.Index
+			codec.Get(r.Decoder, &now)
+			r.SetNow(now)
+			r.Keys(func(k *keyed.Cursor, state unsafe.Pointer) {
+				if load == nil {
+					r.State(k)
+				} else {
+					load(r.Decoder, state)
+				}
+			})
+			r.Timers()
+		}})
+	}
+}
+
+var releasedThrottle = releasedProcess(func(d *codec.Decoder, _ unsafe.Pointer) { codec.Get(d, new(struct{ State bool })) })
+
+var releasedSustained = releasedProcess(func(d *codec.Decoder, state unsafe.Pointer) {
+	var saved struct {
+		State struct{ begun, reported bool }
+	}
+	codec.Get(d, &saved)
+	(*streak)(state).reported = saved.State.reported
+})
+
+// released loads two tables: of the keys that were heard, and of those that were silent.
+func (w *watch) released(span int64) func(*keyed.Released) {
+	return func(r *keyed.Released) {
+		type releasedWatch struct {
+			heard, silent *keyed.Part
+			started       bool
+			from          event.Index
+		}
+		saved := releasedWatch{heard: tableOf(r, func(*keyed.Cursor, unsafe.Pointer) { codec.Get(r.Decoder, new(struct{})) })}
+		saved.silent = &keyed.Part{Load: func() {
+			r.KeysBefore(func(k *keyed.Cursor, state unsafe.Pointer) {
+				codec.Get(r.Decoder, new(struct{}))
+				*(*hush)(state) = hush{silent: true, since: k.Last()}
+				r.SetNow(offset.Clamp(offset.Clamp(k.Last(), span), 1))
+				if w.expiry != keyed.Never {
+					r.SetTimer(k, offset.Clamp(k.Last(), w.expiry))
+				}
+			})
+		}}
+		codec.Get(r.Decoder, &saved)
+		w.started = saved.started
+	}
+}
+
+// releasedJoinWithin loads two backlogs. Each left event said whether it had found a partner.
+func releasedJoinWithin(around interval) func(*keyed.Released) {
+	see := func(state unsafe.Pointer, at event.Index) {
+		if last := (*lastRight)(state); !last.seen || last.at < at {
+			*last = lastRight{true, at}
+		}
+	}
+	return func(r *keyed.Released) {
+		codec.Get(r.Decoder, &keyed.Part{Load: func() {
+			r.Backlog(0, func(at event.Index, state unsafe.Pointer, value reflect.Value) {
+				saved := keyed.Struct("value", value.Type(), "found", reflect.TypeFor[bool]())
+				codec.Get(r.Decoder, saved.Addr().Interface())
+				value.Set(saved.Field(0))
+				if saved.Field(1).Bool() {
+					see(state, around.first(at))
+				}
+			})
+			r.Backlog(1, func(at event.Index, state unsafe.Pointer, value reflect.Value) {
+				codec.Get(r.Decoder, value.Addr().Interface())
+				see(state, at)
+			})
+		}})
+	}
+}
+
+func releasedWindowJoin(r *keyed.Released) {
+	type releasedWindows struct {
+		waiting keyed.Part
+		keys    *keyed.Part
+	}
+	codec.Get(r.Decoder, &releasedWindows{keyed.Part{Load: r.Visitors}, tableOf(r, nil)})
+}
+
+func (s *sections) released(r *keyed.Released) {
+	type releasedSections struct {
+		keys     *keyed.Part
+		arrivals uint64
+		at       event.Index
+		open     bool
+	}
+	saved := releasedSections{keys: tableOf(r, nil)}
+	codec.Get(r.Decoder, &keyed.Part{Load: func() { codec.Get(r.Decoder, &saved) }})
+	*s = sections{saved.arrivals, saved.at, saved.open}
+}
+
+// releasedBook held the keys of bars that do not overlap, and the number of open bars.
+type releasedBook struct {
+	keys *keyed.Part
+	open int
+}
+
+type releasedBucket struct {
+	begun, stampStart, fits, closed bool
+	shift                           int64
+	last, stamp                     event.Index
+}
+
+func (b releasedBucket) now() bucket {
+	return bucket{begun: b.begun, shift: b.shift, stampStart: b.stampStart, last: b.last, stamp: b.stamp, fits: b.fits, closed: b.closed}
+}
+
+func (r *resampler) released(from *keyed.Released) {
+	d := from.Decoder
+	book := &releasedBook{keys: tableOf(from, func(k *keyed.Cursor, state unsafe.Pointer) {
+		from.State(k)
+		// A stream with no keys kept its one key between two bars.
+		if reducer := from.StateValue(state).FieldByName("reducer"); reducer.IsNil() && r.fill == fillNothing {
+			k.Forget()
+		}
+	})}
+	switch b := &r.buckets; {
+	case b.overlap > 0:
+		type releasedSliding struct {
+			keys *keyed.Part
+			next releasedBucket
+		}
+		saved := releasedSliding{keys: tableOf(from, nil)}
+		codec.Get(d, &saved)
+		r.bucket = saved.next.now()
+	case b.gap > 0, b.clock != nil:
+		codec.Get(d, book)
+	case b.grid != nil:
+		type releasedGrid struct {
+			bars    *releasedBook
+			bucket  releasedBucket
+			empties uint64
+		}
+		saved := releasedGrid{bars: book}
+		codec.Get(d, &saved)
+		r.bucket, r.empties = saved.bucket.now(), saved.empties
+	default:
+		type releasedTotal struct {
+			bars   *releasedBook
+			latest *event.Index `checkpoint:",inplace"`
+			rows   *int         `checkpoint:",inplace"`
+		}
+		codec.Get(d, &releasedTotal{book, &r.latest, &r.rows})
+		if from.Len() == 0 { // it began at 0, and matters only while a bar is open
+			r.latest = math.MinInt64
+		}
+	}
+	r.hasBars, r.hasKeys = book.open > 0, from.Len() > 0 && (r.fill != fillNothing || r.buckets.overlap > 0)
+}

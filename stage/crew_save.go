@@ -1,0 +1,60 @@
+package stage
+
+import (
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/image"
+)
+
+// save returns the crew's unfinished jobs.
+func (c *crew) save() ([]byte, error) {
+	var calls image.Calls
+	for _, j := range c.jobs {
+		if !j.retired {
+			calls.Jobs = append(calls.Jobs, j.record())
+		}
+	}
+	if c.gathering != nil {
+		calls.Gathering = new(c.gathering.record())
+	}
+	return calls.Marshal(c.in.from.typ, c.results)
+}
+
+func (j *job) record() image.Job {
+	r := image.Job{Events: j.events.Batch(), Results: j.results.Batch(), Emitted: j.emitted, Sum: j.sum, Summed: j.summed, Done: j.done}
+	if j.done {
+		r.Events.Index = []event.Index{j.first}
+	}
+	return r
+}
+
+// load takes up the jobs that a checkpoint holds. A call that had not returned is made again.
+func (c *crew) load(data []byte) error {
+	var calls image.Calls
+	if err := calls.Unmarshal(data, c.in.from.typ, c.results); err != nil {
+		return err
+	}
+	for _, r := range calls.Jobs {
+		j := c.jobOf(r)
+		c.jobs = append(c.jobs, j)
+		c.open++
+		c.announce(j)
+		if !j.done {
+			j.repeats = j.emitted
+			c.unstarted.Push(j)
+		}
+	}
+	if calls.Gathering != nil {
+		c.gathering = c.jobOf(*calls.Gathering)
+	}
+	return nil
+}
+
+func (c *crew) jobOf(r image.Job) *job {
+	j := c.newJob()
+	j.first, j.emitted, j.sum, j.summed, j.done = r.Events.Index[0], r.Emitted, r.Sum, r.Summed, r.Done
+	j.results.Extend(r.Results)
+	if !j.done {
+		j.events.Extend(r.Events)
+	}
+	return j
+}
