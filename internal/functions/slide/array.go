@@ -7,9 +7,6 @@ import "math"
 // search returns how many keys are less than v. It adds the outcomes of its
 // comparisons, because a branch on them cannot be predicted.
 func search(keys []float64, v float64) int {
-	if vector && len(keys) >= 4 {
-		return searchAVX2(keys, v)
-	}
 	first, n := 0, len(keys)
 	for n > 4 {
 		quarter := n / 4

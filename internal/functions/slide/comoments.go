@@ -85,7 +85,8 @@ func (Cov) Sweep(cells []products, in []Pair, out []float64, tails *tailSpace) b
 	return sweepProducts(cells, in, out, tails, covariance)
 }
 
-// relation says what to give of a window of pairs.
+// relation says what to give of a window of pairs. The assembly relies
+// on the order of its values.
 type relation int
 
 const (

@@ -55,7 +55,8 @@ type Extreme struct {
 	part part
 }
 
-// part says what to give of a window's extremes.
+// part says what to give of a window's extremes. The assembly relies
+// on the order of its values.
 type part int
 
 const (

@@ -77,7 +77,8 @@ func scanVariance(b *momentBlock, cells []powers2, in, out, n []float64, root bo
 	return i
 }
 
-// spread says what to give of a window's moments.
+// spread says what to give of a window's moments. The assembly relies
+// on the order of its values.
 type spread int
 
 const (

@@ -2,18 +2,12 @@
 
 package slide
 
-import (
-	"math"
-
-	"github.com/braid/braid/internal/functions/column"
-	"github.com/braid/braid/internal/functions/scale"
-)
+import "github.com/braid/braid/internal/functions/column"
 
 // vector says whether the AVX2 routines may run.
 var vector = column.HasAVX2()
 
-// soundRange is for the assembly.
-var soundRange = [2]float64{scale.Least, math.MaxFloat64} //nolint:unused // the assembly reads it
+// The routines below are generated, by internal/harness/asm.
 
 // A scan routine returns how many samples it took, and its pointers address
 // count elements. The first three take four at a time, and stop at the last few
@@ -46,11 +40,6 @@ func foldMomentsAVX2(cells []powers2, pivot float64)
 
 //go:noescape
 func foldBoundsAVX2(cells []bounds)
-
-// searchAVX2 needs at least 4 keys.
-//
-//go:noescape
-func searchAVX2(keys []float64, v float64) int
 
 // replaceAVX2 needs at least 5 keys.
 //

@@ -17,7 +17,6 @@ func foldSumsAVX2([]float64) float64                                            
 func foldPairsAVX2([]products, float64, float64)                                  { panic(noVector) }
 func foldMomentsAVX2([]powers2, float64)                                          { panic(noVector) }
 func foldBoundsAVX2([]bounds)                                                     { panic(noVector) }
-func searchAVX2([]float64, float64) int                                           { panic(noVector) }
 func replaceAVX2([]float64, float64, float64)                                     { panic(noVector) }
 func sweepSumsAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ bool)                 { panic(noVector) }
 func sweepMomentsAVX2(_, _ *float64, _ *tailSpace, _, _ int, _ spread)            { panic(noVector) }
