@@ -2,9 +2,9 @@ package window
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/functions/formula"
@@ -15,23 +15,25 @@ import (
 // Its warm-up is the sum of theirs.
 func Chain[In, Mid, Out any](first Func[In, Mid], second Func[Mid, Out]) Func[In, Out] {
 	scratch := new(formula.Pool[Mid])
-	f := Define(Definition[In, Out]{
-		Name:    fmt.Sprintf("Chain(%s, %s)", first, second),
+	newState := func() State[In, Out] {
+		return &chained[In, Mid, Out]{first: stateOf(&first.def), second: stateOf(&second.def), scratch: scratch}
+	}
+	d := Definition[In, Out]{
+		Name:    callOf("Chain", first.def.Name, second.def.Name),
 		Err:     errors.Join(first.Check(event.Unknown), second.Check(event.Unknown)),
-		Warmup:  first.Warmup() + min(second.Warmup(), math.MaxInt-max(first.Warmup(), 0)),
+		Warmup:  first.def.Warmup + min(second.def.Warmup, math.MaxInt-max(first.def.Warmup, 0)),
 		Index:   stricterIndex(first.def.Index, second.def.Index),
 		Columns: second.def.Columns,
 		Missing: first.def.Missing,
-		New: func() Stepper[In, Out] {
-			return &chained[In, Mid, Out]{first: first.state(), second: second.state(), scratch: scratch}
-		},
-	})
-	if _, isNumber := any(*new(Mid)).(float64); !isNumber {
-		f.def.Reducer = f.derivedReducer(true) // first may hand a NaN field on to second
+		New:     func() Stepper[In, Out] { return newState() },
 	}
-	f.signature = fmt.Sprintf("Chain(%s, %s)", first.Signature(), second.Signature())
-	return f
+	_, isNumber := any((*Mid)(nil)).(*float64) // if not, first may hand a NaN field on to second
+	d.Reducer = derivedReducer(&d, newState, d.Missing == nil || !isNumber)
+	return Func[In, Out]{def: d, signature: callOf("Chain", first.Signature(), second.Signature())}
 }
+
+// callOf returns the name of a function that is made of others.
+func callOf(name string, parts ...string) string { return name + "(" + strings.Join(parts, ", ") + ")" }
 
 // stricterIndex returns the Definition.Index that satisfies both a and b.
 func stricterIndex(a, b event.Kind) event.Kind {

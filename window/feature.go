@@ -11,15 +11,21 @@ import (
 
 // Feature is a function with a name, for a [Table].
 type Feature[In any] struct {
+	about   aboutFeature
+	missing func(In) bool
+	state   func() featureState[In]
+	reducer func() featureReducer[In]
+}
+
+// aboutFeature is what does not depend on the type of a feature's samples. It also
+// describes a whole table.
+type aboutFeature struct {
 	name      string
 	signature string
 	columns   []string
 	err       error
 	warmup    int
 	index     event.Kind
-	missing   func(In) bool
-	state     func() featureState[In]
-	reducer   func() featureReducer[In]
 }
 
 // Named makes f a feature. An output that is a number, or a bool as 1 or 0,
@@ -30,17 +36,18 @@ func Named[In, Out any](name string, f Func[In, Out]) Feature[In] {
 	layout, err := flat.Of[Out](name, f.def.Columns)
 	shared := &flattener[Out]{layout: layout, plain: nan.Width[Out]() == len(layout.Names)}
 	return Feature[In]{
-		name:      name,
-		signature: name + ": " + f.Signature(),
-		columns:   layout.Names,
-		err:       errors.Join(f.Check(event.Unknown), err),
-		warmup:    f.def.Warmup,
-		index:     f.def.Index,
-		missing:   f.missing(),
-		state:     func() featureState[In] { return &flatState[In, Out]{flattener: shared, state: f.state()} },
+		about: aboutFeature{
+			name:      name,
+			signature: name + ": " + f.Signature(),
+			columns:   layout.Names,
+			err:       errors.Join(f.Check(event.Unknown), err),
+			warmup:    f.def.Warmup,
+			index:     f.def.Index,
+		},
+		missing: missingOf(&f.def),
+		state:   func() featureState[In] { return &flatState[In, Out]{flattener: shared, state: stateOf(&f.def)} },
 		reducer: func() featureReducer[In] {
-			r, _ := f.NewReducer() // f is valid if its table is
-			return &flatReducer[In, Out]{layout: layout, Reducer: r}
+			return &flatReducer[In, Out]{layout: layout, Reducer: f.def.Reducer()} // f is valid if its table is
 		},
 	}
 }

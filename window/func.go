@@ -1,7 +1,6 @@
 package window
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,8 +13,12 @@ import (
 // value can serve any number of slices, stages, columns, keys and bars. A bad
 // parameter is kept, and reported by whatever first uses the function.
 type Func[In, Out any] struct {
-	def       Definition[In, Out]
-	signature string // if it says more than the name
+	// A package that so much as mentions a Func compiles all its methods, and all the
+	// generic code that they reach. So each method leaves what it can to code that is
+	// not generic, and the helpers of a Func are functions.
+
+	def       Definition[In, Out] // whose New gives a State
+	signature string              // if it says more than the name
 }
 
 // Stepper is the state of one running window function.
@@ -61,12 +64,15 @@ type Definition[In, Out any] struct {
 
 // Define makes a window function of your own.
 func Define[In, Out any](d Definition[In, Out]) Func[In, Out] {
-	d.Columns = slices.Clone(d.Columns)
-	f := Func[In, Out]{def: d}
-	if d.Reducer == nil {
-		f.def.Reducer = f.derivedReducer(d.Missing == nil)
+	d.Columns = cloneNames(d.Columns)
+	if newStepper := d.New; newStepper != nil {
+		newState := func() State[In, Out] { return withRun(newStepper()) }
+		d.New = func() Stepper[In, Out] { return newState() }
+		if d.Reducer == nil {
+			d.Reducer = derivedReducer(&d, newState, d.Missing == nil)
+		}
 	}
-	return f
+	return Func[In, Out]{def: d}
 }
 
 // String returns the function's name with its parameters.
@@ -74,7 +80,12 @@ func (f Func[In, Out]) String() string { return f.def.Name }
 
 // Signature is like String, but also spells out the functions inside a [Table].
 // A saved state loads only into a function of the same signature.
-func (f Func[In, Out]) Signature() string { return cmp.Or(f.signature, f.def.Name) }
+func (f Func[In, Out]) Signature() string {
+	if f.signature != "" {
+		return f.signature
+	}
+	return f.def.Name
+}
 
 // Warmup returns how many samples, not counting NaNs, the function takes
 // before the one that gives its first result. Over a span that depends on the
@@ -82,21 +93,30 @@ func (f Func[In, Out]) Signature() string { return cmp.Or(f.signature, f.def.Nam
 func (f Func[In, Out]) Warmup() int { return f.def.Warmup }
 
 // Columns returns the names of the columns of a function that gives rows.
-func (f Func[In, Out]) Columns() []string { return slices.Clone(f.def.Columns) }
+func (f Func[In, Out]) Columns() []string { return cloneNames(f.def.Columns) }
+
+//go:noinline
+func cloneNames(names []string) []string { return slices.Clone(names) }
 
 // Check reports a bad parameter, or why the function cannot run on indexes of
 // kind k. With [event.Unknown] it checks the parameters alone.
 func (f Func[In, Out]) Check(k event.Kind) error {
-	switch d := &f.def; {
-	case d.Err != nil:
-		return fmt.Errorf("%s: %w", d.Name, d.Err)
-	case d.New == nil:
+	return checkDefinition(f.def.Name, f.def.Err, f.def.New == nil, f.def.Index, k)
+}
+
+// checkDefinition is Check for a function that reads indexes of one kind, and is
+// given those of another.
+func checkDefinition(name string, err error, empty bool, reads, given event.Kind) error {
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case empty:
 		return errors.New("the window function is empty: make one with a constructor such as window.RollingMean")
-	case d.Index != event.Unknown && k == event.Positional:
+	case reads != event.Unknown && given == event.Positional:
 		return fmt.Errorf("%s needs an index, but the samples are positional: give its size as a number of samples, "+
-			"or give the samples indexes, with Func.Into or a source such as source.Timed", d.Name)
-	case d.Index == event.Times && k == event.Ticks:
-		return fmt.Errorf("%s needs times, but the indexes are ticks: give the span as an event.Index, or the source the option source.Times", d.Name)
+			"or give the samples indexes, with Func.Into or a source such as source.Timed", name)
+	case reads == event.Times && given == event.Ticks:
+		return fmt.Errorf("%s needs times, but the indexes are ticks: give the span as an event.Index, or the source the option source.Times", name)
 	}
 	return nil
 }
@@ -106,12 +126,14 @@ func (f Func[In, Out]) New() (State[In, Out], error) {
 	if err := f.Check(event.Unknown); err != nil {
 		return nil, err
 	}
-	return f.state(), nil
+	return stateOf(&f.def), nil
 }
 
-// state is New for a function that is known to be valid.
-func (f Func[In, Out]) state() State[In, Out] {
-	s := f.def.New()
+// stateOf is New for a function that is known to be valid.
+func stateOf[In, Out any](d *Definition[In, Out]) State[In, Out] { return d.New().(State[In, Out]) }
+
+// withRun returns s as a State.
+func withRun[In, Out any](s Stepper[In, Out]) State[In, Out] {
 	if state, ok := s.(State[In, Out]); ok {
 		return state
 	}

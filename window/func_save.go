@@ -38,23 +38,7 @@ func (f Func[In, Out]) Save(s State[In, Out]) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if reflect.TypeOf(s) != reflect.TypeOf(fresh) {
-		return nil, fmt.Errorf("%s: the state to save is not one of this function's", f)
-	}
-	saved := savedState{Function: f.Signature()}
-	states := f.states()
-	err = states.Check()
-	if err == nil {
-		saved.State, err = states.Marshal(&s)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: saving its state: %w", f, err)
-	}
-	data, err := codec.Append(append([]byte(savedMagic), savedVersion), &saved)
-	if err != nil {
-		return nil, err
-	}
-	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), nil
+	return saveState(f.def.Name, f.Signature(), makerOf(f.def.New), &s, fresh)
 }
 
 // Load returns the state that [Func.Save] saved. It refuses bytes that are
@@ -65,28 +49,58 @@ func (f Func[In, Out]) Load(data []byte) (State[In, Out], error) {
 	if err != nil {
 		return nil, err
 	}
-	states := f.states()
+	if err := loadState(f.def.Name, f.Signature(), makerOf(f.def.New), &s, data); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// makerOf tells package codec how the states of a function begin.
+func makerOf[In, Out any](fresh func() Stepper[In, Out]) codec.Maker {
+	return codec.MakerOf(func() State[In, Out] { return fresh().(State[In, Out]) })
+}
+
+// saveState is Save for the state at a pointer, which must be of the type of fresh.
+func saveState(name, signature string, maker codec.Maker, pointer, fresh any) ([]byte, error) {
+	if reflect.TypeOf(reflect.ValueOf(pointer).Elem().Interface()) != reflect.TypeOf(fresh) {
+		return nil, fmt.Errorf("%s: the state to save is not one of this function's", name)
+	}
+	saved := savedState{Function: signature}
+	states := codec.OwnStates(maker)
+	err := states.Check()
+	if err == nil {
+		saved.State, err = states.Marshal(pointer)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: saving its state: %w", name, err)
+	}
+	data, err := codec.Append(append([]byte(savedMagic), savedVersion), &saved)
+	if err != nil {
+		return nil, err
+	}
+	return binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data)), nil
+}
+
+// loadState is Load into the fresh state at a pointer.
+func loadState(name, signature string, maker codec.Maker, pointer any, data []byte) error {
+	states := codec.OwnStates(maker)
 	saved, err := openSaved(data)
-	if err == nil && saved.Function != f.Signature() {
-		err = fmt.Errorf("it was saved by %s, not by %s", saved.Function, f.Signature())
+	if err == nil && saved.Function != signature {
+		err = fmt.Errorf("it was saved by %s, not by %s", saved.Function, signature)
 	}
 	if err == nil {
 		err = states.Check()
 	}
 	if err == nil {
-		err = states.Unmarshal(saved.State, &s)
+		err = states.Unmarshal(saved.State, pointer)
 	}
-	if err == nil && s == nil {
+	if err == nil && reflect.ValueOf(pointer).Elem().IsNil() {
 		err = errors.New("it is empty")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: loading a state: %w", f, err)
+		return fmt.Errorf("%s: loading a state: %w", name, err)
 	}
-	return s, nil
-}
-
-func (f Func[In, Out]) states() *codec.States {
-	return codec.OwnStates(codec.MakerOf(f.state))
+	return nil
 }
 
 func openSaved(data []byte) (saved savedState, err error) {

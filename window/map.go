@@ -2,7 +2,6 @@ package window
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/nan"
@@ -43,22 +42,22 @@ func (s *mapped[In, Out]) Run(_ []event.Index, in []In, out []Out) {
 // the longer of theirs.
 func Combine[In, A, B, Out any](first Func[In, A], second Func[In, B], join func(A, B) Out) Func[In, Out] {
 	shared := &joiner[A, B, Out]{join: join}
-	firstMissing, secondMissing := first.missing(), second.missing()
+	firstMissing, secondMissing := missingOf(&first.def), missingOf(&second.def)
 	d := Definition[In, Out]{
-		Name:    fmt.Sprintf("Combine(%s, %s)", first, second),
+		Name:    callOf("Combine", first.def.Name, second.def.Name),
 		Err:     errors.Join(first.Check(event.Unknown), second.Check(event.Unknown)),
 		Warmup:  max(first.Warmup(), second.Warmup()),
 		Index:   stricterIndex(first.def.Index, second.def.Index),
 		Missing: func(v In) bool { return firstMissing(v) || secondMissing(v) },
 		New: func() Stepper[In, Out] {
-			return &combined[In, A, B, Out]{joiner: shared, first: first.state(), second: second.state()}
+			return &combined[In, A, B, Out]{joiner: shared, first: stateOf(&first.def), second: stateOf(&second.def)}
 		},
 	}
 	if join == nil {
 		d.Err = errors.Join(d.Err, errors.New("join is nil"))
 	}
 	f := Define(d)
-	f.signature = fmt.Sprintf("Combine(%s, %s)", first.Signature(), second.Signature())
+	f.signature = callOf("Combine", first.Signature(), second.Signature())
 	return f
 }
 

@@ -12,7 +12,7 @@ import (
 // decides whether the sample counts as NaN. part may be called more than once
 // for a sample, and from several stages at once.
 func Of[In, Part, Out any](f Func[Part, Out], part func(In) Part) Func[In, Out] {
-	missing := f.missing()
+	missing := missingOf(&f.def)
 	d := Definition[In, Out]{
 		Name:    f.def.Name,
 		Err:     f.def.Err,
@@ -25,13 +25,12 @@ func Of[In, Part, Out any](f Func[Part, Out], part func(In) Part) Func[In, Out] 
 		d.Err = errors.Join(d.Err, errors.New("the part given to Of is nil"))
 	}
 	if f.def.New == nil {
-		return Define(d) // as empty as f
+		return Func[In, Out]{def: d} // as empty as f
 	}
 	p := &picker[In, Part]{part: part}
-	d.New = func() Stepper[In, Out] { return &partState[In, Part, Out]{picker: p, state: f.state()} }
+	d.New = func() Stepper[In, Out] { return &partState[In, Part, Out]{picker: p, state: stateOf(&f.def)} }
 	d.Reducer = func() Reducer[In, Out] {
-		r, _ := f.NewReducer() // f is valid if d is
-		return &partReducer[In, Part, Out]{picker: p, Reducer: r}
+		return &partReducer[In, Part, Out]{picker: p, Reducer: f.def.Reducer()} // f is valid if d is
 	}
 	return Func[In, Out]{def: d, signature: f.signature}
 }

@@ -24,6 +24,3 @@ func ZeroPad() Option { return func(o *rollingOptions) { o.Policy = slide.ZeroPa
 // MinSamples gives NaN whenever the window holds fewer than n samples, as a
 // span of a sparse feed may at any time. It makes [Partial] the default.
 func MinSamples(n int) Option { return func(o *rollingOptions) { o.MinSamples = &n } }
-
-// String lists the options as they stand in a function's name.
-func (o rollingOptions) String() string { return slide.Listed(o) }

@@ -20,12 +20,12 @@ func Last[T any]() Func[T, T] { return definePick[T]("Last()", false) }
 func definePick[T any](name string, first bool) Func[T, T] {
 	rule := &pickRule[T]{first: first, missing: nan.Blank[T]()}
 	rule.nan, rule.hasNaN = nan.Value[T]()
-	return Define(Definition[T, T]{
+	return Func[T, T]{def: Definition[T, T]{
 		Name:    name,
 		Missing: rule.missing,
 		New:     func() Stepper[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
 		Reducer: func() Reducer[T, T] { return &pickTally[T]{rule: rule, kept: rule.nan} },
-	})
+	}}
 }
 
 // pickRule is what all the states of one First or Last share.
@@ -87,12 +87,12 @@ func (s *pickTally[T]) Reset()    { s.kept, s.found = s.rule.nan, false }
 // counts 0. It treats NaN as [First] does; [Size] counts every sample.
 func Count[T any]() Func[T, float64] {
 	missing := nan.Blank[T]()
-	return Define(Definition[T, float64]{
+	return Func[T, float64]{def: Definition[T, float64]{
 		Name:    "Count()",
 		Missing: missing,
 		New:     func() Stepper[T, float64] { return &countTally[T]{missing: missing} },
 		Reducer: func() Reducer[T, float64] { return &countTally[T]{missing: missing} },
-	})
+	}}
 }
 
 type countTally[T any] struct {

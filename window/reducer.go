@@ -1,6 +1,7 @@
 package window
 
 import (
+	"math"
 	"slices"
 
 	"github.com/braid/braid/event"
@@ -29,42 +30,53 @@ func (f Func[In, Out]) NewReducer() (Reducer[In, Out], error) {
 	return f.def.Reducer(), nil
 }
 
-// derivedReducer returns the maker of reducers that run f. If it is not known which
-// fields f reads, its output tells whether it minds one that is NaN.
-func (f Func[In, Out]) derivedReducer(readsUnknown bool) func() Reducer[In, Out] {
-	missing := f.missing()
-	shared := &reducing[In, Out]{f: f, ignored: func(v In, _ Out) bool { return missing(v) }}
+// derivedReducer returns the maker of reducers that run the states of d. If it is not
+// known which fields they read, their output tells whether they mind one that is NaN.
+func derivedReducer[In, Out any](d *Definition[In, Out], newState func() State[In, Out], readsUnknown bool) func() Reducer[In, Out] {
+	shared := &reducing[In, Out]{newState: newState, columns: len(d.Columns), missing: missingOf(d)}
 	if readsUnknown {
-		hasNaN, blank := nan.Test[In](), nan.Blank[Out]()
-		shared.ignored = func(v In, out Out) bool { return missing(v) || hasNaN(v) && blank(out) }
+		shared.hasNaN, shared.blank = nan.Test[In](), nan.Blank[Out]()
 	}
-	return func() Reducer[In, Out] { return &lastOutput[In, Out]{reducing: shared, state: f.state()} }
+	return func() Reducer[In, Out] { return &lastOutput[In, Out]{reducing: shared, state: newState()} }
 }
 
-// missing returns the test for a sample that counts as NaN.
-func (f Func[In, Out]) missing() func(In) bool {
-	if f.def.Missing != nil {
-		return f.def.Missing
+// missingOf returns the test for a sample that counts as NaN.
+func missingOf[In, Out any](d *Definition[In, Out]) func(In) bool {
+	if d.Missing != nil {
+		return d.Missing
 	}
 	return nan.Unusable[In]()
 }
 
 // NaN returns the output that stands for no result, and false if Out has none.
-func (f Func[In, Out]) NaN() (Out, bool) {
-	if n := len(f.def.Columns); n > 0 {
-		x, _ := nan.Value[float64]()
-		if row, ok := any(slices.Repeat(event.Row{x}, n)).(Out); ok {
-			return row, true
-		}
+func (f Func[In, Out]) NaN() (Out, bool) { return noResult[Out](len(f.def.Columns)) }
+
+// noResult is NaN for a function with that many columns.
+func noResult[Out any](columns int) (Out, bool) {
+	if row, ok := rowOfNaN(columns).(Out); ok {
+		return row, true
 	}
 	return nan.Value[Out]()
 }
 
+// rowOfNaN returns an event.Row, or nil if there are no columns.
+//
+//go:noinline
+func rowOfNaN(columns int) any {
+	if columns == 0 {
+		return nil
+	}
+	return slices.Repeat(event.Row{math.NaN()}, columns)
+}
+
 // reducing is what all the reducers of one function share, if it has none of its own.
 type reducing[In, Out any] struct {
-	f       Func[In, Out]
-	ignored func(In, Out) bool // whether a sample with that output counts as NaN
-	scratch formula.Pool[Out]
+	newState func() State[In, Out]
+	columns  int
+	missing  func(In) bool
+	hasNaN   func(In) bool // with blank; nil if it is known which fields the function reads
+	blank    func(Out) bool
+	scratch  formula.Pool[Out]
 }
 
 // lastOutput reduces with any function, by running it and keeping one output.
@@ -83,19 +95,20 @@ func (r *lastOutput[In, Out]) Add(at []event.Index, in []In) {
 	}
 	scratch := r.scratch.Get()
 	defer r.scratch.Put(scratch)
-	inPieces(at, len(in), func(at []event.Index, from, to int) {
+	for from := 0; from < len(in); from += formula.Longest {
+		to := min(from+formula.Longest, len(in))
 		piece, out := in[from:to], scratch[:to-from]
-		r.state.Run(at, piece, out)
+		r.state.Run(formula.Indexes(at, from, to), piece, out)
 		last := len(piece) - 1
 		for last >= 0 && !r.keep(piece[last], out[last]) {
 			last--
 		}
-	})
+	}
 }
 
 // keep makes out the result, unless its sample counts as NaN.
 func (r *lastOutput[In, Out]) keep(v In, out Out) bool {
-	if r.ignored(v, out) {
+	if r.missing(v) || r.hasNaN != nil && r.hasNaN(v) && r.blank(out) {
 		return false
 	}
 	r.result, r.found = out, true
@@ -104,7 +117,7 @@ func (r *lastOutput[In, Out]) keep(v In, out Out) bool {
 
 func (r *lastOutput[In, Out]) Result() Out {
 	if !r.found {
-		none, _ := r.f.NaN()
+		none, _ := noResult[Out](r.columns)
 		return none
 	}
 	return r.result
@@ -112,5 +125,5 @@ func (r *lastOutput[In, Out]) Result() Out {
 
 func (r *lastOutput[In, Out]) Reset() {
 	var none Out
-	r.state, r.result, r.found = r.f.state(), none, false
+	r.state, r.result, r.found = r.newState(), none, false
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 )
 
@@ -21,14 +22,14 @@ const rollingPadLimit = 1 << 20
 // and the zero Out otherwise. It costs O(n) a sample, besides f; [RollingAggregate]
 // is faster where it fits.
 func RollingFunc[S event.Span, In, Out any](size S, f func(samples []In) Out, opts ...Option) Func[In, Out] {
-	spec := rollingSpec{name: "RollingFunc"}
+	rules := slide.Rules{Name: "RollingFunc"}
 	switch {
 	case f == nil:
-		spec.err = errors.New("the function is nil")
-	case int64(size) > rollingPadLimit && slide.Measure(slide.Rules{}, size, opts).Shape.Pad:
-		spec.err = fmt.Errorf("with ZeroPad, the window must be at most %d", rollingPadLimit)
+		rules.Err = errors.New("the function is nil")
+	case int64(size) > rollingPadLimit && measure(slide.Rules{}, offset.Of(size), opts).Shape.Pad:
+		rules.Err = fmt.Errorf("with ZeroPad, the window must be at most %d", rollingPadLimit)
 	}
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[In, Out] { return slide.Whole(s, f) })
+	return rollingDefine(rules, offset.Of(size), opts, func(s slide.Shape) func() slide.State[In, Out] { return slide.Whole(s, f) })
 }
 
 // RollingAggregate turns each sample into an A with lift, and gives those of
@@ -43,9 +44,9 @@ func RollingFunc[S event.Span, In, Out any](size S, f func(samples []In) Out, op
 // gives NaN if A is made of floats, and the zero A otherwise. A sample costs one
 // lift and, amortised, at most three combines; O(log n) while [ZeroPad] pads.
 func RollingAggregate[S event.Span, In, A any](size S, lift func(In) A, combine func(older, newer A) A, opts ...Option) Func[In, A] {
-	spec := rollingSpec{name: "RollingAggregate"}
+	rules := slide.Rules{Name: "RollingAggregate"}
 	if lift == nil || combine == nil {
-		spec.err = errors.New("lift or combine is nil")
+		rules.Err = errors.New("lift or combine is nil")
 	}
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[In, A] { return slide.Custom(s, lift, combine) })
+	return rollingDefine(rules, offset.Of(size), opts, func(s slide.Shape) func() slide.State[In, A] { return slide.Custom(s, lift, combine) })
 }

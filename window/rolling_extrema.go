@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 )
 
@@ -15,7 +16,12 @@ type MinMax struct {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingMinMax[S event.Span](size S, opts ...Option) Func[float64, MinMax] {
-	return rollingKernel(rollingSpec{name: "RollingMinMax", partial: true}, size, opts, slide.MinMax[MinMax]{})
+	return defineRollingMinMax(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingMinMax(size offset.Span, opts []Option) Func[float64, MinMax] {
+	return rollingKernel(slide.Rules{Name: "RollingMinMax", Partial: true}, size, opts, slide.MinMax[MinMax]{})
 }
 
 // RollingMin gives the lowest sample of the window.
@@ -23,7 +29,12 @@ func RollingMinMax[S event.Span](size S, opts ...Option) Func[float64, MinMax] {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingMin[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingMin", partial: true}, size, opts, slide.Min())
+	return defineRollingMin(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingMin(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingMin", Partial: true}, size, opts, slide.Min())
 }
 
 // RollingMax gives the highest sample of the window.
@@ -31,7 +42,12 @@ func RollingMin[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingMax[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingMax", partial: true}, size, opts, slide.Max())
+	return defineRollingMax(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingMax(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingMax", Partial: true}, size, opts, slide.Max())
 }
 
 // RollingRange gives the distance between the window's extremes.
@@ -41,7 +57,12 @@ func RollingMax[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingRange[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingRange", partial: true}, size, opts, slide.Range())
+	return defineRollingRange(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingRange(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingRange", Partial: true}, size, opts, slide.Range())
 }
 
 // RollingArgmin gives the position of the window's lowest sample, counting from
@@ -50,7 +71,12 @@ func RollingRange[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingArgmin[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingArgmin", partial: true}, size, opts, slide.Argmin())
+	return defineRollingArgmin(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingArgmin(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingArgmin", Partial: true}, size, opts, slide.Argmin())
 }
 
 // RollingArgmax gives the position of the window's highest sample, counting
@@ -59,5 +85,10 @@ func RollingArgmin[S event.Span](size S, opts ...Option) Func[float64, float64] 
 // It answers from the first sample, ignores NaN and costs amortised O(1) a
 // sample.
 func RollingArgmax[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingArgmax", partial: true}, size, opts, slide.Argmax())
+	return defineRollingArgmax(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingArgmax(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingArgmax", Partial: true}, size, opts, slide.Argmax())
 }

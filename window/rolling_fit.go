@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 )
@@ -24,7 +25,12 @@ type Regression struct {
 //
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingRegression[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], Regression] {
-	return rollingKernel(rollingSpec{name: "RollingRegression", needs: 3, least: 3}, size, opts, slide.Regression[Regression]{})
+	return defineRollingRegression(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingRegression(size offset.Span, opts []Option) Func[event.Pair[float64, float64], Regression] {
+	return rollingKernel(slide.Rules{Name: "RollingRegression", Needs: 3, Least: 3}, size, opts, slide.Regression[Regression]{})
 }
 
 // RollingSpread gives the newest A, less as much of B as hedges it.
@@ -34,14 +40,24 @@ func RollingRegression[S event.Span](size S, opts ...Option) Func[event.Pair[flo
 // beta is [RollingBeta], so that is NaN while B is constant.
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingSpread[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingSpread", needs: 2, least: 2}, size, opts, slide.Spread{})
+	return defineRollingSpread(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingSpread(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingSpread", Needs: 2, Least: 2}, size, opts, slide.Spread{})
 }
 
 // RollingVWAP is [VWAP] over a window. It is NaN while that holds no volume.
 //
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingVWAP[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingVWAP"}, size, opts, slide.VWAP{})
+	return defineRollingVWAP(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingVWAP(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingVWAP"}, size, opts, slide.VWAP{})
 }
 
 // Reversion describes a series that is pulled back towards a level.
@@ -62,8 +78,13 @@ type Reversion struct {
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingReversion[S event.Span](size S, opts ...Option) Func[float64, Reversion] {
-	spec := rollingSpec{name: "RollingReversion", needs: 4, least: 4}
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, Reversion] {
+	return defineRollingReversion(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingReversion(size offset.Span, opts []Option) Func[float64, Reversion] {
+	rules := slide.Rules{Name: "RollingReversion", Needs: 4, Least: 4}
+	return rollingDefine(rules, size, opts, func(s slide.Shape) func() slide.State[float64, Reversion] {
 		first := math.NaN()
 		if s.Pad {
 			first = 0

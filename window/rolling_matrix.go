@@ -45,7 +45,7 @@ func defineMatrix(f Func[event.Pair[float64, float64], float64], columns []strin
 		New: func() Stepper[event.Row, event.Row] {
 			m := &matrix{width: k, cells: make([]State[event.Pair[float64, float64], float64], k*(k+1)/2)}
 			for i := range m.cells {
-				m.cells[i] = f.state()
+				m.cells[i] = stateOf(&f.def)
 			}
 			return m
 		},

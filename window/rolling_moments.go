@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 )
 
@@ -11,7 +12,7 @@ import (
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingSum[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingSums("RollingSum", size, opts, false)
+	return rollingSums("RollingSum", offset.Of(size), opts, false)
 }
 
 // RollingMean gives the mean of the window, the simple moving average.
@@ -20,11 +21,12 @@ func RollingSum[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingMean[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingSums("RollingMean", size, opts, true)
+	return rollingSums("RollingMean", offset.Of(size), opts, true)
 }
 
-func rollingSums[S event.Span](name string, size S, opts []Option, mean bool) Func[float64, float64] {
-	return rollingDefine(rollingSpec{name: name}, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Sums(s, mean) })
+//go:noinline
+func rollingSums(name string, size offset.Span, opts []Option, mean bool) Func[float64, float64] {
+	return rollingDefine(slide.Rules{Name: name}, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Sums(s, mean) })
 }
 
 // RollingRms gives the root mean square of the window.
@@ -33,7 +35,12 @@ func rollingSums[S event.Span](name string, size S, opts []Option, mean bool) Fu
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingRms[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingRms"}, size, opts, slide.Rms{})
+	return defineRollingRms(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingRms(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingRms"}, size, opts, slide.Rms{})
 }
 
 // RollingVar gives the sample variance of the window.
@@ -43,7 +50,12 @@ func RollingRms[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // That is NaN for one sample, and exactly 0 for a constant window.
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingVar[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingVar", needs: 2}, size, opts, slide.Var{})
+	return defineRollingVar(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingVar(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingVar", Needs: 2}, size, opts, slide.Var{})
 }
 
 // RollingStd gives the sample standard deviation of the window.
@@ -53,7 +65,12 @@ func RollingVar[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // That is NaN for one sample, and exactly 0 for a constant window.
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingStd[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingStd", needs: 2}, size, opts, slide.Std{})
+	return defineRollingStd(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingStd(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingStd", Needs: 2}, size, opts, slide.Std{})
 }
 
 // RollingZscore gives the newest sample's distance from the window's mean, in
@@ -64,7 +81,12 @@ func RollingStd[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // That is NaN for a constant window.
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingZscore[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingZscore", needs: 2}, size, opts, slide.Zscore{})
+	return defineRollingZscore(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingZscore(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingZscore", Needs: 2}, size, opts, slide.Zscore{})
 }
 
 // RollingSkew gives the skewness of the window, corrected for bias as in
@@ -75,7 +97,12 @@ func RollingZscore[S event.Span](size S, opts ...Option) Func[float64, float64] 
 // That is NaN for fewer than three samples, and for a constant window.
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingSkew[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingSkew", needs: 3}, size, opts, slide.Skew{})
+	return defineRollingSkew(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingSkew(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingSkew", Needs: 3}, size, opts, slide.Skew{})
 }
 
 // RollingKurt gives the excess kurtosis of the window, corrected for bias as in
@@ -86,5 +113,10 @@ func RollingSkew[S event.Span](size S, opts ...Option) Func[float64, float64] {
 // That is NaN for fewer than four samples, and for a constant window.
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingKurt[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingKernel(rollingSpec{name: "RollingKurt", needs: 4}, size, opts, slide.Kurt{})
+	return defineRollingKurt(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingKurt(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingKernel(slide.Rules{Name: "RollingKurt", Needs: 4}, size, opts, slide.Kurt{})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 )
 
@@ -13,7 +14,7 @@ import (
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingMedian[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingQuantile(rollingSpec{name: "RollingMedian"}, size, opts, 0.5)
+	return rollingQuantile(slide.Rules{Name: "RollingMedian"}, offset.Of(size), opts, 0.5)
 }
 
 // RollingQuantile gives the window's quantile q, from 0 to 1. As in pandas, it
@@ -23,15 +24,21 @@ func RollingMedian[S event.Span](size S, opts ...Option) Func[float64, float64] 
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingQuantile[S event.Span](size S, q float64, opts ...Option) Func[float64, float64] {
-	spec := rollingSpec{name: "RollingQuantile", params: fmt.Sprintf(", %v", q)}
-	if !(q >= 0 && q <= 1) {
-		spec.err = errors.New("the quantile must be from 0 to 1")
-	}
-	return rollingQuantile(spec, size, opts, q)
+	return defineRollingQuantile(offset.Of(size), q, opts)
 }
 
-func rollingQuantile[S event.Span](spec rollingSpec, size S, opts []Option, q float64) Func[float64, float64] {
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Quantiles(s, q) })
+//go:noinline
+func defineRollingQuantile(size offset.Span, q float64, opts []Option) Func[float64, float64] {
+	rules := slide.Rules{Name: "RollingQuantile", Params: fmt.Sprintf(", %v", q)}
+	if !(q >= 0 && q <= 1) {
+		rules.Err = errors.New("the quantile must be from 0 to 1")
+	}
+	return rollingQuantile(rules, size, opts, q)
+}
+
+//go:noinline
+func rollingQuantile(rules slide.Rules, size offset.Span, opts []Option, q float64) Func[float64, float64] {
+	return rollingDefine(rules, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Quantiles(s, q) })
 }
 
 // RollingIqr gives the interquartile range of the window.
@@ -40,7 +47,7 @@ func rollingQuantile[S event.Span](spec rollingSpec, size S, opts []Option, q fl
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingIqr[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingOrder(rollingSpec{name: "RollingIqr"}, size, opts, slide.Iqr)
+	return rollingOrder(slide.Rules{Name: "RollingIqr"}, offset.Of(size), opts, slide.Iqr)
 }
 
 // RollingRank gives the newest sample's rank in the window, from 1 for the
@@ -48,7 +55,12 @@ func RollingIqr[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingRank[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingDefine(rollingSpec{name: "RollingRank"}, size, opts, slide.Ranks)
+	return defineRollingRank(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingRank(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingDefine(slide.Rules{Name: "RollingRank"}, size, opts, slide.Ranks)
 }
 
 // RollingMad gives the window's mean absolute deviation from its mean.
@@ -57,7 +69,12 @@ func RollingRank[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs O(log n) a sample.
 func RollingMad[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingDefine(rollingSpec{name: "RollingMad"}, size, opts, slide.Deviations)
+	return defineRollingMad(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingMad(size offset.Span, opts []Option) Func[float64, float64] {
+	return rollingDefine(slide.Rules{Name: "RollingMad"}, size, opts, slide.Deviations)
 }
 
 // RollingMedianAD gives the window's median absolute deviation from its median.
@@ -67,9 +84,10 @@ func RollingMad[S event.Span](size S, opts ...Option) Func[float64, float64] {
 //
 // It ignores NaN and costs O(log² n) a sample.
 func RollingMedianAD[S event.Span](size S, opts ...Option) Func[float64, float64] {
-	return rollingOrder(rollingSpec{name: "RollingMedianAD"}, size, opts, slide.MedianAD)
+	return rollingOrder(slide.Rules{Name: "RollingMedianAD"}, offset.Of(size), opts, slide.MedianAD)
 }
 
-func rollingOrder[S event.Span](spec rollingSpec, size S, opts []Option, stat slide.Statistic) Func[float64, float64] {
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Ordered(s, stat) })
+//go:noinline
+func rollingOrder(rules slide.Rules, size offset.Span, opts []Option, stat slide.Statistic) Func[float64, float64] {
+	return rollingDefine(rules, size, opts, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Ordered(s, stat) })
 }

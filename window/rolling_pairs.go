@@ -2,6 +2,7 @@ package window
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 )
 
@@ -12,7 +13,12 @@ import (
 // That is NaN for one sample.
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingCov[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingCov", needs: 2}, size, opts, slide.Cov{})
+	return defineRollingCov(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingCov(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingCov", Needs: 2}, size, opts, slide.Cov{})
 }
 
 // RollingCorr gives Pearson's correlation of the window's pairs, from -1 to 1.
@@ -22,7 +28,12 @@ func RollingCov[S event.Span](size S, opts ...Option) Func[event.Pair[float64, f
 // That is NaN while either side is constant.
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingCorr[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingCorr", needs: 2}, size, opts, slide.Corr{})
+	return defineRollingCorr(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingCorr(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingCorr", Needs: 2}, size, opts, slide.Corr{})
 }
 
 // RollingBeta gives the slope of the least-squares line that predicts A from B.
@@ -32,7 +43,12 @@ func RollingCorr[S event.Span](size S, opts ...Option) Func[event.Pair[float64, 
 // That is NaN while B is constant.
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingBeta[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingBeta", needs: 2}, size, opts, slide.Beta{})
+	return defineRollingBeta(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingBeta(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingBeta", Needs: 2}, size, opts, slide.Beta{})
 }
 
 // RollingAlpha gives the intercept of the line whose slope is [RollingBeta].
@@ -42,5 +58,10 @@ func RollingBeta[S event.Span](size S, opts ...Option) Func[event.Pair[float64, 
 // That is NaN while B is constant.
 // It ignores a pair with a NaN in it and costs amortised O(1) a sample.
 func RollingAlpha[S event.Span](size S, opts ...Option) Func[event.Pair[float64, float64], float64] {
-	return rollingKernel(rollingSpec{name: "RollingAlpha", needs: 2}, size, opts, slide.Alpha{})
+	return defineRollingAlpha(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingAlpha(size offset.Span, opts []Option) Func[event.Pair[float64, float64], float64] {
+	return rollingKernel(slide.Rules{Name: "RollingAlpha", Needs: 2}, size, opts, slide.Alpha{})
 }

@@ -27,8 +27,13 @@ type Parabola struct {
 //
 // It ignores NaN and costs amortised O(1) a sample.
 func RollingLine[S event.Span](size S, opts ...Option) Func[float64, Line] {
-	spec := rollingSpec{name: "RollingLine", needs: 2, least: 2}
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, Line] {
+	return defineRollingLine(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingLine(size offset.Span, opts []Option) Func[float64, Line] {
+	rules := slide.Rules{Name: "RollingLine", Needs: 2, Least: 2}
+	return rollingDefine(rules, size, opts, func(s slide.Shape) func() slide.State[float64, Line] {
 		return slide.Lines[Line](s, indexUnit(size))
 	})
 }
@@ -36,15 +41,20 @@ func RollingLine[S event.Span](size S, opts ...Option) Func[float64, Line] {
 // RollingParabola is [RollingLine] for a parabola, which needs three samples, or
 // three different indexes. Its Slope is that of a Savitzky-Golay filter.
 func RollingParabola[S event.Span](size S, opts ...Option) Func[float64, Parabola] {
-	spec := rollingSpec{name: "RollingParabola", needs: 3, least: 3}
-	return rollingDefine(spec, size, opts, func(s slide.Shape) func() slide.State[float64, Parabola] {
+	return defineRollingParabola(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingParabola(size offset.Span, opts []Option) Func[float64, Parabola] {
+	rules := slide.Rules{Name: "RollingParabola", Needs: 3, Least: 3}
+	return rollingDefine(rules, size, opts, func(s slide.Shape) func() slide.State[float64, Parabola] {
 		return slide.Parabolas[Parabola](s, indexUnit(size))
 	})
 }
 
 // indexUnit returns the length of index that a derivative is stated for.
-func indexUnit[S event.Span](size S) float64 {
-	if offset.Of(size).Duration {
+func indexUnit(size offset.Span) float64 {
+	if size.Duration {
 		return float64(time.Second)
 	}
 	return 1

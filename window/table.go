@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/slab"
@@ -20,7 +19,40 @@ import (
 // the longest. A table reduces a bar to a row of each function's result.
 func Table[In any](features ...Feature[In]) Func[In, event.Row] {
 	features = slices.Clone(features)
-	var d Definition[In, event.Row]
+	parts := make([]aboutFeature, len(features))
+	for i := range features {
+		parts[i] = features[i].about
+	}
+	table := aboutTable(parts)
+	d := Definition[In, event.Row]{Name: table.name, Err: table.err, Warmup: table.warmup, Index: table.index, Columns: table.columns}
+	width := len(d.Columns)
+	d.Missing = func(v In) bool {
+		for i := range features {
+			if !features[i].missing(v) {
+				return false
+			}
+		}
+		return true
+	}
+	d.New = func() Stepper[In, event.Row] {
+		t := &tableState[In]{features: make([]featureState[In], len(features)), width: width}
+		for i, f := range features {
+			t.features[i] = f.state()
+		}
+		return t
+	}
+	d.Reducer = func() Reducer[In, event.Row] {
+		t := &tableReducer[In]{features: make([]featureReducer[In], len(features)), width: width}
+		for i, f := range features {
+			t.features[i] = f.reducer()
+		}
+		return t
+	}
+	return Func[In, event.Row]{def: d, signature: table.signature}
+}
+
+// aboutTable describes and checks the table of the features.
+func aboutTable(features []aboutFeature) (table aboutFeature) {
 	var names, signatures []string
 	var errs []error
 	if len(features) == 0 {
@@ -39,30 +71,12 @@ func Table[In any](features ...Feature[In]) Func[In, event.Row] {
 			}
 			taken[column] = true
 		}
-		names, d.Columns = append(names, f.name), append(d.Columns, f.columns...)
+		names, table.columns = append(names, f.name), append(table.columns, f.columns...)
 		signatures = append(signatures, f.signature)
-		d.Warmup, d.Index = max(d.Warmup, f.warmup), stricterIndex(d.Index, f.index)
+		table.warmup, table.index = max(table.warmup, f.warmup), stricterIndex(table.index, f.index)
 	}
-	d.Name, d.Err = "Table("+strings.Join(names, ", ")+")", errors.Join(errs...)
-	width := len(d.Columns)
-	d.Missing = func(v In) bool {
-		return !slices.ContainsFunc(features, func(f Feature[In]) bool { return !f.missing(v) })
-	}
-	d.New = func() Stepper[In, event.Row] {
-		t := &tableState[In]{features: make([]featureState[In], len(features)), width: width}
-		for i, f := range features {
-			t.features[i] = f.state()
-		}
-		return t
-	}
-	d.Reducer = func() Reducer[In, event.Row] {
-		t := &tableReducer[In]{features: make([]featureReducer[In], len(features)), width: width}
-		for i, f := range features {
-			t.features[i] = f.reducer()
-		}
-		return t
-	}
-	return Func[In, event.Row]{def: d, signature: "Table(" + strings.Join(signatures, ", ") + ")"}
+	table.name, table.signature, table.err = callOf("Table", names...), callOf("Table", signatures...), errors.Join(errs...)
+	return table
 }
 
 type tableState[In any] struct {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
@@ -23,6 +24,11 @@ const madToSigma = 1.4826
 // options are those of [window.RollingMedian], with a count of at least 3. A sample
 // costs O(log² n).
 func Hampel[S event.Span](size S, sigmas float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineHampel(offset.Of(size), sigmas, opts)
+}
+
+//go:noinline
+func defineHampel(size offset.Span, sigmas float64, opts []window.Option) window.Func[float64, float64] {
 	z := define.Size(withSigmas("Hampel", sigmas), slide.Rules{Least: 3}, size, opts)
 	despike := func(samples *slide.Sorted, x float64) float64 {
 		median := slide.Median(samples, x)
@@ -31,7 +37,7 @@ func Hampel[S event.Span](size S, sigmas float64, opts ...window.Option) window.
 		}
 		return x
 	}
-	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] { return slide.Ordered(s, despike) })
+	return define.Sized(z, slide.Ordered(z.Shape, despike))
 }
 
 func withSigmas(name string, sigmas float64) define.Call {
@@ -55,9 +61,13 @@ func isSpike(samples *slide.Sorted, distance, sigmas float64) bool {
 // large, so the sample after one is replaced too. The first sample has no step,
 // which adds one to the warm-up.
 func ImpulseClip[S event.Span](size S, sigmas float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineImpulseClip(offset.Of(size), sigmas, opts, window.RollingMedian(size, opts...))
+}
+
+//go:noinline
+func defineImpulseClip(size offset.Span, sigmas float64, opts []window.Option, median window.Func[float64, float64]) window.Func[float64, float64] {
 	z := define.Size(withSigmas("ImpulseClip", sigmas), slide.Rules{Least: 3, NoPad: true}, size, opts)
 	z.Warmup++
-	median := window.RollingMedian(size, opts...)
 	jolts := slide.Ordered(z.Shape, func(steps *slide.Sorted, step float64) float64 {
 		jolt := math.Abs(step - slide.Median(steps, step))
 		if isSpike(steps, jolt, sigmas) {
@@ -110,9 +120,13 @@ func (s *impulseClip) Run(at []event.Index, in, out []float64) {
 // the samples as they came. The size and options are those of [window.RollingStd],
 // and the warm-up is one longer.
 func SigmaClip[S event.Span](size S, sigmas float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineSigmaClip(offset.Of(size), sigmas, opts, window.RollingMean(size, opts...), window.RollingStd(size, opts...))
+}
+
+//go:noinline
+func defineSigmaClip(size offset.Span, sigmas float64, opts []window.Option, mean, std window.Func[float64, float64]) window.Func[float64, float64] {
 	z := define.Size(withSigmas("SigmaClip", sigmas), slide.Rules{Needs: 2, Least: 2, NoPad: true}, size, opts)
 	z.Warmup++
-	mean, std := window.RollingMean(size, opts...), window.RollingStd(size, opts...)
 	return define.Parts(z, func() formula.Formula[float64, float64] {
 		return &sigmaClip{sigmas: sigmas, mean: define.Start(mean), std: define.Start(std), low: math.NaN(), high: math.NaN()}
 	})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/scale"
 	"github.com/braid/braid/internal/functions/slide"
@@ -38,9 +39,14 @@ func (s *realizedSpread) Run(_ []event.Index, in []pair, out []float64) {
 //
 //	2·√−cov(step, step′)
 func RollSpread[S event.Span](size S, opts ...window.Option) window.Func[float64, float64] {
+	return defineRollSpread(offset.Of(size), opts, window.RollingCov(size, opts...))
+}
+
+//go:noinline
+func defineRollSpread(size offset.Span, opts []window.Option, cov window.Func[pair, float64]) window.Func[float64, float64] {
 	z := define.Size(define.Named("RollSpread"), slide.Rules{Needs: 2, Least: 2, NoPad: true}, size, opts)
 	z.Warmup += 2
-	cov, pairs := window.RollingCov(size, opts...), new(formula.Pool[pair])
+	pairs := new(formula.Pool[pair])
 	return define.Parts(z, func() formula.Formula[float64, float64] {
 		return &rollSpread{pairs, define.Start(cov), math.NaN(), math.NaN()}
 	})
@@ -71,7 +77,11 @@ func (s *rollSpread) Run(at []event.Index, in, out []float64) {
 //
 //	mean of |A| / B
 func Amihud[S event.Span](size S, opts ...window.Option) window.Func[event.Pair[float64, float64], float64] {
-	mean := window.RollingMean(size, opts...)
+	return defineAmihud(offset.Of(size), opts, window.RollingMean(size, opts...))
+}
+
+//go:noinline
+func defineAmihud(size offset.Span, opts []window.Option, mean window.Func[float64, float64]) window.Func[event.Pair[float64, float64], float64] {
 	return define.Parts(define.Size(define.Named("Amihud"), slide.Rules{NoPad: true}, size, opts), func() formula.Formula[pair, float64] {
 		return &amihud{define.Start(mean)}
 	})

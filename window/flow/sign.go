@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
@@ -58,8 +59,12 @@ func (s *leeReady) Run(_ []event.Index, in []pair, out []float64) {
 //
 //	Φ(return / RollingStd)
 func BulkVolume[S event.Span](size S, opts ...window.Option) window.Func[float64, float64] {
+	return defineBulkVolume(offset.Of(size), opts, window.RollingStd(size, opts...))
+}
+
+//go:noinline
+func defineBulkVolume(size offset.Span, opts []window.Option, std window.Func[float64, float64]) window.Func[float64, float64] {
 	z := define.Size(define.Named("BulkVolume"), slide.Rules{Needs: 2, Least: 2}, size, opts)
-	std := window.RollingStd(size, opts...)
 	return define.Parts(z, func() formula.Formula[float64, float64] { return &bulkVolume{define.Start(std)} })
 }
 

@@ -2,6 +2,7 @@ package risk
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/internal/define"
@@ -12,8 +13,12 @@ import (
 // of the lowest max(1, ⌊alpha·n⌋) returns. alpha is above 0 and at most 1. A sample
 // costs O(alpha·n + log n).
 func CVaR[S event.Span](size S, alpha float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineCVaR(offset.Of(size), alpha, opts)
+}
+
+//go:noinline
+func defineCVaR(size offset.Span, alpha float64, opts []window.Option) window.Func[float64, float64] {
 	c := define.Named("CVaR", alpha).Require(alpha > 0 && alpha <= 1, "alpha must be above 0 and at most 1")
-	return define.Sliding(define.Size(c, slide.Rules{}, size, opts), func(s slide.Shape) func() slide.State[float64, float64] {
-		return slide.Ordered(s, slide.TailLoss(alpha))
-	})
+	z := define.Size(c, slide.Rules{}, size, opts)
+	return define.Sized(z, slide.Ordered(z.Shape, slide.TailLoss(alpha)))
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/scale"
 	"github.com/braid/braid/internal/functions/slide"
@@ -15,8 +16,13 @@ import (
 //
 //	√(Σ min(x − target, 0)² / n)
 func DownsideDeviation[S event.Span](size S, target float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineDownsideDeviation(offset.Of(size), target, opts)
+}
+
+//go:noinline
+func defineDownsideDeviation(size offset.Span, target float64, opts []window.Option) window.Func[float64, float64] {
 	z := define.Size(define.Named("DownsideDeviation", target).Finite("target", target), slide.Rules{}, size, opts)
-	return define.Kernel(z, downside{excesses{target}})
+	return define.Sized(z, slide.Aggregate(z.Shape, downside{excesses{target}}))
 }
 
 type downside struct{ excesses }
@@ -29,8 +35,14 @@ func (k downside) Push(b *excessBlock, cell *excess, x, n float64) float64 {
 //
 //	√periods · (mean − target) / DownsideDeviation
 func Sortino[S event.Span](size S, periods, target float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineSortino(offset.Of(size), periods, target, opts)
+}
+
+//go:noinline
+func defineSortino(size offset.Span, periods, target float64, opts []window.Option) window.Func[float64, float64] {
 	c := yearly(define.Named("Sortino", periods, target), periods).Finite("target", target)
-	return define.Kernel(define.Size(c, slide.Rules{}, size, opts), sortino{excesses{target}, math.Sqrt(periods)})
+	z := define.Size(c, slide.Rules{}, size, opts)
+	return define.Sized(z, slide.Aggregate(z.Shape, sortino{excesses{target}, math.Sqrt(periods)}))
 }
 
 type sortino struct {
@@ -47,8 +59,13 @@ func (k sortino) Push(b *excessBlock, cell *excess, x, n float64) float64 {
 //
 //	Σ max(x − target, 0) / Σ max(target − x, 0)
 func Omega[S event.Span](size S, target float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineOmega(offset.Of(size), target, opts)
+}
+
+//go:noinline
+func defineOmega(size offset.Span, target float64, opts []window.Option) window.Func[float64, float64] {
 	z := define.Size(define.Named("Omega", target).Finite("target", target), slide.Rules{}, size, opts)
-	return define.Kernel(z, omega{excesses{target}})
+	return define.Sized(z, slide.Aggregate(z.Shape, omega{excesses{target}}))
 }
 
 type omega struct{ excesses }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
@@ -15,10 +16,13 @@ import (
 //
 //	lowest x / (highest x before it) − 1
 func RollingMaxDrawdown[S event.Span](size S, opts ...window.Option) window.Func[float64, float64] {
+	return defineRollingMaxDrawdown(offset.Of(size), opts)
+}
+
+//go:noinline
+func defineRollingMaxDrawdown(size offset.Span, opts []window.Option) window.Func[float64, float64] {
 	z := define.Size(define.Named("RollingMaxDrawdown"), slide.Rules{NoPad: true}, size, opts)
-	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] {
-		return above(0, slide.Aggregate(s, falls{}))
-	})
+	return define.Sized(z, above(0, slide.Aggregate(z.Shape, falls{})))
 }
 
 // above returns a maker of windows that take a sample for NaN unless it is finite
@@ -85,10 +89,13 @@ func (falls) Push(b *slide.Block[float64, fall], cell *fall, x, _ float64) float
 //
 //	periods · mean / |drawdown|
 func Calmar[S event.Span](size S, periods float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineCalmar(offset.Of(size), periods, opts)
+}
+
+//go:noinline
+func defineCalmar(size offset.Span, periods float64, opts []window.Option) window.Func[float64, float64] {
 	z := define.Size(yearly(define.Named("Calmar", periods), periods), slide.Rules{Least: 2}, size, opts)
-	return define.Sliding(z, func(s slide.Shape) func() slide.State[float64, float64] {
-		return above(-1, slide.Aggregate(s, calmar{periods}))
-	})
+	return define.Sized(z, above(-1, slide.Aggregate(z.Shape, calmar{periods})))
 }
 
 // path describes a run of returns by the logarithms of the prices that they lead

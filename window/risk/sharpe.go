@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
@@ -15,8 +16,12 @@ import (
 //
 //	√periods · mean / std
 func Sharpe[S event.Span](size S, periods float64, opts ...window.Option) window.Func[float64, float64] {
+	return defineSharpe(offset.Of(size), periods, opts, window.RollingMean(size, opts...), window.RollingStd(size, opts...))
+}
+
+//go:noinline
+func defineSharpe(size offset.Span, periods float64, opts []window.Option, mean, std window.Func[float64, float64]) window.Func[float64, float64] {
 	z := define.Size(yearly(define.Named("Sharpe", periods), periods), slide.Rules{Needs: 2, Least: 2}, size, opts)
-	mean, std := window.RollingMean(size, opts...), window.RollingStd(size, opts...)
 	return define.Parts(z, func() formula.Formula[float64, float64] {
 		return &sharpe{math.Sqrt(periods), define.Start(mean), define.Start(std)}
 	})

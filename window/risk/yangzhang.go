@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
@@ -19,9 +20,14 @@ import (
 //	k = 0.34 / (1.34 + (n + 1)/(n − 1))
 //	var ln(O/C′) + k·var ln(C/O) + (1 − k)·mean RogersSatchell
 func YangZhang[S event.Span](size S, opts ...window.Option) window.Func[event.Bar, float64] {
+	return defineRollingYangZhang(offset.Of(size), opts, window.RollingVar(size, opts...), window.RollingMean(size, opts...), window.RollingSum(size, opts...))
+}
+
+//go:noinline
+func defineRollingYangZhang(size offset.Span, opts []window.Option, variance, mean, count window.Func[float64, float64]) window.Func[event.Bar, float64] {
 	z := define.Size(define.Named("YangZhang"), slide.Rules{Needs: 2, Least: 2, NoPad: true}, size, opts)
 	z.Warmup++
-	return defineYangZhang(z, window.RollingVar(size, opts...), window.RollingMean(size, opts...), window.RollingSum(size, opts...))
+	return defineYangZhang(z, variance, mean, count)
 }
 
 // EwYangZhang is [YangZhang] with weights that decay, and [window.EwCount] for n.

@@ -3,8 +3,6 @@ package nan
 import (
 	"math"
 	"reflect"
-	"slices"
-	"unsafe"
 
 	"github.com/braid/braid/event"
 )
@@ -12,23 +10,7 @@ import (
 // Blank returns the test for a T that holds nothing but NaN, and so says nothing.
 // A record with a name, a key or one good number is not blank. A bar is blank if
 // its prices are.
-func Blank[T any]() func(T) bool {
-	if test, ok := any(math.IsNaN).(func(T) bool); ok {
-		return test
-	}
-	t := reflect.TypeFor[T]()
-	if width := Width[T](); width > 0 && t != reflect.TypeFor[event.Bar]() {
-		return func(v T) bool { return !slices.ContainsFunc(Floats(unsafe.Slice(&v, 1), width), isNumber) }
-	}
-	count := Counter[T]()
-	if count == nil || !madeOfFloats(t, 0) {
-		return func(T) bool { return false }
-	}
-	return func(v T) bool {
-		nans, floats := count(v)
-		return nans > 0 && nans == floats
-	}
-}
+func Blank[T any]() func(T) bool { return testOf[T](onlyNaN) }
 
 func isNumber(x float64) bool { return !math.IsNaN(x) }
 
@@ -54,10 +36,15 @@ func madeOfFloats(t reflect.Type, depth int) bool {
 // not known which parts it reads. A pair of numbers, a bar, a quote and a row are
 // several series side by side, and a statistic of those needs them all, so there it
 // is [Test]. Anything else is a record, and there it is [Blank].
-func Unusable[T any]() func(T) bool {
-	switch any(*new(T)).(type) {
-	case event.Pair[float64, float64], event.Bar, event.Quote, event.Row:
-		return Test[T]()
+func Unusable[T any]() func(T) bool { return testOf[T](unusableBy((*T)(nil))) }
+
+// unusableBy returns the rule of Unusable for the type that a pointer points to.
+//
+//go:noinline
+func unusableBy(pointer any) rule {
+	switch pointer.(type) {
+	case *event.Pair[float64, float64], *event.Bar, *event.Quote, *event.Row:
+		return someNaN
 	}
-	return Blank[T]()
+	return onlyNaN
 }

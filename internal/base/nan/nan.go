@@ -4,19 +4,24 @@ package nan
 import (
 	"math"
 	"reflect"
-
-	"github.com/braid/braid/event"
+	"unsafe"
 )
 
 // Value returns the T whose every number is NaN. Only floats, and arrays and
 // structs made wholly of exported floats, have one; for any other type Value
 // returns the zero T and false.
-func Value[T any]() (T, bool) {
-	var v, zero T
-	if !fill(reflect.ValueOf(&v).Elem()) {
-		return zero, false
+func Value[T any]() (v T, ok bool) {
+	ok = fillOrClear(&v)
+	return v, ok
+}
+
+func fillOrClear(pointer any) bool {
+	v := reflect.ValueOf(pointer).Elem()
+	ok := fill(v)
+	if !ok {
+		v.SetZero()
 	}
-	return v, true
+	return ok
 }
 
 func fill(v reflect.Value) bool {
@@ -53,45 +58,11 @@ func parts(v reflect.Value) (int, func(reflect.Value, int) reflect.Value) {
 // Counter returns a function that counts the NaNs in a T, and all its floats.
 // It returns nil if a T holds no floats.
 func Counter[T any]() func(T) (nans, floats int) {
-	var f any
-	switch any(*new(T)).(type) {
-	case float64:
-		f = func(v float64) (int, int) { return inRow(v) }
-	case event.Pair[float64, float64]:
-		f = func(v event.Pair[float64, float64]) (int, int) { return inRow(v.A, v.B) }
-	case event.Bar:
-		f = func(v event.Bar) (int, int) { return inRow(v.Open, v.High, v.Low, v.Close) }
-	case event.Row:
-		f = func(v event.Row) (int, int) { return inRow(v...) }
-	}
-	if fast, ok := f.(func(T) (int, int)); ok {
-		return fast
-	}
-	if !holdsFloats(reflect.TypeFor[T](), 0) {
+	l := layoutOf((*T)(nil))
+	if l.empty {
 		return nil
 	}
-	return func(v T) (int, int) { return inValue(reflect.ValueOf(v)) }
-}
-
-func inRow(row ...float64) (nans, floats int) {
-	for _, x := range row {
-		if math.IsNaN(x) {
-			nans++
-		}
-	}
-	return nans, len(row)
-}
-
-func inValue(v reflect.Value) (nans, floats int) {
-	if v.CanFloat() {
-		return inRow(v.Float())
-	}
-	n, part := parts(v)
-	for i := range n {
-		a, b := inValue(part(v, i))
-		nans, floats = nans+a, floats+b
-	}
-	return nans, floats
+	return func(v T) (int, int) { return l.count(unsafe.Pointer(&v)) }
 }
 
 // maxDepth ends the search in a type that contains a slice of itself.

@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
-
-	"github.com/braid/braid/event"
 )
 
 // anyPortable is [Any] in plain Go.
@@ -14,8 +12,11 @@ func anyPortable(values []float64) bool { return slices.ContainsFunc(values, mat
 
 // Width returns the number of float64s in a T that holds nothing else, and 0
 // for any other T.
-func Width[T any]() int {
-	t := reflect.TypeFor[T]()
+func Width[T any]() int { return widthOf((*T)(nil)) }
+
+// widthOf is Width of the type that a pointer points to.
+func widthOf(pointer any) int {
+	t := reflect.TypeOf(pointer).Elem()
 	if !onlyFloats(t) {
 		return 0
 	}
@@ -45,19 +46,13 @@ func Floats[T any](values []T, width int) []float64 {
 
 // Test returns the test for a T with a NaN anywhere in it, except in the volume
 // of a bar.
-func Test[T any]() func(T) bool {
+func Test[T any]() func(T) bool { return testOf[T](someNaN) }
+
+// testOf returns the test of a T by a rule.
+func testOf[T any](r rule) func(T) bool {
 	if test, ok := any(math.IsNaN).(func(T) bool); ok {
 		return test
 	}
-	if width := Width[T](); width > 0 && reflect.TypeFor[T]() != reflect.TypeFor[event.Bar]() {
-		return func(v T) bool { return anyPortable(Floats(unsafe.Slice(&v, 1), width)) }
-	}
-	count := Counter[T]()
-	if count == nil {
-		return func(T) bool { return false }
-	}
-	return func(v T) bool {
-		nans, _ := count(v)
-		return nans > 0
-	}
+	l := layoutOf((*T)(nil))
+	return func(v T) bool { return l.meets(r, unsafe.Pointer(&v)) }
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
@@ -60,19 +59,18 @@ func Collect[R ~Options, O ~func(*R)](opts []O) Options {
 }
 
 // Measure works out the window of a size and options.
-func Measure[S event.Span, R ~Options, O ~func(*R)](rules Rules, size S, opts []O) Size {
-	o := Collect(opts)
+func Measure(rules Rules, size offset.Span, o Options) Size {
 	var z Size
-	length := offset.Of(size).String()
-	switch any(size).(type) {
-	case time.Duration:
+	length := size.String()
+	switch {
+	case size.Duration:
 		z.Index = event.Times
-	case event.Index:
+	case !size.Plain:
 		z.Index, length = event.Ticks, "span "+length
 	}
 	z.Name = fmt.Sprintf("%s(%s%s%s)", rules.Name, length, rules.Params, Listed(o))
 
-	shape, err := rules.shape(o, int64(size), z.Index != event.Unknown)
+	shape, err := rules.shape(o, size.N, z.Index != event.Unknown)
 	z.Shape, z.Err = shape, errors.Join(err, rules.Err)
 	if z.Err != nil {
 		return z

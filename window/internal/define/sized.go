@@ -3,49 +3,42 @@ package define
 import (
 	"strings"
 
-	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/slide"
 	"github.com/braid/braid/window"
 )
 
+// A function that is generic in its size only converts that, and leaves the rest to
+// one that is not generic and is marked go:noinline. So a user's package, which
+// compiles every generic function that it calls, has little to compile.
+
 // Size returns the window of a function that takes a size and options. c lists
 // the parameters that come after the size.
-func Size[S event.Span](c Call, rules slide.Rules, size S, opts []window.Option) slide.Size {
+func Size(c Call, rules slide.Rules, size offset.Span, opts []window.Option) slide.Size {
 	name, parameters, _ := strings.Cut(strings.TrimSuffix(c.Name, ")"), "(")
 	rules.Name, rules.Err = name, c.Err
 	if parameters != "" {
 		rules.Params = ", " + parameters
 	}
-	return slide.Measure(rules, size, opts)
+	return slide.Measure(rules, size, slide.Collect(opts))
 }
 
-// Sliding makes the function whose states are windows of package slide.
-func Sliding[In, Out any](z slide.Size, states func(slide.Shape) func() slide.State[In, Out]) window.Func[In, Out] {
-	d := window.Definition[In, Out]{Name: z.Name, Err: z.Err, Warmup: z.Warmup, Index: z.Index}
-	if z.Err == nil {
-		state := states(z.Shape)
-		d.New = func() window.Stepper[In, Out] { return state() }
-	}
-	return window.Define(d)
-}
-
-// Kernel makes the function that slides k.
-func Kernel[In comparable, A, Out any](z slide.Size, k slide.Kernel[In, A, Out]) window.Func[In, Out] {
-	return Sliding(z, func(s slide.Shape) func() slide.State[In, Out] { return slide.Aggregate(s, k) })
-}
-
-// Parts is [Func] for a formula whose parts are windows of the size z. They give
-// NaN while they warm up, and the formula passes that on.
-func Parts[In, Out any](z slide.Size, fresh func() formula.Formula[In, Out]) window.Func[In, Out] {
-	states := formula.States(0, nil, fresh)
+// Sized makes the function of the size z whose states fresh makes.
+func Sized[In, Out any, S window.Stepper[In, Out]](z slide.Size, fresh func() S) window.Func[In, Out] {
 	return window.Define(window.Definition[In, Out]{
 		Name:   z.Name,
 		Err:    z.Err,
 		Warmup: z.Warmup,
 		Index:  z.Index,
-		New:    func() window.Stepper[In, Out] { return states() },
+		New:    func() window.Stepper[In, Out] { return fresh() },
 	})
+}
+
+// Parts is [Func] for a formula whose parts are windows of the size z. They give
+// NaN while they warm up, and the formula passes that on.
+func Parts[In, Out any](z slide.Size, fresh func() formula.Formula[In, Out]) window.Func[In, Out] {
+	return Sized(z, formula.States(0, nil, fresh))
 }
 
 // Padded adds its options to the call of a function that has no window, and so
