@@ -21,7 +21,7 @@ func benchmarkAll(b *testing.B, choose func(jobs) func()) {
 	in := walk(seeded(13), 1000*perBar)
 	for _, e := range entries() {
 		b.Run(e.name, func(b *testing.B) {
-			job := choose(e.subjects[0].(tested).jobs(b, in))
+			job := choose(e.subjects[0].jobs(b, in))
 			b.ReportAllocs()
 			for b.Loop() {
 				job()
@@ -33,24 +33,13 @@ func benchmarkAll(b *testing.B, choose func(jobs) func()) {
 
 type jobs struct{ into, step, reduce func() }
 
-func (s typed[In, Out]) jobs(b *testing.B, in feed) jobs {
-	index, needed, values, out := in.index(), s.index(in), s.inputs(in), make([]Out, len(in))
+// jobs returns each way to run s over the feed.
+func (s subject) jobs(b *testing.B, in feed) jobs {
+	tr := s.on(b, in)
+	needed := s.needed(tr.index)
 	return jobs{
-		into: func() { require.NoError(b, s.Into(out, needed, values)) },
-		step: func() {
-			state := s.state(b)
-			for i, v := range values {
-				out[i] = state.Step(index[i], v)
-			}
-		},
-		reduce: func() {
-			r, err := s.NewReducer()
-			require.NoError(b, err)
-			for i := 0; i < len(values); i += perBar {
-				r.Add(index[i:i+perBar], values[i:i+perBar])
-				out[i/perBar] = r.Result()
-				r.Reset()
-			}
-		},
+		into:   func() { require.NoError(b, tr.into(needed)) },
+		step:   func() { tr.step(tr.state(), tr.index, 0, len(in)) },
+		reduce: func() { tr.reduceBars(tr.reducer(), tr.index, perBar) },
 	}
 }

@@ -61,8 +61,8 @@ func TestStatesSavedEarlierGoOn(t *testing.T) {
 	before, after := in[:90], in[90:]
 	golden, used := readGolden(t), map[string]bool{}
 	kinds := map[string]bool{} // each function needs a line for each kind of state that it has
-	forAll(t, func(t *testing.T, e entry, s tested) {
-		name := fmt.Sprintf("%s: %s of %s", e.name, s, s.fields())
+	forAll(t, func(t *testing.T, e entry, s subject) {
+		name := fmt.Sprintf("%s: %s of %s", e.name, s, s.reads)
 		state, reducer := s.stateAndReducer(t, nil)
 		kind := fmt.Sprintf("%s %T %T", e.name, state, reducer)
 		needed := !kinds[kind] && !used[name]
@@ -79,7 +79,7 @@ func TestStatesSavedEarlierGoOn(t *testing.T) {
 		used[name] = true
 		fresh := s
 		if twin, ok := savedFromRest[s.String()]; ok {
-			fresh = twin.(tested)
+			fresh = twin
 		}
 		want, got := fresh.resume(t, fresh.save(t, before), after), s.resume(t, saved, after)
 		for i := range want {

@@ -13,10 +13,10 @@ import (
 )
 
 // forAll runs a law on every subject of every entry.
-func forAll(t *testing.T, law func(t *testing.T, e entry, s tested)) {
+func forAll(t *testing.T, law func(t *testing.T, e entry, s subject)) {
 	for _, e := range entries() {
 		for _, s := range e.subjects {
-			t.Run(e.name+"/"+s.String(), func(t *testing.T) { law(t, e, s.(tested)) })
+			t.Run(e.name+"/"+s.String(), func(t *testing.T) { law(t, e, s) })
 		}
 	}
 }
@@ -42,7 +42,7 @@ func allNaN(row event.Row) bool {
 }
 
 // requireFormsAgree compares single steps with every other way to run s.
-func requireFormsAgree(t *testing.T, s tested, in feed) {
+func requireFormsAgree(t *testing.T, s subject, in feed) {
 	t.Helper()
 	want := s.steps(t, in)
 	requireSame(t, want, s.slice(t, in), "a slice")
@@ -52,7 +52,7 @@ func requireFormsAgree(t *testing.T, s tested, in feed) {
 
 func TestFormsAgree(t *testing.T) {
 	smooth, bumpy := walk(seeded(3), 1200), rough(seeded(4), 1500)
-	forAll(t, func(t *testing.T, _ entry, s tested) {
+	forAll(t, func(t *testing.T, _ entry, s subject) {
 		requireFormsAgree(t, s, smooth)
 		requireFormsAgree(t, s, bumpy)
 	})
@@ -70,7 +70,7 @@ func TestOddInputNeverPanics(t *testing.T) {
 		in.sprinkle(rng, 0.05, inf, -inf),
 		in.sprinkle(rng, 0.5, inf, -inf, math.NaN(), math.MaxFloat64, -math.MaxFloat64, math.SmallestNonzeroFloat64),
 	}
-	forAll(t, func(t *testing.T, e entry, s tested) {
+	forAll(t, func(t *testing.T, e entry, s subject) {
 		for _, in := range odd {
 			requireFormsAgree(t, s, in)
 		}
@@ -80,7 +80,7 @@ func TestOddInputNeverPanics(t *testing.T) {
 
 func TestCausality(t *testing.T) {
 	in, other := rough(seeded(6), 300), rough(seeded(7), 300)
-	forAll(t, func(t *testing.T, _ entry, s tested) {
+	forAll(t, func(t *testing.T, _ entry, s subject) {
 		whole := s.slice(t, in)
 		for _, n := range []int{1, 5, 14, 41, 200, 299} {
 			changed := slices.Clone(in)
@@ -95,7 +95,7 @@ func TestCausality(t *testing.T) {
 
 func TestWarmup(t *testing.T) {
 	in := walk(seeded(8), 100)
-	forAll(t, func(t *testing.T, e entry, s tested) {
+	forAll(t, func(t *testing.T, e entry, s subject) {
 		out := s.slice(t, in)
 		if strings.Contains(s.String(), "Strict") && s.Check(event.Positional) != nil {
 			// Time fills a span, so here Warmup is only the least that it takes.
@@ -116,7 +116,7 @@ func TestNaNPolicy(t *testing.T) {
 	whole := walk(seeded(9), 400)
 	holed := whole.sprinkle(seeded(10), 0.08, math.NaN())
 	holed[0].Value = whole.sprinkle(seeded(10), 1, math.NaN())[0].Value
-	forAll(t, func(t *testing.T, e entry, s tested) {
+	forAll(t, func(t *testing.T, e entry, s subject) {
 		out := s.slice(t, holed)
 		switch e.policy {
 		case propagate:
@@ -162,7 +162,7 @@ func TestNaNPolicy(t *testing.T) {
 
 // requireReducerAgrees checks that each bar reduces to the output at its last
 // sample that is not NaN.
-func requireReducerAgrees(t *testing.T, e entry, s tested, bars []feed) {
+func requireReducerAgrees(t *testing.T, e entry, s subject, bars []feed) {
 	t.Helper()
 	for i, got := range s.reduce(t, seeded(11), bars...) {
 		last := len(bars[i]) - 1
@@ -187,5 +187,5 @@ func TestReducers(t *testing.T) {
 	for from, to := range cuts(rng, len(in)) {
 		bars = append(bars, in[from:to])
 	}
-	forAll(t, func(t *testing.T, e entry, s tested) { requireReducerAgrees(t, e, s, bars) })
+	forAll(t, func(t *testing.T, e entry, s subject) { requireReducerAgrees(t, e, s, bars) })
 }

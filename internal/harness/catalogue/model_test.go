@@ -34,7 +34,7 @@ func requireModel[Out any](
 ) {
 	index := walk(seeded(31), len(values)).index()
 	check := func(f window.Func[float64, Out], held func(all []point) []point) {
-		out, appendRow := make([]Out, len(values)), typed[float64, Out]{Func: f}.appender()
+		out, appendRow := make([]Out, len(values)), subject{function: &f}.appendRow
 		require.NoError(t, f.Into(out, index, values))
 		var all []point
 		for i, x := range values {
@@ -210,6 +210,6 @@ func TestAWindowKeepsNoTraceOfASpike(t *testing.T) {
 		returns(risk.Sharpe(13, 1)), returns(risk.Sortino(13, 1, 0)), returns(risk.Calmar(13, 1)), one(risk.RollingMaxDrawdown(13)),
 		candle("ohlc", risk.YangZhang(13)), one(ramp(13)), one(filter.SigmaClip(13, 1)), one(ta.HullMA(9)), two(flow.Amihud(13)),
 	) {
-		requireSame(t, s.(tested).slice(t, clean)[60:], s.(tested).slice(t, spiked)[60:], s.String())
+		requireSame(t, s.slice(t, clean)[60:], s.slice(t, spiked)[60:], s.String())
 	}
 }

@@ -55,8 +55,8 @@ func TestPagesMatchTable(t *testing.T) {
 
 func (e entry) cells(parameters []string) []string {
 	policy := string(cmp.Or(e.policy, ignore))
-	if s := e.subjects[0]; s.takesBars() && e.policy != inherited {
-		policy += " (" + s.fields() + ")"
+	if s := e.subjects[0]; s.takesBars && e.policy != inherited {
+		policy += " (" + s.reads + ")"
 	}
 	warmup, inWords := strings.CutPrefix(e.warmup, inheritedWarmup)
 	if !inWords {

@@ -153,7 +153,7 @@ func cook[In, Out any](names string, f window.Func[In, Out], in []In, want ...fl
 	return recipe{names, func(t *testing.T) event.Row {
 		out, err := f.Slice(in)
 		require.NoError(t, err)
-		return typed[In, Out]{Func: f}.appender()(nil, &out[len(out)-1])
+		return subject{function: &f}.appendRow(nil, &out[len(out)-1])
 	}, want, 1e-12}
 }
 

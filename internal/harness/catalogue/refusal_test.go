@@ -90,7 +90,7 @@ func TestABadPriceCountsAsNaN(t *testing.T) {
 			candle("hl", risk.Parkinson()), candle("ohlc", risk.GarmanKlass()), candle("ohlc", risk.RogersSatchell()),
 			candle("ohlc", risk.YangZhang(5)), candle("ohlc", risk.EwYangZhang(window.BySpan(5))), one(risk.RollingMaxDrawdown(5)),
 		) {
-			requireSame(t, s.(tested).slice(t, holed), s.(tested).slice(t, bad), s.String())
+			requireSame(t, s.slice(t, holed), s.slice(t, bad), s.String())
 		}
 	}
 }

@@ -10,101 +10,99 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/checkpoints/codec"
-	"github.com/braid/braid/window"
 )
-
-// saver is the part of a subject that the laws of saved states use.
-type saver interface {
-	// savedRuns is runs, with the state saved and loaded between many of the cuts.
-	savedRuns(t *testing.T, in feed, rng *rand.Rand) []event.Row
-	// savedBars gives one reducer's result after every cut, and resets it now and
-	// then. If save is set, the reducer is saved and loaded after each.
-	savedBars(t *testing.T, in feed, rng *rand.Rand, save bool) []event.Row
-	// stateAndReducer returns both after the samples.
-	stateAndReducer(t *testing.T, in feed) (state, reducer any)
-	// save returns the saved forms of both after the samples.
-	save(t *testing.T, in feed) savedPair
-	// resume loads both, and gives the outputs for the samples and then the reducer's result.
-	resume(t *testing.T, from savedPair, in feed) []event.Row
-}
 
 type savedPair struct{ State, Reducer []byte }
 
-func (s typed[In, Out]) reducer(t *testing.T) window.Reducer[In, Out] {
-	r, err := s.NewReducer()
-	require.NoError(t, err)
-	return r
-}
-
-func (s typed[In, Out]) saveReducer(t *testing.T, r window.Reducer[In, Out]) []byte {
-	data, err := codec.Marshal(&r)
-	require.NoError(t, err)
+func (tr trial) saveState(state any) []byte {
+	data, err := tr.save(state)
+	require.NoError(tr.t, err)
 	return data
 }
 
-func (s typed[In, Out]) loadReducer(t *testing.T, data []byte) window.Reducer[In, Out] {
-	r := s.reducer(t)
-	require.NoError(t, codec.CheckFresh(&r))
-	require.NoError(t, codec.Unmarshal(data, &r))
+func (tr trial) loadState(data []byte) any {
+	state, err := tr.load(data)
+	require.NoError(tr.t, err)
+	return state
+}
+
+func (tr trial) saveReducer(r reducer) []byte {
+	data, err := codec.Marshal(&r)
+	require.NoError(tr.t, err)
+	return data
+}
+
+func (tr trial) loadReducer(data []byte) reducer {
+	r := tr.reducer()
+	require.NoError(tr.t, codec.CheckFresh(&r))
+	require.NoError(tr.t, codec.Unmarshal(data, &r))
 	return r
 }
 
-func (s typed[In, Out]) savedRuns(t *testing.T, in feed, rng *rand.Rand) []event.Row {
-	state, index, values, out := s.state(t), in.index(), s.inputs(in), make([]Out, len(in))
+// savedRuns is runs, with the state saved and loaded between many of the cuts.
+func (s subject) savedRuns(t *testing.T, in feed, rng *rand.Rand) []event.Row {
+	tr := s.on(t, in)
+	state := tr.state()
 	for from, to := range cuts(rng, len(in)) {
 		if rng.IntN(3) > 0 {
-			data, err := s.Save(state)
-			require.NoError(t, err)
-			state, err = s.Load(data)
-			require.NoError(t, err)
+			state = tr.loadState(tr.saveState(state))
 		}
-		state.Run(index[from:to], values[from:to], out[from:to])
+		tr.run(state, tr.index[from:to], from, to)
 	}
-	return s.rows(out)
+	return tr.rows()
 }
 
-func (s typed[In, Out]) savedBars(t *testing.T, in feed, rng *rand.Rand, save bool) (rows []event.Row) {
-	r, index, values := s.reducer(t), in.index(), s.inputs(in)
+// savedBars gives one reducer's result after every cut, and resets it now and
+// then. If save is set, the reducer is saved and loaded after each.
+func (s subject) savedBars(t *testing.T, in feed, rng *rand.Rand, save bool) (rows []event.Row) {
+	tr := s.on(t, in)
+	r := tr.reducer()
 	for from, to := range cuts(rng, len(in)) {
 		if rng.IntN(8) == 0 {
 			r.Reset()
 		}
-		r.Add(index[from:to], values[from:to])
+		tr.add(r, tr.index[from:to], from, to)
 		if save {
-			r = s.loadReducer(t, s.saveReducer(t, r))
+			r = tr.loadReducer(tr.saveReducer(r))
 		}
-		rows = append(rows, s.rows([]Out{r.Result()})...)
+		rows = append(rows, tr.resultRow(r))
 	}
 	return rows
 }
 
-func (s typed[In, Out]) stateAndReducer(t *testing.T, in feed) (any, any) {
-	state, r := s.state(t), s.reducer(t)
-	state.Run(in.index(), s.inputs(in), make([]Out, len(in)))
-	r.Add(in.index(), s.inputs(in))
+// take gives a state and a reducer all the samples.
+func (tr trial) take(state any, r reducer) {
+	tr.run(state, tr.index, 0, len(tr.index))
+	tr.add(r, tr.index, 0, len(tr.index))
+}
+
+// stateAndReducer returns both after the samples.
+func (s subject) stateAndReducer(t *testing.T, in feed) (any, reducer) {
+	tr := s.on(t, in)
+	state, r := tr.state(), tr.reducer()
+	tr.take(state, r)
 	return state, r
 }
 
-func (s typed[In, Out]) save(t *testing.T, in feed) savedPair {
+// save returns the saved forms of both after the samples.
+func (s subject) save(t *testing.T, in feed) savedPair {
 	state, r := s.stateAndReducer(t, in)
-	data, err := s.Save(state.(window.State[In, Out]))
-	require.NoError(t, err)
-	return savedPair{data, s.saveReducer(t, r.(window.Reducer[In, Out]))}
+	tr := s.on(t, nil)
+	return savedPair{tr.saveState(state), tr.saveReducer(r)}
 }
 
-func (s typed[In, Out]) resume(t *testing.T, from savedPair, in feed) []event.Row {
-	state, err := s.Load(from.State)
-	require.NoError(t, err)
-	r, out := s.loadReducer(t, from.Reducer), make([]Out, len(in))
-	state.Run(in.index(), s.inputs(in), out)
-	r.Add(in.index(), s.inputs(in))
-	return s.rows(append(out, r.Result()))
+// resume loads both, and gives the outputs for the samples and then the reducer's result.
+func (s subject) resume(t *testing.T, from savedPair, in feed) []event.Row {
+	tr := s.on(t, in)
+	state, r := tr.loadState(from.State), tr.loadReducer(from.Reducer)
+	tr.take(state, r)
+	return append(tr.rows(), tr.resultRow(r))
 }
 
 func TestSavingAndLoadingChangesNoBit(t *testing.T) {
 	in := rough(seeded(15), 900)
 	var seed uint64
-	forAll(t, func(t *testing.T, _ entry, s tested) {
+	forAll(t, func(t *testing.T, _ entry, s subject) {
 		seed++
 		requireSame(t, s.slice(t, in), s.savedRuns(t, in, seeded(seed)), "a state")
 		requireSame(t, s.savedBars(t, in, seeded(seed), false), s.savedBars(t, in, seeded(seed), true), "a reducer")
@@ -113,7 +111,7 @@ func TestSavingAndLoadingChangesNoBit(t *testing.T) {
 
 func TestNoStatePassesForJSON(t *testing.T) {
 	in := walk(seeded(16), 20)
-	forAll(t, func(t *testing.T, _ entry, s tested) {
+	forAll(t, func(t *testing.T, _ entry, s subject) {
 		state, reducer := s.stateAndReducer(t, in)
 		for _, v := range []any{state, reducer} {
 			_, err := json.Marshal(v)

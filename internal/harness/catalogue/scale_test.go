@@ -51,7 +51,7 @@ var extremePowers = []int{safePower, 250, 262, 268, 335, 350, 365, 498, 508, 516
 func TestExtremeScalesGiveTheRightNumberOrNaN(t *testing.T) {
 	in := walk(seeded(17), 100)
 	var checked, skipped int
-	forAll(t, func(t *testing.T, e entry, s tested) {
+	forAll(t, func(t *testing.T, e entry, s subject) {
 		if e.policy == inherited {
 			return // one of its functions may pass over another's NaN
 		}
@@ -60,7 +60,7 @@ func TestExtremeScalesGiveTheRightNumberOrNaN(t *testing.T) {
 			return // a list, which holds the samples themselves
 		}
 		for _, fields := range []string{"ohlcv", "ohlc", "v"} {
-			if fields != "ohlcv" && (len(s.fields()) == 1 || !slices.Contains([]rune(s.fields()), 'v')) {
+			if fields != "ohlcv" && (len(s.reads) == 1 || !slices.Contains([]rune(s.reads), 'v')) {
 				continue // the same as with all of them
 			}
 			const probe = 40
@@ -121,7 +121,7 @@ func TestTheStatedRangesGiveNumbers(t *testing.T) {
 	} {
 		for _, s := range subjects {
 			for _, power := range []int{power, -power} {
-				out := s.(tested).slice(t, in.scaled(initials, power))
+				out := s.slice(t, in.scaled(initials, power))
 				require.False(t, slices.ContainsFunc(out[s.Warmup():], anyNaN), "%s at 2^%d", s, power)
 			}
 		}

@@ -3,110 +3,113 @@ package catalogue
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/window"
 )
 
-// tested is a subject with the ways in which the laws run it.
-type tested interface {
-	saver
-	subject
-	slice(t *testing.T, in feed) []event.Row
-	steps(t *testing.T, in feed) []event.Row
-	runs(t *testing.T, in feed, rng *rand.Rand) []event.Row
-	stage(t *testing.T, in feed, rng *rand.Rand) []event.Row
-	// reduce gives the result of one reducer for each of the bars in turn.
-	reduce(t *testing.T, rng *rand.Rand, bars ...feed) []event.Row
-	// jobs returns each way to run it over the feed, for the benchmarks.
-	jobs(b *testing.B, in feed) jobs
+// trial is a subject with a feed on its tape.
+type trial struct {
+	player
+	subject subject
+	t       testing.TB
+	index   []event.Index
 }
 
-func (s typed[In, Out]) inputs(in feed) []In {
-	values := make([]In, len(in))
-	for i, e := range in {
-		values[i] = s.pick(e.Value)
+func (s subject) on(t testing.TB, in feed) trial {
+	bars := make([]event.Bar, len(in))
+	for i := range in {
+		bars[i] = in[i].Value
 	}
-	return values
+	return trial{s.tape(bars).(player), s, t, in.index()}
 }
 
-// index is nil if the function has no use for one.
-func (s typed[In, Out]) index(in feed) []event.Index {
-	if s.Check(event.Positional) == nil {
-		return nil
-	}
-	return in.index()
-}
-
-func (s typed[In, Out]) rows(out []Out) []event.Row {
-	appendRow, rows := s.appender(), make([]event.Row, len(out))
-	for i := range out {
-		rows[i] = appendRow(nil, &out[i])
+// rows returns the outputs on the tape.
+func (tr trial) rows() []event.Row {
+	rows := make([]event.Row, len(tr.index))
+	var cells event.Row
+	for i := range rows {
+		first := len(cells)
+		cells = tr.subject.appendRow(cells, tr.output(i))
+		if i == 0 {
+			cells = slices.Grow(cells, len(cells)*len(rows))
+		}
+		rows[i] = slices.Clip(cells[first:])
 	}
 	return rows
 }
 
-func (s typed[In, Out]) state(t testing.TB) window.State[In, Out] {
-	state, err := s.New()
-	require.NoError(t, err)
+// resultRow returns the result of a reducer.
+func (tr trial) resultRow(r reducer) event.Row { return tr.subject.appendRow(nil, tr.result(r)) }
+
+func (tr trial) state() any {
+	state, err := tr.newState()
+	require.NoError(tr.t, err)
 	return state
 }
 
-func (s typed[In, Out]) slice(t *testing.T, in feed) []event.Row {
-	out, err := s.Slice(s.inputs(in))
-	if index := s.index(in); index != nil {
-		out = make([]Out, len(in))
-		err = s.Into(out, index, s.inputs(in))
+func (tr trial) reducer() reducer {
+	r, err := tr.newReducer()
+	require.NoError(tr.t, err)
+	return r
+}
+
+func (s subject) slice(t *testing.T, in feed) []event.Row {
+	tr := s.on(t, in)
+	err := tr.slice()
+	if index := s.needed(tr.index); index != nil {
+		tr = s.on(t, in)
+		err = tr.into(index)
 	}
 	require.NoError(t, err)
-	return s.rows(out)
+	return tr.rows()
 }
 
 // steps also feeds a second state in between, which must share nothing.
-func (s typed[In, Out]) steps(t *testing.T, in feed) []event.Row {
-	state, other := s.state(t), s.state(t)
-	out := make([]Out, len(in))
-	for i, e := range in {
-		out[i] = state.Step(e.Index, s.pick(e.Value))
-		other.Step(e.Index, s.pick(in[len(in)-1-i].Value))
+func (s subject) steps(t *testing.T, in feed) []event.Row {
+	tr, backwards := s.on(t, in), s.on(t, in)
+	state, other := tr.state(), tr.state()
+	for i := range in {
+		tr.step(state, tr.index[i:], i, i+1)
+		backwards.step(other, tr.index[i:], len(in)-1-i, len(in)-i)
 	}
-	return s.rows(out)
+	return tr.rows()
 }
 
 // runs mixes Step and Run on one state.
-func (s typed[In, Out]) runs(t *testing.T, in feed, rng *rand.Rand) []event.Row {
-	state, index, values, out := s.state(t), in.index(), s.inputs(in), make([]Out, len(in))
+func (s subject) runs(t *testing.T, in feed, rng *rand.Rand) []event.Row {
+	tr := s.on(t, in)
+	state := tr.state()
 	for from, to := range cuts(rng, len(in)) {
 		if to-from == 1 && rng.IntN(2) == 0 {
-			out[from] = state.Step(index[from], values[from])
+			tr.step(state, tr.index[from:to], from, to)
 		} else {
-			state.Run(index[from:to], values[from:to], out[from:to])
+			tr.run(state, tr.index[from:to], from, to)
 		}
 	}
-	return s.rows(out)
+	return tr.rows()
 }
 
-func (s typed[In, Out]) reduce(t *testing.T, rng *rand.Rand, bars ...feed) []event.Row {
-	r, err := s.NewReducer()
-	require.NoError(t, err)
-	var out []Out
+// reduce gives the result of one reducer for each of the bars in turn.
+func (s subject) reduce(t *testing.T, rng *rand.Rand, bars ...feed) (rows []event.Row) {
+	r := s.on(t, nil).reducer()
 	for _, in := range bars {
-		index, values := in.index(), s.inputs(in)
+		tr := s.on(t, in)
 		for from, to := range cuts(rng, len(in)) {
-			r.Add(index[from:to], values[from:to])
-			r.Result() // as for a forming bar
+			tr.add(r, tr.index[from:to], from, to)
+			tr.result(r) // as for a forming bar
 		}
-		out = append(out, r.Result())
+		rows = append(rows, tr.resultRow(r))
 		r.Reset()
 	}
-	return s.rows(out)
+	return rows
 }
 
 // seesNaN reports whether a field that s reads is NaN in b.
 func seesNaN(s subject, b event.Bar) bool {
-	return strings.ContainsFunc(s.fields(), func(initial rune) bool { return math.IsNaN(*field(&b, initial)) })
+	return strings.ContainsFunc(s.reads, func(initial rune) bool { return math.IsNaN(*field(&b, initial)) })
 }

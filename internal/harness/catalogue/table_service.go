@@ -78,7 +78,7 @@ var plainFunctions = group{"Plain functions", "Map and Combine call a function o
 	},
 }}
 
-func closes[Out any](f window.Func[float64, Out]) typed[float64, Out] {
+func closes[Out any](f window.Func[float64, Out]) subject {
 	return picking("c", func(b event.Bar) float64 { return b.Close }, f)
 }
 
@@ -86,8 +86,8 @@ func closes[Out any](f window.Func[float64, Out]) typed[float64, Out] {
 func wholeClose(b event.Bar) float64 { return math.Round(b.Close) }
 
 // sliced gives a subject the function that lays out its output.
-func sliced[In, Out any](s typed[In, Out], row func(Out) event.Row) subject {
-	s.row = row
+func sliced[Out any](s subject, row func(Out) event.Row) subject {
+	s.row = func(pointer any) event.Row { return row(*pointer.(*Out)) }
 	return s
 }
 
