@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -19,7 +20,10 @@ import (
 	"github.com/braid/braid/window/ta"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(1000) // the laws keep little and drop much, and would spend a third of their time collecting
+	goleak.VerifyTestMain(m)
+}
 
 // stage runs s in a live pipeline. A pipeline is compiled anew for each type of
 // event, so only the commonest types and rows travel through one themselves. A
