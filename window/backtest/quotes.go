@@ -107,6 +107,9 @@ func (s *quoter[M]) next(v event.Pair[event.Quote, M]) (account Account) {
 		return noAccount
 	}
 	market := s.read(v.B)
+	if market.isNaN() { // infinities can make it so, and a run looks only for samples that hold a NaN
+		return noAccount
+	}
 	t, q, d := s.terms, s.waiting, s.ledger.open(market.mark)
 	if size := filled(q.BidSize, q.Bid-market.low, market.touch); size > 0 {
 		before := d.position
