@@ -7,7 +7,6 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/operators/internal/keyed"
 	"github.com/braid/braid/stage"
 )
@@ -40,9 +39,22 @@ func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name
 ) stage.Stream[Out] {
 	c := &crossSection[K, T]{maxAge: sectionAge(o)}
 	type key = keyed.Key[member[T], struct{}]
+	var out *stage.Output[Out]
+	// closeBefore emits the open section, unless it is at an index.
+	closeBefore := func(at event.Index) {
+		if c.open && c.at < at {
+			c.open = false
+			emit(c.at, c.section(), out)
+		}
+	}
 	e := keyed.New(acrossSpec(name, o), c.config(o), func() keyed.Rule[member[T], struct{}] {
 		return keyed.Rule[member[T], struct{}]{
 			OnEvent: keyed.Each(func(k *key, v T) {
+				closeBefore(k.Now())
+				if !c.open {
+					c.at, c.open = k.Now(), true
+					c.prune(c.at)
+				}
 				m := k.State()
 				if k.IsNew() {
 					m.arrival = c.arrivals
@@ -51,6 +63,13 @@ func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name
 				m.value = v
 				c.refresh(&k.Cursor, m)
 			}),
+			OnIdle: func(k *key) {
+				if k.State().fresh { // so the list points to it
+					closeBefore(k.Now() + 1)
+					c.prune(k.Now() + 1)
+				}
+				k.Forget()
+			},
 			OnLoad: func(k *key) {
 				wasFresh := k.State().fresh
 				k.State().fresh = false
@@ -60,8 +79,16 @@ func across[K comparable, T, Out any](from stage.Stream[event.Keyed[K, T]], name
 			},
 		}
 	})
-	in, out := keyed.Input(e, from), stage.Out[Out](e.Stage)
-	c.run(e, in, c.prune, func() { emit(c.at, c.section(), out) })
+	in := keyed.Input(e, from)
+	out = stage.Out[Out](e.Stage)
+	e.Do(func() error {
+		err := e.Feed(in.Take())
+		if err == nil && c.open && in.Passed(c.at) {
+			c.open = false
+			emit(c.at, c.section(), out)
+		}
+		return err
+	}, nil)
 	return out.Stream()
 }
 
@@ -96,34 +123,6 @@ func (s *sections) config(o *options) keyed.Config {
 	return config
 }
 
-// run feeds the engine one index at a time. It calls prune before a section's events, and
-// emit after them.
-func (s *sections) run(e *keyed.Engine, in *keyed.Lane, prune, emit func()) {
-	e.Do(func() error {
-		for events := in.Take(); events.Len() > 0; {
-			at := events.Index[0]
-			if s.open && s.at < at {
-				s.open = false
-				emit()
-			}
-			if !s.open {
-				s.at, s.open = at, true
-				prune()
-			}
-			var section untyped.Batch
-			section, events = events.Cut(offset.Through(events.Index, at))
-			if err := e.Feed(section); err != nil {
-				return err
-			}
-		}
-		if s.open && in.Passed(s.at) {
-			s.open = false
-			emit()
-		}
-		return nil
-	}, nil)
-}
-
 // member is the state of a key.
 type member[T any] struct {
 	value   T           `checkpoint:"value"`
@@ -148,11 +147,11 @@ func (c *crossSection[K, T]) refresh(k *keyed.Cursor, m *member[T]) {
 	m.fresh, m.at = true, k.Last()
 }
 
-// prune lets go of the values that are too old for the section.
-func (c *crossSection[K, T]) prune() {
+// prune lets go of the values that are too old for a section at an index.
+func (c *crossSection[K, T]) prune(at event.Index) {
 	kept := c.fresh[:0]
 	for _, key := range c.fresh {
-		if m := key.B; offset.Between(m.at, c.at) <= c.maxAge {
+		if m := key.B; offset.Between(m.at, at) <= c.maxAge {
 			kept = append(kept, key)
 		} else {
 			*m = member[T]{arrival: m.arrival}

@@ -76,7 +76,7 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 	var results []Out
 	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[T], out []event.Pair[T, Out]) error {
 		fields, results = resized(fields, in.Len()), resized(results, in.Len())
-		for i := range poll.Rows(ctx, len(fields)) {
+		for i := 0; i < len(fields) && poll.Live(ctx, i); i++ {
 			fields[i] = field(in.Values[i])
 		}
 		if ctx.Err() != nil { // some fields may be missing

@@ -51,7 +51,7 @@ func (c *combiner) step(ctx context.Context) error {
 	c.take()
 	for len(c.runs) > 0 {
 		order := c.sortSome()
-		for i := range poll.Rows(ctx, len(order)) {
+		for i := 0; i < len(order) && poll.Live(ctx, i); i++ {
 			from := order[i]
 			if at := c.index[from]; at != c.at {
 				if err := c.finishRow(positional); err != nil {

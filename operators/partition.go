@@ -15,7 +15,7 @@ func Partition[T any](s stage.Stream[T], pred func(T) bool) (yes, no stage.Strea
 	in, outYes, outNo := stage.In(st, s), stage.Out[T](st), stage.Out[T](st)
 	st.Do(func(ctx context.Context) error {
 		b := in.Take()
-		for i := range poll.Rows(ctx, b.Len()) {
+		for i := 0; i < b.Len() && poll.Live(ctx, i); i++ {
 			if v := b.Values[i]; pred(v) {
 				outYes.Emit(b.Index[i], v)
 			} else {

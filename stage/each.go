@@ -2,34 +2,44 @@ package stage
 
 import (
 	"context"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/untyped"
 )
 
+// The shapes of this file call a function of the user's for each event. Their typed loops
+// are given a few events at a time, and in between the stage sees whether it is to stop.
+
 // MapEach is [Map] for a function of one value.
 func MapEach[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
-	return Stream[B]{h: mapBatches(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec, f != nil,
-		func(ctx context.Context, events untyped.Batch, results untyped.Slice) error {
-			in, out := untyped.Values[A](events.Values), untyped.Values[B](results)
-			for i := range poll.Rows(ctx, len(in)) {
-				out[i] = f(in[i])
-			}
-			return nil
-		})}
+	return Stream[B]{h: mapEach(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec, f != nil, func(values, results unsafe.Pointer, n int) {
+		out := unsafe.Slice((*B)(results), n)
+		for i, v := range unsafe.Slice((*A)(values), n) {
+			out[i] = f(v)
+		}
+	})}
+}
+
+func mapEach(from handle, a, b *untyped.Type, spec Spec, hasFunction bool, some func(values, results unsafe.Pointer, n int)) handle {
+	return mapBatches(from, a, b, spec, hasFunction, func(ctx context.Context, in untyped.Batch, out untyped.Slice) error {
+		for i := 0; i < in.Len() && ctx.Err() == nil; i += poll.Every {
+			some(in.Values.At(i), out.At(i), min(in.Len()-i, poll.Every))
+		}
+		return nil
+	})
 }
 
 // Filter makes a stage that passes on the events whose value keep accepts.
 func Filter[T any](from Stream[T], spec Spec, keep func(T) bool) Stream[T] {
-	return Stream[T]{h: filterBatches(from.h, untyped.TypeOf[T](), spec, keep != nil, func(ctx context.Context, events, kept untyped.Batch) int {
-		in, out := untyped.Values[T](events.Values), untyped.Values[T](kept.Values)
-		n := 0
-		for i := range poll.Rows(ctx, len(in)) {
+	return Stream[T]{h: filter(from.h, untyped.TypeOf[T](), spec, keep != nil, func(index, keptIndex []event.Index, values, kept unsafe.Pointer) (n int) {
+		out := unsafe.Slice((*T)(kept), len(index))
+		for i, v := range unsafe.Slice((*T)(values), len(index)) {
 			// Every event is written and only the count depends on keep, so that
 			// there is no branch for the processor to guess wrong.
-			kept.Index[n], out[n] = events.Index[i], in[i]
-			if keep(in[i]) {
+			keptIndex[n], out[n] = index[i], v
+			if keep(v) {
 				n++
 			}
 		}
@@ -37,15 +47,17 @@ func Filter[T any](from Stream[T], spec Spec, keep func(T) bool) Stream[T] {
 	})}
 }
 
-// filterBatches makes a stage whose function fills room with some of the events, and
-// returns how many.
-func filterBatches(from handle, typ *untyped.Type, spec Spec, hasFunction bool, f func(ctx context.Context, events, room untyped.Batch) int) handle {
+func filter(from handle, typ *untyped.Type, spec Spec, hasFunction bool, some func(index, keptIndex []event.Index, values, kept unsafe.Pointer) int) handle {
 	s := New(spec)
 	in, out := s.addInput(from, typ), s.addOutput(typ)
 	s.doWith(hasFunction, func(ctx context.Context) error {
 		events := in.take()
-		index, values := out.reserve(events.Len())
-		out.commit(f(ctx, events, untyped.Batch{Index: index, Values: typ.Slice(values, len(index))}))
+		index, first := out.reserve(events.Len())
+		room, n := typ.Slice(first, len(index)), 0
+		for i := 0; i < events.Len() && ctx.Err() == nil; i += poll.Every {
+			n += some(events.Index[i:min(i+poll.Every, events.Len())], index[n:], events.Values.At(i), room.At(n))
+		}
+		out.commit(n)
 		return nil
 	}, nil)
 	return handle{port: out.port}
@@ -56,15 +68,25 @@ func filterBatches(from handle, typ *untyped.Type, spec Spec, hasFunction bool, 
 func ProcessEach[A, B any](from Stream[A], spec Spec, step func(e event.Event[A], out *Output[B]) error) Stream[B] {
 	s := New(spec)
 	in, out := s.addInput(from.h, untyped.TypeOf[A]()), Out[B](s)
-	s.doWith(step != nil, func(ctx context.Context) error {
+	s.processEach(in, step != nil, func(index []event.Index, values unsafe.Pointer) error {
+		for i, v := range unsafe.Slice((*A)(values), len(index)) {
+			if err := step(event.Event[A]{Index: index[i], Value: v}, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return out.Stream()
+}
+
+func (s *Stage) processEach(in *cursor, hasFunction bool, some func(index []event.Index, values unsafe.Pointer) error) {
+	s.doWith(hasFunction, func(ctx context.Context) error {
 		events := in.take()
-		values := untyped.Values[A](events.Values)
-		for i := range poll.Rows(ctx, len(values)) {
-			if err := step(event.Event[A]{Index: events.Index[i], Value: values[i]}, out); err != nil {
+		for i := 0; i < events.Len() && ctx.Err() == nil; i += poll.Every {
+			if err := some(events.Index[i:min(i+poll.Every, events.Len())], events.Values.At(i)); err != nil {
 				return err
 			}
 		}
 		return nil
 	}, nil)
-	return out.Stream()
 }

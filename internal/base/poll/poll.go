@@ -14,16 +14,8 @@ import (
 // would cost as much as a cheap function.
 const Every = 16
 
-// Rows iterates over the numbers below n, until ctx ends.
-func Rows(ctx context.Context, n int) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for i := 0; i < n && (i%Every != Every-1 || ctx.Err() == nil); i++ {
-			if !yield(i) {
-				return
-			}
-		}
-	}
-}
+// Live reports whether a loop is to go on with call i.
+func Live(ctx context.Context, i int) bool { return i%Every != Every-1 || ctx.Err() == nil }
 
 // Piece is how many events go to a function that takes many at once.
 const Piece = 1024

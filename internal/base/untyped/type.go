@@ -101,6 +101,9 @@ func (s Slice) Len() int { return s.n }
 // Type returns the type of the values, or nil for the zero Slice.
 func (s Slice) Type() *Type { return s.typ }
 
+// First returns the address of the first value.
+func (s Slice) First() unsafe.Pointer { return s.first }
+
 // At returns the address of a value. It does not check that there is one.
 func (s Slice) At(i int) unsafe.Pointer { return unsafe.Add(s.first, uintptr(i)*s.typ.Size) }
 

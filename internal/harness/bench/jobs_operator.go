@@ -66,6 +66,8 @@ var operatorJobs = []job{
 		`r.cast(dict(time=pl.Int64))`, readTimed("timed.csv", "%s,%.4f", "time,price\n", source.CSV)),
 	{id: "operator/workers", title: "RollingMedian(200) over 1,000 keys, on two workers", peer: "one worker", must: 1.5, aim: 1.9,
 		braid: keyedJob(window.RollingMedian(200), operators.Workers(2)), inGo: keyedJob(window.RollingMedian(200))},
+	{id: "operator/workerskeys", title: "RollingMean(20) over 100,000 keys, on two workers", peer: "one worker", must: 1.4, aim: 1.8,
+		braid: jobOverKeys(100_000, window.RollingMean(20), operators.Workers(2)), inGo: jobOverKeys(100_000, window.RollingMean(20))},
 }
 
 // versusPolars is a job that counts in the geometric mean.
@@ -96,8 +98,12 @@ func keyedMean(n int) job {
 }
 
 func keyedJob(f window.Func[float64, float64], opts ...operators.Option) func(*data) runner {
+	return jobOverKeys(manyKeys, f, opts...)
+}
+
+func jobOverKeys(keys int, f window.Func[float64, float64], opts ...operators.Option) func(*data) runner {
 	return func(d *data) runner {
-		in := readings(d.one.values, manyKeys)
+		in := readings(d.one.values, keys)
 		return collected(func(p *stage.Pipeline, d *data) stage.Stream[reading] {
 			return operators.ApplyByKey(source.Indexed(p, in, d.one.index), f, opts...)
 		}, func(v reading) []float64 { return float(v.Value) })(d)

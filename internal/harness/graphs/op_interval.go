@@ -45,6 +45,7 @@ func randomInterval(r *rand.Rand) (before, after event.Index) {
 }
 
 func joinWithinOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	// With few keys, a long run of one index would give too many pairs.
 	const keys keying = 50
 	before, after := randomInterval(r)
@@ -65,7 +66,7 @@ func joinWithinOp(r *rand.Rand) op {
 	return op{
 		name: "JoinWithin", inputs: 2, indexed: true,
 		wire: func(in []stream) stream {
-			return unkeyed(operators.JoinWithin(keys.stream(in[0]), keys.stream(in[1]), before, after, option), flatten)
+			return unkeyed(operators.JoinWithin(keys.stream(in[0]), keys.stream(in[1]), before, after, option, workers()), flatten)
 		},
 		model: func(in []series) series {
 			out, rights := series{mark: joined(in).mark}, in[1].events
@@ -100,6 +101,7 @@ func joinWithinOp(r *rand.Rand) op {
 }
 
 func windowJoinOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	keys, sum := randomKeys(r), summing(r.IntN(2) == 0)
 	before, after := randomInterval(r)
 	flatten := func(w operators.Windowed[float64, float64]) float64 { return mix(w.Left, float64(w.At&7), w.Value) }
@@ -109,7 +111,7 @@ func windowJoinOp(r *rand.Rand) op {
 			if keys == 1 {
 				return operators.Map(operators.WindowJoin(in[0], in[1], before, after, sum.function()), flatten)
 			}
-			return unkeyed(operators.WindowJoinByKey(keys.stream(in[0]), keys.stream(in[1]), before, after, sum.function()), flatten)
+			return unkeyed(operators.WindowJoinByKey(keys.stream(in[0]), keys.stream(in[1]), before, after, sum.function(), workers()), flatten)
 		},
 		model: func(in []series) series {
 			out := series{mark: joined(in).mark}

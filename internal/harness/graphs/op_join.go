@@ -148,6 +148,7 @@ func filterOp(*rand.Rand) op {
 }
 
 func asOfOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	strict, maxAge, keys := r.IntN(2), event.Index(r.IntN(1<<r.IntN(14))), randomKeys(r)
 	opts := []operators.Option{operators.MaxAge(maxAge), {}, operators.StrictlyBefore()}[:2+strict]
 	initial, notPastEnd := math.NaN(), r.IntN(2) == 0
@@ -167,7 +168,7 @@ func asOfOp(r *rand.Rand) op {
 			if keys == 1 {
 				return operators.Map(operators.AsOf(in[0], in[1], opts...), flatten)
 			}
-			return unkeyed(operators.AsOfByKey(keys.stream(in[0]), keys.stream(in[1]), opts...), flatten)
+			return unkeyed(operators.AsOfByKey(keys.stream(in[0]), keys.stream(in[1]), append(slices.Clip(opts), workers())...), flatten)
 		},
 		model: func(in []series) series {
 			rights := map[int][]sample{}

@@ -66,28 +66,29 @@ func perKey(r *rand.Rand, name string, fresh func() func(sample) (float64, bool)
 }
 
 func scanByKeyOp(r *rand.Rand) op {
-	workers := operators.Workers(1 + r.IntN(2))
+	workers := randomWorkers(r)
 	return perKey(r, "ScanByKey", freshMachine,
 		func(s stage.Stream[event.Keyed[int, float64]], expiry operators.Option) stage.Stream[event.Keyed[int, float64]] {
-			return operators.ScanByKey(s, nil, machine, expiry, workers)
+			return operators.ScanByKey(s, nil, machine, expiry, workers())
 		})
 }
 
 func applyByKeyOp(r *rand.Rand) op {
-	workers := operators.Workers(1 + r.IntN(2))
+	workers := randomWorkers(r)
 	return perKey(r, "ApplyByKey", func() func(sample) (float64, bool) { return highest(3) },
 		func(s stage.Stream[event.Keyed[int, float64]], expiry operators.Option) stage.Stream[event.Keyed[int, float64]] {
-			return operators.ApplyByKey(s, window.RollingMax(3), expiry, workers)
+			return operators.ApplyByKey(s, window.RollingMax(3), expiry, workers())
 		})
 }
 
 func silenceOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	const keys keying = 4
 	span, expect := event.Index(1+r.IntN(40)), []int{2, 9}[:r.IntN(3)]
 	flatten := func(q operators.Quiet) float64 { return mix(bit(q.Silent), float64(q.Since&15)) }
 	return op{
 		name: "Silence", inputs: 1, indexed: true,
-		wire: func(in []stream) stream { return unkeyed(operators.Silence(keys.stream(in[0]), span, expect), flatten) },
+		wire: func(in []stream) stream { return unkeyed(operators.Silence(keys.stream(in[0]), span, expect, workers()), flatten) },
 		model: func(in []series) series {
 			out := series{mark: in[0].mark}
 			var heard []int // longest ago first
@@ -114,5 +115,15 @@ func silenceOp(r *rand.Rand) op {
 			reach(in[0].mark)
 			return out
 		},
+	}
+}
+
+// randomWorkers returns the option of a keyed operator. It differs at each wiring, so a run
+// resumes with other workers than saved its checkpoint.
+func randomWorkers(r *rand.Rand) func() operators.Option {
+	n := r.IntN(3)
+	return func() operators.Option {
+		n++
+		return operators.Workers(1 + n%3)
 	}
 }

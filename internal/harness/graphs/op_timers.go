@@ -108,6 +108,7 @@ func without[T comparable](all []T, gone T) []T {
 }
 
 func processOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	type key = operators.Key[int, float64, float64]
 	idle := event.Index(r.IntN(1 << r.IntN(12)))
 	handlers := operators.Handlers[int, float64, float64, float64]{
@@ -118,7 +119,7 @@ func processOp(r *rand.Rand) op {
 	return op{
 		name: "ProcessByKey", inputs: 1, indexed: true,
 		wire: func(in []stream) stream {
-			return unkeyed(operators.ProcessByKey(timerKeys.stream(in[0]), handlers, operators.ExpireAfter(idle)), itself)
+			return unkeyed(operators.ProcessByKey(timerKeys.stream(in[0]), handlers, operators.ExpireAfter(idle), workers()), itself)
 		},
 		model: func(in []series) series {
 			end := in[0].mark
@@ -144,8 +145,9 @@ func processOp(r *rand.Rand) op {
 }
 
 func throttleOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	span := event.Index(1 + r.IntN(1<<r.IntN(7)))
-	o := unary("Throttle", func(s stream) stream { return unkeyed(operators.Throttle(timerKeys.stream(s), span), itself) },
+	o := unary("Throttle", func(s stream) stream { return unkeyed(operators.Throttle(timerKeys.stream(s), span, workers()), itself) },
 		func() func(sample) (float64, bool) {
 			passed := map[int]event.Index{}
 			return func(e sample) (float64, bool) {
@@ -162,12 +164,13 @@ func throttleOp(r *rand.Rand) op {
 }
 
 func sustainedOp(r *rand.Rand) op {
+	workers := randomWorkers(r)
 	span := event.Index(1 + r.IntN(1<<r.IntN(7)))
 	holds := func(x float64) bool { return x > 2 }
 	return op{
 		name: "Sustained", inputs: 1, indexed: true,
 		wire: func(in []stream) stream {
-			return unkeyed(operators.Sustained(timerKeys.stream(in[0]), holds, span), bit)
+			return unkeyed(operators.Sustained(timerKeys.stream(in[0]), holds, span, workers()), bit)
 		},
 		model: func(in []series) series {
 			out := series{mark: in[0].mark}

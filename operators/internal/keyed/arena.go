@@ -16,14 +16,14 @@ type numbers struct {
 	top  ID // the highest so far
 }
 
-// take returns an ID that is not in use, and whether it is the first of a new page.
-func (n *numbers) take() (id ID, newPage bool) {
+// take returns an ID that is not in use.
+func (n *numbers) take() (id ID) {
 	if last := len(n.free) - 1; last >= 0 {
 		id, n.free = n.free[last], n.free[:last]
-		return id, false
+		return id
 	}
 	n.top++
-	return n.top, n.top == 1 || n.top%pageSize == 0
+	return n.top
 }
 
 // timerArena holds timers by number.
@@ -36,8 +36,8 @@ func (a *timerArena) at(id ID) *timer { return &a.pages[uint32(id)/pageSize][uin
 
 // take returns the number of a timer that is zero.
 func (a *timerArena) take() ID {
-	id, newPage := a.numbers.take()
-	if newPage {
+	id := a.numbers.take()
+	if int(id)/pageSize == len(a.pages) {
 		a.pages = append(a.pages, new([pageSize]timer))
 	}
 	return id

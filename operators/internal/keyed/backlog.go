@@ -73,7 +73,7 @@ func (b *backlog) pop() {
 
 // hold adds the event that is being handled to its input's backlog.
 func (s *shard) hold() {
-	s.holdEvent(s.input, s.slot, link{order: s.order, hash: s.hash}, s.now, s.event)
+	s.holdEvent(int(s.current.input), s.slot, link{order: s.order, hash: s.current.hash}, s.now, s.event)
 	s.busy = true // to check the limit
 }
 
@@ -113,7 +113,7 @@ func (s *shard) releaseHeld(input int, deadline event.Index) {
 // partners returns the other input's backlog, and the first of the key's events there.
 // Visit is the function that will be given them.
 func (s *shard) partners(visit reflect.Type) (*backlog, uint64) {
-	other := 1 - s.input
+	other := 1 - int(s.current.input)
 	if visit != s.visitors[other] { // checked once, since this is called for each event
 		mustBe(visit.In(1), s.e.valueType(other))
 		s.visitors[other] = visit

@@ -17,10 +17,9 @@ type Cursor struct {
 	isNew bool
 
 	// Of the event that is being handled.
-	event unsafe.Pointer // which begins with its key
-	since event.Index    // its index, if it was held
-	input int
-	row   int
+	event   unsafe.Pointer // which begins with its key
+	since   event.Index    // its index, if it was held
+	current *lookup
 }
 
 // Now returns the current index: that of the event or the timer, the last of an idle
@@ -34,7 +33,7 @@ func (c *Cursor) Last() event.Index { return c.slot.last }
 func (c *Cursor) IsNew() bool { return c.isNew }
 
 // Row returns the place of the event in the batch that was fed.
-func (c *Cursor) Row() int { return c.row }
+func (c *Cursor) Row() int { return int(c.current.row) }
 
 // Bound returns what [Engine.SetBound] had last been given when the event or tick was.
 func (c *Cursor) Bound() event.Index { return c.s.bound }
@@ -46,10 +45,16 @@ func (c *Cursor) Forget() { c.s.forgotten, c.s.busy = true, true }
 func (c *Cursor) SetTimer(at event.Index) { c.s.setTimer(at) }
 
 // CancelTimer removes the key's timer for an index, if it has one.
-func (c *Cursor) CancelTimer(at event.Index) { c.s.timers.cancel(c.slot.id, at) }
+func (c *Cursor) CancelTimer(at event.Index) {
+	c.s.timers.cancel(c.slot.id, at)
+	c.s.noteChange()
+}
 
 // CancelTimers removes all of the key's timers.
-func (c *Cursor) CancelTimers() { c.s.timers.cancelAll(c.slot.id) }
+func (c *Cursor) CancelTimers() {
+	c.s.timers.cancelAll(c.slot.id)
+	c.s.noteChange()
+}
 
 // HasTimers reports whether the key has a timer.
 func (c *Cursor) HasTimers() bool { return c.s.timers.has(c.slot.id) }
@@ -65,6 +70,9 @@ func (c *Cursor) Fail(err error) { c.s.fail(c.s.e.atIndex(c.now, err)) }
 
 // Blame is Fail for an error that is to name the key.
 func (c *Cursor) Blame(err error) { c.s.blame(err) }
+
+// noteChange is for an action that may have changed a count, which a log must then show.
+func (s *shard) noteChange() { s.busy = s.busy || s.log != nil }
 
 func (s *shard) blame(err error) { s.blamed, s.busy = errors.Join(s.blamed, err), true }
 
@@ -85,6 +93,7 @@ func (s *shard) setTimer(at event.Index) {
 		return
 	}
 	s.turns++
+	s.noteChange()
 	s.safe = min(s.safe, at)
 	echo := at == s.now && s.firing
 	if echo {

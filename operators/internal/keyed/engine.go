@@ -61,10 +61,11 @@ type writer interface {
 	SetWatermark(mark event.Index)
 }
 
-// round is the work that has been noted since the last was done.
+// round is the work that has been noted since the last was done. Its events are numbered
+// from 0, in their order.
 type round struct {
 	tasks  []task
-	hashes []uint32 // of its events, which are numbered from 0 in their order
+	hashes []uint32 // of its events, task by task
 
 	// Of the tasks with two inputs: each event's index, and its row times 2 plus its input.
 	index []event.Index
@@ -83,6 +84,15 @@ type task struct {
 	picks  []int32 // nil for the events of one input
 	input  int     // which that is
 	before uint64  // how many events came before the round
+}
+
+// locate returns the input and the row of one of the task's events, and the place of its hash.
+func (t *task) locate(i int) (input, row, hash int) {
+	if t.picks == nil {
+		return t.input, i, t.first + i
+	}
+	input, row = int(t.picks[i]&1), int(t.picks[i]>>1)
+	return input, row, t.first + row + input*t.values[0].Len()
 }
 
 type taskKind uint8
@@ -192,7 +202,11 @@ func (e *Engine) FeedBoth(left, right untyped.Batch) error {
 	r.index, r.picks = extended(r.index, n), extended(r.picks, n)
 	t := e.note(feedTask)
 	t.index, t.picks, t.values = r.index[from:], r.picks[from:], [2]untyped.Slice{left.Values, right.Values}
-	interleave(t.index, t.picks, left.Index, right.Index, e.RightFirst)
+	if e.RightFirst {
+		interleave(t.index, t.picks, right.Index, left.Index, 1)
+	} else {
+		interleave(t.index, t.picks, left.Index, right.Index, 0)
+	}
 	return e.feed(t)
 }
 
@@ -296,55 +310,41 @@ func (r *round) reset() {
 	r.tasks, r.hashes, r.index, r.picks = r.tasks[:0], r.hashes[:0], r.index[:0], r.picks[:0]
 }
 
-// hash sets the hashes of a task's events, from one place up to another.
+// hash sets the hashes of a task's keys, from one place up to another. With two inputs, those
+// of the first come first.
 func (e *Engine) hash(t *task, from, to int) {
-	hashes := e.round.hashes[t.first+from : t.first+to]
-	switch {
-	case e.plain || from == to: // one key, whose hash stays 0
-	case t.picks == nil:
-		e.keys.hash(e.seed, t.values[t.input].Range(from, to).Field(0), hashes)
-	default:
-		// Each input's rows in the range follow each other, so they are hashed at once.
-		const piece = 256
-		var of [2][piece]uint32
-		for start := 0; start < len(hashes); start += piece {
-			e.hashPicks(t, t.picks[from+start:min(from+start+piece, to)], hashes[start:], [2][]uint32{of[0][:], of[1][:]})
+	if e.plain { // one key, whose hash stays 0
+		return
+	}
+	hashes := e.round.hashes[t.first:]
+	for i := range t.values {
+		rows := t.values[i].Len()
+		if start, end := max(from, 0), min(to, rows); start < end {
+			keys := untyped.Field{First: t.values[i].At(start), Stride: e.inputs[i].typ.Size}
+			e.keys.hash(e.seed, keys, hashes[start:end])
 		}
+		from, to, hashes = from-rows, to-rows, hashes[rows:]
 	}
 }
 
-func (e *Engine) hashPicks(t *task, picks []int32, hashes []uint32, scratch [2][]uint32) {
-	var end, count [2]int32
-	for _, pick := range picks {
-		end[pick&1] = pick>>1 + 1
-		count[pick&1]++
-	}
-	for input, n := range count {
-		if n > 0 {
-			e.keys.hash(e.seed, t.values[input].Range(int(end[input]-n), int(end[input])).Field(0), scratch[input][:n])
+// interleave merges the indexes of two inputs, with ties going to a. Which comes next is a
+// coin flip, so the loop counts and does not branch.
+func interleave(index []event.Index, picks []int32, a, b []event.Index, inputOfA int) {
+	i, j := 0, 0
+	for uint(i) < uint(len(a)) && uint(j) < uint(len(b)) {
+		x, y := a[i], b[j]
+		pick := i<<1 | inputOfA
+		if y < x {
+			pick = j<<1 | (inputOfA ^ 1)
 		}
+		index[i+j], picks[i+j] = min(x, y), int32(pick)
+		i, j = i+bit(x <= y), j+bit(y < x)
 	}
-	first := [2]int32{end[0] - count[0], end[1] - count[1]}
-	for i, pick := range picks {
-		hashes[i] = scratch[pick&1][pick>>1-first[pick&1]]
+	for ; i < len(a); i++ {
+		index[i+j], picks[i+j] = a[i], int32(i<<1|inputOfA)
 	}
-}
-
-// interleave merges the indexes of two inputs. Which comes next is a coin flip, so the
-// loop counts and does not branch.
-func interleave(index []event.Index, picks []int32, left, right []event.Index, rightFirst bool) {
-	i, j, ties := 0, 0, bit(rightFirst)
-	for i < len(left) && j < len(right) {
-		x, y := left[i], right[j]
-		second := bit(y < x) | bit(y == x)&ties
-		index[i+j], picks[i+j] = min(x, y), int32((i+(j-i)*second)<<1|second)
-		i, j = i+1-second, j+second
-	}
-	for ; i < len(left); i++ {
-		index[i+j], picks[i+j] = left[i], int32(i<<1)
-	}
-	for ; j < len(right); j++ {
-		index[i+j], picks[i+j] = right[j], int32(j<<1|1)
+	for ; j < len(b); j++ {
+		index[i+j], picks[i+j] = b[j], int32(j<<1|(inputOfA^1))
 	}
 }
 

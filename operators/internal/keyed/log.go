@@ -15,10 +15,11 @@ type log struct {
 	task    int     // the one that the shard is at
 	scanned int     // see placeOf
 
-	entries []entry
-	effects []effect
-	timers  []ID    // those that were set, in order
-	dropped []*slot // keys that are gone, and that an effect may still point to
+	entries    []entry
+	onlyEvents bool // no entry of this round is of another action
+	effects    []effect
+	timers     []ID    // those that were set, in order
+	dropped    []*slot // keys that are gone, and that an effect may still point to
 
 	counts   counts // as of the last entry
 	results  int    // likewise
@@ -115,7 +116,7 @@ func (s *shard) record(kind actionKind, number int) bool {
 	f.task, f.at, f.kind, f.order, f.key, f.err = l.task, s.now, kind, s.order, s.event, s.err
 	f.change = counts{now.keys - l.counts.keys, now.timers - l.counts.timers, now.held - l.counts.held}
 	if kind != onEvent {
-		place = 2 * l.placeOf(&s.e.round.tasks[l.task], s.now)
+		place, l.onlyEvents = 2*l.placeOf(&s.e.round.tasks[l.task], s.now), false
 		if s.slot != nil {
 			f.key = s.keyOf(s.slot)
 		}

@@ -14,11 +14,12 @@ type merger struct {
 	e *Engine
 	// heads is a tournament of the logs' first entries. A leaf holds a place plus 1, and in
 	// its low byte the shard; each node holds the lower of its children.
-	heads  []uint64
-	out    results
-	total  counts
-	turns  uint64
-	echoes echoes
+	heads   []uint64
+	dealtTo []uint8 // the shard of each event
+	out     results
+	total   counts
+	turns   uint64
+	echoes  echoes
 }
 
 // The places of a shard with no entry left.
@@ -60,16 +61,42 @@ func (m *merger) merge() (done bool, err error) {
 		case place%2 == 1: // it is no event's, so others may have the same place
 			i = m.earliest(place, i)
 		}
-		s := m.e.shards[i]
-		next := &s.log.entries[s.log.merged.entries]
-		s.log.merged.entries++
-		if next.effect == 0 {
-			m.emit(s, int(next.results))
-		} else if err := m.replay(s, next); err != nil {
+		if err := m.take(m.e.shards[i]); err != nil {
 			return false, err
 		}
 		m.rank(i)
 	}
+}
+
+// onlyEvents reports whether the shards have done the round, and logged nothing but events.
+func (m *merger) onlyEvents() bool {
+	return !slices.ContainsFunc(m.e.shards, func(s *shard) bool { return !s.log.onlyEvents || s.log.task < len(m.e.round.tasks) })
+}
+
+// walk is merge for such a round. It knows whose turn it is, and so needs no tournament.
+func (m *merger) walk() error {
+	for number, owner := range m.dealtTo {
+		s := m.e.shards[owner]
+		l := s.log
+		if l.merged.entries == len(l.entries) || l.entries[l.merged.entries].place != uint32(2*number+1) {
+			continue
+		}
+		if err := m.take(s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// take replays the next entry of a shard.
+func (m *merger) take(s *shard) error {
+	next := &s.log.entries[s.log.merged.entries]
+	s.log.merged.entries++
+	if next.effect != 0 {
+		return m.replay(s, next)
+	}
+	m.emit(s, int(next.results))
+	return nil
 }
 
 // earliest returns the shard whose next action comes first, of those with a place. Best is

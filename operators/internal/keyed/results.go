@@ -13,7 +13,7 @@ type results struct {
 	values        unsafe.Pointer
 	n             int
 	size, valueAt uintptr
-	key           *untyped.Type
+	keys          *keyType
 	to            *outlet
 	own           bool
 }
@@ -26,7 +26,14 @@ func (r *results) add(at event.Index, key unsafe.Pointer) unsafe.Pointer {
 	result := unsafe.Add(r.values, uintptr(r.n)*r.size)
 	r.index[r.n] = at
 	r.n++
-	r.key.Copy(result, key)
+	switch r.keys.kind {
+	case stringKey:
+		*(*string)(result) = *(*string)(key)
+	case wordKey:
+		*(*uint64)(result) = *(*uint64)(key)
+	case otherKey:
+		r.keys.typ.Copy(result, key)
+	}
 	return unsafe.Add(result, r.valueAt)
 }
 

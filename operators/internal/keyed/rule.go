@@ -131,11 +131,18 @@ type rule struct {
 	state                                  *untyped.Type
 	start, loadOver                        start
 	out                                    reflect.Type
-	inputs                                 [2]handler
+	inputs                                 [2]input
 	onRelease                              handler
 	onTimer, onIdle, onTick, onEnd, onLoad func(*Cursor)
 	held                                   *int
 	form                                   Form
+}
+
+// input is a handler, with what the loop over events needs to know of its stream.
+type input struct {
+	handler
+	stride, valueAt uintptr
+	plainly         bool // an event of a known key changes nothing but that key's last index
 }
 
 func eraseRule[S, Out any](r Rule[S, Out]) rule {
@@ -147,7 +154,7 @@ func eraseRule[S, Out any](r Rule[S, Out]) rule {
 	}
 	erased := rule{
 		state: untyped.TypeOf[S](), start: r.Start.start, loadOver: r.LoadOver.start, out: reflect.TypeOf((*Out)(nil)).Elem(),
-		inputs: [2]handler{r.OnEvent.handler, r.OnRight.handler}, onRelease: r.OnRelease.handler, held: r.Held, form: r.Form,
+		inputs: [2]input{{handler: r.OnEvent.handler}, {handler: r.OnRight.handler}}, onRelease: r.OnRelease.handler, held: r.Held, form: r.Form,
 	}
 	to := [...]*func(*Cursor){&erased.onTimer, &erased.onIdle, &erased.onTick, &erased.onEnd, &erased.onLoad}
 	for i, f := range [...]func(*Key[S, Out]){r.OnTimer, r.OnIdle, r.OnTick, r.OnEnd, r.OnLoad} {

@@ -1,13 +1,11 @@
 package keyed
 
 import (
-	"fmt"
 	"math"
 	"reflect"
 	"unsafe"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/queue"
 	"github.com/braid/braid/stage"
@@ -35,8 +33,7 @@ type shard struct {
 	// Of the action under way.
 	bound     event.Index
 	order     uint64 // its place among the actions of its kind and index
-	hash      uint32
-	firing    bool // it is a timer's
+	firing    bool   // it is a timer's
 	forgotten bool
 	blamed    error
 	busy      bool // it may need more than being counted
@@ -46,18 +43,19 @@ type shard struct {
 
 	// How far it has come in its task, if its log was full.
 	done     int // of its events
-	gap      int // the next of them that comes after an idle span; see runPlain
+	gap      int // the next of them that comes after an idle span; see feedRun
 	sweeping bool
 	nextSlot ID
 
 	sorter sorter
+	ahead  lookups
 }
 
 func (s *shard) init() {
 	e := s.e
 	s.Cursor.s, s.safe = s, math.MaxInt64
-	s.table = table{layout: e.layout, equal: e.keys.equal, index: newIndex()}
-	s.out = results{to: &e.out, key: e.keys.typ}
+	s.table = table{layout: e.layout, keys: e.keys, index: newIndex()}
+	s.out = results{to: &e.out, keys: e.keys}
 	if e.out.typ != nil {
 		s.out.size, s.out.valueAt = e.out.typ.Size, e.out.valueAt
 	}
@@ -65,6 +63,8 @@ func (s *shard) init() {
 		s.log, s.out.own, s.turns = new(log), true, unmerged
 	}
 	for i, in := range e.inputs {
+		h := &s.rule.inputs[i]
+		h.stride, h.valueAt, h.plainly = in.typ.Size, in.valueAt, e.Idle == Never && (i > 0 || !e.Visitor)
 		if e.Hold != nil {
 			s.backlogs[i] = backlog{span: e.Hold[i], valueAt: in.valueAt, events: queue.NewEvents(in.typ)}
 		}
@@ -72,7 +72,8 @@ func (s *shard) init() {
 	s.busy = s.alwaysBusy()
 }
 
-func (s *shard) alwaysBusy() bool { return s.log != nil || s.rule.held != nil }
+// alwaysBusy reports whether any action may change a count that has a limit.
+func (s *shard) alwaysBusy() bool { return s.rule.held != nil }
 
 // emit adds a result with a key, and returns the place for its value.
 func (s *shard) emit(at event.Index, key unsafe.Pointer) unsafe.Pointer { return s.out.add(at, key) }
@@ -90,149 +91,6 @@ func (s *shard) do(t *task) bool {
 		return s.sweep(t.at, s.rule.onEnd)
 	}
 	return s.reach(t.at, t.kind == lastReachTask)
-}
-
-// feed handles the shard's events of a task.
-func (s *shard) feed(t *task) bool {
-	e := s.e
-	var mine []int32 // their numbers in the round; nil for all
-	count := len(t.index)
-	if s.log != nil {
-		mine = s.log.eventsOf(t)
-		count = len(mine)
-	}
-	hashes := e.round.hashes[t.first:]
-	input, sorts := t.input, s.rule.inputs[0].mapper != nil
-	for s.done < count {
-		i := s.done
-		if mine != nil {
-			i = int(mine[i]) - t.first
-		}
-		at, row := t.index[i], i
-		if at > s.safe && !s.reach(at, false) {
-			return false
-		}
-		if sorts && count-s.done > shortRun*s.table.len() && s.table.len() > 0 && s.sorter.worthTrying(s.done) {
-			if !s.mapSorted(t, mine, count) {
-				return false
-			}
-			continue
-		}
-		if t.picks != nil {
-			row, input = int(t.picks[i]>>1), int(t.picks[i]&1)
-		}
-		s.now, s.event, s.input, s.row = at, t.values[input].At(row), input, row
-		s.order, s.hash = t.before+uint64(t.first+i), hashes[i]
-		used := 1
-		if s.arrive() {
-			h, value := &s.rule.inputs[input], unsafe.Add(s.event, e.inputs[input].valueAt)
-			switch {
-			case h.each != nil:
-				h.each(&s.Cursor, value)
-			case e.plain && t.picks == nil && e.Hold == nil: // so nothing falls due within a run
-				used = s.runPlain(h, t.index, i, value)
-			default:
-				h.runs(&s.Cursor, t.index[i:i+1], value)
-			}
-		}
-		s.done += used
-		s.actions++
-		if (s.busy || s.actions%poll.Every == 0) && !s.conclude(onEvent, t.first+i) {
-			return false
-		}
-	}
-	if last := t.index[len(t.index)-1]; last > s.safe && !s.reach(last, false) {
-		return false
-	}
-	s.done, s.gap, s.sorter.notBefore = 0, 0, 0
-	return true
-}
-
-// arrive points the cursor at the key of its event, and reports whether that is not refused.
-func (s *shard) arrive() bool {
-	found := s.find(s.event, s.hash)
-	s.isNew = found == nil
-	switch {
-	case s.e.Visitor && s.input == 0:
-		s.point(found)
-		return true
-	case found == nil:
-		found = s.admit()
-		if found == nil {
-			return false
-		}
-	}
-	s.slot, s.state, found.last = found, s.stateOf(found), s.now
-	if s.e.Idle != Never {
-		s.refresh(found)
-	}
-	return true
-}
-
-func (s *shard) point(at *slot) {
-	s.slot, s.state = at, nil
-	if at != nil {
-		s.state = s.stateOf(at)
-	}
-}
-
-// refresh begins a key's idle span anew.
-func (s *shard) refresh(key *slot) {
-	if from := s.e.From; from != nil {
-		key.last = max(key.last, *from)
-	}
-	key.order = s.order
-	s.moveBack(key)
-	if s.active == key.id {
-		s.safe = min(s.safe, s.deadline(key))
-	}
-}
-
-// deadline returns the last index at which an event keeps a key from being idle.
-func (s *shard) deadline(key *slot) event.Index { return offset.Clamp(key.last, s.e.Idle) }
-
-// admit adds the key of the event, or fails and returns nil.
-func (s *shard) admit() *slot {
-	e := s.e
-	switch {
-	case s.table.len() >= e.MaxKeys:
-		s.Fail(e.errTooManyKeys(s.event))
-		return nil
-	case !s.equal(s.event, s.event):
-		s.Fail(fmt.Errorf("the key %s does not equal itself: a key cannot hold NaN", e.keyText(s.event)))
-		return nil
-	}
-	added := s.insert(s.event, s.hash)
-	added.order = s.order
-	if s.log != nil {
-		s.log.next.added = true
-	}
-	if s.rule.start.make != nil {
-		s.start(added)
-	}
-	return added
-}
-
-func (s *shard) start(key *slot) {
-	s.e.starting.Lock()
-	defer s.e.starting.Unlock()
-	s.rule.start.make(s.keyOf(key), s.stateOf(key))
-}
-
-// runPlain gives a handler the events of a stream with no keys from a place on, up to a gap
-// in which their one key falls idle. It returns how many were used.
-func (s *shard) runPlain(h *handler, at []event.Index, from int, first unsafe.Pointer) int {
-	if idle := s.e.Idle; idle != Never {
-		s.gap = max(s.gap, from+1)
-		for s.gap < len(at) && offset.Between(at[s.gap-1], at[s.gap]) <= uint64(idle) {
-			s.gap++
-		}
-		at = at[:s.gap]
-	}
-	at = at[from:]
-	used := h.runs(&s.Cursor, at, first)
-	s.slot.last = at[used-1]
-	return used
 }
 
 // sweep calls a handler for every key.
@@ -253,10 +111,10 @@ func (s *shard) sweep(at event.Index, handle func(*Cursor)) bool {
 	return true
 }
 
-// count ends an action that is not an event's, and reports whether the shard may go on.
+// count ends an action whose number no log needs, and reports whether the shard may go on.
 func (s *shard) count(kind actionKind) bool {
 	s.actions++
-	return !s.busy && s.actions%poll.Every != 0 || s.conclude(kind, 0)
+	return !s.busy && s.log == nil && s.actions%poll.Every != 0 || s.conclude(kind, 0)
 }
 
 // conclude does what an action has asked for, and reports whether the shard may go on. An

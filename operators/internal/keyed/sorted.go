@@ -33,7 +33,10 @@ type sorter struct {
 	samples, results untyped.Slice
 }
 
-func (t *sorter) worthTrying(done int) bool { return done >= t.notBefore }
+// worthSorting reports whether so many events are likely to make long runs.
+func (s *shard) worthSorting(events int) bool {
+	return s.table.len() > 0 && events > shortRun*s.table.len() && s.done >= s.sorter.notBefore
+}
 
 // mapSorted takes the shard's next events of a task, as far as their keys are known and none
 // falls idle. It sorts them by key, runs each key's together, and emits the results in
@@ -45,35 +48,52 @@ func (s *shard) mapSorted(t *task, mine []int32, count int) bool {
 		}
 		return i
 	}
+	if at := t.index[rowOf(s.done)]; at > s.safe && !s.reach(at, false) {
+		return false
+	}
 	until := s.safe
 	if s.e.Idle != Never {
 		until = min(until, offset.Clamp(t.index[rowOf(s.done)], s.e.Idle))
 	}
 	count = sort.Search(count, func(i int) bool { return t.index[rowOf(i)] > until })
-	sorted, events, hashes := &s.sorter, t.values[0], s.e.round.hashes[t.first:]
+	sorted := &s.sorter
 	sorted.groups.reset()
 	sorted.rows = sorted.rows[:0]
-	for i := s.done; i < count && count-s.done > shortRun*s.table.len(); i++ {
-		row := rowOf(i)
-		key := s.find(events.At(row), hashes[row])
-		if key == nil {
-			break
-		}
-		key.last = t.index[row]
-		if s.e.Idle != Never {
-			s.order = t.before + uint64(t.first+row)
-			s.refresh(key)
-		}
-		sorted.groups.add(key.id)
-		sorted.rows = append(sorted.rows, int32(row))
+	for known := s.worthSorting(count - s.done); known && s.done < count; {
+		s.lookUp(t, mine, min(count-s.done, lookAhead))
+		known = s.group(t)
 	}
 	n := len(sorted.rows)
-	s.done += n
 	sorted.notBefore = s.done + 1
 	if n < shortRun { // new keys are coming, or old ones going
 		sorted.notBefore += shortRun
 	}
 	return n == 0 || s.runSorted(t) && s.emitSorted(t)
+}
+
+// group adds the events that have been looked up to their keys' groups, and reports whether
+// it found all of those.
+func (s *shard) group(t *task) bool {
+	for _, next := range s.ahead.next[:s.ahead.n] {
+		var key *slot
+		if next.id != 0 {
+			key = s.table.at(next.id)
+		} else {
+			key = s.find(t.values[0].At(int(next.row)), next.hash)
+		}
+		if key == nil {
+			return false
+		}
+		key.last = t.index[next.row]
+		if s.e.Idle != Never {
+			s.order = t.before + uint64(t.first) + uint64(next.row)
+			s.refresh(key)
+		}
+		s.sorter.groups.add(key.id)
+		s.sorter.rows = append(s.sorter.rows, next.row)
+		s.done++
+	}
+	return true
 }
 
 // runSorted runs the events that have been grouped.

@@ -52,11 +52,12 @@ func (l *layout) chainsOf(s *slot) *[2]chain {
 // next to fall idle. Otherwise they are listed by their first.
 type table struct {
 	layout
-	equal   func(a, b unsafe.Pointer) bool
+	keys    *keyType
 	numbers numbers
 	pages   []unsafe.Pointer
 	index   index
 
+	removals    uint // a slot that was found is good while this stays
 	first, last ID
 	active      ID // the first in the list that has not fallen idle
 }
@@ -74,18 +75,29 @@ func (t *table) find(key unsafe.Pointer, hash uint32) *slot {
 		if cells[i].hash != hash {
 			continue
 		}
-		if s := t.at(cells[i].id); t.equal(t.keyOf(s), key) {
+		if s := t.at(cells[i].id); t.keys.equal(t.keyOf(s), key) {
 			return s
 		}
 	}
 	return nil
 }
 
+// grow adds pages, several at once in a large table. The allocator aligns such a block,
+// so that a record lies in as few cache lines as it can.
+func (t *table) grow() {
+	const mostPages = 16
+	n := min(max(len(t.pages), 1), mostPages)
+	block := reflect.MakeSlice(reflect.SliceOf(t.page), n, n)
+	for i := range n {
+		t.pages = append(t.pages, block.Index(i).Addr().UnsafePointer())
+	}
+}
+
 // insert adds a key, at the end of the list, with a state that is zero.
 func (t *table) insert(key unsafe.Pointer, hash uint32) *slot {
-	id, newPage := t.numbers.take()
-	if newPage {
-		t.pages = append(t.pages, reflect.New(t.page).UnsafePointer())
+	id := t.numbers.take()
+	if int(id)/pageSize == len(t.pages) {
+		t.grow()
 	}
 	s := t.at(id)
 	s.id, s.hash = id, hash
@@ -97,6 +109,7 @@ func (t *table) insert(key unsafe.Pointer, hash uint32) *slot {
 
 // detach forgets a key, but leaves its slot as it is until it is released.
 func (t *table) detach(s *slot) {
+	t.removals++
 	t.unlink(s)
 	t.index.remove(cell{s.hash, s.id})
 }

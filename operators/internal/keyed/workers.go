@@ -59,13 +59,16 @@ func (w *workers) settle() error {
 	}
 	w.deal()
 	defer w.out.commit()
-	for wide := w.isLarge(); ; wide = true {
-		err := w.share(len(e.shards), wide, func(i int) {
+	for first := true; ; first = false {
+		err := w.share(len(e.shards), !first || w.isLarge(), func(i int) {
 			e.shards[i].compact()
 			e.shards[i].work()
 		})
 		if err != nil {
 			return err
+		}
+		if first && w.onlyEvents() {
+			return w.walk()
 		}
 		done, err := w.merge()
 		if done || err != nil {
@@ -104,7 +107,7 @@ func (w *workers) hash() error {
 		j := sort.Search(len(tasks), func(j int) bool { return tasks[j].first+len(tasks[j].index) > from })
 		for ; j < len(tasks) && tasks[j].first < to; j++ {
 			t := &tasks[j]
-			w.e.hash(t, max(from-t.first, 0), min(to-t.first, len(t.index)))
+			w.e.hash(t, from-t.first, to-t.first)
 		}
 	})
 }
@@ -113,11 +116,19 @@ func (w *workers) hash() error {
 func (w *workers) deal() {
 	shards := w.e.shards
 	for _, s := range shards {
-		s.log.events, s.log.started, s.log.task = s.log.events[:0], 0, 0
+		s.log.events, s.log.started, s.log.task, s.log.onlyEvents = s.log.events[:0], 0, 0, true
 	}
-	for i, hash := range w.e.round.hashes {
-		l := shards[w.ownerOf(hash)].log
-		l.events = append(l.events, int32(i))
+	r := &w.e.round
+	w.dealtTo = extended(w.dealtTo[:0], len(r.hashes))
+	for j := range r.tasks {
+		t := &r.tasks[j]
+		for i := range t.index {
+			_, _, hash := t.locate(i)
+			owner := w.ownerOf(r.hashes[hash])
+			w.dealtTo[t.first+i] = uint8(owner)
+			l := shards[owner].log
+			l.events = append(l.events, int32(t.first+i))
+		}
 	}
 }
 

@@ -1,0 +1,188 @@
+package keyed
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/base/poll"
+)
+
+// feed handles the shard's events of a task.
+func (s *shard) feed(t *task) bool {
+	var mine []int32 // their numbers in the round; nil for all
+	count := len(t.index)
+	if s.log != nil {
+		mine = s.log.eventsOf(t)
+		count = len(mine)
+	}
+	in := &s.rule.inputs[t.input]
+	for s.done < count {
+		var ok bool
+		switch {
+		case in.runs != nil && s.e.plain && s.e.Hold == nil: // so nothing falls due within a run
+			ok = s.feedRun(t, in)
+		case in.mapper != nil && s.worthSorting(count-s.done):
+			ok = s.mapSorted(t, mine, count)
+		default:
+			s.lookUp(t, mine, min(count-s.done, lookAhead))
+			ok = s.feedEach(t)
+		}
+		if !ok {
+			return false
+		}
+	}
+	if last := t.index[len(t.index)-1]; last > s.safe && !s.reach(last, false) {
+		return false
+	}
+	s.done, s.gap, s.sorter.notBefore = 0, 0, 0
+	return true
+}
+
+// feedEach handles the events that have been looked up. It is the engine's inner loop.
+func (s *shard) feedEach(t *task) bool {
+	removals := s.removals
+	for j := range s.ahead.next[:s.ahead.n] {
+		next := &s.ahead.next[j]
+		i, in := int(next.place), &s.rule.inputs[next.input&1]
+		at := t.index[i]
+		if at > s.safe && !s.reach(at, false) {
+			return false
+		}
+		s.now, s.order, s.current = at, t.before+uint64(t.first+i), next
+		s.event = unsafe.Add(t.values[next.input&1].First(), uintptr(next.row)*in.stride)
+		var key *slot
+		if next.id != 0 && s.removals == removals {
+			key = s.table.at(next.id)
+		} else {
+			key = s.find(s.event, next.hash)
+		}
+		s.isNew = key == nil
+		if key != nil && in.plainly { // as most events are
+			s.slot, s.state, key.last = key, s.stateOf(key), at
+		} else if !s.arrive(key) {
+			return s.conclude(onEvent, t.first+i)
+		}
+
+		if value := unsafe.Add(s.event, in.valueAt); in.each != nil {
+			in.each(&s.Cursor, value)
+		} else {
+			in.runs(&s.Cursor, t.index[i:i+1], value)
+		}
+		s.done++
+		s.actions++
+		switch {
+		case s.busy || s.actions%poll.Every == 0:
+			if !s.conclude(onEvent, t.first+i) {
+				return false
+			}
+		case s.log != nil && s.out.n != s.log.results:
+			s.log.addEvent(t.first+i, s.out.n)
+			if s.logIsFull() {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// feedRun gives a handler the next events of a stream with no keys, up to a gap in which
+// their one key falls idle.
+func (s *shard) feedRun(t *task, in *input) bool {
+	i, end := s.done, len(t.index)
+	if idle := s.e.Idle; idle != Never {
+		s.gap = max(s.gap, i+1)
+		for s.gap < end && offset.Between(t.index[s.gap-1], t.index[s.gap]) <= uint64(idle) {
+			s.gap++
+		}
+		end = s.gap
+	}
+	at := t.index[i:end]
+	if at[0] > s.safe && !s.reach(at[0], false) {
+		return false
+	}
+	s.current = &s.ahead.next[0]
+	s.now, s.order, s.event, s.current.row = at[0], t.before+uint64(i), t.values[0].At(i), int32(i)
+	var key *slot
+	if s.first != 0 {
+		key = s.table.at(s.first)
+	}
+	s.isNew = key == nil
+	if s.arrive(key) {
+		used := in.runs(&s.Cursor, at, s.event)
+		s.slot.last = at[used-1]
+		s.done += used
+	}
+	return s.count(onEvent)
+}
+
+// arrive points the cursor at the key of its event, which is nil if it was not found. It
+// reports whether the key is not refused.
+func (s *shard) arrive(key *slot) bool {
+	switch {
+	case s.e.Visitor && s.current.input == 0:
+		s.point(key)
+		return true
+	case key == nil:
+		key = s.admit()
+		if key == nil {
+			return false
+		}
+	}
+	s.slot, s.state, key.last = key, s.stateOf(key), s.now
+	if s.e.Idle != Never {
+		s.refresh(key)
+	}
+	return true
+}
+
+func (s *shard) point(at *slot) {
+	s.slot, s.state = at, nil
+	if at != nil {
+		s.state = s.stateOf(at)
+	}
+}
+
+// refresh begins a key's idle span anew.
+func (s *shard) refresh(key *slot) {
+	if from := s.e.From; from != nil {
+		key.last = max(key.last, *from)
+	}
+	key.order = s.order
+	s.moveBack(key)
+	if s.active == key.id {
+		s.safe = min(s.safe, s.deadline(key))
+	}
+}
+
+// deadline returns the last index at which an event keeps a key from being idle.
+func (s *shard) deadline(key *slot) event.Index { return offset.Clamp(key.last, s.e.Idle) }
+
+// admit adds the key of the event, or fails and returns nil.
+func (s *shard) admit() *slot {
+	e := s.e
+	switch {
+	case s.table.len() >= e.MaxKeys:
+		s.Fail(e.errTooManyKeys(s.event))
+		return nil
+	case !e.keys.equal(s.event, s.event):
+		s.Fail(fmt.Errorf("the key %s does not equal itself: a key cannot hold NaN", e.keyText(s.event)))
+		return nil
+	}
+	added := s.insert(s.event, s.current.hash)
+	added.order = s.order
+	if s.log != nil {
+		s.log.next.added, s.busy = true, true
+	}
+	if s.rule.start.make != nil {
+		s.start(added)
+	}
+	return added
+}
+
+func (s *shard) start(key *slot) {
+	s.e.starting.Lock()
+	defer s.e.starting.Unlock()
+	s.rule.start.make(s.keyOf(key), s.stateOf(key))
+}
