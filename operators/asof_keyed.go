@@ -12,15 +12,12 @@ import (
 func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]], opts ...Option) stage.Stream[event.Keyed[K, Match[L, R]]] {
 	o := configure(forAsOf|forKeys, opts)
 	m := newMatcher[L, R](o)
-	type key = keyed.Key[event.Event[R], Match[L, R]]
-	e := keyed.New(asOfSpec("AsOfByKey", pairOf[event.Keyed[K, L], event.Keyed[K, R]](), o), asOfConfig(o), func() keyed.Rule[event.Event[R], Match[L, R]] {
-		return keyed.Rule[event.Event[R], Match[L, R]]{
-			OnEvent: keyed.Each(func(k *key, v L) { k.Reply(m.match(event.Event[L]{Index: k.Now(), Value: v}, k.State(), k.Bound())) }),
-			OnRight: keyed.Each(func(k *key, v R) { *k.State() = event.Event[R]{Index: k.Now(), Value: v} }),
-		}
-	})
+	var end event.Index // left events of this step after it find nothing
+	rule := keyed.Latest[K](func(left event.Event[L], right *event.Event[R], into *Match[L, R]) { *into = m.match(left, right, end) })
+	spec := asOfSpec("AsOfByKey", pairOf[event.Keyed[K, L], event.Keyed[K, R]](), o)
+	e := keyed.New(spec, asOfConfig(o), func() keyed.Rule[event.Event[R], Match[L, R]] { return rule })
 	l, r, out := keyed.Input(e, left), keyed.Input(e, right), keyed.Output[K, Match[L, R]](e)
-	feedAsOf(e, l, r, o)
+	feedAsOf(e, l, r, o, &end)
 	return out
 }
 
@@ -34,11 +31,11 @@ func asOfConfig(o *options) keyed.Config {
 	return config
 }
 
-func feedAsOf(e *keyed.Engine, left, right *keyed.Lane, o *options) {
+func feedAsOf(e *keyed.Engine, left, right *keyed.Lane, o *options, end *event.Index) {
 	e.Do(func() error {
 		in := takeAsOf(left, right, o)
 		e.SetWatermark(in.watermark)
-		e.SetBound(in.end)
+		*end = in.end
 		return e.FeedBoth(in.left, in.right)
 	}, nil)
 }

@@ -29,7 +29,9 @@ func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f
 			state, _ := f.New() // the wiring has reported the error
 			return state
 		}),
-		OnEvent: keyed.Mapped[window.State[In, Out], In, Out](),
+		OnEvent: keyed.Mapped[K](func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
+			return (*state).Step(e.Index, e.Value), true
+		}),
 	})
 }
 
@@ -57,15 +59,7 @@ func ScanByKey[K comparable, S, A, B any](s stage.Stream[event.Keyed[K, A]], ini
 	step func(state *S, e event.Event[A]) (B, bool), opts ...Option,
 ) stage.Stream[event.Keyed[K, B]] {
 	spec, config := scanningByKey(step != nil, opts)
-	return keyed.One(s, spec, config, keyed.Rule[S, B]{
-		Start: keyed.ByKey(initial),
-		OnEvent: keyed.Each(func(k *keyed.Key[S, B], v A) {
-			result, ok := step(k.State(), event.Event[A]{Index: k.Now(), Value: v})
-			if ok {
-				k.Reply(result)
-			}
-		}),
-	})
+	return keyed.One(s, spec, config, keyed.Rule[S, B]{Start: keyed.ByKey(initial), OnEvent: keyed.Replies[K](step)})
 }
 
 func scanningByKey(hasStep bool, opts []Option) (stage.Spec, keyed.Config) {

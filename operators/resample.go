@@ -117,7 +117,7 @@ func resample[In, Out, E any](shape barShape, buckets Buckets, f window.Func[In,
 		return r
 	}
 	r.engine = keyed.New(spec, config, func() keyed.Rule[bar[In, Out], E] {
-		b := &bars[In, Out, E]{resampler: r, f: f, pack: pack, empty: empty}
+		b := &bars[In, Out, E]{stage: r, f: f, pack: pack, empty: empty}
 		switch {
 		case buckets.gap > 0:
 			return sessionRule(b)

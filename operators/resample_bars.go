@@ -15,7 +15,7 @@ type bar[In, Out any] struct {
 
 // bars is what the rules of such bars are made of.
 type bars[In, Out, E any] struct {
-	*resampler
+	stage *resampler
 	f     window.Func[In, Out]
 	pack  func(bar Out, forming bool) E
 	empty func(last Out) Out // nil if empty buckets are skipped
@@ -56,7 +56,7 @@ func (b *bars[In, Out, E]) add(k *barKey[In, Out, E], at []event.Index, in []In)
 	if reducer == nil {
 		reducer = b.open(k)
 	}
-	if !b.forming {
+	if !b.stage.forming {
 		reducer.Add(at, in)
 		return len(in)
 	}

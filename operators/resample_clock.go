@@ -32,7 +32,7 @@ func clockRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] 
 			switch s := k.State(); {
 			case s.reducer != nil:
 				b.finish(k, k.Now(), false)
-			case b.empty == nil || !b.livesTo(k.Last(), k.Bound()):
+			case b.empty == nil || !b.stage.livesTo(k.Last(), k.Bound()):
 				k.Forget()
 			default:
 				k.Emit(b.pack(b.empty(s.last), false))

@@ -32,7 +32,7 @@ func Sessions[S event.Span](gap S) Buckets {
 // sessionRule ends the bar of a key that has been idle for the gap.
 func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] {
 	type key = barKey[In, Out, E]
-	gap := event.Index(b.buckets.gap)
+	gap := event.Index(b.stage.buckets.gap)
 	return b.rule(keyed.Rule[bar[In, Out], E]{
 		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
 			n := offset.Through(at, math.MaxInt64-gap)
@@ -43,6 +43,6 @@ func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E
 			return b.add(k, at[:n], in[:n])
 		}),
 		OnIdle: func(k *key) { b.finish(k, k.Last()+gap, false) },
-		OnEnd:  func(k *key) { b.finish(k, k.Last()+gap, b.dropPartial) },
+		OnEnd:  func(k *key) { b.finish(k, k.Last()+gap, b.stage.dropPartial) },
 	})
 }

@@ -45,10 +45,10 @@ func (t *total) fill(weights []float64, n int, threshold float64) (used int, rea
 func totalRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] {
 	type key = barKey[In, Out, E]
 	expired := new(event.Index(math.MinInt64))
-	b.expired = append(b.expired, expired)
+	b.stage.expired = append(b.stage.expired, expired)
 	return b.rule(keyed.Rule[bar[In, Out], E]{
 		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
-			n, reached := b.weigh(&k.State().total, k.Row(), len(in))
+			n, reached := b.stage.weigh(&k.State().total, k.Row(), len(in))
 			if !reached {
 				return b.add(k, at[:n], in[:n])
 			}
@@ -58,7 +58,7 @@ func totalRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] 
 		}),
 		OnIdle: func(k *key) {
 			*expired = k.Now()
-			b.finish(k, k.Now(), b.dropPartial)
+			b.finish(k, k.Now(), b.stage.dropPartial)
 		},
 		OnTick: func(k *key) { b.finish(k, k.Now(), false) },
 	})

@@ -53,7 +53,7 @@ func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 }
 
 // newCalls is Calls from a type a to a type b.
-func newCalls(from handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(context.Context, untyped.Batch, call) error) handle {
+func newCalls(from *handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(context.Context, untyped.Batch, call) error) *handle {
 	if c.Unordered {
 		spec = spec.describing(func(out *Info, _ []Info) error {
 			if out.Kind == event.Ticks || out.Kind == event.Times {
@@ -65,7 +65,7 @@ func newCalls(from handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(c
 	crew := newCrew(from, a, b, spec, c, f)
 	crew.out = crew.stage.addOutput(b)
 	crew.stage.join()
-	return handle{port: crew.out.port}
+	return &crew.out.port.handle
 }
 
 // Workers is [Calls] for a function that gives one result for each event, with up
@@ -90,7 +90,7 @@ func SinkWorkers[T any](from Stream[T], spec Spec, n int, f func(context.Context
 	})
 }
 
-func newSinkWorkers(from handle, typ *untyped.Type, spec Spec, n int, f func(context.Context, untyped.Batch, call) error) {
+func newSinkWorkers(from *handle, typ *untyped.Type, spec Spec, n int, f func(context.Context, untyped.Batch, call) error) {
 	spec.Name = cmp.Or(spec.Name, "Sink")
 	newCrew(from, typ, untyped.TypeOf[struct{}](), spec, CallConfig{Workers: n, Unordered: true}, f).stage.join()
 }

@@ -59,7 +59,7 @@ type crew struct {
 }
 
 // newCrew begins a stage whose function takes events of one type, and gives results of another.
-func newCrew(from handle, events, results *untyped.Type, spec Spec, config CallConfig, f func(context.Context, untyped.Batch, call) error) *crew {
+func newCrew(from *handle, events, results *untyped.Type, spec Spec, config CallConfig, f func(context.Context, untyped.Batch, call) error) *crew {
 	spec.Err = errors.Join(spec.Err, config.check())
 	s := New(spec)
 	c := &crew{CallConfig: config, stage: s, in: s.addInput(from, events), results: results, f: f, ready: untyped.NewBuffer(results), buffer: 1}

@@ -23,7 +23,7 @@ type cursor struct {
 	unchecked bool          // the stage began before this input knew its kind
 }
 
-func (s *Stage) addInput(from handle, typ *untyped.Type) *cursor {
+func (s *Stage) addInput(from *handle, typ *untyped.Type) *cursor {
 	c := &cursor{edge: newEdge(from, typ, &s.node), stage: s, mark: nothing}
 	c.edge.cursor = c
 	if s.phase() != wiring {

@@ -22,7 +22,7 @@ func MapEach[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
 	})}
 }
 
-func mapEach(from handle, a, b *untyped.Type, spec Spec, hasFunction bool, some func(values, results unsafe.Pointer, n int)) handle {
+func mapEach(from *handle, a, b *untyped.Type, spec Spec, hasFunction bool, some func(values, results unsafe.Pointer, n int)) *handle {
 	return mapBatches(from, a, b, spec, hasFunction, func(ctx context.Context, in untyped.Batch, out untyped.Slice) error {
 		for i := 0; i < in.Len() && ctx.Err() == nil; i += poll.Every {
 			some(in.Values.At(i), out.At(i), min(in.Len()-i, poll.Every))
@@ -47,7 +47,7 @@ func Filter[T any](from Stream[T], spec Spec, keep func(T) bool) Stream[T] {
 	})}
 }
 
-func filter(from handle, typ *untyped.Type, spec Spec, hasFunction bool, some func(index, keptIndex []event.Index, values, kept unsafe.Pointer) int) handle {
+func filter(from *handle, typ *untyped.Type, spec Spec, hasFunction bool, some func(index, keptIndex []event.Index, values, kept unsafe.Pointer) int) *handle {
 	s := New(spec)
 	in, out := s.addInput(from, typ), s.addOutput(typ)
 	s.doWith(hasFunction, func(ctx context.Context) error {
@@ -60,7 +60,7 @@ func filter(from handle, typ *untyped.Type, spec Spec, hasFunction bool, some fu
 		out.commit(n)
 		return nil
 	}, nil)
-	return handle{port: out.port}
+	return &out.port.handle
 }
 
 // ProcessEach is [Process] for a stage that takes one event at a time, and needs

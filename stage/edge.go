@@ -46,7 +46,8 @@ type edge struct {
 }
 
 // newEdge adds an input to a stage.
-func newEdge(from handle, typ *untyped.Type, to *node) *edge {
+func newEdge(from *handle, typ *untyped.Type, to *node) *edge {
+	from = from.clone()
 	if from.port == nil {
 		from.port = newPort(new(node), typ)
 	}
@@ -54,7 +55,7 @@ func newEdge(from handle, typ *untyped.Type, to *node) *edge {
 		to.name.Store(&from.reader)
 	}
 	if from.err != nil {
-		to.refuse(*from.err)
+		to.refuse(from.err)
 	}
 	e := &edge{from: from.port, to: to, input: len(to.inputs), mark: nothing, next: make(chan parcel, 1)}
 	e.policy.Fixed = from.capacity

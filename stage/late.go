@@ -41,10 +41,10 @@ func LateEvents[T any](source Stream[T]) Stream[event.Event[T]] {
 	return Stream[event.Event[T]]{h: lateEvents(source.h, untyped.TypeOf[event.Event[T]]())}
 }
 
-func lateEvents(source handle, typ *untyped.Type) handle {
+func lateEvents(source *handle, typ *untyped.Type) *handle {
 	n := source.node()
 	if n == nil {
-		return handle{}
+		return nil
 	}
 	n.p.mu.Lock()
 	started := n.p.started
@@ -52,14 +52,14 @@ func lateEvents(source handle, typ *untyped.Type) handle {
 	e := n.source
 	if e == nil || source.port != e.out || started {
 		n.p.misuse(n.wrap(errors.New("stage.LateEvents needs the stream of a source, before Run has started")))
-		return handle{}
+		return nil
 	}
 	if e.late.port == nil {
 		e.late.port = newPort(n, typ)
 		e.late.port.known.Store(&knowledge{e.config.lateInfo(), e.settled})
 		e.config.Late.tolerate = true
 	}
-	return handle{port: e.late.port}
+	return &e.late.port.handle
 }
 
 // lateness is where a source's late events go.

@@ -20,7 +20,7 @@ func Out[T any](s *Stage) *Output[T] { return &Output[T]{b: s.addOutput(untyped.
 
 // Stream returns the stream of what is emitted. It can be read once
 // [Stage.Do] has been called.
-func (o *Output[T]) Stream() Stream[T] { return Stream[T]{h: handle{port: o.b.port}} }
+func (o *Output[T]) Stream() Stream[T] { return Stream[T]{h: &o.b.port.handle} }
 
 // Info returns what is known of the stream.
 func (o *Output[T]) Info() Info { return o.b.port.info() }

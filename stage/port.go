@@ -11,10 +11,11 @@ import (
 
 // port is one output of a stage. It fans that out to the readers.
 type port struct {
-	node  *node
-	typ   *untyped.Type
-	place int // among the outputs of its stage
-	edges []*edge
+	node   *node
+	typ    *untyped.Type
+	place  int // among the outputs of its stage
+	edges  []*edge
+	handle handle // on its stream
 
 	known atomic.Pointer[knowledge]
 	sent  atomic.Int64 // events
@@ -39,6 +40,7 @@ type knowledge struct {
 // newPort adds an output to a stage.
 func newPort(n *node, typ *untyped.Type) *port {
 	p := &port{node: n, typ: typ, place: len(n.outputs)}
+	p.handle.port = p
 	p.known.Store(new(knowledge))
 	p.mark.Store(int64(nothing))
 	n.outputs = append(n.outputs, p)

@@ -38,7 +38,7 @@ func Map[A, B any](from Stream[A], spec Spec, f func(ctx context.Context, in eve
 }
 
 // mapBatches is Map from a type a to a type b.
-func mapBatches(from handle, a, b *untyped.Type, spec Spec, hasFunction bool, f func(context.Context, untyped.Batch, untyped.Slice) error) handle {
+func mapBatches(from *handle, a, b *untyped.Type, spec Spec, hasFunction bool, f func(context.Context, untyped.Batch, untyped.Slice) error) *handle {
 	s := New(oneToOne(spec))
 	in, out := s.addInput(from, a), s.addOutput(b).port
 	s.doWith(hasFunction, func(ctx context.Context) error {
@@ -58,7 +58,7 @@ func mapBatches(from handle, a, b *untyped.Type, spec Spec, hasFunction bool, f 
 		s.noteFull(out, out.send(&p))
 		return nil
 	}, nil)
-	return handle{port: out}
+	return &out.handle
 }
 
 // oneToOne completes the spec of a stage whose output is as long as its input.

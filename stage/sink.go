@@ -20,7 +20,7 @@ func Sink[T any](from Stream[T], spec Spec, run func(ctx context.Context, in *Re
 	r.c = newSink(from.h, untyped.TypeOf[T](), spec, run != nil, func(ctx context.Context) error { return run(ctx, r) })
 }
 
-func newSink(from handle, typ *untyped.Type, spec Spec, hasFunction bool, run func(context.Context) error) *cursor {
+func newSink(from *handle, typ *untyped.Type, spec Spec, hasFunction bool, run func(context.Context) error) *cursor {
 	spec.Name = cmp.Or(spec.Name, "Sink")
 	s := New(spec.needs(hasFunction))
 	c := s.addInput(from, typ)

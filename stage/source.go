@@ -98,7 +98,7 @@ func newEmitter(c SourceConfig, typ *untyped.Type, hasFunction bool) *emitter {
 }
 
 // wire adds the source to p, and returns its stream.
-func (e *emitter) wire(p *Pipeline, run func(context.Context) error) handle {
+func (e *emitter) wire(p *Pipeline, run func(context.Context) error) *handle {
 	n := e.node
 	n.run = func(context.Context) error {
 		if p.draining.Load() {
@@ -109,7 +109,7 @@ func (e *emitter) wire(p *Pipeline, run func(context.Context) error) handle {
 	}
 	n.move(wiring, ready)
 	p.add(n)
-	return handle{port: e.out}
+	return &e.out.handle
 }
 
 // prepare readies the source, before any stage starts.

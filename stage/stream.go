@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -11,39 +12,55 @@ import (
 // for wiring, and any number of stages may read it.
 type Stream[T any] struct {
 	_ [0]*T
-	h handle
+	h *handle // nil in the zero Stream, and never changed
 }
 
 // handle is a Stream without its type.
 type handle struct {
-	port *port // nil in the zero Stream
+	port *port
 	// These are for the edge to the stage that is given this handle.
 	reader   string
 	capacity int
-	err      *error
+	err      error
 }
 
 // node returns the stage that makes the stream, or nil if that is in no pipeline.
 func (h *handle) node() *node {
-	if h.port == nil || h.port.node.p == nil {
+	if h == nil || h.port == nil || h.port.node.p == nil {
 		return nil
 	}
 	return h.port.node
 }
 
+// These methods are not inlined, or each type of stream would get a copy of them.
+
+//go:noinline
 func (h *handle) name(name string) {
-	if h.port != nil {
+	if h != nil && h.port != nil {
 		h.port.node.name.Store(&name)
 	}
 }
 
-func (h *handle) buffer(events int) {
-	h.capacity, h.err = events, nil
-	if events < 1 {
-		h.err = new(fmt.Errorf("Stream.Buffered(%d): must be positive", events))
-	}
+func (h *handle) clone() *handle { return new(*cmp.Or(h, new(handle))) }
+
+//go:noinline
+func (h *handle) readBy(name string) *handle {
+	h = h.clone()
+	h.reader = name
+	return h
 }
 
+//go:noinline
+func (h *handle) buffered(events int) *handle {
+	h = h.clone()
+	h.capacity, h.err = events, nil
+	if events < 1 {
+		h.err = fmt.Errorf("Stream.Buffered(%d): must be positive", events)
+	}
+	return h
+}
+
+//go:noinline
 func (h *handle) checkpointed() bool { return h.node() != nil && h.node().p.checkpointed() }
 
 func (h *handle) stats() Stats {
@@ -67,7 +84,7 @@ func (s Stream[T]) Named(name string) Stream[T] {
 // ReadBy returns a handle on s that names the stage it is given to. It is the
 // way to name a sink.
 func (s Stream[T]) ReadBy(name string) Stream[T] {
-	s.h.reader = name
+	s.h = s.h.readBy(name)
 	return s
 }
 
@@ -75,7 +92,7 @@ func (s Stream[T]) ReadBy(name string) Stream[T] {
 // holds a number of events however slow that stage is. It is the way to ride out
 // a slow database.
 func (s Stream[T]) Buffered(events int) Stream[T] {
-	s.h.buffer(events)
+	s.h = s.h.buffered(events)
 	return s
 }
 

@@ -21,6 +21,6 @@
 //
 // # Types
 //
-// Only rule.go, wire.go, keysOf and the trails are generic. They check the types, and all below
+// Only rule.go, replies.go, wire.go, keysOf and the trails are generic. They check the types, and all below
 // them moves memory by its address; see package untyped.
 package keyed

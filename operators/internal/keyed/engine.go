@@ -128,7 +128,9 @@ func (e *Engine) addInput(l *Lane, keys *keyType) *Lane {
 		field := value.Field(1)
 		e.keys, value, l.valueAt = keys, field.Type, field.Offset
 	}
-	mustBe(value, e.shards[0].rule.inputs[len(e.inputs)].in)
+	h := &e.shards[0].rule.inputs[len(e.inputs)]
+	mustBe(value, h.in)
+	e.keys.mustBe(cmp.Or(h.key, e.keys.typ.Reflect))
 	e.inputs = append(e.inputs, l)
 	return l
 }

@@ -26,8 +26,12 @@ func (s *shard) feed(t *task) bool {
 		case in.mapper != nil && s.worthSorting(count-s.done):
 			ok = s.mapSorted(t, mine, count)
 		default:
-			s.lookUp(t, mine, min(count-s.done, lookAhead))
-			ok = s.feedEach(t)
+			next := s.lookUp(t, mine, min(count-s.done, lookAhead))
+			if in.replier != nil {
+				ok = s.feedReplier(t, next)
+			} else {
+				ok = s.feedEach(t, next)
+			}
 		}
 		if !ok {
 			return false
@@ -41,23 +45,15 @@ func (s *shard) feed(t *task) bool {
 }
 
 // feedEach handles the events that have been looked up. It is the engine's inner loop.
-func (s *shard) feedEach(t *task) bool {
-	removals := s.removals
-	for j := range s.ahead.next[:s.ahead.n] {
-		next := &s.ahead.next[j]
-		i, in := int(next.place), &s.rule.inputs[next.input&1]
-		at := t.index[i]
+func (s *shard) feedEach(t *task, events []lookup) bool {
+	for j := range events {
+		next := &events[j]
+		i, at, in := int(next.place), next.at, &s.rule.inputs[next.input&1]
 		if at > s.safe && !s.reach(at, false) {
 			return false
 		}
-		s.now, s.order, s.current = at, t.before+uint64(t.first+i), next
-		s.event = unsafe.Add(t.values[next.input&1].First(), uintptr(next.row)*in.stride)
-		var key *slot
-		if next.id != 0 && s.removals == removals {
-			key = s.table.at(next.id)
-		} else {
-			key = s.find(s.event, next.hash)
-		}
+		s.now, s.order, s.current, s.event = at, t.before+uint64(t.first+i), next, next.event
+		key := s.resolve(next)
 		s.isNew = key == nil
 		if key != nil && in.plainly { // as most events are
 			s.slot, s.state, key.last = key, s.stateOf(key), at
@@ -65,15 +61,20 @@ func (s *shard) feedEach(t *task) bool {
 			return s.conclude(onEvent, t.first+i)
 		}
 
-		if value := unsafe.Add(s.event, in.valueAt); in.each != nil {
+		switch value := unsafe.Add(s.event, in.valueAt); {
+		case in.each != nil:
 			in.each(&s.Cursor, value)
-		} else {
+		case in.runs != nil:
 			in.runs(&s.Cursor, t.index[i:i+1], value)
+		default:
+			next.slot = s.slot
+			s.out.makeRoom(1)
+			in.replier(s, events[j:j+1])
 		}
 		s.done++
 		s.actions++
 		switch {
-		case s.busy || s.actions%poll.Every == 0:
+		case s.busy || s.actions%poll.Every == 0 || s.rule.held != nil && s.held() > s.e.MaxHeld:
 			if !s.conclude(onEvent, t.first+i) {
 				return false
 			}
@@ -102,7 +103,7 @@ func (s *shard) feedRun(t *task, in *input) bool {
 	if at[0] > s.safe && !s.reach(at[0], false) {
 		return false
 	}
-	s.current = &s.ahead.next[0]
+	s.current = &s.ahead[0]
 	s.now, s.order, s.event, s.current.row = at[0], t.before+uint64(i), t.values[0].At(i), int32(i)
 	var key *slot
 	if s.first != 0 {
@@ -114,7 +115,8 @@ func (s *shard) feedRun(t *task, in *input) bool {
 		s.slot.last = at[used-1]
 		s.done += used
 	}
-	return s.count(onEvent)
+	s.actions++
+	return s.conclude(onEvent, i)
 }
 
 // arrive points the cursor at the key of its event, which is nil if it was not found. It

@@ -58,6 +58,12 @@ func keysOf[K comparable]() *keyType {
 func newKeyType(plain keyType) *keyType {
 	k := plain
 	k.kind, k.times = kindOf(k.typ.Reflect), codec.TimesIn(k.typ.Reflect)
+	switch k.kind {
+	case stringKey:
+		k.hash = hashStrings
+	case wordKey:
+		k.hash = hashWords
+	}
 	if k.times == nil {
 		return &k
 	}

@@ -110,7 +110,7 @@ func (l *loader) finish() {
 		}
 		_, s.safe = s.nextDue()
 		own := s.counts()
-		total = counts{total.keys + own.keys, total.timers + own.timers, total.held + own.held}
+		total = total.plus(own)
 		if s.log != nil {
 			s.log.counts = own
 		}

@@ -15,11 +15,10 @@ type log struct {
 	task    int     // the one that the shard is at
 	scanned int     // see placeOf
 
-	entries    []entry
-	onlyEvents bool // no entry of this round is of another action
-	effects    []effect
-	timers     []ID    // those that were set, in order
-	dropped    []*slot // keys that are gone, and that an effect may still point to
+	entries []entry
+	effects []effect
+	timers  []ID    // those that were set, in order
+	dropped []*slot // keys that are gone, and that an effect may still point to
 
 	counts   counts // as of the last entry
 	results  int    // likewise
@@ -45,9 +44,10 @@ type effect struct {
 	kind  actionKind
 	order uint64
 
-	key    unsafe.Pointer
-	added  bool   // the key
-	change counts // by its end
+	key     unsafe.Pointer
+	emitted bool
+	added   bool   // the key
+	change  counts // by its end
 	// It set so many timers, of which some were echoes, and had at most peak more than before.
 	timers, echoes, peak int
 	err                  error
@@ -55,6 +55,10 @@ type effect struct {
 
 // counts are what the limits are on.
 type counts struct{ keys, timers, held int }
+
+func (c counts) plus(d counts) counts {
+	return counts{c.keys + d.keys, c.timers + d.timers, c.held + d.held}
+}
 
 // position is how much of a log and its shard's results has been merged.
 type position struct{ entries, effects, results int }
@@ -114,9 +118,10 @@ func (s *shard) record(kind actionKind, number int) bool {
 	}
 	f, place := &l.next, 2*number+1
 	f.task, f.at, f.kind, f.order, f.key, f.err = l.task, s.now, kind, s.order, s.event, s.err
+	f.emitted = s.out.n != l.results
 	f.change = counts{now.keys - l.counts.keys, now.timers - l.counts.timers, now.held - l.counts.held}
 	if kind != onEvent {
-		place, l.onlyEvents = 2*l.placeOf(&s.e.round.tasks[l.task], s.now), false
+		place = 2 * l.placeOf(&s.e.round.tasks[l.task], s.now)
 		if s.slot != nil {
 			f.key = s.keyOf(s.slot)
 		}

@@ -14,12 +14,11 @@ type merger struct {
 	e *Engine
 	// heads is a tournament of the logs' first entries. A leaf holds a place plus 1, and in
 	// its low byte the shard; each node holds the lower of its children.
-	heads   []uint64
-	dealtTo []uint8 // the shard of each event
-	out     results
-	total   counts
-	turns   uint64
-	echoes  echoes
+	heads  []uint64
+	out    results
+	total  counts
+	turns  uint64
+	echoes echoes
 }
 
 // The places of a shard with no entry left.
@@ -66,26 +65,6 @@ func (m *merger) merge() (done bool, err error) {
 		}
 		m.rank(i)
 	}
-}
-
-// onlyEvents reports whether the shards have done the round, and logged nothing but events.
-func (m *merger) onlyEvents() bool {
-	return !slices.ContainsFunc(m.e.shards, func(s *shard) bool { return !s.log.onlyEvents || s.log.task < len(m.e.round.tasks) })
-}
-
-// walk is merge for such a round. It knows whose turn it is, and so needs no tournament.
-func (m *merger) walk() error {
-	for number, owner := range m.dealtTo {
-		s := m.e.shards[owner]
-		l := s.log
-		if l.merged.entries == len(l.entries) || l.entries[l.merged.entries].place != uint32(2*number+1) {
-			continue
-		}
-		if err := m.take(s); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // take replays the next entry of a shard.
@@ -149,7 +128,7 @@ func (m *merger) replay(s *shard, next *entry) error {
 	}
 	m.echoes.add(f.at, f.echoes)
 	peak := m.total.timers + f.peak
-	m.total = counts{m.total.keys + f.change.keys, m.total.timers + f.change.timers, m.total.held + f.change.held}
+	m.total = m.total.plus(f.change)
 	switch {
 	case f.timers > 0 && peak > e.MaxTimers:
 		return e.atIndex(f.at, e.ofKey(f.key, errTooManyTimers(e.MaxTimers)))

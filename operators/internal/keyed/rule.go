@@ -81,12 +81,14 @@ func ByKey[K comparable, S any](f func(K) S) Start[S] {
 type Handler[S, Out any] struct{ handler }
 
 type handler struct {
-	in reflect.Type // of the values
-	// One of these two is set.
-	each func(c *Cursor, value unsafe.Pointer)
-	runs func(c *Cursor, at []event.Index, first unsafe.Pointer) int
+	in  reflect.Type // of the values
+	key reflect.Type // nil if any will do
+	// One of these three is set.
+	each    func(c *Cursor, value unsafe.Pointer)
+	runs    func(c *Cursor, at []event.Index, first unsafe.Pointer) int
+	replier replier
 
-	mapper *mapper // may be set beside each
+	mapper *mapper // may be set beside a replier
 }
 
 // Each returns the handler that calls f for each event.
@@ -102,27 +104,6 @@ func Each[S, Out, In any](f func(k *Key[S, Out], v In)) Handler[S, Out] {
 func Runs[S, Out, In any](f func(k *Key[S, Out], at []event.Index, in []In) int) Handler[S, Out] {
 	return Handler[S, Out]{handler{in: reflect.TypeOf(f).In(2).Elem(), runs: func(c *Cursor, at []event.Index, first unsafe.Pointer) int {
 		return f((*Key[S, Out])(unsafe.Pointer(c)), at, unsafe.Slice((*In)(first), len(at)))
-	}}}
-}
-
-// Stepper is a state that gives one result for each event, and has no other effect.
-type Stepper[In, Out any] interface {
-	Step(at event.Index, v In) Out
-	Run(at []event.Index, in []In, out []Out)
-}
-
-// Mapped returns the handler that replies to each event with the result of the key's state.
-// Where keys are few, it sorts a batch by key and runs each key's events at once.
-func Mapped[S Stepper[In, Out], In, Out any]() Handler[S, Out] {
-	m := &mapper{
-		in: untyped.TypeOf[In](), out: untyped.TypeOf[Out](), gatherIn: untyped.Gather[In], gatherOut: untyped.Gather[Out],
-		run: func(state unsafe.Pointer, at []event.Index, in, out untyped.Slice) {
-			(*(*S)(state)).Run(at, untyped.Values[In](in), untyped.Values[Out](out))
-		},
-	}
-	return Handler[S, Out]{handler{in: m.in.Reflect, mapper: m, each: func(c *Cursor, value unsafe.Pointer) {
-		result := (*(*S)(c.state)).Step(c.now, *(*In)(value))
-		*(*Out)(c.s.emit(c.now, c.event)) = result
 	}}}
 }
 

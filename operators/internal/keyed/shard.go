@@ -47,8 +47,10 @@ type shard struct {
 	sweeping bool
 	nextSlot ID
 
-	sorter sorter
-	ahead  lookups
+	sorter     sorter
+	ahead      [lookAhead]lookup
+	warmth     uint32 // what lookUp has read only to fetch it, so that the compiler keeps the reads
+	lookedUpAt uint   // the table's removals by then
 }
 
 func (s *shard) init() {
@@ -72,8 +74,8 @@ func (s *shard) init() {
 	s.busy = s.alwaysBusy()
 }
 
-// alwaysBusy reports whether any action may change a count that has a limit.
-func (s *shard) alwaysBusy() bool { return s.rule.held != nil }
+// alwaysBusy reports whether any action may change a count that a log must show.
+func (s *shard) alwaysBusy() bool { return s.rule.held != nil && s.log != nil }
 
 // emit adds a result with a key, and returns the place for its value.
 func (s *shard) emit(at event.Index, key unsafe.Pointer) unsafe.Pointer { return s.out.add(at, key) }
@@ -111,7 +113,7 @@ func (s *shard) sweep(at event.Index, handle func(*Cursor)) bool {
 	return true
 }
 
-// count ends an action whose number no log needs, and reports whether the shard may go on.
+// count ends an action that is not an event's, and reports whether the shard may go on.
 func (s *shard) count(kind actionKind) bool {
 	s.actions++
 	return !s.busy && s.log == nil && s.actions%poll.Every != 0 || s.conclude(kind, 0)

@@ -60,8 +60,7 @@ func (s *shard) mapSorted(t *task, mine []int32, count int) bool {
 	sorted.groups.reset()
 	sorted.rows = sorted.rows[:0]
 	for known := s.worthSorting(count - s.done); known && s.done < count; {
-		s.lookUp(t, mine, min(count-s.done, lookAhead))
-		known = s.group(t)
+		known = s.group(t, s.lookUp(t, mine, min(count-s.done, lookAhead)))
 	}
 	n := len(sorted.rows)
 	sorted.notBefore = s.done + 1
@@ -73,22 +72,14 @@ func (s *shard) mapSorted(t *task, mine []int32, count int) bool {
 
 // group adds the events that have been looked up to their keys' groups, and reports whether
 // it found all of those.
-func (s *shard) group(t *task) bool {
-	for _, next := range s.ahead.next[:s.ahead.n] {
-		var key *slot
-		if next.id != 0 {
-			key = s.table.at(next.id)
-		} else {
-			key = s.find(t.values[0].At(int(next.row)), next.hash)
-		}
+func (s *shard) group(t *task, events []lookup) bool {
+	for j := range events {
+		next := &events[j]
+		key := s.resolve(next)
 		if key == nil {
 			return false
 		}
-		key.last = t.index[next.row]
-		if s.e.Idle != Never {
-			s.order = t.before + uint64(t.first) + uint64(next.row)
-			s.refresh(key)
-		}
+		s.touch(t, next)
 		s.sorter.groups.add(key.id)
 		s.sorter.rows = append(s.sorter.rows, next.row)
 		s.done++

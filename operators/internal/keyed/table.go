@@ -75,11 +75,17 @@ func (t *table) find(key unsafe.Pointer, hash uint32) *slot {
 		if cells[i].hash != hash {
 			continue
 		}
-		if s := t.at(cells[i].id); t.keys.equal(t.keyOf(s), key) {
+		if s := t.at(cells[i].id); t.holds(s, key) {
 			return s
 		}
 	}
 	return nil
+}
+
+// holds reports whether a slot is that of a key.
+func (t *table) holds(s *slot, key unsafe.Pointer) bool {
+	own := t.keyOf(s)
+	return t.keys.kind == stringKey && sameShort(*(*string)(own), *(*string)(key)) || t.keys.equal(own, key)
 }
 
 // grow adds pages, several at once in a large table. The allocator aligns such a block,

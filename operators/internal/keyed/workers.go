@@ -24,8 +24,9 @@ type workers struct {
 	e *Engine
 	// owners gives a shard plus 1 to the leading bits of each hash. They are dealt out as
 	// they first come, so that even a few keys are spread evenly.
-	owners [1 << ownerBits]uint8
-	dealt  int
+	owners  [1 << ownerBits]uint8
+	dealt   int
+	dealtTo []uint8 // the shard of each event
 	merger
 }
 
@@ -67,8 +68,8 @@ func (w *workers) settle() error {
 		if err != nil {
 			return err
 		}
-		if first && w.onlyEvents() {
-			return w.walk()
+		if first && w.isPlain() {
+			return w.gather()
 		}
 		done, err := w.merge()
 		if done || err != nil {
@@ -116,7 +117,7 @@ func (w *workers) hash() error {
 func (w *workers) deal() {
 	shards := w.e.shards
 	for _, s := range shards {
-		s.log.events, s.log.started, s.log.task, s.log.onlyEvents = s.log.events[:0], 0, 0, true
+		s.log.events, s.log.started, s.log.task = s.log.events[:0], 0, 0
 	}
 	r := &w.e.round
 	w.dealtTo = extended(w.dealtTo[:0], len(r.hashes))
