@@ -35,7 +35,11 @@ type sorter struct {
 
 // worthSorting reports whether so many events are likely to make long runs.
 func (s *shard) worthSorting(events int) bool {
-	return s.table.len() > 0 && events > shortRun*s.table.len() && s.done >= s.sorter.notBefore
+	run := shortRun
+	if s.log != nil { // the function is likely to be heavy, and gains from finding its state in the cache
+		run = 4
+	}
+	return s.table.len() > 0 && events > run*s.table.len() && s.done >= s.sorter.notBefore
 }
 
 // mapSorted takes the shard's next events of a task, as far as their keys are known and none
