@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,7 +68,7 @@ var operatorJobs = []job{
 	{id: "operator/workers", title: "RollingMedian(200) over 1,000 keys, on two workers", peer: "one worker", must: 1.5, aim: 1.9,
 		braid: keyedJob(window.RollingMedian(200), operators.Workers(2)), inGo: keyedJob(window.RollingMedian(200))},
 	{id: "operator/workerskeys", title: "RollingMean(20) over 100,000 keys, on two workers", peer: "one worker", must: 1.4, aim: 1.8,
-		braid: jobOverKeys(100_000, window.RollingMean(20), operators.Workers(2)), inGo: jobOverKeys(100_000, window.RollingMean(20))},
+		braid: applyByKey(scattered, window.RollingMean(20), operators.Workers(2)), inGo: applyByKey(scattered, window.RollingMean(20))},
 }
 
 // versusPolars is a job that counts in the geometric mean.
@@ -98,12 +99,23 @@ func keyedMean(n int) job {
 }
 
 func keyedJob(f window.Func[float64, float64], opts ...operators.Option) func(*data) runner {
-	return jobOverKeys(manyKeys, f, opts...)
+	return applyByKey(func(values []float64) []reading { return readings(values, manyKeys) }, f, opts...)
 }
 
-func jobOverKeys(keys int, f window.Func[float64, float64], opts ...operators.Option) func(*data) runner {
+// scattered gives each value one of 100,000 keys at random. In a fixed round, as from readings,
+// the keys' states would be read in the order in which they lie in memory.
+func scattered(values []float64) []reading {
+	const keys = 100_000
+	r, names, all := rand.New(rand.NewPCG(1, 1)), readings(make([]float64, keys), keys), make([]reading, len(values))
+	for i, x := range values {
+		all[i] = reading{Key: names[r.IntN(keys)].Key, Value: x}
+	}
+	return all
+}
+
+func applyByKey(keyed func([]float64) []reading, f window.Func[float64, float64], opts ...operators.Option) func(*data) runner {
 	return func(d *data) runner {
-		in := readings(d.one.values, keys)
+		in := keyed(d.one.values)
 		return collected(func(p *stage.Pipeline, d *data) stage.Stream[reading] {
 			return operators.ApplyByKey(source.Indexed(p, in, d.one.index), f, opts...)
 		}, func(v reading) []float64 { return float(v.Value) })(d)

@@ -88,7 +88,9 @@ func silenceOp(r *rand.Rand) op {
 	flatten := func(q operators.Quiet) float64 { return mix(bit(q.Silent), float64(q.Since&15)) }
 	return op{
 		name: "Silence", inputs: 1, indexed: true,
-		wire: func(in []stream) stream { return unkeyed(operators.Silence(keys.stream(in[0]), span, expect, workers()), flatten) },
+		wire: func(in []stream) stream {
+			return unkeyed(operators.Silence(keys.stream(in[0]), span, expect, workers()), flatten)
+		},
 		model: func(in []series) series {
 			out := series{mark: in[0].mark}
 			var heard []int // longest ago first

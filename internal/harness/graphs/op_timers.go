@@ -147,7 +147,9 @@ func processOp(r *rand.Rand) op {
 func throttleOp(r *rand.Rand) op {
 	workers := randomWorkers(r)
 	span := event.Index(1 + r.IntN(1<<r.IntN(7)))
-	o := unary("Throttle", func(s stream) stream { return unkeyed(operators.Throttle(timerKeys.stream(s), span, workers()), itself) },
+	o := unary("Throttle", func(s stream) stream {
+		return unkeyed(operators.Throttle(timerKeys.stream(s), span, workers()), itself)
+	},
 		func() func(sample) (float64, bool) {
 			passed := map[int]event.Index{}
 			return func(e sample) (float64, bool) {
