@@ -108,7 +108,7 @@ func (s *bop) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, o
 
 func (*bop) Scan(in []event.Bar, out []float64) (i int) {
 	out = out[:len(in)]
-	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Open); i++ {
+	for i = bopFours(in, out); i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Open); i++ {
 		if b := &in[i]; b.High > b.Low {
 			out[i] = (b.Close - b.Open) / (b.High - b.Low)
 		} else {

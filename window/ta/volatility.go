@@ -68,6 +68,7 @@ func (s *trueRange) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan
 
 func (s *trueRange) Scan(in []event.Bar, out []float64) (i int) {
 	out = out[:len(in)]
+	i = trueRangeFours(&s.closed, in, out)
 	state := *s
 	for ; i < len(in) && !lacksHLC(&in[i]); i++ {
 		state, out[i] = state.next(&in[i])

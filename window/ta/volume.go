@@ -55,6 +55,7 @@ func (s *ad) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, ou
 
 func (s *ad) Scan(in []event.Bar, out []float64) (i int) {
 	out = out[:len(in)]
+	i = adFours(&s.total, in, out)
 	line := *s
 	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		line = line.with(&in[i])

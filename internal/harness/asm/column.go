@@ -53,13 +53,19 @@ func logChange(now vector, then Mem, stop LabelRef) vector {
 // variable is one of the Go package's.
 func variable(name string) Mem { return NewDataAddr(Symbol{Name: "·" + name}, 0) }
 
+// requireAVX2 jumps to a new label unless the processor has AVX2.
+func requireAVX2() (none LabelRef) {
+	none = label("none")
+	CMPB(variable("vector"), U8(0))
+	JEQ(none)
+	return none
+}
+
 // columnRoutine begins a routine that jumps to none unless the processor has AVX2, and
 // the first column four numbers.
 func columnRoutine(name, signature string) (none LabelRef) {
 	routine(name, signature)
-	none = label("none")
-	CMPB(variable("vector"), U8(0))
-	JEQ(none)
+	none = requireAVX2()
 	CMPQ(Load(ParamIndex(0).Len(), GP64()), imm(lanes))
 	JB(none)
 	return none

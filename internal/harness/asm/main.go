@@ -23,6 +23,7 @@ import (
 //go:generate go run . -out ../../functions/column/fours_amd64.s column
 //go:generate go run . -out ../../functions/slide/vector_amd64.s slide
 //go:generate go run . -out ../../../window/extremes_amd64.s window
+//go:generate go run . -out ../../../window/ta/fours_amd64.s ta
 
 // packages lists what writes the routines of each package.
 var packages = map[string][]func(){
@@ -30,6 +31,7 @@ var packages = map[string][]func(){
 	"column": {columns},
 	"slide":  {replace, shortWindows, sums, moments, extrema, positions, weighted, pairs},
 	"window": {extremes},
+	"ta":     {indicators},
 }
 
 func main() {

@@ -1,0 +1,120 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The layout of an event.Bar, in bytes. The high follows the open, and the close the low.
+const (
+	openOffset   = 0
+	lowOffset    = 2 * floatSize
+	volumeOffset = 4 * floatSize
+	barSize      = 5 * floatSize
+)
+
+// indicators writes the routines of package ta.
+func indicators() {
+	trueRange()
+	balanceOfPower()
+	accumulation()
+}
+
+// trueRange writes the twin of ta's trueRange.next.
+func trueRange() {
+	none := barRoutine("trueRangeFours", "func(closed *float64, in, out []float64) int")
+	state := at(word("closed"))
+	closed := broadcast(state) // only its first lane counts
+	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
+		b.stopAtNaN(b.close, stop)
+		rotated := permute(b.close, 3, 0, 1, 2)
+		before := blend(rotated, closed, 0b0001)
+		VMOVAPD(rotated, closed)
+		store(sub(higher(b.high, before), lower(b.low, before)), out)
+	})
+	VMOVSD(lowHalf(closed), state)
+	endColumnRoutine(none, taken)
+}
+
+// balanceOfPower writes the twin of ta's bop.Scan.
+func balanceOfPower() {
+	none := barRoutine("bopFours", "func(in, out []float64) int")
+	undefined := load(nan())
+	endColumnRoutine(none, overBars(func(b fourBars, out Mem, stop LabelRef) {
+		b.stopAtNaN(b.open, stop)
+		balance := div(sub(b.close, b.open), sub(b.high, b.low))
+		store(choose(b.hasRange(), balance, undefined), out)
+	}))
+}
+
+// accumulation writes the twin of ta's ad.with. It adds 0 for a bar with no range,
+// which changes nothing, as the total is never -0.
+func accumulation() {
+	none := barRoutine("adFours", "func(total *float64, in, out []float64) int")
+	state := at(word("total"))
+	total := loadOne(state)
+	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
+		volume := b.volumes()
+		b.stopAtNaN(volume, stop)
+		place := div(sub(sub(b.close, b.low), sub(b.high, b.close)), sub(b.high, b.low))
+		flow := and(mul(place, volume), b.hasRange())
+		swapped := swapNeighbours(flow)
+		for k, x := range []vector{lowHalf(flow), lowHalf(swapped), highHalf(flow), highHalf(swapped)} {
+			VADDSD(x, total, total)
+			VMOVSD(total, out.Offset(k*floatSize))
+		}
+	})
+	VMOVSD(total, state)
+	endColumnRoutine(none, taken)
+}
+
+// barRoutine begins a routine that jumps to none unless the processor has AVX2.
+func barRoutine(name, signature string) (none LabelRef) {
+	routine(name, signature)
+	return requireAVX2()
+}
+
+// overBars writes a loop that takes the bars of the argument in four at a time, and
+// returns how many were taken. body gets the place of their results, and may jump to stop.
+func overBars(body func(b fourBars, out Mem, stop LabelRef)) reg.Register {
+	in, out := base("in"), base("out")
+	return inFours(length("in"), func(i reg.Register, stop LabelRef) {
+		const ahead, cacheLine = 32 * barSize, 64
+		for offset := 0; offset < lanes*barSize; offset += cacheLine {
+			PREFETCHT0(at(in).Offset(ahead + offset))
+		}
+		body(loadBars(at(in)), element(out, i), stop)
+		ADDQ(imm(lanes*barSize), in)
+	})
+}
+
+// fourBars has a bar in each lane.
+type fourBars struct {
+	first                  Mem
+	open, high, low, close vector
+}
+
+func loadBars(first Mem) fourBars {
+	neighbours := func(offset int) (vector, vector) {
+		of := func(bar int) Mem { return first.Offset(bar*barSize + offset) }
+		even, odd := joinHalves(loadTwo(of(0)), of(2)), joinHalves(loadTwo(of(1)), of(3))
+		return evens(even, odd), odds(even, odd)
+	}
+	b := fourBars{first: first}
+	b.open, b.high = neighbours(openOffset)
+	b.low, b.close = neighbours(lowOffset)
+	return b
+}
+
+func (b fourBars) volumes() vector {
+	of := func(bar int) Mem { return b.first.Offset(bar*barSize + volumeOffset) }
+	return joinHalves(loadApart(of(0), of(1)), loadApart(of(2), of(3)))
+}
+
+func (b fourBars) hasRange() vector { return where(b.high, greater, b.low) }
+
+// stopAtNaN jumps if a high, a low, a close or a lane of other is NaN.
+func (b fourBars) stopAtNaN(other vector, stop LabelRef) {
+	jumpIfAny(or(where(b.low, unordered, b.high), where(b.close, unordered, other)), stop)
+}
