@@ -8,6 +8,7 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
 )
 
@@ -17,13 +18,13 @@ type columnWriter struct {
 	node pq.Node
 	// encode sets dst[i] from record i, or returns how many it set before an
 	// error.
-	encode func(dst []pq.Value, src records, column int) (int, error)
+	encode func(dst []pq.Value, src records.View, column int) (int, error)
 }
 
 var timestampNode = pq.Timestamp(pq.Nanosecond)
 
-func newValueWriter(f field) columnWriter {
-	switch f.typ.Kind() {
+func newValueWriter(f records.Field) columnWriter {
+	switch f.Type.Kind() {
 	case reflect.Float64:
 		return encoder(f, pq.Leaf(pq.DoubleType), doubleValues, nil)
 	case reflect.Float32:
@@ -35,11 +36,11 @@ func newValueWriter(f field) columnWriter {
 	case reflect.Struct:
 		return encoder(f, timestampNode, timeValues, checkTime)
 	default:
-		return integerWriters[f.typ.Kind()](f)
+		return integerWriters[f.Type.Kind()](f)
 	}
 }
 
-func newIndexWriter(f field, kind event.Kind) columnWriter {
+func newIndexWriter(f records.Field, kind event.Kind) columnWriter {
 	node := timestampNode
 	if kind == event.Positional || kind == event.Ticks {
 		node = pq.Int(64)
@@ -64,7 +65,7 @@ func checkTime(t time.Time) error {
 	return nil
 }
 
-var integerWriters = map[reflect.Kind]func(field) columnWriter{
+var integerWriters = map[reflect.Kind]func(records.Field) columnWriter{
 	reflect.Int: integerEncoder[int], reflect.Uint: integerEncoder[uint],
 	reflect.Int8: integerEncoder[int8], reflect.Uint8: integerEncoder[uint8],
 	reflect.Int16: integerEncoder[int16], reflect.Uint16: integerEncoder[uint16],
@@ -73,9 +74,9 @@ var integerWriters = map[reflect.Kind]func(field) columnWriter{
 	reflect.Uintptr: integerEncoder[uintptr],
 }
 
-func integerEncoder[F integer](f field) columnWriter {
-	bits := f.typ.Bits()
-	if kind := f.typ.Kind(); kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
+func integerEncoder[F records.Integer](f records.Field) columnWriter {
+	bits := f.Type.Bits()
+	if kind := f.Type.Kind(); kind == reflect.Int || kind == reflect.Uint || kind == reflect.Uintptr {
 		bits = 64 // the same file on every machine
 	}
 	node := pq.Int(bits)
@@ -89,12 +90,12 @@ func integerEncoder[F integer](f field) columnWriter {
 }
 
 // encoder makes the writer of a field laid out as F. check may be nil.
-func encoder[F any](f field, node pq.Node, convert func([]pq.Value, []F), check func(F) error) columnWriter {
-	if f.nullable {
+func encoder[F any](f records.Field, node pq.Node, convert func([]pq.Value, []F), check func(F) error) columnWriter {
+	if f.Nullable {
 		node = pq.Optional(node)
 	}
 	scratch := make([]F, stepRows)
-	return columnWriter{f.name, node, func(dst []pq.Value, src records, column int) (int, error) {
+	return columnWriter{f.Name, node, func(dst []pq.Value, src records.View, column int) (int, error) {
 		present := gather(scratch[:len(dst)], src, f)
 		for i := 0; check != nil && i < len(present); i++ {
 			if err := check(present[i]); err != nil {
@@ -103,8 +104,8 @@ func encoder[F any](f field, node pq.Node, convert func([]pq.Value, []F), check 
 		}
 		convert(dst, present)
 		// Make room for the nulls, from the back. Other columns need no levels.
-		for i, n := len(dst)-1, len(present); f.nullable && i >= 0; i-- {
-			if *cell[*F](src, i, f.offset) == nil {
+		for i, n := len(dst)-1, len(present); f.Nullable && i >= 0; i-- {
+			if *records.Cell[*F](src, i, f.Offset) == nil {
 				dst[i] = pq.NullValue().Level(0, 0, column)
 			} else {
 				n--

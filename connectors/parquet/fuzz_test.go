@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/braid/braid/connectors/parquet/internal/decode"
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
 )
 
@@ -28,42 +30,43 @@ func FuzzRead(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "fuzzed.parquet")
 	f.Fuzz(func(t *testing.T, data []byte, column uint8, first uint16) {
 		require.NoError(t, os.WriteFile(path, data, 0o600))
-		table, err := openTable(path)
+		file, err := decode.Open(path)
 		if err != nil {
 			return
 		}
-		defer table.close()
-		_, err = sumFile(0, table.file, table.size, headSize)
+		defer file.Close()
+		_, err = sumFile(0, file, file.Size, headSize)
 		require.NoError(t, err)
-		columns, row := table.footer.Root().Columns(), min(int64(first), table.rows)
+		columns, row := file.Names(), min(int64(first), file.Rows)
 		if len(columns) == 0 {
 			return
 		}
-		name := columns[int(column)%len(columns)].Name()
-		fuzzColumn[float64](t, table, name, row)
-		fuzzColumn[*int32](t, table, name, row)
-		fuzzColumn[*bool](t, table, name, row)
-		fuzzColumn[error](t, table, name, row)
-		fuzzColumn[*time.Time](t, table, name, row)
-		fuzzColumn[event.Index](t, table, name, row)
+		name := columns[int(column)%len(columns)]
+		fuzzColumn[float64](t, file, name, row)
+		fuzzColumn[*int32](t, file, name, row)
+		fuzzColumn[*bool](t, file, name, row)
+		fuzzColumn[error](t, file, name, row)
+		fuzzColumn[*time.Time](t, file, name, row)
+		fuzzColumn[event.Index](t, file, name, row)
 	})
 }
 
-func fuzzColumn[T any](t *testing.T, table *table, name string, row int64) {
+func fuzzColumn[T any](t *testing.T, file *decode.File, name string, row int64) {
 	members, err := usualMembers(reflect.TypeFor[T](), nil)
 	require.NoError(t, err)
-	members[0].name, table.columns = name, nil
-	if table.bind(File{}, members, row) != nil {
+	members[0].name = name
+	table, err := bindTable(file, File{}, members, row)
+	if err != nil {
 		return
 	}
 	before := allocated()
-	values := make([]T, min(table.rows-row, 5000)) // a few bytes may rightly hold billions
+	values := make([]T, min(file.Rows-row, 5000)) // a few bytes may rightly hold billions
 	for _, c := range table.columns {
-		if _, err := c.read(recordsOf(values, 1)); err != nil {
+		if _, err := c.Read(records.Of(values, 1)); err != nil {
 			break
 		}
 	}
-	require.Less(t, allocated()-before, uint64(3*maxPage), "column %q", name)
+	require.Less(t, allocated()-before, uint64(3*decode.MaxPage), "column %q", name)
 }
 
 func allocated() uint64 {

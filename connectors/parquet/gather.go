@@ -7,6 +7,7 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/files/flat"
 )
@@ -16,21 +17,21 @@ import (
 func newMemberWriter(m member, kind event.Kind) columnWriter {
 	writerOf := newValueWriter
 	if m.cell == flat.Index && kind == event.Times {
-		writerOf = func(f field) columnWriter { return newIndexWriter(f, kind) }
+		writerOf = func(f records.Field) columnWriter { return newIndexWriter(f, kind) }
 	}
 	if f, ok := m.field(); ok {
 		return writerOf(f)
 	}
 	switch m.cell {
 	case flat.Row:
-		return gathering(writerOf(field{name: m.name, typ: floatType}), func(numbers []float64, src records) (int, error) {
+		return gathering(writerOf(records.Field{Name: m.name, Type: floatType}), func(numbers []float64, src records.View) (int, error) {
 			for i := range numbers {
 				numbers[i] = (*(*event.Row)(m.find(src, i)))[m.at] // the writer has checked the rows
 			}
 			return len(numbers), nil
 		})
 	case flat.Marshaled, flat.Error:
-		return gathering(writerOf(field{name: m.name, typ: stringType, nullable: true}), func(texts []*string, src records) (_ int, err error) {
+		return gathering(writerOf(records.Field{Name: m.name, Type: stringType, Nullable: true}), func(texts []*string, src records.View) (_ int, err error) {
 			for i := range texts {
 				if texts[i], err = m.text(src, i); err != nil {
 					return i, err
@@ -39,7 +40,7 @@ func newMemberWriter(m member, kind event.Kind) columnWriter {
 			return len(texts), nil
 		})
 	}
-	return gathering(writerOf(field{name: m.name, typ: m.typ, nullable: true}), func(pointers []unsafe.Pointer, src records) (int, error) {
+	return gathering(writerOf(records.Field{Name: m.name, Type: m.typ, Nullable: true}), func(pointers []unsafe.Pointer, src records.View) (int, error) {
 		for i := range pointers {
 			pointers[i] = m.find(src, i)
 		}
@@ -49,13 +50,13 @@ func newMemberWriter(m member, kind event.Kind) columnWriter {
 
 // gathering has w write the records that fill makes. fill returns how many it made
 // before an error.
-func gathering[F any](w columnWriter, fill func(dst []F, src records) (int, error)) columnWriter {
+func gathering[F any](w columnWriter, fill func(dst []F, src records.View) (int, error)) columnWriter {
 	encode, room := w.encode, make([]F, stepRows)
-	w.encode = func(dst []pq.Value, src records, column int) (int, error) {
+	w.encode = func(dst []pq.Value, src records.View, column int) (int, error) {
 		if n, err := fill(room[:len(dst)], src); err != nil {
 			return n, err
 		}
-		return encode(dst, recordsOf(room, 1), column)
+		return encode(dst, records.Of(room, 1), column)
 	}
 	return w
 }
@@ -68,7 +69,7 @@ func (m member) isText() bool {
 // text returns the string that the member is in record i, or nil for a null. An
 // error may quote any bytes, so those that are not UTF-8 are replaced, and do not fail
 // the run.
-func (m member) text(src records, i int) (*string, error) {
+func (m member) text(src records.View, i int) (*string, error) {
 	at := m.find(src, i)
 	if at == nil || m.cell == flat.String {
 		return (*string)(at), nil

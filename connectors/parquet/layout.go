@@ -6,16 +6,9 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/internal/files/flat"
 )
-
-// field is the place of one column's value within records.
-type field struct {
-	name     string
-	typ      reflect.Type // without the pointer
-	nullable bool         // the field is a pointer
-	offset   uintptr
-}
 
 var (
 	timeType   = reflect.TypeFor[time.Time]()
@@ -23,13 +16,6 @@ var (
 	stringType = reflect.TypeFor[string]()
 	errorType  = reflect.TypeFor[error]()
 )
-
-func (f field) goType() reflect.Type {
-	if f.nullable {
-		return reflect.PointerTo(f.typ)
-	}
-	return f.typ
-}
 
 // member is the place of one column's value within a Go value. Most are fields, and
 // are moved with no copy in between; see [member.field].
@@ -99,16 +85,16 @@ func numberMembers(names []string) []member {
 }
 
 // field returns the member as a field of the values themselves, if it is one.
-func (m member) field() (f field, ok bool) {
+func (m member) field() (f records.Field, ok bool) {
 	switch {
 	case m.cell == flat.Row || m.cell == flat.Marshaled || m.cell == flat.Error:
-		return field{}, false
+		return records.Field{}, false
 	case len(m.pointers) == 0:
-		return field{m.name, m.typ, false, m.offset}, true
+		return records.Field{Name: m.name, Type: m.typ, Offset: m.offset}, true
 	case len(m.pointers) == 1 && m.pointers[0].target == m.typ:
-		return field{m.name, m.typ, true, m.pointers[0].offset}, true
+		return records.Field{Name: m.name, Type: m.typ, Nullable: true, Offset: m.pointers[0].offset}, true
 	}
-	return field{}, false
+	return records.Field{}, false
 }
 
 func routeTo(t reflect.Type, path []int) (r route) {
@@ -130,8 +116,8 @@ func routeTo(t reflect.Type, path []int) (r route) {
 }
 
 // find returns the part within record i, or nil if a pointer on the way is.
-func (r route) find(src records, i int) unsafe.Pointer {
-	at := unsafe.Pointer(cell[byte](src, i, 0))
+func (r route) find(src records.View, i int) unsafe.Pointer {
+	at := unsafe.Pointer(records.Cell[byte](src, i, 0))
 	for _, h := range r.pointers {
 		if at = *(*unsafe.Pointer)(unsafe.Add(at, h.offset)); at == nil {
 			return nil
@@ -141,8 +127,8 @@ func (r route) find(src records, i int) unsafe.Pointer {
 }
 
 // reach is find, but gives each nil pointer on the way a new target.
-func (r route) reach(dst records, i int) unsafe.Pointer {
-	at := unsafe.Pointer(cell[byte](dst, i, 0))
+func (r route) reach(dst records.View, i int) unsafe.Pointer {
+	at := unsafe.Pointer(records.Cell[byte](dst, i, 0))
 	for _, h := range r.pointers {
 		pointer := (*unsafe.Pointer)(unsafe.Add(at, h.offset))
 		if *pointer == nil {

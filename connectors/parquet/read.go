@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
@@ -36,7 +37,8 @@ type File struct {
 // A column is found by its exact name or, failing that, by the only name that
 // differs from it in case.
 func ReadColumn(p *stage.Pipeline, file File, column string, opts ...source.Option) stage.Stream[float64] {
-	return read(p, file, layouts{usual: numberMembers([]string{column})}, stage.SourceConfig{}, opts, new(valueRoom[float64]))
+	values := &valueRoom{typ: untyped.TypeOf[float64]()}
+	return read[float64](p, file, layouts{usual: numberMembers([]string{column})}, stage.SourceConfig{}, opts, values)
 }
 
 // ReadRows is [ReadColumn] for several columns, in the order asked.
@@ -46,7 +48,7 @@ func ReadRows(p *stage.Pipeline, file File, columns []string, opts ...source.Opt
 		config.Err = errors.New("name at least one column")
 	}
 	config.Columns = slices.Clone(columns)
-	return read(p, file, layouts{usual: numberMembers(columns)}, config, opts, &rowRoom{width: len(columns)})
+	return read[event.Row](p, file, layouts{usual: numberMembers(columns)}, config, opts, &rowRoom{width: len(columns)})
 }
 
 // ReadStructs emits a T for each row, with each field read from the column of
@@ -55,13 +57,30 @@ func ReadRows(p *stage.Pipeline, file File, columns []string, opts ...source.Opt
 // integer that does not fit. If a T holds an [event.Row], name its columns with
 // [source.Columns].
 func ReadStructs[T any](p *stage.Pipeline, file File, opts ...source.Option) stage.Stream[T] {
-	var given stage.SourceConfig
-	apply(opts, &given)
-	l, err := layoutsOf(reflect.TypeFor[T](), given.Columns)
-	return read(p, file, l, stage.SourceConfig{Err: err}, opts, new(valueRoom[T]))
+	typ := untyped.TypeOf[T]()
+	l, err := structLayouts(typ.Reflect, opts)
+	return read[T](p, file, l, stage.SourceConfig{Err: err}, opts, &valueRoom{typ: typ})
 }
 
-func read[T any](p *stage.Pipeline, file File, l layouts, config stage.SourceConfig, opts []source.Option, values room[T]) stage.Stream[T] {
+func structLayouts(t reflect.Type, opts []source.Option) (layouts, error) {
+	var given stage.SourceConfig
+	apply(opts, &given)
+	return layoutsOf(t, given.Columns)
+}
+
+// read wires a source whose room holds values of type T.
+func read[T any](p *stage.Pipeline, file File, l layouts, config stage.SourceConfig, opts []source.Option, values room) stage.Stream[T] {
+	configureSource(&config, file, l, opts)
+	return stage.Resumable(p, config, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[position]) error {
+		s := scan{file: file, layouts: l, values: values, emitter: e, place: place}
+		s.send = func(index []event.Index, values untyped.Slice) error {
+			return e.EmitBatch(index, untyped.Values[T](values))
+		}
+		return s.run()
+	})
+}
+
+func configureSource(config *stage.SourceConfig, file File, l layouts, opts []source.Option) {
 	config.Name, config.Stored = "ReadParquet("+label(file.Path)+")", true
 	config.Params = fmt.Sprintf("index=%q unit=%v", file.Index, file.Unit)
 	for _, m := range l.preferred() {
@@ -75,11 +94,7 @@ func read[T any](p *stage.Pipeline, file File, l layouts, config stage.SourceCon
 	case file.Index == "":
 		config.Kind = event.Positional
 	}
-	apply(opts, &config)
-	return stage.Resumable(p, config, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[position]) error {
-		s := scan[T]{file: file, layouts: l, values: values, emitter: e, place: place}
-		return s.run()
-	})
+	apply(opts, config)
 }
 
 func apply(opts []source.Option, config *stage.SourceConfig) {

@@ -4,20 +4,31 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/braid/braid/connectors/parquet/internal/decode"
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
 
 // chunkCells is the most values that are read in one go, unless a row has more.
 const chunkCells = 8192
 
+// emitter is the methods of a [stage.Emitter] that do not depend on its type.
+type emitter interface {
+	BatchSize() int
+	Describe(event.Kind, []string) error
+	Progress(done, total int64)
+}
+
 // scan is one run of a source.
-type scan[T any] struct {
+type scan struct {
 	file    File
 	layouts layouts
-	values  room[T]
-	indexes valueRoom[event.Index]
-	emitter *stage.Emitter[T]
+	values  room
+	indexes []event.Index
+	emitter emitter
+	send    func([]event.Index, untyped.Slice) error // the EmitBatch of the emitter
 	place   *stage.Place[position]
 
 	at          position
@@ -26,7 +37,7 @@ type scan[T any] struct {
 	read, total int64      // the bytes of the files before this one, and of all
 }
 
-func (s *scan[T]) run() error {
+func (s *scan) run() error {
 	parts, err := listParts(s.file.Path)
 	if err != nil {
 		return err
@@ -62,17 +73,18 @@ func (s *scan[T]) run() error {
 }
 
 // readPart emits the rows of a file from s.at on.
-func (s *scan[T]) readPart(p part) error {
-	t, err := openTable(p.path)
+func (s *scan) readPart(p part) error {
+	f, err := decode.Open(p.path)
 	if err != nil {
 		return err
 	}
-	defer t.close()
-	if err := s.identify(p, t); err != nil {
+	defer f.Close()
+	if err := s.identify(p, f); err != nil {
 		return err
 	}
-	members := s.layouts.in(t.footer)
-	if err := t.bind(s.file, members, s.at.Row); err != nil {
+	members := s.layouts.in(f)
+	t, err := bindTable(f, s.file, members, s.at.Row)
+	if err != nil {
 		return err
 	}
 	if err := s.describe(t.kind); err != nil {
@@ -80,9 +92,9 @@ func (s *scan[T]) readPart(p part) error {
 	}
 	s.place.Set(s.at)
 	most := max(1, chunkCells/(len(members)+1))
-	for s.at.Row < t.rows {
-		s.emitter.Progress(s.read+int64(float64(s.at.Row)/float64(t.rows)*float64(p.size)), s.total)
-		n := min(int64(min(most, s.emitter.BatchSize())), t.rows-s.at.Row)
+	for s.at.Row < f.Rows {
+		s.emitter.Progress(s.read+int64(float64(s.at.Row)/float64(f.Rows)*float64(p.size)), s.total)
+		n := min(int64(min(most, s.emitter.BatchSize())), f.Rows-s.at.Row)
 		if err := s.emit(t, int(n)); err != nil {
 			return err
 		}
@@ -93,19 +105,19 @@ func (s *scan[T]) readPart(p part) error {
 }
 
 // identify records which file the position is in.
-func (s *scan[T]) identify(p part, t *table) (err error) {
+func (s *scan) identify(p part, f *decode.File) (err error) {
 	if !s.place.Checkpointed() {
 		return nil
 	}
-	if s.footers, err = sumFile(s.at.Footers, t.file, t.size, 0); err != nil {
+	if s.footers, err = sumFile(s.at.Footers, f, f.Size, 0); err != nil {
 		return err
 	}
 	s.at.Name = filepath.Base(p.path)
-	s.at.Sum, err = sumFile(0, t.file, t.size, headSize)
+	s.at.Sum, err = sumFile(0, f, f.Size, headSize)
 	return err
 }
 
-func (s *scan[T]) describe(kind event.Kind) error {
+func (s *scan) describe(kind event.Kind) error {
 	switch s.kind {
 	case kind:
 		return nil
@@ -117,8 +129,8 @@ func (s *scan[T]) describe(kind event.Kind) error {
 }
 
 // emit reads and emits the next n rows.
-func (s *scan[T]) emit(t *table, n int) error {
-	indexRecords, valueRecords := s.indexes.reserve(n), s.values.reserve(n)
+func (s *scan) emit(t *table, n int) error {
+	indexRecords, valueRecords := records.Of(records.Resize(&s.indexes, n), 1), s.values.reserve(n)
 	if t.scatters {
 		s.values.clear()
 	}
@@ -127,9 +139,9 @@ func (s *scan[T]) emit(t *table, n int) error {
 		if c.isIndex {
 			dst = indexRecords
 		}
-		if at, err := c.read(dst); err != nil {
+		if at, err := c.Read(dst); err != nil {
 			return fmt.Errorf("row %d, column %q: %w", s.at.Row+int64(at), c.name, err)
 		}
 	}
-	return s.emitter.EmitBatch(s.indexes.filled(), s.values.filled())
+	return s.send(s.indexes, s.values.filled())
 }

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/braid/braid/connectors/parquet/internal/decode"
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/files/flat"
 )
@@ -26,34 +28,34 @@ func (m member) checkReadable() error {
 }
 
 // newMemberReader returns the reader of a column into a member of the values.
-func newMemberReader(from pages, m member) (columnReader, error) {
+func newMemberReader(from decode.Column, m member) (decode.Reader, error) {
 	if m.cell == flat.Error && m.typ != errorType {
 		m.cell = flat.BasicCell(m.typ) // its text gives no value, but another column may
 	}
 	if f, ok := m.field(); ok {
-		return newValueReader(from, f)
+		return from.Into(f)
 	}
-	f := field{name: m.name, typ: m.typ, nullable: true}
+	f := records.Field{Name: m.name, Type: m.typ, Nullable: true}
 	switch m.cell {
 	case flat.Row:
-		f.typ = floatType
+		f.Type = floatType
 	case flat.Marshaled, flat.Error:
-		f.typ = stringType
+		f.Type = stringType
 	}
-	values, err := newValueReader(from, f)
+	values, err := from.Into(f)
 	return &scatterer{member: m, values: values}, err
 }
 
-// scatterer is the columnReader of a member that is no field. It reads the column into
+// scatterer is the decode.Reader of a member that is no field. It reads the column into
 // records of its own, and then puts each value in its place in records that were clear.
 type scatterer struct {
 	member
-	values   columnReader
+	values   decode.Reader
 	pointers []unsafe.Pointer // to the values last read; nil for a null
 }
 
-func (s *scatterer) read(dst records) (int, error) {
-	if n, err := s.values.read(recordsOf(resize(&s.pointers, dst.n), 1)); err != nil {
+func (s *scatterer) Read(dst records.View) (int, error) {
+	if n, err := s.values.Read(records.Of(records.Resize(&s.pointers, dst.Len), 1)); err != nil {
 		return n, err
 	}
 	for i, value := range s.pointers {
@@ -64,7 +66,7 @@ func (s *scatterer) read(dst records) (int, error) {
 			return i, err
 		}
 	}
-	return dst.n, nil
+	return dst.Len, nil
 }
 
 func (s *scatterer) store(at, value unsafe.Pointer) error {
@@ -89,7 +91,7 @@ func (s *scatterer) store(at, value unsafe.Pointer) error {
 // a nil pointer on the way, unless another column has given that pointer a target.
 type nullFiller struct{ *scatterer }
 
-func (s nullFiller) read(dst records) (int, error) {
+func (s nullFiller) Read(dst records.View) (int, error) {
 	for i, value := range s.pointers {
 		at := s.find(dst, i)
 		switch {
@@ -99,8 +101,8 @@ func (s nullFiller) read(dst records) (int, error) {
 		case s.cell == flat.Float:
 			reflect.NewAt(s.typ, at).Elem().SetFloat(math.NaN())
 		default:
-			return i, nullDoesNotFit(s.typ)
+			return i, decode.NullDoesNotFit(s.typ)
 		}
 	}
-	return dst.n, nil
+	return dst.Len, nil
 }

@@ -5,8 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	pq "github.com/parquet-go/parquet-go"
-
+	"github.com/braid/braid/connectors/parquet/internal/decode"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/files/flat"
 )
@@ -74,12 +73,12 @@ func (l layouts) preferred() []member {
 }
 
 // in returns the layout that a file has.
-func (l layouts) in(footer *pq.File) []member {
+func (l layouts) in(file *decode.File) []member {
 	if l.byFields == nil || l.usual == nil {
 		return l.preferred()
 	}
 	lacks := func(m member) bool {
-		_, err := findColumn(footer, m.name)
+		_, err := file.Column(m.name, 0)
 		return err != nil
 	}
 	if slices.ContainsFunc(l.byFields, lacks) {

@@ -5,6 +5,8 @@ import (
 	"unsafe"
 
 	pq "github.com/parquet-go/parquet-go"
+
+	"github.com/braid/braid/connectors/parquet/internal/records"
 )
 
 // Each type has a loop of its own, so that its constructor is inlined. Returning
@@ -28,13 +30,13 @@ func booleanValues(dst []pq.Value, src []bool) {
 	}
 }
 
-func int32Values[F integer](dst []pq.Value, src []F) {
+func int32Values[F records.Integer](dst []pq.Value, src []F) {
 	for i, v := range src {
 		dst[i] = pq.Int32Value(int32(v))
 	}
 }
 
-func int64Values[F integer](dst []pq.Value, src []F) {
+func int64Values[F records.Integer](dst []pq.Value, src []F) {
 	for i, v := range src {
 		dst[i] = pq.Int64Value(int64(v))
 	}
@@ -56,29 +58,29 @@ func stringValues(dst []pq.Value, src []string) {
 
 // gather returns the values of field f that are not nil. room has a place for
 // each record.
-func gather[F any](room []F, src records, f field) []F {
+func gather[F any](room []F, src records.View, f records.Field) []F {
 	switch {
-	case f.nullable:
+	case f.Nullable:
 		present := room[:0]
 		for i := range room {
-			if v := *cell[*F](src, i, f.offset); v != nil {
+			if v := *records.Cell[*F](src, i, f.Offset); v != nil {
 				present = append(present, *v)
 			}
 		}
 		return present
-	case src.stride == unsafe.Sizeof(room[0]):
-		return unsafe.Slice(cell[F](src, 0, 0), len(room))
+	case src.Stride == unsafe.Sizeof(room[0]):
+		return unsafe.Slice(records.Cell[F](src, 0, 0), len(room))
 	}
 	for i := range room {
-		room[i] = *cell[F](src, i, f.offset)
+		room[i] = *records.Cell[F](src, i, f.Offset)
 	}
 	return room
 }
 
 // recordOf returns the record that value n of [gather] came from.
-func recordOf[F any](src records, f field, n int) int {
-	for i := 0; f.nullable && i <= n; i++ {
-		if *cell[*F](src, i, f.offset) == nil {
+func recordOf[F any](src records.View, f records.Field, n int) int {
+	for i := 0; f.Nullable && i <= n; i++ {
+		if *records.Cell[*F](src, i, f.Offset) == nil {
 			n++
 		}
 	}

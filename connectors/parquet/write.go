@@ -10,7 +10,9 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/files/atomicfile"
 	"github.com/braid/braid/internal/files/flat"
 	"github.com/braid/braid/stage"
@@ -35,11 +37,22 @@ const (
 // The value gives the other columns, as it does in a CSV file; see the package
 // overview. [Columns] renames them. NaN is written as NaN, not as a null.
 func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
-	w, use := new(writer[T]), atomicfile.Replacing(path)
+	typ := untyped.TypeOf[T]()
+	w, spec := newWriter(typ.Reflect, path, opts)
+	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
+		return w.run(path, in, func() (untyped.Batch, error) {
+			b, err := in.Next()
+			return untyped.BatchOf(typ, b), err
+		})
+	})
+}
+
+func newWriter(t reflect.Type, path string, opts []WriteOption) (*writer, stage.Spec) {
+	w, use := &writer{typ: t}, atomicfile.Replacing(path)
 	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Claims: atomicfile.Target(path), Close: use.End}
 	names, err := configure(opts)
 	if err == nil {
-		w.table, err = newTable(reflect.TypeFor[T](), names)
+		w.table, err = newTable(t, names)
 	}
 	if path == "" {
 		err = errors.Join(err, errors.New("the path is empty"))
@@ -52,12 +65,17 @@ func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
 		}
 		return use.Begin()
 	}
-	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
-		return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in) }, in.AwaitRun)
-	})
+	return w, spec
 }
 
-type writer[T any] struct {
+// input is the methods of a [stage.Reader] that do not depend on its type.
+type input interface {
+	Info() stage.Info
+	AwaitRun() error
+}
+
+type writer struct {
+	typ   reflect.Type
 	table *flat.Table
 
 	columns []columnWriter // the index first, if it has a name
@@ -68,9 +86,14 @@ type writer[T any] struct {
 	values  []pq.Value
 }
 
-func (w *writer[T]) copy(out io.Writer, in *stage.Reader[T]) error {
+// run writes the file. next is the input's Next.
+func (w *writer) run(path string, in input, next func() (untyped.Batch, error)) error {
+	return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in, next) }, in.AwaitRun)
+}
+
+func (w *writer) copy(out io.Writer, in input, next func() (untyped.Batch, error)) error {
 	for {
-		b, err := in.Next()
+		b, err := next()
 		ended := errors.Is(err, io.EOF)
 		if err != nil && !ended {
 			return err
@@ -91,10 +114,10 @@ func (w *writer[T]) copy(out io.Writer, in *stage.Reader[T]) error {
 
 // writeGroups writes b in steps, and ends each row group that is full. Where
 // groups end depends only on the rows, not on how they were batched.
-func (w *writer[T]) writeGroups(b event.Batch[T]) error {
+func (w *writer) writeGroups(b untyped.Batch) error {
 	for b.Len() > 0 {
-		n := w.fitText(b.Values[:min(b.Len(), stepRows-w.group.rows%stepRows)])
-		var head event.Batch[T]
+		n := w.fitText(b.Values.Range(0, min(b.Len(), stepRows-w.group.rows%stepRows)))
+		var head untyped.Batch
 		head, b = b.Cut(n)
 		if err := w.write(head); err != nil {
 			return err
@@ -114,12 +137,12 @@ func (w *writer[T]) writeGroups(b event.Batch[T]) error {
 
 // fitText counts the text of values towards the row group, up to the one that
 // fills it, and returns how many values that is.
-func (w *writer[T]) fitText(values []T) int {
+func (w *writer) fitText(values untyped.Slice) int {
 	if len(w.texts) == 0 {
-		return len(values)
+		return values.Len()
 	}
-	src := recordsOf(values, 1)
-	for i := range values {
+	src := records.OfUntyped(values)
+	for i := range values.Len() {
 		for _, m := range w.texts {
 			if text, _ := m.text(src, i); text != nil { // the column's writer reports an error
 				w.group.text += len(*text)
@@ -129,24 +152,24 @@ func (w *writer[T]) fitText(values []T) int {
 			return i + 1
 		}
 	}
-	return len(values)
+	return values.Len()
 }
 
 // begin settles the columns. Rows with no names take their number from the
 // first of them.
-func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
+func (w *writer) begin(out io.Writer, info stage.Info, first untyped.Slice) error {
 	var v reflect.Value
-	if len(first) > 0 {
-		v = reflect.ValueOf(&first[0]).Elem()
+	if first.Len() > 0 {
+		v = reflect.NewAt(w.typ, first.First()).Elem()
 	}
 	names, err := w.table.Settle(info.Kind, info.Columns, v)
 	if err != nil {
 		return err
 	}
 	if w.table.IndexName != "" {
-		w.columns, names = append(w.columns, newIndexWriter(field{name: names[0]}, info.Kind)), names[1:]
+		w.columns, names = append(w.columns, newIndexWriter(records.Field{Name: names[0]}, info.Kind)), names[1:]
 	}
-	for _, m := range membersOf(reflect.TypeFor[T](), w.table.Fields, names) {
+	for _, m := range membersOf(w.typ, w.table.Fields, names) {
 		w.columns = append(w.columns, newMemberWriter(m, info.Kind))
 		if m.isText() {
 			w.texts = append(w.texts, m)
@@ -161,14 +184,14 @@ func (w *writer[T]) begin(out io.Writer, info stage.Info, first []T) error {
 }
 
 // checkRows fails unless each row within values has a number for each of its columns.
-func (w *writer[T]) checkRows(values []T) error {
-	src := recordsOf(values, 1)
+func (w *writer) checkRows(values untyped.Slice) error {
+	src := records.OfUntyped(values)
 	for _, f := range w.table.Fields {
 		if f.Cell != flat.Row {
 			continue
 		}
-		route := routeTo(reflect.TypeFor[T](), f.Path)
-		for i := range values {
+		route := routeTo(w.typ, f.Path)
+		for i := range values.Len() {
 			var row event.Row
 			if at := route.find(src, i); at != nil {
 				row = *(*event.Row)(at)
@@ -181,15 +204,15 @@ func (w *writer[T]) checkRows(values []T) error {
 	return nil
 }
 
-func (w *writer[T]) write(b event.Batch[T]) error {
+func (w *writer) write(b untyped.Batch) error {
 	if err := w.checkRows(b.Values); err != nil {
 		return err
 	}
 	values := w.values[:b.Len()]
 	for i, out := range w.file.ColumnWriters() {
-		src := recordsOf(b.Values, 1)
+		src := records.OfUntyped(b.Values)
 		if i == 0 && w.table.IndexName != "" {
-			src = recordsOf(b.Index, 1)
+			src = records.Of(b.Index, 1)
 		}
 		if at, err := w.columns[i].encode(values, src, i); err != nil {
 			return fmt.Errorf("row %d, column %q: %w", w.rows+int64(at), w.columns[i].name, err)

@@ -1,4 +1,4 @@
-package parquet
+package decode
 
 import (
 	"bufio"
@@ -17,8 +17,8 @@ import (
 // The library's own reader of pages is not used. It decodes a page whole, and a
 // page of a few bytes can hold billions of values; and it misreads some deltas.
 
-// maxPage bounds the bytes of a page, which is held whole once decompressed.
-const maxPage = 512 << 20
+// MaxPage bounds the bytes of a page, which is held whole once decompressed.
+const MaxPage = 512 << 20
 
 // page is a page of one column, decompressed but not decoded. Its slices are
 // good until the next page is read, and have [padding].
@@ -145,8 +145,8 @@ func describePage(h *format.PageHeader) (next page, err error) {
 // fill reads the body that begins at start into a page.
 func (p *pages) fill(next page, h *format.PageHeader, start int64) (_ page, err error) {
 	size := int(h.UncompressedPageSize)
-	if most := max(size, int(h.CompressedPageSize)); most > maxPage {
-		return page{}, unsupported("a page of %d bytes is over the limit of %d MiB: write it with smaller pages or row groups", most, maxPage>>20)
+	if most := max(size, int(h.CompressedPageSize)); most > MaxPage {
+		return page{}, unsupported("a page of %d bytes is over the limit of %d MiB: write it with smaller pages or row groups", most, MaxPage>>20)
 	}
 	p.stored = padded(p.stored, int(h.CompressedPageSize))
 	if _, err := p.file.ReadAt(p.stored, start); err != nil {

@@ -1,13 +1,14 @@
-package parquet
+package decode
 
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/braid/braid/connectors/parquet/internal/records"
 )
 
 // stored gives the next n values of a page, in their physical type. They are good
@@ -21,11 +22,6 @@ type scratch struct {
 	int32s   []int32
 	int64s   []int64
 	prefixes []int64
-}
-
-func resize[T any](s *[]T, n int) []T {
-	*s = slices.Grow((*s)[:0], n)[:n]
-	return *s
 }
 
 // open begins to read the values of a page that is neither of booleans nor of
@@ -75,7 +71,7 @@ func (s *scratch) plain(t pq.Type, data []byte) stored {
 		if err != nil {
 			return encoding.Values{}, err
 		}
-		return t.Decode(t.NewValues(resize(&s.bytes, len(raw)), nil), raw, &pq.Plain)
+		return t.Decode(t.NewValues(records.Resize(&s.bytes, len(raw)), nil), raw, &pq.Plain)
 	}
 }
 
@@ -97,7 +93,7 @@ func (s *scratch) plainStrings(data []byte) stored {
 func (s *scratch) deltaIntegers(kind pq.Kind, data []byte) (stored, error) {
 	d, err := newDeltas(data)
 	return func(n int) (encoding.Values, error) {
-		err := d.read(resize(&s.int64s, n))
+		err := d.read(records.Resize(&s.int64s, n))
 		if kind == pq.Int64 {
 			return encoding.Int64Values(s.int64s), err
 		}
@@ -119,8 +115,8 @@ func (s *scratch) deltaStrings(p page) (_ stored, err error) {
 	lengths, err := takeDeltas(&data)
 	var last []byte
 	return func(n int) (none encoding.Values, _ error) {
-		clear(resize(&s.prefixes, n))
-		err := lengths.read(resize(&s.int64s, n))
+		clear(records.Resize(&s.prefixes, n))
+		err := lengths.read(records.Resize(&s.int64s, n))
 		if prefixes != nil {
 			err = errors.Join(err, prefixes.read(s.prefixes))
 		}
@@ -136,8 +132,8 @@ func (s *scratch) deltaStrings(p page) (_ stored, err error) {
 				return none, err
 			case shared < 0 || shared > len(last):
 				return none, fmt.Errorf("a string shares %d bytes with one of %d", shared, len(last))
-			case len(s.bytes)+shared > maxPage:
-				return none, unsupported("%d strings in a row are over the limit of %d MiB", i+1, maxPage>>20)
+			case len(s.bytes)+shared > MaxPage:
+				return none, unsupported("%d strings in a row are over the limit of %d MiB", i+1, MaxPage>>20)
 			}
 			last = append(last[:shared], suffix...)
 			s.bytes = append(s.bytes, last...)

@@ -1,4 +1,4 @@
-package parquet
+package decode
 
 import (
 	"errors"
@@ -10,18 +10,19 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 
+	"github.com/braid/braid/connectors/parquet/internal/records"
 	"github.com/braid/braid/event"
 )
 
 var indexType = reflect.TypeFor[event.Index]()
 
-// newIndexReader reads a column into event.Index values. A unit other than 0
-// makes times of plain integers.
-func newIndexReader(from pages, unit time.Duration) (columnReader, event.Kind, error) {
-	return bindIndex(binding{from, field{typ: indexType}, errors.New("the index is null")}, unit)
+// AsIndex returns the reader of the column into event.Index values, and their kind.
+// A unit other than 0 makes times of plain integers.
+func (c Column) AsIndex(unit time.Duration) (Reader, event.Kind, error) {
+	return bindIndex(binding{c.pages, records.Field{Type: indexType}, errors.New("the index is null")}, unit)
 }
 
-func bindIndex(b binding, unit time.Duration) (columnReader, event.Kind, error) {
+func bindIndex(b binding, unit time.Duration) (Reader, event.Kind, error) {
 	t := b.column.Type()
 	switch {
 	case t.Kind() == pq.Int96:
@@ -43,16 +44,16 @@ func bindIndex(b binding, unit time.Duration) (columnReader, event.Kind, error) 
 		}
 		return event.Index(n * int64(unit)), nil
 	}).(*converter[int64, event.Index])
-	if b.field.nullable {
+	if b.field.Nullable {
 		return r, event.Times, nil
 	}
-	offset := b.field.offset
-	r.bulk = func(dst records, at int, run []int64) int {
+	offset := b.field.Offset
+	r.bulk = func(dst records.View, at int, run []int64) int {
 		for i, n := range run {
 			if n < least || n > most {
 				return i
 			}
-			*cell[int64](dst, at+i, offset) = n * int64(unit)
+			*records.Cell[int64](dst, at+i, offset) = n * int64(unit)
 		}
 		return len(run)
 	}

@@ -1,4 +1,4 @@
-package parquet
+package decode
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package parquet
+package decode
 
 import (
 	"fmt"
@@ -8,34 +8,36 @@ import (
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/braid/braid/connectors/parquet/internal/records"
 )
 
-// columnReader moves one column of a file into one field of records.
-type columnReader interface {
-	// read fills the field in every record, or returns how many it filled
+// Reader moves one column of a file into one field of records.
+type Reader interface {
+	// Read fills the field in every record, or returns how many it filled
 	// before an error.
-	read(dst records) (int, error)
+	Read(dst records.View) (int, error)
 }
 
-// converter is the columnReader from values V to fields F.
+// converter is the Reader from values V to fields F.
 type converter[V, F any] struct {
 	cursor[V]
-	field   field
+	field   records.Field
 	convert func(V) (F, error)
 	null    F
 	nullErr error // set if the field cannot hold a null
 	// bulk, if set, does convert's work on a run with no nulls, from record at
 	// on. It returns how many it did, and leaves a faulty value to convert.
-	bulk func(dst records, at int, run []V) int
+	bulk func(dst records.View, at int, run []V) int
 }
 
-func (c *converter[V, F]) read(dst records) (int, error) {
-	for i := 0; i < dst.n; {
-		n, err := c.ready(dst.n - i)
+func (c *converter[V, F]) Read(dst records.View) (int, error) {
+	for i := 0; i < dst.Len; {
+		n, err := c.ready(dst.Len - i)
 		if err != nil {
 			return i, err
 		}
-		end := min(i+n, dst.n)
+		end := min(i+n, dst.Len)
 		if c.bulk != nil && len(c.levels) == 0 {
 			done := c.bulk(dst, i, c.values[c.nextVal:][:end-i])
 			c.row, c.nextVal, i = c.row+done, c.nextVal+done, i+done
@@ -51,27 +53,27 @@ func (c *converter[V, F]) read(dst records) (int, error) {
 			switch {
 			case err != nil:
 				return i, err
-			case !c.field.nullable:
-				*cell[F](dst, i, c.field.offset) = out
+			case !c.field.Nullable:
+				*records.Cell[F](dst, i, c.field.Offset) = out
 			case present:
-				*cell[*F](dst, i, c.field.offset) = new(out)
+				*records.Cell[*F](dst, i, c.field.Offset) = new(out)
 			default:
-				*cell[*F](dst, i, c.field.offset) = nil
+				*records.Cell[*F](dst, i, c.field.Offset) = nil
 			}
 		}
 	}
-	return dst.n, nil
+	return dst.Len, nil
 }
 
 // binding is a column of a file and the field it is read into.
 type binding struct {
 	pages
-	field   field
+	field   records.Field
 	nullErr error
 }
 
 // bind returns nil if decode is. A nil convert keeps the values, and F is V.
-func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, error)) columnReader {
+func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, error)) Reader {
 	if _, allNull := logicalType(b.column.Type()).(*format.NullType); decode == nil && !allNull {
 		return nil
 	}
@@ -80,10 +82,10 @@ func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, er
 		return c
 	}
 	c.convert = any(same[V]).(func(V) (F, error))
-	if offset := b.field.offset; !b.field.nullable {
-		c.bulk = func(dst records, at int, run []V) int {
+	if offset := b.field.Offset; !b.field.Nullable {
+		c.bulk = func(dst records.View, at int, run []V) int {
 			for i, v := range run {
-				*cell[V](dst, at+i, offset) = v
+				*records.Cell[V](dst, at+i, offset) = v
 			}
 			return len(run)
 		}
@@ -93,17 +95,19 @@ func bind[V, F any](b binding, decode decoder[V], null F, convert func(V) (F, er
 
 func same[V any](v V) (V, error) { return v, nil }
 
-func newValueReader(from pages, f field) (columnReader, error) {
-	b, column := binding{pages: from, field: f}, from.column
-	kind, t := f.typ.Kind(), column.Type()
-	if !f.nullable && kind != reflect.Float64 && kind != reflect.Float32 {
-		b.nullErr = nullDoesNotFit(f.typ)
+// Into returns the reader of the column into a field, or fails if their types do not
+// suit each other.
+func (c Column) Into(f records.Field) (Reader, error) {
+	b, column := binding{pages: c.pages, field: f}, c.pages.column
+	kind, t := f.Type.Kind(), column.Type()
+	if !f.Nullable && kind != reflect.Float64 && kind != reflect.Float32 {
+		b.nullErr = NullDoesNotFit(f.Type)
 	}
-	if f.typ == indexType && (t.Kind() == pq.Int96 || timeUnit(t) != 0) {
+	if f.Type == indexType && (t.Kind() == pq.Int96 || timeUnit(t) != 0) {
 		r, _, err := bindIndex(b, 0)
 		return r, err
 	}
-	var r columnReader
+	var r Reader
 	switch kind {
 	case reflect.Float64:
 		r = bind(b, numbers(t), math.NaN(), nil)
@@ -127,20 +131,17 @@ func newValueReader(from pages, f field) (columnReader, error) {
 		r = integerReaders[kind](b)
 	}
 	if r == nil {
-		return nil, fmt.Errorf("column %q holds %v, which cannot be read as %v", column.Name(), t, f.goType())
+		return nil, fmt.Errorf("column %q holds %v, which cannot be read as %v", column.Name(), t, f.GoType())
 	}
 	return r, nil
 }
 
-func nullDoesNotFit(t reflect.Type) error {
+// NullDoesNotFit is the error for a null in a field that cannot hold one.
+func NullDoesNotFit(t reflect.Type) error {
 	return fmt.Errorf("a null does not fit type %v: make the field a pointer", t)
 }
 
-type integer interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
-}
-
-var integerReaders = map[reflect.Kind]func(binding) columnReader{
+var integerReaders = map[reflect.Kind]func(binding) Reader{
 	reflect.Int: bindInteger[int], reflect.Uint: bindInteger[uint],
 	reflect.Int8: bindInteger[int8], reflect.Uint8: bindInteger[uint8],
 	reflect.Int16: bindInteger[int16], reflect.Uint16: bindInteger[uint16],
@@ -149,7 +150,7 @@ var integerReaders = map[reflect.Kind]func(binding) columnReader{
 	reflect.Uintptr: bindInteger[uintptr],
 }
 
-func bindInteger[F integer](b binding) columnReader {
+func bindInteger[F records.Integer](b binding) Reader {
 	var decode decoder[int64]
 	if isInteger(b.column.Type()) {
 		decode = physical[int64](b.column.Type())
@@ -160,9 +161,9 @@ func bindInteger[F integer](b binding) columnReader {
 		case int64(f) == n && (f < 0) == (n < 0 && !unsigned):
 			return f, nil
 		case unsigned:
-			return 0, fmt.Errorf("%d does not fit type %v", uint64(n), b.field.typ)
+			return 0, fmt.Errorf("%d does not fit type %v", uint64(n), b.field.Type)
 		default:
-			return 0, fmt.Errorf("%d does not fit type %v", n, b.field.typ)
+			return 0, fmt.Errorf("%d does not fit type %v", n, b.field.Type)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package parquet
+package decode
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/braid/braid/connectors/parquet/internal/records"
 )
 
 // A cursor decodes at least minStep rows at a time, so that each call does some
@@ -110,13 +112,13 @@ func (c *cursor[V]) step(n int) (err error) {
 func (c *cursor[V]) readLevels(n int) (present int, err error) {
 	c.levels = c.levels[:0]
 	if c.decode == nil {
-		clear(resize(&c.levels, n))
+		clear(records.Resize(&c.levels, n))
 		return 0, nil
 	}
 	if c.pages.column.MaxDefinitionLevel() == 0 || c.nulls.skipOnes(n) {
 		return n, nil
 	}
-	err = c.nulls.read(resize(&c.levels, n))
+	err = c.nulls.read(records.Resize(&c.levels, n))
 	for _, level := range c.levels {
 		if level != 0 {
 			present++
@@ -169,7 +171,7 @@ func (c *cursor[V]) openBooleans(p page) (pageValues[V], error) {
 
 func (c *cursor[V]) lookUp(dictionary []V, places runs) pageValues[V] {
 	return func(dst []V, n int) ([]V, error) {
-		if err := places.read(resize(&c.int32s, n)); err != nil {
+		if err := places.read(records.Resize(&c.int32s, n)); err != nil {
 			return dst, err
 		}
 		for _, i := range c.int32s {
