@@ -2,12 +2,12 @@ package sink
 
 import (
 	"context"
-	"errors"
-	"io"
 	"iter"
+	"reflect"
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
 
@@ -27,37 +27,62 @@ type collection[T any] struct {
 func Collect[T any](s stage.Stream[T]) *Collected[T] {
 	c := new(Collected[T])
 	all := &c.state
-	stage.Sink(s, stage.Spec{Name: "Collect", State: stage.Remember(all)}, func(_ context.Context, in *stage.Reader[T]) error {
-		if !s.Checkpointed() { // or else a checkpoint may be reading them as a failed run ends
-			defer func() { all.Index, all.Values = fit(all.Index), fit(all.Values) }()
-		}
-		info := in.Info()
-		all.Kind, all.Columns = info.Kind, info.Columns
-		all.Index = append(make([]event.Index, 0, info.MaxLen), all.Index...)
-		all.Values = append(make([]T, 0, info.MaxLen), all.Values...)
-		return eachBatch(in, func(b event.Batch[T]) error {
-			all.Index, all.Values = appendDoubling(all.Index, b.Index), appendDoubling(all.Values, b.Values)
-			return nil
-		})
-	})
+	into := &collector{&all.Index, &all.Values, &all.Kind, &all.Columns, s.Checkpointed()}
+	wire(s, stage.Spec{Name: "Collect", State: stage.Remember(all)}, into.run)
 	return c
 }
 
-// appendDoubling copies a long slice fewer times than append, which grows it by
-// a quarter.
-func appendDoubling[T any](s, more []T) []T {
-	if len(more) > cap(s)-len(s) {
-		s = slices.Grow(s, len(s)+len(more))
+// collector points to the fields of a collection.
+type collector struct {
+	index   *[]event.Index
+	values  any
+	kind    *event.Kind
+	columns *[]string
+
+	checkpointed bool
+}
+
+func (c *collector) run(_ context.Context, in input) error {
+	index, values := reflect.ValueOf(c.index).Elem(), reflect.ValueOf(c.values).Elem()
+	if !c.checkpointed { // or else a checkpoint may be reading them as a failed run ends
+		defer fit(index)
+		defer fit(values)
 	}
-	return append(s, more...)
+	info := in.Info()
+	*c.kind, *c.columns = info.Kind, info.Columns
+	reallocate(index, info.MaxLen)
+	reallocate(values, info.MaxLen)
+	return in.each(func(b untyped.Batch) error {
+		held, n := values.Len(), b.Len()
+		extend(index, n)
+		extend(values, n)
+		copy((*c.index)[held:], b.Index)
+		b.Values.Type().Slice(values.UnsafePointer(), held+n).Range(held, held+n).CopyFrom(b.Values)
+		return nil
+	})
+}
+
+// extend makes a slice longer by n. It copies a long one fewer times than append,
+// which grows it by a quarter.
+func extend(s reflect.Value, n int) {
+	if n > s.Cap()-s.Len() {
+		s.Grow(s.Len() + n)
+	}
+	s.SetLen(s.Len() + n)
 }
 
 // fit lets go of the memory behind a slice that turned out much shorter.
-func fit[T any](s []T) []T {
-	if len(s) < cap(s)/4 {
-		return append(make([]T, 0, len(s)), s...)
+func fit(s reflect.Value) {
+	if s.Len() < s.Cap()/4 {
+		reallocate(s, 0)
 	}
-	return s
+}
+
+// reallocate moves a slice to new memory, with room for at least n values.
+func reallocate(s reflect.Value, n int) {
+	moved := reflect.MakeSlice(s.Type(), s.Len(), max(n, s.Len()))
+	reflect.Copy(moved, s)
+	s.Set(moved)
 }
 
 // Index returns the events' indexes.
@@ -76,19 +101,3 @@ func (c *Collected[T]) Kind() event.Kind { return c.state.Kind }
 
 // Columns returns the names of the columns, for a stream of rows that has them.
 func (c *Collected[T]) Columns() []string { return slices.Clone(c.state.Columns) }
-
-// eachBatch calls f for every batch, and returns nil only at a clean end.
-func eachBatch[T any](in *stage.Reader[T], f func(event.Batch[T]) error) error {
-	for {
-		b, err := in.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = f(b)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}

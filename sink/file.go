@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/files/appendfile"
 	"github.com/braid/braid/internal/files/atomicfile"
 	"github.com/braid/braid/internal/files/export"
@@ -21,8 +23,14 @@ import (
 const writeSize = 128 << 10
 
 func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
-	encoder, err := export.NewEncoder[T](format, t.names)
-	w := &lineWriter[T]{encoder: encoder, goesOn: t.appends || s.Checkpointed()}
+	spec, run := lineSink(reflect.TypeOf((*T)(nil)).Elem(), format, t, s.Checkpointed())
+	wire(s, spec, run)
+}
+
+// lineSink returns the sink that writes values of a type as lines.
+func lineSink(typ reflect.Type, format *export.Format, t *target, checkpointed bool) (stage.Spec, func(context.Context, input) error) {
+	encoder, err := export.NewEncoder(typ, format, t.names)
+	w := &lineWriter{encoder: encoder, goesOn: t.appends || checkpointed}
 	spec := stage.Spec{
 		Name: format.Name + "To", Params: t.params(), Err: errors.Join(t.err, err),
 		State: stage.Remember(&w.state),
@@ -37,7 +45,7 @@ func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 		run = func() error { return w.copyTo(t.writer) }
 	case t.appends:
 		use = atomicfile.Appending(t.path)
-		a := &appender[T]{lineWriter: w, path: t.path, file: appendfile.New(t.path, &w.state.File)}
+		a := &appender{lineWriter: w, path: t.path, file: appendfile.New(t.path, &w.state.File)}
 		spec.Commit = stage.Commit{Prepare: a.prepare, Sync: a.file.Sync, Done: a.file.Done}
 		spec.Close = func(err error) {
 			a.file.Close()
@@ -54,16 +62,16 @@ func writeLines[T any](s stage.Stream[T], format *export.Format, t *target) {
 	}
 	if err == nil {
 		spec.Describe = func(_ *stage.Info, in []stage.Info) error {
-			if _, err := encoder.Begin(in[0].Kind, in[0].Columns, nil); err != nil || use == nil {
+			if _, err := encoder.Begin(in[0].Kind, in[0].Columns, reflect.Value{}); err != nil || use == nil {
 				return err
 			}
 			return use.Begin()
 		}
 	}
-	stage.Sink(s, spec, func(ctx context.Context, in *stage.Reader[T]) error {
+	return spec, func(ctx context.Context, in input) error {
 		w.ctx, w.in = ctx, in
 		return run()
-	})
+	}
 }
 
 // lineState is what a checkpoint holds of a sink of lines.
@@ -77,11 +85,11 @@ type lineState struct {
 }
 
 // lineWriter writes a stream as lines.
-type lineWriter[T any] struct {
+type lineWriter struct {
 	state   lineState
 	ctx     context.Context
-	in      *stage.Reader[T]
-	encoder *export.Encoder[T]
+	in      input
+	encoder *export.Encoder
 	goesOn  bool // a later run may add to the output
 
 	settled bool // in this run
@@ -91,10 +99,14 @@ type lineWriter[T any] struct {
 // settle fixes the columns, by the first values if there are any. It reports whether
 // the output begins with this run. If it could yet get other columns from a later run,
 // settle does nothing, so that no header stands in the way.
-func (w *lineWriter[T]) settle(first []T) (begins bool, err error) {
+func (w *lineWriter) settle(first untyped.Slice) (begins bool, err error) {
 	info := w.in.Info()
-	names, err := w.encoder.Begin(info.Kind, info.Columns, first)
-	if err != nil || len(first) == 0 && w.goesOn && w.encoder.Provisional() {
+	var value reflect.Value
+	if first.Len() > 0 {
+		value = reflected(first).Index(0)
+	}
+	names, err := w.encoder.Begin(info.Kind, info.Columns, value)
+	if err != nil || first.Len() == 0 && w.goesOn && w.encoder.Provisional() {
 		return false, err
 	}
 	w.settled = true
@@ -109,17 +121,17 @@ func (w *lineWriter[T]) settle(first []T) (begins bool, err error) {
 	return false, nil
 }
 
-// encode adds the line of event i to the buffer.
-func (w *lineWriter[T]) encode(b event.Batch[T], i int) error {
-	buf, err := w.encoder.Append(w.buf, b.Index[i], &b.Values[i])
+// encode adds the line of an event to the buffer.
+func (w *lineWriter) encode(at event.Index, value reflect.Value) error {
+	buf, err := w.encoder.Append(w.buf, at, value)
 	if err != nil {
-		return fmt.Errorf("at index %s: %w", w.in.Info().Kind.Format(b.Index[i]), err)
+		return w.in.failedAt(at, err)
 	}
 	w.buf = buf
 	return nil
 }
 
-func (w *lineWriter[T]) replace(t *target) error {
+func (w *lineWriter) replace(t *target) error {
 	return atomicfile.WriteIf(t.path, func(file io.Writer) error {
 		if !t.gzips() {
 			return w.copyTo(file)
@@ -133,22 +145,22 @@ func (w *lineWriter[T]) replace(t *target) error {
 }
 
 // copyTo writes the whole stream.
-func (w *lineWriter[T]) copyTo(out io.Writer) error {
+func (w *lineWriter) copyTo(out io.Writer) error {
 	if out, ok := out.(interface{ SetWriteDeadline(time.Time) error }); ok {
 		defer context.AfterFunc(w.ctx, func() { _ = out.SetWriteDeadline(time.Now()) })()
 	}
-	err := eachBatch(w.in, func(b event.Batch[T]) error { return w.write(out, b) })
+	err := w.in.each(func(b untyped.Batch) error { return w.write(out, b) })
 	if err != nil || w.state.Begun {
 		return err
 	}
-	if err := w.begin(nil); err != nil {
+	if err := w.begin(untyped.Slice{}); err != nil {
 		return err
 	}
 	return w.flush(out)
 }
 
 // begin settles the columns, and buffers the header unless an earlier run wrote it.
-func (w *lineWriter[T]) begin(first []T) error {
+func (w *lineWriter) begin(first untyped.Slice) error {
 	begins, err := w.settle(first)
 	if begins {
 		w.buf = w.encoder.Header(w.state.Columns)
@@ -156,14 +168,15 @@ func (w *lineWriter[T]) begin(first []T) error {
 	return err
 }
 
-func (w *lineWriter[T]) write(out io.Writer, b event.Batch[T]) error {
+func (w *lineWriter) write(out io.Writer, b untyped.Batch) error {
 	if !w.settled && b.Len() > 0 {
 		if err := w.begin(b.Values); err != nil {
 			return err
 		}
 	}
+	values := reflected(b.Values)
 	for i := range b.Len() {
-		if err := w.encode(b, i); err != nil {
+		if err := w.encode(b.Index[i], values.Index(i)); err != nil {
 			return err
 		}
 		if len(w.buf) < writeSize {
@@ -176,7 +189,7 @@ func (w *lineWriter[T]) write(out io.Writer, b event.Batch[T]) error {
 	return w.flush(out)
 }
 
-func (w *lineWriter[T]) flush(out io.Writer) error {
+func (w *lineWriter) flush(out io.Writer) error {
 	if len(w.buf) == 0 {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/files/appendfile"
 )
 
@@ -19,14 +19,14 @@ const (
 )
 
 // appender is a sink with the option [Append].
-type appender[T any] struct {
-	*lineWriter[T]
+type appender struct {
+	*lineWriter
 	path string
 	file *appendfile.File
 	due  time.Time // of the next write, under checkpoints
 }
 
-func (a *appender[T]) run() error {
+func (a *appender) run() error {
 	if err := a.file.Open(a.ctx); err != nil {
 		return err
 	}
@@ -48,14 +48,14 @@ func (a *appender[T]) run() error {
 }
 
 // next waits for a batch, but not past the time when the gathered rows are due.
-func (a *appender[T]) next() (event.Batch[T], error) {
+func (a *appender) next() (untyped.Batch, error) {
 	if len(a.buf) == 0 {
-		return a.in.Next()
+		return a.in.next(forever)
 	}
-	return a.in.NextWithin(time.Until(a.due))
+	return a.in.next(time.Until(a.due))
 }
 
-func (a *appender[T]) add(b event.Batch[T]) error {
+func (a *appender) add(b untyped.Batch) error {
 	if !a.settled && b.Len() > 0 {
 		if err := a.beginFile(b.Values); err != nil {
 			return err
@@ -65,8 +65,9 @@ func (a *appender[T]) add(b event.Batch[T]) error {
 	if a.state.File.Marked {
 		full = gatherSize
 	}
+	values := reflected(b.Values)
 	for i := range b.Len() {
-		err := a.encode(b, i)
+		err := a.encode(b.Index[i], values.Index(i))
 		switch {
 		case err != nil:
 			return err
@@ -86,7 +87,7 @@ func (a *appender[T]) add(b event.Batch[T]) error {
 }
 
 // beginFile settles the columns, and has the file go on as it has begun.
-func (a *appender[T]) beginFile(first []T) error {
+func (a *appender) beginFile(first untyped.Slice) error {
 	begins, err := a.settle(first)
 	if err != nil || !a.settled {
 		return err
@@ -107,7 +108,7 @@ func (a *appender[T]) beginFile(first []T) error {
 }
 
 // dropIfPresent drops the one row in the buffer, if a run that died has written it.
-func (a *appender[T]) dropIfPresent() error {
+func (a *appender) dropIfPresent() error {
 	present, err := a.file.Adopt(a.ctx, a.buf)
 	if present {
 		a.buf = a.buf[:0]
@@ -116,7 +117,7 @@ func (a *appender[T]) dropIfPresent() error {
 }
 
 // addRows writes the rows that have been gathered.
-func (a *appender[T]) addRows(ctx context.Context) error {
+func (a *appender) addRows(ctx context.Context) error {
 	if len(a.buf) == 0 {
 		return nil
 	}
@@ -129,9 +130,9 @@ func (a *appender[T]) addRows(ctx context.Context) error {
 	return err
 }
 
-func (a *appender[T]) end() error {
+func (a *appender) end() error {
 	if !a.state.Begun {
-		if err := a.beginFile(nil); err != nil {
+		if err := a.beginFile(untyped.Slice{}); err != nil {
 			return err
 		}
 	}
@@ -142,7 +143,7 @@ func (a *appender[T]) end() error {
 }
 
 // prepare makes the file hold every event that the sink has taken, for a checkpoint.
-func (a *appender[T]) prepare(ctx context.Context) error {
+func (a *appender) prepare(ctx context.Context) error {
 	if err := a.addRows(ctx); err != nil {
 		return err
 	}

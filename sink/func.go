@@ -3,9 +3,9 @@ package sink
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
 
@@ -19,10 +19,15 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 	if f == nil {
 		spec.Err = errNilFunc
 	}
-	stage.Sink(s, spec, func(ctx context.Context, in *stage.Reader[T]) error {
-		return eachEvent(ctx, in, func(e event.Event[T]) error {
-			if err := f(e); err != nil {
-				return fmt.Errorf("at index %s: %w", in.Info().Kind.Format(e.Index), err)
+	wire(s, spec, func(ctx context.Context, in input) error {
+		return in.each(func(b untyped.Batch) error {
+			for i, v := range untyped.Values[T](b.Values) {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := f(event.Event[T]{Index: b.Index[i], Value: v}); err != nil {
+					return in.failedAt(b.Index[i], err)
+				}
 			}
 			return nil
 		})
@@ -32,21 +37,9 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 // Discard reads s to its end and keeps nothing. Unlike a stream that nobody
 // reads, it keeps its sources running when all other sinks have finished.
 func Discard[T any](s stage.Stream[T]) {
-	stage.Sink(s, stage.Spec{Name: "Discard", State: stage.Stateless()}, func(_ context.Context, in *stage.Reader[T]) error {
-		return eachBatch(in, func(event.Batch[T]) error { return nil })
-	})
+	wire(s, stage.Spec{Name: "Discard", State: stage.Stateless()}, discard)
 }
 
-func eachEvent[T any](ctx context.Context, in *stage.Reader[T], f func(event.Event[T]) error) error {
-	return eachBatch(in, func(b event.Batch[T]) error {
-		for e := range b.All() {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if err := f(e); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func discard(_ context.Context, in input) error {
+	return in.each(func(untyped.Batch) error { return nil })
 }

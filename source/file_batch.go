@@ -3,8 +3,10 @@ package source
 import (
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
 
@@ -12,28 +14,27 @@ import (
 const batchRows, batchBytes = 4096, 1 << 20
 
 // fileBatch gathers the events of one file for the emitter.
-type fileBatch[T any] struct {
+type fileBatch struct {
 	file    *file
-	emitter *stage.Emitter[T]
+	emitter emitter
 	path    string    // of the file being read
 	rows    rowReader // and its reader
 
 	described bool // the emitter knows the stream
 	checked   bool // a row has shown the index's kind
 
-	index  []event.Index
-	values []T
+	events untyped.Buffer
 	lines  []int
 	bytes  int
 	wanted int // the size of this batch
 	sent   int64
 	failed error
 
-	sorting sorting[T]
+	sorting sorting
 }
 
 // describe gives the emitter what the first row has shown.
-func (b *fileBatch[T]) describe(kind event.Kind) error {
+func (b *fileBatch) describe(kind event.Kind) error {
 	c := &b.file.source
 	switch {
 	case b.file.sort && kind == event.Positional:
@@ -48,7 +49,7 @@ func (b *fileBatch[T]) describe(kind event.Kind) error {
 }
 
 // announce describes the stream, unless that has been done.
-func (b *fileBatch[T]) announce(kind event.Kind) error {
+func (b *fileBatch) announce(kind event.Kind) error {
 	if b.described {
 		return nil
 	}
@@ -60,38 +61,39 @@ func (b *fileBatch[T]) announce(kind event.Kind) error {
 }
 
 // add takes the event of a row that has size bytes.
-func (b *fileBatch[T]) add(at event.Index, v T, line, size int) {
+func (b *fileBatch) add(at event.Index, v unsafe.Pointer, line, size int) {
 	if b.file.sort {
-		b.sorting.add(at, v, b.path, line)
+		b.sorting.add(at, b.emitter.typ, v, b.path, line)
 	} else {
 		b.push(at, v, line, size)
 	}
 }
 
-func (b *fileBatch[T]) push(at event.Index, v T, line, size int) {
-	if len(b.index) == 0 {
+func (b *fileBatch) push(at event.Index, v unsafe.Pointer, line, size int) {
+	if b.events.Len() == 0 {
 		b.wanted = min(b.emitter.BatchSize(), batchRows)
 	}
-	b.index, b.values, b.lines = append(b.index, at), append(b.values, v), append(b.lines, line)
+	b.events.Push(at, v)
+	b.lines = append(b.lines, line)
 	b.bytes += size
 }
 
-func (b *fileBatch[T]) full() bool {
-	return len(b.index) >= max(b.wanted, 1) || b.bytes >= batchBytes
+func (b *fileBatch) full() bool {
+	return b.events.Len() >= max(b.wanted, 1) || b.bytes >= batchBytes
 }
 
 // flush emits what has been gathered. Once it fails, it keeps failing.
-func (b *fileBatch[T]) flush() error {
-	if b.failed != nil || len(b.index) == 0 {
+func (b *fileBatch) flush() error {
+	if b.failed != nil || b.events.Len() == 0 {
 		return b.failed
 	}
-	b.failed = b.emitter.EmitBatch(b.index, b.values)
+	b.failed = b.emitter.emitBatch(b.events.Index, b.events.Batch().Values)
 	if order, ok := errors.AsType[*stage.OrderError](b.failed); ok {
 		cause := unsorted{order, b.file.follow, b.rows.ClockChange(order.Highest, order.Index)}
 		b.failed = &FileError{Path: b.path, Line: b.lines[order.Row-b.sent], Err: cause}
 	}
-	b.sent += int64(len(b.index))
-	clear(b.values)
-	b.index, b.values, b.lines, b.bytes = b.index[:0], b.values[:0], b.lines[:0], 0
+	b.sent += int64(b.events.Len())
+	b.events.Reset()
+	b.lines, b.bytes = b.lines[:0], 0
 	return b.failed
 }

@@ -19,10 +19,10 @@ const headerPatience = 200 * time.Millisecond
 
 // follower reads the files that pass under one name. Each round reads what they
 // hold, oldest first, and never blocks on any.
-type follower[T any] struct {
-	*fileReader[T]
+type follower struct {
+	*fileReader
 	watcher *follow.Watcher
-	parts   map[*follow.File]*part[T]
+	parts   map[*follow.File]*part
 	saved   []partPlace // of the checkpoint that it went on from
 
 	newest    rowReader // whose memory the next file inherits
@@ -31,7 +31,7 @@ type follower[T any] struct {
 }
 
 // followFiles follows the path from a place until ctx ends.
-func (r *fileReader[T]) followFiles(ctx context.Context, from filePlace) error {
+func (r *fileReader) followFiles(ctx context.Context, from filePlace) error {
 	if strings.Contains(r.path, "*") && listing.IsPattern(r.path) {
 		if _, err := listing.Expand(r.path); err == nil {
 			return errors.New("source.Follow follows one name, not a pattern: give each file a source of its own, and merge them")
@@ -41,7 +41,7 @@ func (r *fileReader[T]) followFiles(ctx context.Context, from filePlace) error {
 	if err != nil {
 		return err
 	}
-	f := &follower[T]{fileReader: r, watcher: watcher, parts: map[*follow.File]*part[T]{}, saved: from.Parts, newest: r.newDecoder()}
+	f := &follower{fileReader: r, watcher: watcher, parts: map[*follow.File]*part{}, saved: from.Parts, newest: r.newDecoder()}
 	defer f.close()
 	f.newest.Restore(from.Memory)
 	r.rows, r.locate = f.newest, f.locate
@@ -61,7 +61,7 @@ func (r *fileReader[T]) followFiles(ctx context.Context, from filePlace) error {
 	return err
 }
 
-func (f *follower[T]) close() {
+func (f *follower) close() {
 	for _, p := range f.parts {
 		p.close()
 	}
@@ -69,7 +69,7 @@ func (f *follower[T]) close() {
 }
 
 // round reads what has arrived, or else waits for a moment.
-func (f *follower[T]) round(ctx context.Context) error {
+func (f *follower) round(ctx context.Context) error {
 	files, watchErr := f.watcher.Look()
 	busy := false
 	for _, file := range files {
@@ -100,7 +100,7 @@ func (f *follower[T]) round(ctx context.Context) error {
 }
 
 // read emits the rows that have arrived in one file, or reports a gap.
-func (f *follower[T]) read(ctx context.Context, file *follow.File) error {
+func (f *follower) read(ctx context.Context, file *follow.File) error {
 	if file.Gap != nil {
 		return f.reportGap(file)
 	}
@@ -131,7 +131,7 @@ func (f *follower[T]) read(ctx context.Context, file *follow.File) error {
 }
 
 // skipToEnd makes the rows of the file that has the name begin at its end.
-func (f *follower[T]) skipToEnd(ctx context.Context) error {
+func (f *follower) skipToEnd(ctx context.Context) error {
 	files, err := f.watcher.Look()
 	if err == nil && len(files) > 0 {
 		f.partOf(files[0]).At, err = lines.End(fetcher{ctx, files[0]})
@@ -150,7 +150,7 @@ func (f *follower[T]) skipToEnd(ctx context.Context) error {
 
 // describeByHeader names the columns of rows from the header alone, if a join must
 // not wait for the first row to show which of them hold numbers.
-func (f *follower[T]) describeByHeader() error {
+func (f *follower) describeByHeader() error {
 	c := &f.file.source
 	if f.described || !f.file.findsColumns || len(f.header) == 0 || c.Columns != nil {
 		return nil
@@ -169,7 +169,7 @@ func (f *follower[T]) describeByHeader() error {
 }
 
 // drop lets go of a file that is spent.
-func (f *follower[T]) drop(file *follow.File) error {
+func (f *follower) drop(file *follow.File) error {
 	p := f.partOf(file)
 	if err := f.checkFinished(p); err != nil {
 		return err
@@ -181,7 +181,7 @@ func (f *follower[T]) drop(file *follow.File) error {
 	return nil
 }
 
-func (f *follower[T]) locate(at *filePlace) {
+func (f *follower) locate(at *filePlace) {
 	state, files := f.watcher.Save()
 	at.Watch, at.Memory, at.Parts = &state, f.newest.Memory(), make([]partPlace, len(files))
 	for i, file := range files {

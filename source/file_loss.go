@@ -15,7 +15,7 @@ func (g gapError) Error() string { return "rows may be missing: " + g.Cause }
 func (g gapError) Is(target error) bool { return g.Certain && target == ErrRowsLost }
 
 // reportGap counts a gap and tells of it, or fails on one that nobody has asked for.
-func (f *follower[T]) reportGap(file *follow.File) error {
+func (f *follower) reportGap(file *follow.File) error {
 	gap := &FileError{Path: f.file.path, Err: gapError{*file.Gap}}
 	if file.Gap.Certain && f.file.onGap == nil {
 		gap.Err = fmt.Errorf("%w; the option source.OnGap goes on without them", gap.Err)
@@ -33,7 +33,7 @@ var errUnfinished = errors.New("the file was truncated or replaced before this l
 
 // checkFinished makes a bad row of the half-written end of a file that is replaced.
 // Should its writer finish the row after all, it is read too.
-func (f *follower[T]) checkFinished(p *part[T]) error {
+func (f *follower) checkFinished(p *part) error {
 	rest := p.unreported()
 	if rest == "" {
 		return nil
@@ -49,7 +49,7 @@ func (f *follower[T]) checkFinished(p *part[T]) error {
 }
 
 // reportUnfinished checks the replaced files as the source stops.
-func (f *follower[T]) reportUnfinished() error {
+func (f *follower) reportUnfinished() error {
 	_, files := f.watcher.Save()
 	for _, file := range files {
 		p, status := f.parts[file], file.Status()

@@ -12,11 +12,11 @@ import (
 )
 
 // part is one of the files that pass under a followed name.
-type part[T any] struct {
+type part struct {
 	partPlace
 	file    *follow.File
 	text    *lines.Growing // nil until the part has begun
-	decoder decoder[T]
+	decoder decoder
 	reading bool // rows may have been fetched that are yet to be emitted
 
 	tried    follow.Status // when its header was last looked for
@@ -24,10 +24,10 @@ type part[T any] struct {
 }
 
 // partOf returns the part that reads file.
-func (f *follower[T]) partOf(file *follow.File) *part[T] {
+func (f *follower) partOf(file *follow.File) *part {
 	p := f.parts[file]
 	if p == nil {
-		p = &part[T]{file: file}
+		p = &part{file: file}
 		if file.Saved >= 0 {
 			p.partPlace = f.saved[file.Saved]
 		}
@@ -38,7 +38,7 @@ func (f *follower[T]) partOf(file *follow.File) *part[T] {
 
 // begin opens a part at its place, or reads its header. If the file does not show
 // yet where its rows start, the part stays as it is until the file has grown.
-func (f *follower[T]) begin(ctx context.Context, p *part[T]) error {
+func (f *follower) begin(ctx context.Context, p *part) error {
 	d := f.newDecoder()
 	if p.Begun {
 		d.Restore(p.Memory)
@@ -78,7 +78,7 @@ func (f *follower[T]) begin(ctx context.Context, p *part[T]) error {
 	return nil
 }
 
-func (f *follower[T]) open(p *part[T], d decoder[T], text *lines.Growing, cur lines.Cursor) {
+func (f *follower) open(p *part, d decoder, text *lines.Growing, cur lines.Cursor) {
 	cur.NoWait = true
 	d.Continue(cur)
 	if j, joins := d.rowReader.(*joiner); joins {
@@ -101,7 +101,7 @@ func (f fetcher) Fetch(p []byte, offset int64) (int, error) {
 	return f.File.Fetch(p, offset)
 }
 
-func (p *part[T]) place() partPlace {
+func (p *part) place() partPlace {
 	place := p.partPlace
 	if p.text != nil {
 		place.At, place.Memory = p.decoder.Cursor().Place(), p.decoder.Memory()
@@ -111,7 +111,7 @@ func (p *part[T]) place() partPlace {
 
 // unreported returns the half-written row at the end of the part, unless that has
 // been reported.
-func (p *part[T]) unreported() string {
+func (p *part) unreported() string {
 	if p.Unfinished {
 		return ""
 	}
@@ -122,7 +122,7 @@ func (p *part[T]) unreported() string {
 	return strings.Trim(rest, " \t\n\x00")
 }
 
-func (p *part[T]) close() {
+func (p *part) close() {
 	if p.text != nil {
 		p.text.Close()
 	}

@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/syntax"
 	"github.com/braid/braid/internal/files/table"
@@ -34,36 +36,49 @@ type rowReader interface {
 	Finish() error
 }
 
-// decoder is a rowReader, with the function that gives the value of its row.
-type decoder[T any] struct {
+// decoder is a rowReader, with the function that stores the value of its row.
+type decoder struct {
 	rowReader
-	value func() (T, error)
+	value func(into unsafe.Pointer) error
 }
 
 // readFile makes the source that emits value for each row of a table.
 func readFile[T any](p *stage.Pipeline, f *file, value func(*table.Reader) (T, error)) stage.Stream[T] {
-	return fileSource(p, f, func() decoder[T] {
+	return fileSource[T](p, f, func() decoder {
 		rows := table.NewReader(f.table)
-		return decoder[T]{rows, func() (T, error) { return value(rows) }}
+		return decoder{rows, func(into unsafe.Pointer) (err error) {
+			*(*T)(into), err = value(rows)
+			return err
+		}}
 	})
 }
 
-// fileSource makes the source that reads f with decoders from newDecoder.
-func fileSource[T any](p *stage.Pipeline, f *file, newDecoder func() decoder[T]) stage.Stream[T] {
+// fileSource makes the source that reads f with decoders from newDecoder, each of
+// which stores a T.
+func fileSource[T any](p *stage.Pipeline, f *file, newDecoder func() decoder) stage.Stream[T] {
+	config, resumable := f.sourceConfig()
+	if !resumable {
+		return stage.Source(p, config, func(ctx context.Context, e *stage.Emitter[T]) error {
+			return f.run(ctx, p, emitterOf(e), newDecoder, nil)
+		})
+	}
+	return stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[filePlace]) error {
+		return f.run(ctx, p, emitterOf(e), newDecoder, place)
+	})
+}
+
+// sourceConfig completes the configuration, and reports whether the source has a place.
+func (f *file) sourceConfig() (_ stage.SourceConfig, resumable bool) {
 	if f.source.Columns == nil && !f.findsColumns {
 		f.source.Columns = []string{}
 	}
 	f.source.Params = f.params()
-	run := func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[filePlace]) error {
-		r := &fileReader[T]{fileBatch: fileBatch[T]{file: f, emitter: e, path: f.path}, pipeline: p, newDecoder: newDecoder}
-		return r.run(ctx, place)
-	}
 	if !f.isStream() {
-		return stage.Resumable(p, f.source, run)
+		return f.source, true
 	}
 	f.source.State = stage.CannotResume("a reader or a pipe cannot be read again from a place: " +
 		"read a file instead, with source.Follow if it grows, or pass the events to source.Push, which goes on without a place")
-	return stage.Source(p, f.source, func(ctx context.Context, e *stage.Emitter[T]) error { return run(ctx, e, nil) })
+	return f.source, false
 }
 
 // isStream reports whether the input can be read only once.
@@ -78,18 +93,26 @@ func isSpecial(path string) bool {
 }
 
 // fileReader turns the rows of files into events.
-type fileReader[T any] struct {
-	fileBatch[T]
+type fileReader struct {
+	fileBatch
 	pipeline   *stage.Pipeline
-	newDecoder func() decoder[T]
-	place      *stage.Place[filePlace] // nil without checkpoints
+	newDecoder func() decoder
+	// value is that of the current row. It cannot lie in the batch, which is flushed
+	// if the row's index has to wait for the next.
+	value unsafe.Pointer
+	place *stage.Place[filePlace] // nil without checkpoints
 	// locate fills in where the reading stands, for a checkpoint.
 	locate func(*filePlace)
 	// replaying says that the rows were read before, and their faults reported.
 	replaying bool
 }
 
-func (r *fileReader[T]) run(ctx context.Context, place *stage.Place[filePlace]) error {
+// run is one run of the source.
+func (f *file) run(ctx context.Context, p *stage.Pipeline, e emitter, newDecoder func() decoder, place *stage.Place[filePlace]) error {
+	r := &fileReader{
+		fileBatch: fileBatch{file: f, emitter: e, path: f.path, events: untyped.NewBuffer(e.typ)},
+		pipeline:  p, newDecoder: newDecoder, value: e.typ.Make(1).First(),
+	}
 	var from filePlace
 	if place != nil && place.Checkpointed() {
 		r.place = place
@@ -111,7 +134,8 @@ func (r *fileReader[T]) run(ctx context.Context, place *stage.Place[filePlace]) 
 
 // pause emits what has been gathered, and says where that leaves the source. It
 // is called between rows, and is where a checkpoint or a drain takes effect.
-func (r *fileReader[T]) pause(ctx context.Context) error {
+func (r *fileReader) pause(ctx context.Context) error {
+	r.emitter.typ.Zero(r.value) // so that it keeps nothing alive
 	if err := r.flush(); err != nil {
 		return err
 	}
@@ -124,7 +148,7 @@ func (r *fileReader[T]) pause(ctx context.Context) error {
 }
 
 // readRows reads d's rows as far as they go, or have arrived.
-func (r *fileReader[T]) readRows(ctx context.Context, d decoder[T]) error {
+func (r *fileReader) readRows(ctx context.Context, d decoder) error {
 	r.rows = d.rowReader
 	for passed := 1; ; passed++ {
 		var before lines.Cursor
@@ -157,9 +181,8 @@ func (r *fileReader[T]) readRows(ctx context.Context, d decoder[T]) error {
 	}
 }
 
-func (r *fileReader[T]) row(d decoder[T]) error {
-	v, err := d.value()
-	if err != nil {
+func (r *fileReader) row(d decoder) error {
+	if err := d.value(r.value); err != nil {
 		return err
 	}
 	at, err := d.Index()
@@ -171,12 +194,12 @@ func (r *fileReader[T]) row(d decoder[T]) error {
 			return err
 		}
 	}
-	r.add(at, v, d.Line(), len(d.Raw()))
+	r.add(at, r.value, d.Line(), len(d.Raw()))
 	return nil
 }
 
 // fault returns the error with which err ends the run, or nil if reading goes on.
-func (r *fileReader[T]) fault(ctx context.Context, d decoder[T], err error, inRow bool) error {
+func (r *fileReader) fault(ctx context.Context, d decoder, err error, inRow bool) error {
 	if inRow && errors.Is(err, SkipRow) {
 		return nil
 	}
@@ -203,7 +226,7 @@ func (r *fileReader[T]) fault(ctx context.Context, d decoder[T], err error, inRo
 }
 
 // skip reports a bad row.
-func (r *fileReader[T]) skip(bad *FileError) {
+func (r *fileReader) skip(bad *FileError) {
 	if !r.replaying {
 		r.emitter.CountDropped(1)
 		r.file.onBadRow(bad)

@@ -141,18 +141,23 @@ func readRecords[T any](p *stage.Pipeline, f *file, decode func(*Record) (T, err
 		if fault == nil && err == nil {
 			return v, nil
 		}
-		if errors.Is(err, SkipRow) {
-			r.PassOver()
-		}
-		// A JSON message of another type may lack the field that tells so. But a
-		// column that the whole file lacks must not pass for rows to skip.
-		_, rowOnly := errors.AsType[syntax.BadRow](fault)
-		switch {
-		case fault != nil && (!rowOnly || !errors.Is(err, SkipRow)):
-			err = fault
-		case err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped):
-			err = syntax.BadRow{Err: err}
-		}
-		return v, err
+		return v, rowError(r, fault, err)
 	})
+}
+
+// rowError weighs the fault of a record, and the error of the function that read it.
+func rowError(r *table.Reader, fault, err error) error {
+	if errors.Is(err, SkipRow) {
+		r.PassOver()
+	}
+	// A JSON message of another type may lack the field that tells so. But a
+	// column that the whole file lacks must not pass for rows to skip.
+	_, rowOnly := errors.AsType[syntax.BadRow](fault)
+	switch {
+	case fault != nil && (!rowOnly || !errors.Is(err, SkipRow)):
+		err = fault
+	case err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped):
+		err = syntax.BadRow{Err: err}
+	}
+	return err
 }

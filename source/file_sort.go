@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 )
 
+// sortBlock is how many values are allocated together.
+const sortBlock = 256
+
 // sorting holds all rows of a source that was given [Sort].
-type sorting[T any] struct {
+type sorting struct {
 	rows   []placed
-	values []T
+	values []untyped.Slice // of sortBlock each
 	paths  []string
 }
 
@@ -21,15 +26,21 @@ type placed struct {
 	path, line, value int
 }
 
-func (s *sorting[T]) add(at event.Index, v T, path string, line int) {
+func (s *sorting) add(at event.Index, typ *untyped.Type, v unsafe.Pointer, path string, line int) {
 	if len(s.paths) == 0 || s.paths[len(s.paths)-1] != path {
 		s.paths = append(s.paths, path)
 	}
-	s.rows = append(s.rows, placed{at, len(s.paths) - 1, line, len(s.values)})
-	s.values = append(s.values, v)
+	n := len(s.rows)
+	if n%sortBlock == 0 {
+		s.values = append(s.values, typ.Make(sortBlock))
+	}
+	typ.Copy(s.value(n), v)
+	s.rows = append(s.rows, placed{at, len(s.paths) - 1, line, n})
 }
 
-func (s *sorting[T]) sort() {
+func (s *sorting) value(n int) unsafe.Pointer { return s.values[n/sortBlock].At(n % sortBlock) }
+
+func (s *sorting) sort() {
 	rows := s.rows
 	newestFirst := slices.IsSortedFunc(rows, func(x, y placed) int { return cmp.Compare(y.at, x.at) })
 	if newestFirst && len(rows) > 0 && rows[0].at != rows[len(rows)-1].at {
@@ -40,7 +51,7 @@ func (s *sorting[T]) sort() {
 }
 
 // emitSorted emits the rows that an earlier run has not.
-func (r *fileReader[T]) emitSorted(ctx context.Context) error {
+func (r *fileReader) emitSorted(ctx context.Context) error {
 	s := &r.sorting
 	s.sort()
 	for _, row := range s.rows[min(r.sent, int64(len(s.rows))):] {
@@ -52,7 +63,7 @@ func (r *fileReader[T]) emitSorted(ctx context.Context) error {
 			}
 			r.path = s.paths[row.path]
 		}
-		r.push(row.at, s.values[row.value], row.line, 0)
+		r.push(row.at, s.value(row.value), row.line, 0)
 	}
 	return r.pause(ctx)
 }

@@ -23,9 +23,9 @@ func FromFiles(paths ...string) FileOption {
 }
 
 // storedReader reads files that are complete, one after another.
-type storedReader[T any] struct {
-	*fileReader[T]
-	decoder decoder[T]
+type storedReader struct {
+	*fileReader
+	decoder decoder
 	paths   []string
 
 	done    []storedFile
@@ -35,8 +35,8 @@ type storedReader[T any] struct {
 }
 
 // readStored reads the input from a place to its end.
-func (r *fileReader[T]) readStored(ctx context.Context, from filePlace) error {
-	s := &storedReader[T]{fileReader: r, decoder: r.newDecoder()}
+func (r *fileReader) readStored(ctx context.Context, from filePlace) error {
+	s := &storedReader{fileReader: r, decoder: r.newDecoder()}
 	r.rows, r.locate = s.decoder, s.locate
 	if err := s.list(); err != nil {
 		return err
@@ -67,7 +67,7 @@ func (r *fileReader[T]) readStored(ctx context.Context, from filePlace) error {
 	return r.emitSorted(ctx)
 }
 
-func (s *storedReader[T]) locate(at *filePlace) {
+func (s *storedReader) locate(at *filePlace) {
 	at.Memory, at.Done = s.decoder.Memory(), slices.Clip(s.done)
 	if s.current != nil {
 		current := *s.current
@@ -77,7 +77,7 @@ func (s *storedReader[T]) locate(at *filePlace) {
 }
 
 // list finds the files to read.
-func (s *storedReader[T]) list() (err error) {
+func (s *storedReader) list() (err error) {
 	s.paths = s.file.paths()
 	if s.file.reader != nil {
 		return nil
@@ -96,7 +96,7 @@ func (s *storedReader[T]) list() (err error) {
 }
 
 // stat describes a file as it is now. If it cannot, opening it will say why.
-func (s *storedReader[T]) stat(path string) storedFile {
+func (s *storedReader) stat(path string) storedFile {
 	f := storedFile{Name: filepath.Base(path)}
 	if info, err := os.Stat(path); err == nil && s.file.reader == nil {
 		f.Size, f.Modified = info.Size(), info.ModTime().UnixNano()
@@ -109,7 +109,7 @@ func (f storedFile) unchanged(now storedFile) bool {
 }
 
 // read reads the next file, from its start or from where a checkpoint left it.
-func (s *storedReader[T]) read(ctx context.Context, resume *storedFile) error {
+func (s *storedReader) read(ctx context.Context, resume *storedFile) error {
 	s.path = s.paths[len(s.done)]
 	file := s.stat(s.path)
 	input := lines.Input{Path: s.path, Reader: s.file.reader, BeforeWait: s.flush, Progress: func(done, size int64) {
@@ -146,7 +146,7 @@ var errEmptyFile = errors.New("the file is empty")
 
 // passEmpty returns the end of a file that has nothing but empty lines. Among
 // several files, that is a day without data and no fault.
-func (s *storedReader[T]) passEmpty(cur lines.Cursor) (lines.Place, error) {
+func (s *storedReader) passEmpty(cur lines.Cursor) (lines.Place, error) {
 	if len(s.paths) == 1 && !s.file.follow {
 		return lines.Place{}, errEmptyFile
 	}
@@ -159,7 +159,7 @@ func (s *storedReader[T]) passEmpty(cur lines.Cursor) (lines.Place, error) {
 
 // checkEarlier refuses an input that differs from what a checkpoint had read. A
 // file is read again for that only if its size or its time has changed.
-func (s *storedReader[T]) checkEarlier(ctx context.Context, from filePlace) error {
+func (s *storedReader) checkEarlier(ctx context.Context, from filePlace) error {
 	earlier := slices.Clone(from.Done)
 	if from.Current != nil {
 		earlier = append(earlier, *from.Current)

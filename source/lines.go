@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/files/lines"
@@ -23,9 +24,12 @@ const plainLines = "Lines"
 // [Multiline] and [OnBadRow]. A line of more than 16 MiB is a bad row.
 func Lines(p *stage.Pipeline, path string, opts ...FileOption) stage.Stream[string] {
 	f := newFile(plainLines, path, append([]FileOption{NoIndex()}, opts...))
-	return fileSource(p, f, func() decoder[string] {
+	return fileSource[string](p, f, func() decoder {
 		rows := &lineReader{kind: event.Positional}
-		return decoder[string]{f.joined(rows), func() (string, error) { return strings.Clone(rows.line), nil }}
+		return decoder{f.joined(rows), func(into unsafe.Pointer) error {
+			*(*string)(into) = strings.Clone(rows.line)
+			return nil
+		}}
 	})
 }
 
@@ -40,25 +44,33 @@ func LinesFunc[T any](p *stage.Pipeline, path string, parse func(line string) (t
 	if parse == nil {
 		refuse(&f.source, "its function is nil")
 	}
+	return fileSource[T](p, f, f.parsing(func(line string, into unsafe.Pointer) (at time.Time, err error) {
+		at, *(*T)(into), err = parse(line)
+		return at, err
+	}))
+}
+
+// parsing returns the maker of decoders that give each line to parse.
+func (f *file) parsing(parse func(line string, into unsafe.Pointer) (time.Time, error)) func() decoder {
 	kind := event.Times
 	if f.table.NoIndex {
 		kind = event.Positional
 	}
-	return fileSource(p, f, func() decoder[T] {
+	return func() decoder {
 		rows := &lineReader{kind: kind}
-		return decoder[T]{f.joined(rows), func() (v T, err error) {
+		return decoder{f.joined(rows), func(into unsafe.Pointer) (err error) {
 			if strings.TrimSpace(rows.line) == "" {
-				return v, SkipRow
+				return SkipRow
 			}
 			// The clone keeps a value that holds part of its line from pinning all the
 			// lines that were read with it.
-			rows.time, v, err = parse(strings.Clone(rows.line))
+			rows.time, err = parse(strings.Clone(rows.line), into)
 			if err != nil && !errors.Is(err, SkipRow) && !errors.Is(err, stage.ErrStopped) {
 				err = syntax.BadRow{Err: err}
 			}
-			return v, err
+			return err
 		}}
-	})
+	}
 }
 
 // lineReader is the rowReader of plain text, which has nothing to learn of a file.

@@ -139,7 +139,7 @@ func (j *joiner) waitedEnough() bool {
 }
 
 // emitHeld emits the records that were waiting for more lines, as a source stops for good.
-func (f *follower[T]) emitHeld(ctx context.Context) error {
+func (f *follower) emitHeld(ctx context.Context) error {
 	for _, p := range f.parts {
 		j, joins := p.decoder.rowReader.(*joiner)
 		if !joins || !j.held || j.silence.IsZero() {

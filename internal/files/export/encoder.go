@@ -21,9 +21,10 @@ type Options struct {
 }
 
 // Encoder writes events of one type, one on each line.
-type Encoder[T any] struct {
+type Encoder struct {
 	Options
 	style   style
+	isFloat bool // the type is float64
 	table   *flat.Table
 	writers []cellWriter // one for each of the table's fields; nil for a row
 
@@ -32,10 +33,9 @@ type Encoder[T any] struct {
 	times    stamp.Formatter
 }
 
-// NewEncoder fails if no line can hold a T.
-func NewEncoder[T any](format *Format, o Options) (*Encoder[T], error) {
-	e := &Encoder[T]{Options: o, style: style{Format: format}}
-	t := reflect.TypeFor[T]()
+// NewEncoder fails if no line can hold a value of type t.
+func NewEncoder(t reflect.Type, format *Format, o Options) (*Encoder, error) {
+	e := &Encoder{Options: o, style: style{Format: format}, isFloat: t == reflect.TypeFor[float64]()}
 	if o.Standard {
 		if err := e.checkStandard(); err != nil {
 			return nil, err
@@ -56,14 +56,10 @@ func NewEncoder[T any](format *Format, o Options) (*Encoder[T], error) {
 	return e, nil
 }
 
-// Begin settles the columns, and returns their names. first holds the first
-// values, if there are any yet; Begin may be called again when there are.
-func (e *Encoder[T]) Begin(kind event.Kind, rowNames []string, first []T) ([]string, error) {
-	var v reflect.Value
-	if len(first) > 0 {
-		v = reflect.ValueOf(&first[0]).Elem()
-	}
-	names, err := e.table.Settle(kind, rowNames, v)
+// Begin settles the columns, and returns their names. first is the first value,
+// or invalid if there is none yet; Begin may be called again when there is.
+func (e *Encoder) Begin(kind event.Kind, rowNames []string, first reflect.Value) ([]string, error) {
+	names, err := e.table.Settle(kind, rowNames, first)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +73,10 @@ func (e *Encoder[T]) Begin(kind event.Kind, rowNames []string, first []T) ([]str
 }
 
 // Provisional reports whether a first event could change what Begin has returned.
-func (e *Encoder[T]) Provisional() bool { return e.table.Provisional }
+func (e *Encoder) Provisional() bool { return e.table.Provisional }
 
 // Header returns the line that names the columns, if the format has one.
-func (e *Encoder[T]) Header(names []string) (line []byte) {
+func (e *Encoder) Header(names []string) (line []byte) {
 	if e.style.json {
 		return nil
 	}
@@ -90,8 +86,8 @@ func (e *Encoder[T]) Header(names []string) (line []byte) {
 	return append(line, '\n')
 }
 
-// Append appends the line of one event.
-func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err error) {
+// Append appends the line of one event, whose value must be addressable.
+func (e *Encoder) Append(dst []byte, at event.Index, value reflect.Value) (_ []byte, err error) {
 	format, leads, start := e.style.Format, e.leads, len(dst)
 	if e.table.IndexName != "" {
 		dst, leads = appendShort(dst, leads[0]), leads[1:]
@@ -104,14 +100,13 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 	if e.Standard {
 		return e.appendStandard(dst, leads[0], value)
 	}
-	if v, ok := any(value).(*float64); ok {
-		return appendShort(format.float(appendShort(dst, leads[0]), *v, 64), format.end), nil
+	if e.isFloat {
+		return appendShort(format.float(appendShort(dst, leads[0]), value.Float(), 64), format.end), nil
 	}
-	whole := reflect.ValueOf(value).Elem()
 	for i := range e.table.Fields {
 		f := &e.table.Fields[i]
 		if f.Cell == flat.Row {
-			row := f.RowIn(whole)
+			row := f.RowIn(value)
 			if len(row) != f.Width {
 				return nil, f.WrongWidth(row)
 			}
@@ -122,7 +117,7 @@ func (e *Encoder[T]) Append(dst []byte, at event.Index, value *T) (_ []byte, err
 			continue
 		}
 		dst, leads = appendShort(dst, leads[0]), leads[1:]
-		if v := f.In(whole); !v.IsValid() {
+		if v := f.In(value); !v.IsValid() {
 			dst = append(dst, format.null...)
 		} else if dst, err = e.writers[i](&e.style, dst, v); err != nil {
 			return nil, fmt.Errorf("column %q: %w", f.Name, err)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"math"
 	"net/netip"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -21,11 +22,11 @@ import (
 
 // nestedText returns the cell that v is, on a stream of a kind.
 func nestedText(t *testing.T, kind event.Kind, v any) (string, error) {
-	e, err := NewEncoder[any](JSONL, Options{Naming: flat.Naming{NoIndex: true}})
+	e, err := NewEncoder(reflect.TypeFor[any](), JSONL, Options{Naming: flat.Naming{NoIndex: true}})
 	require.NoError(t, err)
-	_, err = e.Begin(kind, nil, nil)
+	_, err = e.Begin(kind, nil, reflect.Value{})
 	require.NoError(t, err)
-	line, err := e.Append(nil, 0, &v)
+	line, err := e.Append(nil, 0, reflect.ValueOf(&v).Elem())
 	return strings.TrimSuffix(strings.TrimPrefix(string(line), `{"value":`), "}\n"), err
 }
 

@@ -14,11 +14,11 @@ import (
 // KeepNumbers writes as numbers the indexes inside a value, and errors whose type is
 // a number. Files that are still being added to have them so, and a column must not
 // change its type part of the way down.
-func (e *Encoder[T]) KeepNumbers(keep bool) { e.style.numbers = keep }
+func (e *Encoder) KeepNumbers(keep bool) { e.style.numbers = keep }
 
 // HasNumbers reports whether the first rows of a file have numbers where the encoder
 // would write times or errors' texts. names are those from [Encoder.Begin].
-func (e *Encoder[T]) HasNumbers(file io.Reader, names []string) bool {
+func (e *Encoder) HasNumbers(file io.Reader, names []string) bool {
 	column := len(names) - len(flat.Names(e.table.Fields, nil)) // past the index
 	watched := map[int]string{}
 	for _, f := range e.table.Fields {

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"reflect"
 )
 
-func (e *Encoder[T]) checkStandard() error {
+func (e *Encoder) checkStandard() error {
 	switch {
 	case !e.style.json:
 		return errors.New("sink.StandardJSON is for JSON Lines")
@@ -18,9 +19,9 @@ func (e *Encoder[T]) checkStandard() error {
 
 // appendStandard ends a line, which holds the index if there is one, with the
 // value as encoding/json writes it. lead is the key for a value that needs one.
-func (e *Encoder[T]) appendStandard(dst []byte, lead string, value *T) ([]byte, error) {
+func (e *Encoder) appendStandard(dst []byte, lead string, value reflect.Value) ([]byte, error) {
 	indexed := e.table.IndexName != ""
-	text, err := json.Marshal(value)
+	text, err := json.Marshal(value.Addr().Interface())
 	switch {
 	case err != nil:
 		return nil, err
@@ -40,7 +41,7 @@ func (e *Encoder[T]) appendStandard(dst []byte, lead string, value *T) ([]byte, 
 }
 
 // hasIndexKey reports whether an object has a member named as the index is.
-func (e *Encoder[T]) hasIndexKey(object []byte) bool {
+func (e *Encoder) hasIndexKey(object []byte) bool {
 	if !bytes.Contains(object, e.indexKey) {
 		return false // as nearly always, and with no parsing
 	}

@@ -18,33 +18,43 @@ import (
 // Layout turns a T into columns.
 type Layout[T any] struct {
 	// Names has one entry for each column.
-	Names []string
+	Names  []string
+	leaves *leaves
+}
+
+// leaves is the numbers within a type.
+type leaves struct {
+	names []string
 	paths [][]int // the fields and elements that lead to each column
 }
 
 // Of returns the layout of a T called name. If T is a row, columns are the
 // names of its cells. The layout is not nil even if there is an error.
 func Of[T any](name string, columns []string) (*Layout[T], error) {
-	l := new(Layout[T])
-	t := reflect.TypeFor[T]()
+	l, err := leavesOf(reflect.TypeFor[T](), name, columns)
+	return &Layout[T]{l.names, l}, err
+}
+
+func leavesOf(t reflect.Type, name string, columns []string) (*leaves, error) {
+	l := new(leaves)
 	if t == reflect.TypeFor[event.Row]() {
 		for _, column := range columns {
-			l.Names = append(l.Names, name+"_"+column)
+			l.names = append(l.names, name+"_"+column)
 		}
 	} else if err := l.add(t, name, nil); err != nil {
 		return l, err
 	}
-	if len(l.Names) == 0 {
+	if len(l.names) == 0 {
 		return l, fmt.Errorf("the output, of type %v, has no named columns", t)
 	}
 	return l, nil
 }
 
-func (l *Layout[T]) add(t reflect.Type, name string, path []int) error {
+func (l *leaves) add(t reflect.Type, name string, path []int) error {
 	path = slices.Clip(path)
 	switch zero := reflect.Zero(t); {
 	case zero.CanFloat(), zero.CanInt(), zero.CanUint(), t.Kind() == reflect.Bool:
-		l.Names, l.paths = append(l.Names, name), append(l.paths, path)
+		l.names, l.paths = append(l.names, name), append(l.paths, path)
 	case t.Kind() == reflect.Array:
 		for i := range t.Len() {
 			if err := l.add(t.Elem(), name+"_"+strconv.Itoa(i), append(path, i)); err != nil {
@@ -52,7 +62,7 @@ func (l *Layout[T]) add(t reflect.Type, name string, path []int) error {
 			}
 		}
 	case t.Kind() == reflect.Struct:
-		before := len(l.Names)
+		before := len(l.names)
 		for f := range t.Fields() {
 			if !f.IsExported() {
 				continue
@@ -61,7 +71,7 @@ func (l *Layout[T]) add(t reflect.Type, name string, path []int) error {
 				return err
 			}
 		}
-		if len(l.Names) == before {
+		if len(l.names) == before {
 			return fmt.Errorf("column %s has type %v, which has no exported numbers", name, t)
 		}
 	default:
@@ -72,13 +82,16 @@ func (l *Layout[T]) add(t reflect.Type, name string, path []int) error {
 
 // Append appends one cell to row for each column of v. The cells that a short
 // row lacks are NaN.
-func (l *Layout[T]) Append(row event.Row, v *T) event.Row {
-	switch v := any(v).(type) {
+func (l *Layout[T]) Append(row event.Row, v *T) event.Row { return l.leaves.append(row, v) }
+
+// append is Append for a pointer to the value.
+func (l *leaves) append(row event.Row, v any) event.Row {
+	switch v := v.(type) {
 	case *float64:
 		return append(row, *v)
 	case *event.Row:
-		row = append(row, (*v)[:min(len(*v), len(l.Names))]...)
-		for range len(l.Names) - len(*v) {
+		row = append(row, (*v)[:min(len(*v), len(l.names))]...)
+		for range len(l.names) - len(*v) {
 			row = append(row, math.NaN())
 		}
 		return row
