@@ -99,6 +99,7 @@ func jobLines(format string) string {
 }
 
 func TestAppendedFilesAndCollectGetEachEventOnceAcrossKills(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(2) {
 		synctest.Test(t, func(t *testing.T) {
 			fresh, lines := filepath.Join(t.TempDir(), "new.csv"), fileHolding(t, "{}")
@@ -120,6 +121,7 @@ func TestAppendedFilesAndCollectGetEachEventOnceAcrossKills(t *testing.T) {
 }
 
 func TestOtherSinksGetEachEventOnceAcrossSuspends(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		var (
 			text                                  strings.Builder
@@ -166,6 +168,7 @@ func TestOtherSinksGetEachEventOnceAcrossSuspends(t *testing.T) {
 }
 
 func TestAKillLosesNothingThatAChannelHasNotDelivered(t *testing.T) {
+	t.Parallel()
 	for _, ranges := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			var got []int
@@ -206,6 +209,7 @@ func TestAKillLosesNothingThatAChannelHasNotDelivered(t *testing.T) {
 }
 
 func TestChannelsThatAreReadInStepCanBeSuspended(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		var got [2][]int
 		var reader sync.WaitGroup
@@ -230,6 +234,7 @@ func TestChannelsThatAreReadInStepCanBeSuspended(t *testing.T) {
 }
 
 func TestAChangedFileIsRefusedAndLeftAlone(t *testing.T) {
+	t.Parallel()
 	for want, change := range map[string]func(string) string{
 		"had written up to byte":           func(text string) string { return text[:len(text)-1] },
 		"has changed since the checkpoint": func(text string) string { return strings.Replace(text, "7,7", "7,8", 1) + "more\n" },

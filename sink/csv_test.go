@@ -108,6 +108,7 @@ func roundTrip[T any](t *testing.T, name string, from func(*stage.Pipeline) stag
 }
 
 func TestNumbersReadBackBitForBit(t *testing.T) {
+	t.Parallel()
 	rng := rand.New(rand.NewPCG(1, 2))
 	rows := []event.Row{{1.234, 20240314}, {math.NaN(), math.Inf(1)}, {math.Inf(-1), math.Copysign(0, -1)}, {math.MaxFloat64, 5e-324}}
 	for range 10_000 {

@@ -56,6 +56,7 @@ func appendLive(t *testing.T, state, path, stop string, rows ...string) {
 }
 
 func TestARestartKeepsTheRowsOfOtherJobs(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ stop, first, other, then, want string }{
 		"suspended":                {"suspend", "m1", "t1", "m2", "m1 t1 m2"},
 		"suspended, with one text": {"suspend", "ok", "ok", "ok", "ok ok ok"},
@@ -82,6 +83,7 @@ func TestARestartKeepsTheRowsOfOtherJobs(t *testing.T) {
 }
 
 func TestSinksThatShareAFileGetEachEventOnceThoughResultsDiffer(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		path, runs := fileHolding(t, "tick,value\n"), 0
 		newJob(t, func(_ *stage.Pipeline, s stage.Stream[int]) {

@@ -108,6 +108,7 @@ func TestAppendContinuesOnlyItsOwnTable(t *testing.T) {
 }
 
 func TestAppendRefusesALastLineThatIsCutOff(t *testing.T) {
+	t.Parallel()
 	const header, row, object = "a,b\n", "\"x,\n\"\"y\",5\" disk\n", `{"a":"","b":""}` + "\n"
 	for old, problem := range map[string]string{
 		header + row + "1":           "(it has 1 of 2 cells): finish it, or remove it by cutting the file to 21 bytes",

@@ -44,6 +44,7 @@ func misplaced(t *testing.T, opts ...source.FileOption) (wrong, all int, err err
 }
 
 func TestCSVRepeatedHourIsRightOrRefused(t *testing.T) {
+	t.Parallel()
 	berlin, err := time.LoadLocation("Europe/Berlin")
 	require.NoError(t, err)
 	zone, change := source.TimeZone(berlin), time.Date(2024, 10, 27, 1, 0, 0, 0, time.UTC).In(berlin)

@@ -82,6 +82,7 @@ func (f realCSV) events(t *testing.T, text []byte) (events []event.Event[event.R
 }
 
 func TestCSVReadsRealFilesCellForCell(t *testing.T) {
+	t.Parallel()
 	const pandas = "20060102 15:04:05.000"
 	for _, f := range []realCSV{
 		{"deribit_btc_trades.csv", 33411, "", 1, 1, nil},
@@ -124,6 +125,7 @@ func TestCSVStopsAtARealStepBack(t *testing.T) {
 }
 
 func TestJSONLReadsARealFeed(t *testing.T) {
+	t.Parallel()
 	path, text := realFile(t, "coinbase_ws.jsonl")
 	for _, c := range []struct {
 		kind, field string

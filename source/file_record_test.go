@@ -175,6 +175,7 @@ type bookMessage struct {
 }
 
 func TestJSONLReadsARealFeedWithItsSnapshots(t *testing.T) {
+	t.Parallel()
 	path, text := realFile(t, "coinbase_ws.jsonl")
 	var want []event.Event[bookMessage]
 	for line := range bytes.Lines(text) {

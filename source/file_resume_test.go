@@ -72,6 +72,7 @@ func regionalRows(t *testing.T, n int) (string, *time.Location) {
 }
 
 func TestFilesGoOnFromACheckpoint(t *testing.T) {
+	t.Parallel()
 	const n = 3000
 	regional, zone := regionalRows(t, n)
 	var json, log, unsorted []byte
@@ -161,6 +162,7 @@ func TestTheEarlierPartIsNotReadAgain(t *testing.T) {
 }
 
 func TestAChangedInputIsRefused(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		file, cause string
 		change      func(folder string)

@@ -14,6 +14,7 @@ import (
 )
 
 func TestFileWithThousandsOfColumns(t *testing.T) {
+	t.Parallel()
 	names, rows, index := make([]string, 2000), make([]event.Row, 3), make([]event.Index, 3)
 	for j := range names {
 		names[j] = "Sensor " + strconv.Itoa(j)

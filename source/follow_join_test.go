@@ -29,6 +29,7 @@ func whileSilent(t *testing.T, p *stage.Pipeline, check func()) error {
 }
 
 func TestAHeaderAloneDoesNotStallAJoin(t *testing.T) {
+	t.Parallel()
 	ones := func(*source.Record) (event.Row, error) { return event.Row{1}, nil }
 	sources := map[string]func(*stage.Pipeline, string, ...source.FileOption) stage.Stream[event.Row]{
 		"all columns": func(p *stage.Pipeline, path string, opts ...source.FileOption) stage.Stream[event.Row] {
@@ -90,6 +91,7 @@ func TestColumnsComeFromTheHeaderOnlyForAJoin(t *testing.T) {
 }
 
 func TestAHeaderAloneDoesNotStallAHistory(t *testing.T) {
+	t.Parallel()
 	run := func(row string) (values []float64, err error) {
 		synctest.Test(t, func(t *testing.T) {
 			f, p := newFollower(t, "f.csv"), stage.NewPipeline()

@@ -25,6 +25,7 @@ import (
 )
 
 func TestALossToLogrotateFailsTheRun(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		directives, steps, want string
 		inotify                 bool // nothing else can tell
@@ -59,6 +60,7 @@ func TestALossToLogrotateFailsTheRun(t *testing.T) {
 }
 
 func TestALossThatCannotBeProvedIsCounted(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct{ directives, steps, want string }{
 		"no copy, and written again":   {"copytruncate; rotate 0", "w.wrw", "truncated"},
 		"empty, and too few are kept":  {"create; rotate 1; compress", "<wrwrw>", "may have been removed unread"},
@@ -80,6 +82,7 @@ func TestALossThatCannotBeProvedIsCounted(t *testing.T) {
 
 // logrotate itself loses what is written between its copy and its truncation.
 func TestRowsThatCopytruncateLosesAreAGap(t *testing.T) {
+	t.Parallel()
 	l := newRotatedLog(t, "copytruncate; compress; dateext; dateformat -%Y%m%d%H")
 	l.hours = 1
 	r := l.reader().noteGaps()

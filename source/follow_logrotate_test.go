@@ -113,6 +113,7 @@ func (m logrotateMode) expectNoGaps(t *testing.T, r *logReader) {
 // The clock of a bubble stands still while logrotate runs. So the follower sees nothing of
 // what happens between two calls of catchUp, as if its process had been stopped.
 func TestLogrotateInEveryMode(t *testing.T) {
+	t.Parallel()
 	scripts := []struct{ name, steps, header string }{
 		{"each rotation is seen", "w.wr.wr.h.wrw", ""},
 		{"three between two looks", "w.wrwrwrw", ""},

@@ -92,6 +92,7 @@ func TestFromEndHoldsOnlyForTheFirstRun(t *testing.T) {
 // The follower is suspended at any point of its backlog, and its file is rotated
 // both while it runs and while it is down.
 func TestFollowResumesUnderRandomRotations(t *testing.T) {
+	t.Parallel()
 	for _, byDate := range []bool{false, true} {
 		w, state := newRotator(t, *rotationSeed), t.TempDir()
 		rotate := func() {

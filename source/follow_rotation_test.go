@@ -67,6 +67,7 @@ func TestFollowReadsEveryFileOfQuickRotations(t *testing.T) {
 }
 
 func TestFollowReadsRowsWrittenToARenamedFile(t *testing.T) {
+	t.Parallel()
 	withFollower(t, "f.csv", func(f *follower) {
 		f.add("time,v\n1,1\n2,", 1)
 		f.rename(".1")
@@ -99,6 +100,7 @@ func TestFollowReportsAnUnfinishedLineAtADrain(t *testing.T) {
 }
 
 func TestFollowLosesNothingBehindAStalledSink(t *testing.T) {
+	t.Parallel()
 	for name, rotate := range map[string]func(*follower, int){
 		"removed":   func(f *follower, _ int) { require.NoError(t, os.Remove(f.path)) },
 		"renamed":   func(f *follower, _ int) { f.rename(".old") },

@@ -164,6 +164,7 @@ func (y *tally) await(t *testing.T, row int, done chan error) {
 // The rotations come in bursts of one kind. After each the writer waits for its last
 // row to arrive, so that a report cannot cover for the loss of another burst.
 func TestFollowUnderRandomRotations(t *testing.T) {
+	t.Parallel()
 	w := newRotator(t, *rotationSeed)
 	got := &tally{seen: map[int]int{}}
 	p := stage.NewPipeline(stage.Capacity(64))

@@ -157,6 +157,7 @@ func TestFollowReadsGzipAsItGrows(t *testing.T) {
 }
 
 func TestFollowPassesOverLeadingNULs(t *testing.T) {
+	t.Parallel()
 	withFollower(t, "f.csv", func(f *follower) {
 		f.add("time,v\n1,1\n", 1)
 		// A writer that keeps its offset leaves a hole, here longer than any line may be.
@@ -172,6 +173,7 @@ func TestFollowPassesOverLeadingNULs(t *testing.T) {
 }
 
 func TestFromEnd(t *testing.T) {
+	t.Parallel()
 	utf16 := func(s string) (out string) {
 		for _, c := range s {
 			out += string([]byte{byte(c), 0})

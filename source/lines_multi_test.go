@@ -69,6 +69,7 @@ func TestAPipeThatFailsGivesUpItsLastRecord(t *testing.T) {
 }
 
 func TestARecordPastTheLimitIsOneBadRow(t *testing.T) {
+	t.Parallel()
 	text := "1 a\n2 b\n" + strings.Repeat(strings.Repeat("x", 1<<20)+"\n", 18) + "3 c\n"
 	_, err := printLog(t, text, numbered())
 	assert.ErrorContains(t, err, "line 2: its record is longer than the limit of 16 MiB")
@@ -118,6 +119,7 @@ func (f *follower) followRecords(p *stage.Pipeline, stop func(), script func(), 
 }
 
 func TestTheLastRecordOfAFollowedFile(t *testing.T) {
+	t.Parallel()
 	synctest.Test(t, func(t *testing.T) {
 		f, p := newFollower(t, "app.log"), stage.NewPipeline()
 		f.followRecords(p, p.Drain, func() {

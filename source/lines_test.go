@@ -74,6 +74,7 @@ func TestLinesFuncTakesTheOptionsOfOtherFiles(t *testing.T) {
 }
 
 func TestLinesThatAreBad(t *testing.T) {
+	t.Parallel()
 	long := "2 " + strings.Repeat("x", 17<<20)
 	for line, want := range map[string]string{
 		"x y":           "expected integer",

@@ -38,6 +38,7 @@ func noticesEachEdit[T any](t *testing.T, value func(int) T, open func(*stage.Pi
 }
 
 func TestEveryRowThatIsPassedOverIsChecked(t *testing.T) {
+	t.Parallel()
 	noticesEachEdit(t, func(i int) float64 { return float64(i) },
 		func(p *stage.Pipeline, v []float64) stage.Stream[float64] { return source.Slice(p, v) })
 

@@ -2,6 +2,7 @@ package natsjs_test
 
 import (
 	"context"
+	"flag"
 	"maps"
 	"net"
 	"slices"
@@ -16,7 +17,13 @@ import (
 	"go.uber.org/goleak"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// The tests mostly wait for their servers, so more run at once than there are cores.
+	if err := flag.Set("test.parallel", "16"); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 // broker is a real server on loopback, with a stream that stores every subject
 // of the form t.NAME.N.

@@ -37,6 +37,7 @@ func crashable(t *testing.T, p *stage.Pipeline) (crash func()) {
 }
 
 func TestAWorkerGoesOnFromItsCheckpointWhereverItDies(t *testing.T) {
+	t.Parallel()
 	for _, resume := range []natsjs.Resume{natsjs.Replay, natsjs.WarmUp, natsjs.Live} {
 		b, events, dir := newBroker(t, smallMessages), someTicks(6000), t.TempDir()
 		in, out := b.topic(3), topicOf[float64](b, "means", 3)
@@ -76,6 +77,7 @@ func suspendAt(t testing.TB, p *stage.Pipeline, s stage.Stream[tick], at event.I
 }
 
 func TestARestartNeedsNoMessageFromBeforeItsCheckpoint(t *testing.T) {
+	t.Parallel()
 	b, dir := newBroker(t), t.TempDir()
 	in, out := b.topic(1), topicOf[float64](b, "sums", 1)
 	work := func(until event.Index) error {
@@ -98,6 +100,7 @@ func TestARestartNeedsNoMessageFromBeforeItsCheckpoint(t *testing.T) {
 }
 
 func TestAResumedReaderKeepsItsColumnsAndItsStart(t *testing.T) {
+	t.Parallel()
 	b, dir := newBroker(t), t.TempDir()
 	topic := natsjs.Topic[event.Row]{JetStream: b.js, Subject: "t.rows"}
 	writer, feed := stage.NewPipeline(), make(chan event.Event[event.Row], 3)
@@ -130,6 +133,7 @@ func TestAResumedReaderKeepsItsColumnsAndItsStart(t *testing.T) {
 }
 
 func TestACheckpointIsRefusedByABrokerThatLacksItsPast(t *testing.T) {
+	t.Parallel()
 	b, readerDir, writerDir := newBroker(t), t.TempDir(), t.TempDir()
 	topic := b.topic(1)
 	runWriter := func(events ...event.Event[tick]) error {
@@ -159,6 +163,7 @@ func TestACheckpointIsRefusedByABrokerThatLacksItsPast(t *testing.T) {
 }
 
 func TestAResumedLiveWriterTellsRepeatsFromNewEventsAtOneIndex(t *testing.T) {
+	t.Parallel()
 	b, dir := newBroker(t), t.TempDir()
 	e := func(key string, v float64) event.Event[tick] {
 		return event.Event[tick]{Index: 7, Value: tick{Key: key, Value: v}}
@@ -187,6 +192,7 @@ func TestAResumedLiveWriterTellsRepeatsFromNewEventsAtOneIndex(t *testing.T) {
 }
 
 func TestResumedStagesOutlastAnExpiry(t *testing.T) {
+	t.Parallel()
 	withAndWithoutMarkers(t, func(t *testing.T, b *broker) {
 		dir, behind := t.TempDir(), t.TempDir()
 		both := func(events ticks) {
@@ -212,6 +218,7 @@ func TestResumedStagesOutlastAnExpiry(t *testing.T) {
 }
 
 func TestADrainedWorkerGoesOn(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(6000)
 	require.NoError(t, write(t, b.topic(1), events, natsjs.Replay))
 	dir, out := t.TempDir(), topicOf[float64](b, "means", 1)
@@ -234,6 +241,7 @@ func TestADrainedWorkerGoesOn(t *testing.T) {
 }
 
 func TestADrainedSubscriptionGoesOn(t *testing.T) {
+	t.Parallel()
 	j := newJob(t, newBroker(t), "mine")
 	j.sendNumbers(1, 5)
 	p := j.wire(-1)

@@ -177,6 +177,7 @@ func TestADurableThatLapsesOnAnInterestStreamIsReported(t *testing.T) {
 }
 
 func TestASuspendBeforeTheFirstMessageEndsNothing(t *testing.T) {
+	t.Parallel()
 	j := newJob(t, newBroker(t), "mine")
 	for range 5 {
 		p := j.wire(-1)
@@ -188,6 +189,7 @@ func TestASuspendBeforeTheFirstMessageEndsNothing(t *testing.T) {
 }
 
 func TestADurableMayStartBeyondTheStreamsEnd(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, onlyNumbers)
 	b.makeDurable(jetstream.ConsumerConfig{DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: 5})
 	j := newJob(t, b, "mine")
@@ -251,6 +253,7 @@ func TestAcknowledgementsThatAnotherAccountDropsFailTheRun(t *testing.T) {
 
 // The released code could not start this job again.
 func TestAReleasedSubscriptionWithDeliverNewResumes(t *testing.T) {
+	t.Parallel()
 	b, dir := releasedJob(t, "subscribe-deliver-new")
 	b.send("t.n.0", "21", "end")
 	p := checkpointed(dir)
@@ -260,6 +263,7 @@ func TestAReleasedSubscriptionWithDeliverNewResumes(t *testing.T) {
 }
 
 func TestAReleasedSubscriptionNoticesThatItsDurableHasLapsed(t *testing.T) {
+	t.Parallel()
 	b, dir := releasedJob(t, "subscribe-interest")
 	require.NoError(t, b.stream.DeleteConsumer(t.Context(), "mine"))
 	b.await(func() bool { return b.state().Msgs == 0 })

@@ -33,7 +33,6 @@ func readFrom(t *testing.T, topic natsjs.Topic[tick], from event.Index) (ticks, 
 // withAndWithoutMarkers runs a test on streams that expire messages, of which one
 // leaves a delete marker in place of a subject's last.
 func withAndWithoutMarkers(t *testing.T, test func(*testing.T, *broker)) {
-	t.Parallel()
 	for name, markers := range map[string]time.Duration{"plain": 0, "markers": time.Hour} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -61,6 +60,7 @@ func (b *broker) expire(subject string) {
 }
 
 func TestAWriterThatRestartsAfterExpiryDoesNotHideTheLoss(t *testing.T) {
+	t.Parallel()
 	withAndWithoutMarkers(t, func(t *testing.T, b *broker) {
 		for name, resume := range map[string]natsjs.Resume{"live": natsjs.Live, "warm": natsjs.WarmUp} {
 			topic := topicOf[float64](b, name, 1)
@@ -79,6 +79,7 @@ func TestAWriterThatRestartsAfterExpiryDoesNotHideTheLoss(t *testing.T) {
 }
 
 func TestReplayFillsAnExpiredTopicAgain(t *testing.T) {
+	t.Parallel()
 	withAndWithoutMarkers(t, func(t *testing.T, b *broker) {
 		require.NoError(t, writeOpen(t, b.topic(1), numbered(1, 2)))
 		b.expire("t.ticks.0")
@@ -88,6 +89,7 @@ func TestReplayFillsAnExpiredTopicAgain(t *testing.T) {
 }
 
 func TestAQuietWriterAndItsReaderOutlastTheirMessages(t *testing.T) {
+	t.Parallel()
 	withAndWithoutMarkers(t, func(t *testing.T, b *broker) {
 		topic, feed := b.topic(1), make(chan event.Event[tick])
 		p := stage.NewPipeline()
@@ -112,6 +114,7 @@ func TestAQuietWriterAndItsReaderOutlastTheirMessages(t *testing.T) {
 }
 
 func TestAnExpiredTopicIsToldFromANewOne(t *testing.T) {
+	t.Parallel()
 	withAndWithoutMarkers(t, func(t *testing.T, b *broker) {
 		require.NoError(t, write(t, b.topic(1), numbered(1, 2), natsjs.Replay))
 		b.expire("t.ticks.0")

@@ -28,6 +28,7 @@ func before(topic natsjs.Topic[tick], n int, f func()) natsjs.Topic[tick] {
 }
 
 func TestLostAndLatePublishesLeaveNoGapOrDouble(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(10_000)
 	var late []func()
 	topic := b.topic(3)
@@ -52,6 +53,7 @@ func TestLostAndLatePublishesLeaveNoGapOrDouble(t *testing.T) {
 }
 
 func TestTheNewerWriterWins(t *testing.T) {
+	t.Parallel()
 	topic, events := newBroker(t, smallMessages).topic(2), someTicks(5000)
 	paused, resume := make(chan struct{}), make(chan struct{})
 	old := stage.NewPipeline()
@@ -67,12 +69,14 @@ func TestTheNewerWriterWins(t *testing.T) {
 }
 
 func TestAMessageThatLandsDuringTheClaimIsCounted(t *testing.T) {
+	t.Parallel()
 	topic, events := newBroker(t).topic(1), someTicks(100)
 	require.NoError(t, write(t, before(topic, 1, func() { assert.NoError(t, writeOpen(t, topic, events[:30])) }), events, natsjs.Replay))
 	requireHolds(t, topic, events)
 }
 
 func TestWriterAndReaderOutliveTheServer(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(6000)
 	topic, feed := b.topic(3), make(chan event.Event[tick], len(events))
 	p := stage.NewPipeline()
@@ -105,6 +109,7 @@ func TestWriterAndReaderOutliveTheServer(t *testing.T) {
 }
 
 func TestAnIdleSinkReportsThatItsMessagesAreGone(t *testing.T) {
+	t.Parallel()
 	b, feed := newBroker(t), make(chan event.Event[tick], 1)
 	feed <- event.Event[tick]{}
 	p := stage.NewPipeline()
@@ -113,6 +118,7 @@ func TestAnIdleSinkReportsThatItsMessagesAreGone(t *testing.T) {
 }
 
 func TestAFullStreamFailsTheRunAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, smallMessages, func(c *jetstream.StreamConfig) { c.MaxMsgs, c.Discard = 20, jetstream.DiscardNew })
 	topic, events := b.topic(2), someTicks(5000)
 	require.ErrorContains(t, write(t, topic, events, natsjs.Replay), "maximum messages exceeded")

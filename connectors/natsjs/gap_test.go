@@ -71,6 +71,7 @@ func TestMessagesThatWentUnreadAreReported(t *testing.T) {
 }
 
 func TestALossBeforeTheFirstMessageIsReported(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	j := newJob(t, b, "")
 	j.startEmpty()
@@ -81,6 +82,7 @@ func TestALossBeforeTheFirstMessageIsReported(t *testing.T) {
 }
 
 func TestWhatWasGoneAtTheFirstStartIsNoGap(t *testing.T) {
+	t.Parallel()
 	for durable, retention := range map[string]jetstream.RetentionPolicy{"": jetstream.LimitsPolicy, "mine": jetstream.WorkQueuePolicy} {
 		b := newBroker(t, onlyNumbers, retaining(retention))
 		b.sendNumbers(1, 6)
@@ -95,6 +97,7 @@ func TestWhatWasGoneAtTheFirstStartIsNoGap(t *testing.T) {
 }
 
 func TestWhatAnInterestStreamDropsBeforeTheDurableIsMadeIsNoGap(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, onlyNumbers, retaining(jetstream.InterestPolicy))
 	j := newJob(t, b, "mine")
 	var err error
@@ -113,6 +116,7 @@ func TestWhatAnInterestStreamDropsBeforeTheDurableIsMadeIsNoGap(t *testing.T) {
 }
 
 func TestWhatOtherWorkersHaveDoneIsNoGap(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, retaining(jetstream.InterestPolicy), func(c *jetstream.StreamConfig) { c.MaxAge, c.MaxMsgs = time.Hour, 1000 })
 	b.makeDurable(jetstream.ConsumerConfig{})
 	j := newJob(t, b, "mine")

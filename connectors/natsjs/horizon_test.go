@@ -14,6 +14,7 @@ import (
 )
 
 func TestAWarmUpOnATopicOfTimesNeedsAUnit(t *testing.T) {
+	t.Parallel()
 	out, p := topicOf[float64](newBroker(t), "means", 1), stage.NewPipeline()
 	natsjs.Write(source.Seconds(p, []event.Keyed[string, float64]{{Key: "a"}}, []float64{1000}), out, natsjs.Replay)
 	require.NoError(t, run(t, p))

@@ -114,6 +114,7 @@ func TestAStreamIsKnownAgainWhenItsTimeOfCreationMoves(t *testing.T) {
 }
 
 func TestAnEmptyWorkQueueIsKnownAgain(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, retaining(jetstream.WorkQueuePolicy))
 	move := b.drift()
 	j := newJob(t, b, "mine")
@@ -146,6 +147,7 @@ func TestRunningStagesKnowTheirStreamAgain(t *testing.T) {
 }
 
 func TestAReleasedCheckpointKnowsItsStreamAgain(t *testing.T) {
+	t.Parallel()
 	for _, remade := range []bool{false, true} {
 		b, dir := releasedJob(t, "subscribe")
 		later := b.state().LastTime.Add(time.Second)

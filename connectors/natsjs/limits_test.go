@@ -20,6 +20,7 @@ import (
 )
 
 func TestPullsKeepToTheServersBatchLimit(t *testing.T) {
+	t.Parallel()
 	b := newBrokerWith(t, func(o *server.Options) { o.JetStreamLimits.MaxRequestBatch = 10 }, smallMessages)
 	events := someTicks(5000)
 	require.NoError(t, write(t, b.topic(1), events, natsjs.Replay))
@@ -90,6 +91,7 @@ func manyKeys(n, length int) ticks {
 }
 
 func TestAReaderLeavesNoConsumer(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t), manyKeys(500, 0)
 	topic := b.topic(128)
 	require.NoError(t, write(t, topic, events, natsjs.Replay))
@@ -108,6 +110,7 @@ func TestAReaderLeavesNoConsumer(t *testing.T) {
 }
 
 func TestTheMostPartitionsFitADefaultServer(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t), manyKeys(3000, 0)
 	topic, p := b.topic(1024), stage.NewPipeline()
 	got := sink.Collect(natsjs.Read(p, topic)) // it waits on all partitions at once
@@ -120,6 +123,7 @@ func TestTheMostPartitionsFitADefaultServer(t *testing.T) {
 // Partitions 0 and 64 share a consumer. All of the second is stored before any of
 // the first, and it is far more than is held for it.
 func TestPartitionsThatShareAConsumerMayLieFarApart(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	topic := b.topic(65)
 	byPartition, long := make([]ticks, 65), strings.Repeat("k", 2000)
@@ -165,6 +169,7 @@ func TestAReaderOutlastsItsConsumerUnderAShortInactiveThreshold(t *testing.T) {
 }
 
 func TestSubjectTransforms(t *testing.T) {
+	t.Parallel()
 	for _, tc := range []struct{ source, destination, stored, refusal string }{
 		{source: "t.>", destination: "kept.>", stored: "kept.ticks.1"},
 		{source: "", destination: "kept.>", stored: "kept.t.ticks.1"},
@@ -190,6 +195,7 @@ func TestSubjectTransforms(t *testing.T) {
 }
 
 func TestPullsGoToTheClientsDomain(t *testing.T) {
+	t.Parallel()
 	b, events := newBrokerWith(t, func(o *server.Options) { o.JetStreamDomain = "hub" }), someTicks(100)
 	require.NoError(t, write(t, b.topic(1), events, natsjs.Replay))
 	byDomain, err := jetstream.NewWithDomain(b.js.Conn(), "hub")

@@ -77,6 +77,7 @@ func sizes(js jetstream.JetStream, n uint64) natsjs.Subscription[int] {
 }
 
 func TestSubscriptionsOnOneConnectionAreNoSlowConsumer(t *testing.T) {
+	t.Parallel()
 	b := newBrokerWith(t, func(o *server.Options) { o.MaxPending, o.WriteDeadline = 24<<20, time.Minute }, inMemory)
 	var want []int
 	for n := range 40 {
@@ -96,6 +97,7 @@ func TestSubscriptionsOnOneConnectionAreNoSlowConsumer(t *testing.T) {
 }
 
 func TestPartitionsWithLargeEventsAreNoSlowConsumer(t *testing.T) {
+	t.Parallel()
 	b := newBrokerWith(t, func(o *server.Options) { o.MaxPending, o.WriteDeadline = 24<<20, time.Minute }, inMemory)
 	topic, events := b.topic(64), manyKeys(64, 900<<10)
 	require.NoError(t, write(t, topic, events, natsjs.Replay))
@@ -105,6 +107,7 @@ func TestPartitionsWithLargeEventsAreNoSlowConsumer(t *testing.T) {
 }
 
 func TestPullsKeepToAConsumersByteLimit(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	b.makeDurable(jetstream.ConsumerConfig{MaxRequestMaxBytes: 500})
 	b.sendNumbers(1, 50)

@@ -44,6 +44,7 @@ func publishAll[T any](t *testing.T, to natsjs.Publication[T], values ...T) erro
 }
 
 func TestPublishKeepsOrderAndEqualEvents(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, longMemory)
 	want := append(counting(1, 1500), 7, 7)
 	to := natsjs.Publication[int]{JetStream: b.js, Subject: "t.n.0"}
@@ -53,6 +54,7 @@ func TestPublishKeepsOrderAndEqualEvents(t *testing.T) {
 }
 
 func TestEncodeChoosesSubjectHeadersAndID(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, longMemory)
 	var buffer []byte
 	to := natsjs.Publication[string]{JetStream: b.js, Subject: "t.users", Encode: func(e event.Event[string], m *nats.Msg) error {
@@ -71,6 +73,7 @@ func TestEncodeChoosesSubjectHeadersAndID(t *testing.T) {
 }
 
 func TestLostPublishesAndAnswersLeaveOneOfEach(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t, longMemory)
 	js := &meddler{JetStream: b.js, meddle: func(n int, publish func()) bool {
 		if n%7 != 0 {
@@ -102,6 +105,7 @@ func TestPublishOutlivesTheServer(t *testing.T) {
 }
 
 func TestTheBrokerDropsWhatAResumedRunRepeats(t *testing.T) {
+	t.Parallel()
 	b, dir := newBroker(t, longMemory), t.TempDir()
 	attempt := func(stored uint64, checkpoint bool, values ...int) {
 		p, feed := checkpointed(dir), make(chan event.Event[int])

@@ -25,6 +25,7 @@ import (
 )
 
 func TestPartitionsMergeInOneOrderAndSharesSplitTheKeys(t *testing.T) {
+	t.Parallel()
 	b, want := newBroker(t), someTicks(100_000)
 	topic := b.topic(5)
 	require.NoError(t, write(t, topic, want, natsjs.Replay))
@@ -54,6 +55,7 @@ func TestPartitionsMergeInOneOrderAndSharesSplitTheKeys(t *testing.T) {
 }
 
 func TestEmptyPartitionsStallNothing(t *testing.T) {
+	t.Parallel()
 	topic, feed := newBroker(t).topic(8), make(chan event.Event[tick])
 	topic.Heartbeat = 0
 	writer, reader := stage.NewPipeline(), stage.NewPipeline()
@@ -76,6 +78,7 @@ func TestEmptyPartitionsStallNothing(t *testing.T) {
 }
 
 func TestKindAndColumnsCross(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	rows := []event.Row{{math.NaN(), math.Copysign(0, -1)}, {math.Inf(1), 0.1}}
 	extremes, names := []event.Index{math.MinInt64, math.MaxInt64}, []string{"bid", "a\r\nBraid-End: true"}
@@ -105,6 +108,7 @@ func TestKindAndColumnsCross(t *testing.T) {
 }
 
 func TestBarsAreStillBars(t *testing.T) {
+	t.Parallel()
 	topic, events := topicOf[float64](newBroker(t), "sums", 3), someTicks(5000)
 	sums := func(s stage.Stream[tick], width int) stage.Stream[tick] {
 		return operators.ResampleByKey(s, operators.Every(width), window.ExpandingSum())
@@ -122,6 +126,7 @@ func TestBarsAreStillBars(t *testing.T) {
 func smallMessages(c *jetstream.StreamConfig) { c.MaxMsgSize = 2000 }
 
 func TestReadFromAndExpiredMessages(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(10_000)
 	topic := b.topic(3)
 	require.NoError(t, write(t, topic, events, natsjs.Replay))
@@ -144,6 +149,7 @@ func TestReadFromAndExpiredMessages(t *testing.T) {
 }
 
 func TestACodecOfOnesOwn(t *testing.T) {
+	t.Parallel()
 	type tags = map[string]int
 	topic := natsjs.Topic[tags]{JetStream: newBroker(t).js, Subject: "t.tags"}
 	want := []event.Event[tags]{{Index: 1, Value: tags{"a": 1}}, {Index: 2}}
@@ -164,6 +170,7 @@ func TestACodecOfOnesOwn(t *testing.T) {
 }
 
 func TestAWaitingReaderStops(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	require.NoError(t, writeOpen(t, b.topic(1), someTicks(1)))
 	for _, how := range []string{"drain", "close", "cancel with no server"} {

@@ -69,6 +69,7 @@ func counted(from, to int) (all []event.Event[int]) {
 
 // Each job was suspended after 10, and its next run was killed after 20.
 func TestReleasedSubscriptionsResume(t *testing.T) {
+	t.Parallel()
 	for name, durable := range map[string]string{
 		"subscribe": "", "subscribe-durable": "mine", "subscribe-work-queue": "mine", "subscribe-interest": "mine",
 	} {
@@ -86,6 +87,7 @@ func TestReleasedSubscriptionsResume(t *testing.T) {
 
 // The topic holds the first 200 readings, and each job had read all that it was to.
 func TestReleasedReadersResume(t *testing.T) {
+	t.Parallel()
 	for name, wire := range map[string]func(*stage.Pipeline, natsjs.Topic[tick]) stage.Stream[tick]{
 		"read": natsjs.Read[tick],
 		"read-from": func(p *stage.Pipeline, topic natsjs.Topic[tick]) stage.Stream[tick] {
@@ -110,6 +112,7 @@ func TestReleasedReadersResume(t *testing.T) {
 
 // The job took a checkpoint after 10, and was killed after 20.
 func TestAReleasedPublicationResumes(t *testing.T) {
+	t.Parallel()
 	b, dir := releasedJob(t, "publish")
 	p := checkpointed(dir)
 	natsjs.Publish(ending(p, counted(11, 30)), natsjs.Publication[int]{JetStream: b.js, Subject: "t.n.0"})
@@ -120,6 +123,7 @@ func TestAReleasedPublicationResumes(t *testing.T) {
 // Each job took a checkpoint after 100 readings, and was killed after 200. Its next
 // run took one after 150, while it passed over those, and was killed too.
 func TestReleasedWritersResume(t *testing.T) {
+	t.Parallel()
 	for name, resume := range map[string]natsjs.Resume{"write-replay": natsjs.Replay, "write-warm-up": natsjs.WarmUp, "write-live": natsjs.Live} {
 		t.Run(name, func(t *testing.T) {
 			b, dir := releasedJob(t, name)

@@ -42,6 +42,7 @@ func releasedBroker(t *testing.T) *broker {
 }
 
 func TestReleasedTopicsAreReadAndExtended(t *testing.T) {
+	t.Parallel()
 	b, events := releasedBroker(t), readings()
 	requireHolds(t, topicOf[float64](b, "ended", 2), events[:20])
 	require.NoError(t, write(t, topicOf[float64](b, "ended", 2), events[:20], natsjs.Replay))
@@ -91,6 +92,7 @@ func nudged(events ticks) ticks {
 }
 
 func TestUpgradeResumesAReleasedTopicWhoseResultsHaveMoved(t *testing.T) {
+	t.Parallel()
 	const differs = "this run differs from the one that wrote the topic"
 	b := releasedBroker(t)
 	topic := topicOf[float64](b, "means", 2)
@@ -132,6 +134,7 @@ func TestUpgradeResumesAReleasedTopicWhoseResultsHaveMoved(t *testing.T) {
 }
 
 func TestUpgradeLetsReplayPassOverAnEndedTopic(t *testing.T) {
+	t.Parallel()
 	topic, events := topicOf[float64](releasedBroker(t), "ended", 2), readings()[:20]
 	require.Error(t, write(t, topic, nudged(events), natsjs.Replay))
 	require.NoError(t, write(t, topic, nudged(events), natsjs.Upgrade))
@@ -140,6 +143,7 @@ func TestUpgradeLetsReplayPassOverAnEndedTopic(t *testing.T) {
 }
 
 func TestUpgradeSurvivesRestarts(t *testing.T) {
+	t.Parallel()
 	topic, events := newBroker(t, smallMessages).topic(3), readings()
 	events = append(events, numbered(1000, 4000)...)
 	require.NoError(t, writeOpen(t, topic, events[:1000]))

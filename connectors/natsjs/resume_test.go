@@ -50,6 +50,7 @@ func untilDone(t *testing.T, attempt func(n int) error) {
 }
 
 func TestReplayResumesAnywhere(t *testing.T) {
+	t.Parallel()
 	oneIndex := someTicks(5000)
 	for i := range oneIndex {
 		oneIndex[i].Index = 7
@@ -69,6 +70,7 @@ func TestReplayResumesAnywhere(t *testing.T) {
 }
 
 func TestReplayRefusesAnotherStream(t *testing.T) {
+	t.Parallel()
 	const differs = "this run differs from the one that wrote the topic"
 	topic, events := newBroker(t).topic(1), someTicks(1000)
 	require.NoError(t, writeOpen(t, topic, events[:500]))
@@ -83,6 +85,7 @@ func TestReplayRefusesAnotherStream(t *testing.T) {
 }
 
 func TestLiveGoesOnAfterADrain(t *testing.T) {
+	t.Parallel()
 	topic, events := newBroker(t).topic(3), someTicks(3000)
 	require.Equal(t, events[999].Index, events[1000].Index)
 	require.NoError(t, writeOpen(t, topic, events[:1000]))
@@ -93,6 +96,7 @@ func TestLiveGoesOnAfterADrain(t *testing.T) {
 }
 
 func TestOnlyACleanEndEndsTheTopic(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	p := stage.NewPipeline()
 	require.NoError(t, writeOpen(t, b.topic(1), someTicks(1)))
@@ -116,6 +120,7 @@ func wantCandles(t *testing.T, events ticks) []event.Event[event.Keyed[string, e
 }
 
 func TestADrainedWorkerStoresNoPartialBar(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t), someTicks(3000)
 	in, out := b.topic(1), topicOf[event.Bar](b, "bars", 1)
 	work := func(p *stage.Pipeline) stage.Stream[tick] {
@@ -146,6 +151,7 @@ func TestADrainedWorkerStoresNoPartialBar(t *testing.T) {
 }
 
 func TestWarmUpResumesInsideAnIndexWhateverTheOrderOfItsKeys(t *testing.T) {
+	t.Parallel()
 	topic := newBroker(t).topic(1)
 	e := func(at event.Index, key string, v float64) event.Event[tick] {
 		return event.Event[tick]{Index: at, Value: tick{Key: key, Value: v}}
@@ -159,6 +165,7 @@ func TestWarmUpResumesInsideAnIndexWhateverTheOrderOfItsKeys(t *testing.T) {
 }
 
 func TestWarmUpResumesFromTheHorizon(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(10_000)
 	in, out := b.topic(2), topicOf[event.Bar](b, "bars", 2)
 	require.NoError(t, write(t, in, events, natsjs.Replay))
@@ -182,6 +189,7 @@ func TestWarmUpResumesFromTheHorizon(t *testing.T) {
 }
 
 func TestTheNumberOfWorkersCanChange(t *testing.T) {
+	t.Parallel()
 	b, events := newBroker(t, smallMessages), someTicks(10_000)
 	in, out := b.topic(6), topicOf[event.Bar](b, "bars", 6)
 	require.NoError(t, write(t, in, events, natsjs.Replay))

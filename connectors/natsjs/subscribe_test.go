@@ -69,6 +69,7 @@ func (b *broker) subscribed(dir string, s natsjs.Subscription[int]) (*stage.Pipe
 }
 
 func TestSubscribeWithoutCheckpoints(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	b.sendNumbers(1, 1500)
 	b.send("t.other.0", "not ours")
@@ -88,6 +89,7 @@ func TestSubscribeWithoutCheckpoints(t *testing.T) {
 }
 
 func TestOnlyWhatACheckpointHoldsIsAcknowledged(t *testing.T) {
+	t.Parallel()
 	for _, retention := range []jetstream.RetentionPolicy{jetstream.LimitsPolicy, jetstream.WorkQueuePolicy, jetstream.InterestPolicy} {
 		b, dir := newBroker(t, func(c *jetstream.StreamConfig) { c.Retention = retention }), t.TempDir()
 		var sums *sink.Collected[float64]
@@ -154,6 +156,7 @@ func TestLostAcknowledgementsAndAServerRestartRepeatNothing(t *testing.T) {
 }
 
 func TestAConsumerOfOnesOwnMayBeStrict(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	require.NoError(t, errorOf(b.stream.CreateConsumer(t.Context(), jetstream.ConsumerConfig{
 		Durable: "mine", FilterSubject: "t.n.*", MaxAckPending: 40, AckWait: 20 * time.Millisecond,
@@ -170,6 +173,7 @@ func TestAConsumerOfOnesOwnMayBeStrict(t *testing.T) {
 }
 
 func TestTheCheckpointAndNotTheConsumerSaysWhereToGoOn(t *testing.T) {
+	t.Parallel()
 	for _, how := range []string{"no durable", "deleted", "ahead", "ahead in a work queue"} {
 		b, dir := newBroker(t, func(c *jetstream.StreamConfig) {
 			c.Subjects = []string{"t.n.*"}
@@ -209,6 +213,7 @@ func TestTheCheckpointAndNotTheConsumerSaysWhereToGoOn(t *testing.T) {
 }
 
 func TestADrainedSubscriptionEndsCleanly(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	b.sendNumbers(1, 5)
 	p, got, reached := b.subscribed(t.TempDir(), b.numbers("mine"))

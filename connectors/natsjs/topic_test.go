@@ -15,6 +15,7 @@ import (
 )
 
 func TestVersion1OfTheFormat(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	require.NoError(t, writeOpen(t, b.topic(7), ticks{{Index: 258, Value: tick{Key: "BTC", Value: 2}}}))
 	m := b.last("t.ticks." + strconv.Itoa(partitionOf("BTC", 7)))
@@ -33,6 +34,7 @@ func TestVersion1OfTheFormat(t *testing.T) {
 }
 
 func TestForeignMessagesAreRefused(t *testing.T) {
+	t.Parallel()
 	b := newBroker(t)
 	for want, change := range map[string]func(*nats.Msg){
 		"has no Braid-Version header":                            func(m *nats.Msg) { m.Header = nil },
@@ -53,6 +55,7 @@ func TestForeignMessagesAreRefused(t *testing.T) {
 }
 
 func TestBadTopicsAreRefused(t *testing.T) {
+	t.Parallel()
 	type topic = natsjs.Topic[tick]
 	b := newBroker(t)
 	require.NoError(t, writeOpen(t, b.topic(4), someTicks(100)))

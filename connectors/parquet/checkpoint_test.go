@@ -38,6 +38,7 @@ func resume(t *testing.T, dir string, file parquet.File, stopAt event.Index) (go
 }
 
 func TestResumesAcrossPagesAndFiles(t *testing.T) {
+	t.Parallel()
 	const rows = 150_000
 	folder := t.TempDir()
 	writeTicks(t, filepath.Join(folder, "1"), 0, 80_000)

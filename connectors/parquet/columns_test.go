@@ -61,6 +61,7 @@ func checkRoundTrip[T any](t *testing.T, want string, values ...T) {
 }
 
 func TestEveryFormatNamesAndFlattensAlike(t *testing.T) {
+	t.Parallel()
 	type side struct {
 		Price float64
 		Size  *int

@@ -73,6 +73,7 @@ func TestDeltasWiderThanTheirColumn(t *testing.T) {
 }
 
 func TestDamageInAnyEncodingIsAnErrorOrUnseen(t *testing.T) {
+	t.Parallel()
 	file := parquet.File{Path: tempFile(t)}
 	for _, name := range encodedFixtures {
 		whole, err := os.ReadFile(fixture(name, "").Path)
@@ -167,6 +168,7 @@ func TestWhatCannotBeReadIsNotCalledDamaged(t *testing.T) {
 }
 
 func TestLongStringsEndARowGroupSooner(t *testing.T) {
+	t.Parallel()
 	long := strings.Repeat("x", 1<<20)
 	values := make([]event.Pair[string, *string], 20)
 	for i := range values {

@@ -158,6 +158,7 @@ func TestRefusals(t *testing.T) {
 // Parquet's checksums are optional and cover only pages, so not all damage can
 // be seen. None may panic, and with checksums none may change a value.
 func TestDamagedFiles(t *testing.T) {
+	t.Parallel()
 	_, want := table(300)
 	file := parquet.File{Path: filepath.Join(t.TempDir(), "damaged.parquet")}
 	for _, name := range []string{"pandas_groups", "polars_ms"} {

@@ -108,6 +108,7 @@ func TestEveryFieldTypeRoundTrips(t *testing.T) {
 }
 
 func TestRowsRoundTripAcrossRowGroups(t *testing.T) {
+	t.Parallel()
 	const n = 600_000
 	index, rows := make([]event.Index, n), make([]event.Row, n)
 	for i := range rows {

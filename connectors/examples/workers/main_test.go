@@ -60,6 +60,7 @@ func requireRowsOfOneProcess(t *testing.T, trades int, csv string) {
 }
 
 func TestThreeWorkersGiveTheRowsOfOneProcess(t *testing.T) {
+	t.Parallel()
 	broker, err := startBroker(t.TempDir(), anyPort)
 	require.NoError(t, err)
 	defer broker.Shutdown()
@@ -74,6 +75,7 @@ func TestThreeWorkersGiveTheRowsOfOneProcess(t *testing.T) {
 }
 
 func TestAWorkerSuspendsAndThenNeedsNoneOfTheTradesBefore(t *testing.T) {
+	t.Parallel()
 	broker, err := startBroker(t.TempDir(), anyPort)
 	require.NoError(t, err)
 	defer broker.Shutdown()
@@ -156,6 +158,7 @@ const (
 
 // Real processes need real time, so this test sleeps. No result depends on it.
 func TestKills(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	broker, err := startBroker(dir, anyPort)
 	require.NoError(t, err)
