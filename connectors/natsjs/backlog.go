@@ -18,8 +18,8 @@ type backlog struct {
 
 // backlogOf returns nil if the stream has nothing to repeat. It starts at the
 // checkpoint, if there is one.
-func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) {
-	saved, resumes := w.saved.Partitions[o.number]
+func (w *writer) backlogOf(ctx context.Context, o *outbox) (*backlog, error) {
+	saved, resumes := (*w.saved)[o.number]
 	switch {
 	case w.resume == Live && (!w.restored || resumes && saved.Count == o.count && !saved.Repeating):
 		return nil, nil
@@ -38,7 +38,7 @@ func (w *writer[T]) backlogOf(ctx context.Context, o *outbox) (*backlog, error) 
 	return &backlog{ties: ties}, nil
 }
 
-func (w *writer[T]) backlogByCount(o *outbox, saved progress) (*backlog, error) {
+func (w *writer) backlogByCount(o *outbox, saved progress) (*backlog, error) {
 	if saved.Count < o.count {
 		return &backlog{left: o.count - saved.Count, sum: saved.Sum, upgrade: w.resume == Upgrade}, nil
 	}
@@ -48,7 +48,7 @@ func (w *writer[T]) backlogByCount(o *outbox, saved progress) (*backlog, error) 
 // countTies counts, by key, the events at the partition's watermark, other than
 // the partition's first skip. A later start can change the order of the keys
 // within an index, so a plain count would pass over the wrong ones.
-func (w *writer[T]) countTies(ctx context.Context, o *outbox, skip int64) (map[string]int, error) {
+func (w *writer) countTies(ctx context.Context, o *outbox, skip int64) (map[string]int, error) {
 	ties := map[string]int{}
 	if o.count == skip || o.count == afterLoss.count && o.mark == afterLoss.mark {
 		return ties, nil
@@ -57,21 +57,15 @@ func (w *writer[T]) countTies(ctx context.Context, o *outbox, skip int64) (map[s
 	if err != nil || previous.count == o.count {
 		return ties, err
 	}
-	u := unpacker[T]{decode: w.decoder()}
 	l := newLane([]string{o.subject}, pull{messages: 8, bytes: pullBudget}, w.fullBody())
 	return ties, o.follow(ctx, l, previous, math.MaxInt64, func(m *message) (bool, error) {
 		if m.count > o.count {
 			return false, ErrReplaced
 		}
 		number := m.count - int64(m.events)
-		return m.count < o.count, u.unpack(m, math.MinInt64, func(index []event.Index, values []T) error {
-			for i, at := range index {
-				number++
-				if at == o.mark && number > skip {
-					ties[w.keyOf(&values[i])]++
-				}
-			}
-			return nil
+		return m.count < o.count, w.countKeys(m, ties, func(at event.Index) bool {
+			number++
+			return at == o.mark && number > skip
 		})
 	})
 }

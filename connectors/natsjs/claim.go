@@ -18,7 +18,7 @@ type takeover struct {
 }
 
 // begin takes over every partition of the share.
-func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
+func (w *writer) begin(ctx context.Context, info stage.Info) error {
 	w.kind = info.Kind
 	if w.kind == event.Positional {
 		w.kind = event.Ticks
@@ -62,13 +62,13 @@ func (w *writer[T]) begin(ctx context.Context, info stage.Info) error {
 // claim reads how far a partition has got, and stores a message with no events
 // after that. The broker then refuses whatever an older writer sends, even if it
 // is already on its way.
-func (w *writer[T]) claim(ctx context.Context, p *partition, run *takeover) (*outbox, error) {
+func (w *writer) claim(ctx context.Context, p *partition, run *takeover) (*outbox, error) {
 	last, err := p.last(ctx)
 	if err != nil {
 		return nil, err
 	}
 	begun, ended := run.notes.of(p)
-	saved, resumes := w.saved.Partitions[p.number]
+	saved, resumes := (*w.saved)[p.number]
 	if resumes {
 		last.state, err = saved.reconcile(p, &last)
 		if err != nil {

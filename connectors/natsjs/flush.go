@@ -7,11 +7,11 @@ import (
 
 // tick is the longest that an event waits in a busy sink, and that a failed
 // publish goes unseen in an idle one.
-func (w *writer[T]) tick() time.Duration { return min(w.Heartbeat, defaultHeartbeat) }
+func (w *writer) tick() time.Duration { return min(w.Heartbeat, defaultHeartbeat) }
 
 // flush sends what is due, and reports whether something is left to send or to
 // settle.
-func (w *writer[T]) flush(ctx context.Context, idle bool) (unsettled bool, err error) {
+func (w *writer) flush(ctx context.Context, idle bool) (unsettled bool, err error) {
 	now := time.Now()
 	if now.Before(w.restUntil) {
 		return true, nil
@@ -39,7 +39,7 @@ func (w *writer[T]) flush(ctx context.Context, idle bool) (unsettled bool, err e
 }
 
 // finish sends everything and waits until it is stored.
-func (w *writer[T]) finish(ctx context.Context) error {
+func (w *writer) finish(ctx context.Context) error {
 	err := w.each(func(o *outbox) error {
 		if !o.news {
 			return nil
@@ -52,7 +52,7 @@ func (w *writer[T]) finish(ctx context.Context) error {
 	return w.each(func(o *outbox) error { return o.settle(ctx) })
 }
 
-func (w *writer[T]) each(f func(*outbox) error) error {
+func (w *writer) each(f func(*outbox) error) error {
 	for _, o := range w.outboxes {
 		if err := f(o); err != nil {
 			return o.blame(err)

@@ -45,7 +45,7 @@ func newLane(subjects []string, prefetch pull, trayRoom int) *lane {
 
 // lanes deals the partitions of the share out, and returns the lane of each. They
 // divide the connection's budget.
-func (t *topic[T]) lanes() []*lane {
+func (t *topic) lanes() []*lane {
 	count := min(len(t.own), maxLanes)
 	prefetch := pull{messages: 64, bytes: pullBudget / count}
 	trayRoom := max(pullBudget/len(t.own), 2*t.fullBody())

@@ -147,7 +147,7 @@ func parseMessage(raw *jetstream.RawStreamMsg) (message, error) {
 }
 
 // shapeOf returns m's shape, if t can read it.
-func (t *topic[T]) shapeOf(m *message) (s shape, err error) {
+func (t *topic) shapeOf(m *message) (s shape, err error) {
 	switch err := json.Unmarshal([]byte(m.shape), &s); {
 	case err != nil:
 		return s, fmt.Errorf("message %d is damaged: header %s: %w", m.seq, topicHeader, err)

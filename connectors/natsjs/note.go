@@ -72,7 +72,7 @@ func (p *partition) notes(ctx context.Context) (all notes, err error) {
 
 // leaveNote records that the share has been begun, or has ended. A writer goes on
 // without a note where the broker's limits or permissions rule one out.
-func (w *writer[T]) leaveNote(ctx context.Context, ended bool) error {
+func (w *writer) leaveNote(ctx context.Context, ended bool) error {
 	first := w.outboxes[0]
 	if !expires(first.config) || first.config.MaxConsumers > 0 || first.config.ConsumerLimits.InactiveThreshold > 0 {
 		return nil

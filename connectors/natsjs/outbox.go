@@ -20,7 +20,7 @@ var ErrReplaced = errors.New("another writer has taken over")
 
 // fullBody is the size at which a message is sent however busy the sink is. Few
 // partitions have few messages in flight, so theirs are larger.
-func (t *topic[T]) fullBody() int { return min(max((4<<20)/t.Partitions, 32<<10), 1000<<10) }
+func (t *topic) fullBody() int { return min(max((4<<20)/t.Partitions, 32<<10), 1000<<10) }
 
 // outbox writes one partition. One message is on its way while the next fills.
 // There are never two, since a message must name the sequence number that the

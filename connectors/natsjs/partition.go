@@ -19,7 +19,7 @@ type partition struct {
 	number  int
 }
 
-func (t *topic[T]) open(ctx context.Context, n int) (*partition, error) {
+func (t *topic) open(ctx context.Context, n int) (*partition, error) {
 	p := &partition{subject: t.subject(n), stem: t.Subject, number: n}
 	var err error
 	p.store, err = findStore(ctx, t.JetStream, p.subject)
@@ -46,7 +46,7 @@ func (p *partition) blame(err error) error { return fmt.Errorf("partition %s: %w
 
 // checkFirst compares t with partition 0. That is the one partition which is
 // sure to show that t has too many.
-func (t *topic[T]) checkFirst(ctx context.Context) error {
+func (t *topic) checkFirst(ctx context.Context) error {
 	p, err := t.open(ctx, 0)
 	if err != nil {
 		return err

@@ -26,16 +26,16 @@ type progress struct {
 
 // prepare stores every event that the sink has taken, so that a checkpoint need
 // hold none.
-func (w *writer[T]) prepare(ctx context.Context) error {
+func (w *writer) prepare(ctx context.Context) error {
 	if len(w.outboxes) < len(w.own) { // the claims are still to come, and the saved progress stands
 		return nil
 	}
 	if err := w.finish(ctx); err != nil {
 		return err
 	}
-	w.saved.Partitions = map[int]progress{}
+	*w.saved = map[int]progress{}
 	for _, o := range w.outboxes {
-		w.saved.Partitions[o.number] = o.progress()
+		(*w.saved)[o.number] = o.progress()
 	}
 	return nil
 }

@@ -28,18 +28,19 @@ func Read[T any](p *stage.Pipeline, t Topic[T]) stage.Stream[T] {
 // index of the first run.
 func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stream[T] {
 	name := "ReadJetStream(" + t.Subject + ")"
-	checked, err := t.check()
+	checked, coder, err := t.check()
 	if err != nil {
 		config := stage.SourceConfig{Name: name, Err: err, State: stage.Stateless()}
 		return stage.Source(p, config, func(context.Context, *stage.Emitter[T]) error { return err })
 	}
-	r := &reader[T]{topic: checked, from: from}
+	r := &reader{topic: checked, from: from}
 	var partitions []stage.Stream[T]
 	for i, l := range r.lanes() {
 		n := r.own[i]
 		config := stage.SourceConfig{Name: "JetStream(" + r.subject(n) + ")", Params: r.params(), Stored: true}
 		partitions = append(partitions, stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[bookmark]) error {
-			return r.read(ctx, n, l, e, place)
+			u := unpacker[T]{decode: coder.decoder()}
+			return r.read(ctx, n, l, e, place, func(m *message, from event.Index) error { return u.unpack(m, from, e.EmitBatch) })
 		}))
 	}
 	spec := stage.Spec{Name: name, Describe: r.describe, State: stage.Remember(&r.shape), Pure: true}
@@ -57,13 +58,19 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 	})
 }
 
-type reader[T any] struct {
-	*topic[T]
+// emitter is the methods of a [stage.Emitter] that do not depend on its type.
+type emitter interface {
+	Advance(mark event.Index)
+	Describe(kind event.Kind, columns []string) error
+}
+
+type reader struct {
+	*topic
 	from  event.Index
 	shape sharedShape // set before any partition gives its kind
 }
 
-func (r *reader[T]) describe(out *stage.Info, _ []stage.Info) error {
+func (r *reader) describe(out *stage.Info, _ []stage.Info) error {
 	if s := r.shape.known.Load(); s != nil {
 		out.Columns, out.Bars, out.StartStamped = s.Columns, s.Bars, s.StartStamped
 	}
@@ -71,7 +78,7 @@ func (r *reader[T]) describe(out *stage.Info, _ []stage.Info) error {
 }
 
 // read emits partition n from its bookmark on.
-func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T], place *stage.Place[bookmark]) error {
+func (r *reader) read(ctx context.Context, n int, l *lane, e emitter, place *stage.Place[bookmark], emit func(m *message, from event.Index) error) error {
 	at, restored := place.Restored()
 	if !restored {
 		at = bookmark{From: r.from}
@@ -89,14 +96,13 @@ func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T
 	if err != nil {
 		return err
 	}
-	u := unpacker[T]{decode: r.decoder()}
 	visit := func(m *message) (more bool, err error) {
 		if at.Seq == 0 {
 			if err := r.learn(m, e); err != nil {
 				return false, err
 			}
 		}
-		if err := u.unpack(m, at.From, e.EmitBatch); err != nil {
+		if err := emit(m, at.From); err != nil {
 			return false, err
 		}
 		e.Advance(m.mark)
@@ -125,7 +131,7 @@ func (r *reader[T]) read(ctx context.Context, n int, l *lane, e *stage.Emitter[T
 }
 
 // learn describes the stream from a partition's first message.
-func (r *reader[T]) learn(m *message, e *stage.Emitter[T]) error {
+func (r *reader) learn(m *message, e emitter) error {
 	s, err := r.shapeOf(m)
 	if err != nil {
 		return err

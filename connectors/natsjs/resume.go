@@ -44,7 +44,12 @@ func (r Resume) replays() bool { return r == Replay || r == Upgrade }
 // result depends on, such as the widest window plus one bar. It is a duration if
 // out has times, and a number if it has ticks.
 func Horizon[T any, S event.Span](ctx context.Context, out Topic[T], warmUp S) (event.Index, error) {
-	t, err := out.check()
+	t, _, err := out.check()
+	return t.horizon(ctx, event.Index(warmUp), offset.Of(warmUp), err)
+}
+
+// horizon is Horizon for a topic whose check gave err.
+func (t *topic) horizon(ctx context.Context, warmUp event.Index, span offset.Span, err error) (event.Index, error) {
 	if warmUp < 0 {
 		err = errors.Join(err, errors.New("the warm-up must not be negative"))
 	}
@@ -59,18 +64,18 @@ func Horizon[T any, S event.Span](ctx context.Context, out Topic[T], warmUp S) (
 			m, err = p.last(ctx)
 		}
 		if err == nil && m.exists() {
-			err = t.checkSpan(&m, offset.Of(warmUp))
+			err = t.checkSpan(&m, span)
 		}
 		if err != nil {
 			return 0, fmt.Errorf("natsjs.Horizon(%s): %w", t.subject(n), err)
 		}
 		lowest = min(lowest, m.mark)
 	}
-	return max(lowest, math.MinInt64+event.Index(warmUp)) - event.Index(warmUp), nil
+	return max(lowest, math.MinInt64+warmUp) - warmUp, nil
 }
 
 // checkSpan reports why a span does not suit the indexes of the topic that holds m.
-func (t *topic[T]) checkSpan(m *message, span offset.Span) error {
+func (t *topic) checkSpan(m *message, span offset.Span) error {
 	s, err := t.shapeOf(m)
 	if err != nil {
 		return err

@@ -50,11 +50,16 @@ func (t Topic[T]) Share(worker, workers int) Topic[T] {
 	return t
 }
 
-// topic is a Topic that has been checked.
-type topic[T any] struct {
-	Topic[T]
-	coder[T]
-	own []int // the partitions of the share
+// topic is a Topic that has been checked, without what depends on its type.
+type topic struct {
+	JetStream  jetstream.JetStream
+	Subject    string
+	Partitions int
+	Heartbeat  time.Duration
+
+	worker, workers int
+	own             []int // the partitions of the share
+	encoding        string
 }
 
 var literalSubject = regexp.MustCompile(`^[^.*>\pC\pZ]+(\.[^.*>\pC\pZ]+)*$`)
@@ -66,13 +71,19 @@ func checkLiteral(subject string) error {
 	return nil
 }
 
-func (t Topic[T]) check() (*topic[T], error) {
+func (t Topic[T]) check() (*topic, coder[T], error) {
+	c, err := newCoder(t.Codec)
+	checked := &topic{t.JetStream, t.Subject, t.Partitions, t.Heartbeat, t.worker, t.workers, nil, c.encoding}
+	return checked, c, checked.settle(t.shared, err)
+}
+
+// settle fills in the defaults and the share, and adds what is wrong to the codec's error.
+func (t *topic) settle(shared bool, codecErr error) error {
 	t.Partitions, t.Heartbeat = cmp.Or(t.Partitions, 1), cmp.Or(t.Heartbeat, defaultHeartbeat)
-	if !t.shared {
+	if !shared {
 		t.workers = 1
 	}
-	c, err := newCoder(t.Codec)
-	checked, errs := &topic[T]{Topic: t, coder: c}, []error{err}
+	errs := []error{codecErr}
 	if t.JetStream == nil {
 		errs = append(errs, errors.New("the topic's JetStream is nil"))
 	}
@@ -87,24 +98,17 @@ func (t Topic[T]) check() (*topic[T], error) {
 		errs = append(errs, fmt.Errorf("Share(%d, %d) needs 0 <= worker < workers <= %d partitions", t.worker, t.workers, t.Partitions))
 	default:
 		for n := t.worker; n < t.Partitions; n += t.workers {
-			checked.own = append(checked.own, n)
+			t.own = append(t.own, n)
 		}
 	}
-	return checked, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
-func (t *topic[T]) subject(partition int) string { return t.Subject + "." + strconv.Itoa(partition) }
+func (t *topic) subject(partition int) string { return t.Subject + "." + strconv.Itoa(partition) }
 
 // params is what a checkpoint must agree on, beside the subject.
-func (t *topic[T]) params() string {
+func (t *topic) params() string {
 	return fmt.Sprintf("%d partitions of %s, Share(%d, %d)", t.Partitions, t.encoding, t.worker, t.workers)
-}
-
-func (t *topic[T]) keyOf(v *T) string {
-	if t.Key == nil {
-		return ""
-	}
-	return t.Key(*v)
 }
 
 // partitionOf is part of the message format: 64-bit FNV-1a, with its halves
