@@ -82,6 +82,15 @@ func (c *cursor) watermark() event.Index {
 	return c.mark
 }
 
+// promised returns the watermark that the stage may pass on for the input. That of a
+// reopened input is the join's floor, which is one more than any input has reached.
+func (c *cursor) promised() event.Index {
+	if c.stage.spec.EndIsSilence && c.mark > c.from.watermark() {
+		return c.mark - 1
+	}
+	return c.mark
+}
+
 func (c *cursor) passed(at event.Index) bool { return c.done() || at < c.watermark() }
 
 // hungry reports whether the stage needs more of this input to go on with it.
@@ -145,7 +154,7 @@ func (c *cursor) rerank() {
 	if c.ending != ended {
 		return
 	}
-	s.final = max(s.final, c.mark)
+	s.final = max(s.final, c.promised())
 	if c.input+1 < len(s.ins) && s.ins[c.input+1].parked {
 		next := s.ins[c.input+1]
 		next.parked = false

@@ -329,7 +329,7 @@ func (s *Stage) reopenedAfter() {
 	s.floor = nothing
 	for _, c := range s.ins {
 		if c.mark != nothing {
-			s.floor = max(s.floor, min(c.mark, math.MaxInt64-1)+1)
+			s.floor = max(s.floor, min(c.promised(), math.MaxInt64-1)+1)
 		}
 	}
 }

@@ -124,6 +124,30 @@ func TestOneOfTwoFeedsThatDroppedIsReadAgain(t *testing.T) {
 	})
 }
 
+func TestAFeedThatIsReadAgainMovesNoWatermark(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRestarts(t)
+		// The second feed drops in every run, and the first in the last.
+		for run := range 4 {
+			require.NoError(t, r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+				first := make(chan float64, 1)
+				if run == 0 {
+					first <- 9
+				}
+				if run < 3 {
+					time.AfterFunc(time.Second, p.Suspend)
+				} else {
+					close(first)
+				}
+				both := operators.Merge(source.Values(p, first, func(v float64) event.Index { return event.Index(v) }), dropping(p, false))
+				values := operators.Map(both, func(v event.Tagged[float64]) float64 { return v.Value })
+				return operators.Resample(values, operators.Every(event.Index(10)), window.ExpandingSum(), operators.DropPartial())
+			}))
+		}
+		assert.Empty(t, r.got, "no feed has reached 10, so the bar is not complete")
+	})
+}
+
 func TestADrainedJobGoesOn(t *testing.T) {
 	const n = 100_000
 	r, runs := newRestarts(t), 0

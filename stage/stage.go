@@ -213,8 +213,10 @@ func (s *Stage) flush(when moment) {
 // the inputs have ended, it is the highest of their last watermarks.
 func (s *Stage) Watermark() event.Index {
 	switch {
+	case !s.exhausted() && s.marks.lowest() == last:
+		return s.heads.lowest().at
 	case !s.exhausted():
-		return min(s.marks.lowest().at, s.heads.lowest().at)
+		return min(s.ins[s.marks.lowest().input].promised(), s.heads.lowest().at)
 	case s.spec.Order == WithFirst:
 		return s.ins[0].mark
 	default:
