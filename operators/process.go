@@ -84,9 +84,7 @@ type Key[K comparable, S, Out any] struct {
 // enter returns a key for a handler to use.
 func enter[K comparable, S, Out any](engine *keyed.Key[Key[K, S, Out], Out]) *Key[K, S, Out] {
 	k := engine.State()
-	if k.engine == nil {
-		k.Key, k.engine = *keyed.KeyOf[K](&engine.Cursor), engine
-	}
+	k.Key, k.engine = *keyed.KeyOf[K](&engine.Cursor), engine // anew, since a handler can write to Key
 	k.active, k.forgotten = true, false
 	return k
 }

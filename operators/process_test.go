@@ -185,3 +185,11 @@ func TestThrottleAndSustained(t *testing.T) {
 	fails(t, func(p pipeline) lettered[float64] { return Throttle(letters(p, "a", 1), 0) }, "Throttle(0): the span must be positive")
 	fails(t, func(p pipeline) lettered[bool] { return Sustained(letters(p, "a", 1), nil, -1) }, "Sustained(-1)", "must be positive", "function is nil")
 }
+
+func TestAHandlerCannotChangeItsKey(t *testing.T) {
+	h := counts(func(k *counter) {
+		k.Emit(len(k.Key))
+		k.Key += "x"
+	})
+	gives(t, "1:{a 1} 2:{a 1}", processed(h, Option{}, "aa", 1, 2))
+}

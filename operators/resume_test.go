@@ -2,6 +2,7 @@ package operators_test
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -137,4 +138,16 @@ func TestAStateThatCannotBeSavedIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, name)
 		assert.ErrorContains(t, err, "callback")
 	}
+}
+
+func TestSilenceGoesOnWithAnInputThatEndedAtAnExpiry(t *testing.T) {
+	next := restarts(t)
+	run := func(letters string, index ...event.Index) string {
+		p := next()
+		got := sink.Collect(Silence(heard(p, letters, index...), 5, nil, ExpireAfter(10)))
+		require.NoError(t, p.Run(t.Context()))
+		return show(slices.Collect(got.All()))
+	}
+	run("ab", 0, 10)
+	assert.Contains(t, run("aba", 0, 10, 10), "10:{a {false 0}}")
 }

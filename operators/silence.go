@@ -90,6 +90,11 @@ func (w *watch) run(e *keyed.Engine, in *keyed.Lane, expected untyped.Slice) {
 				return err
 			}
 		}
-		return e.Step()
+		// Unlike Engine.Step, this leaves what is due at the last watermark: an input that
+		// has ended may yet grow.
+		if err := e.Feed(in.Take()); err != nil {
+			return err
+		}
+		return e.Reach(e.Stage.Watermark())
 	}, nil)
 }

@@ -203,6 +203,54 @@ func TestWorkersFailWhereOneWould(t *testing.T) {
 	}
 }
 
+func TestAStageThatWasStoppedInARoundCanBeLoaded(t *testing.T) {
+	c := roomy()
+	c.Workers = 3
+	p := stage.NewPipeline()
+	index, values := crowd(1, 20_000)
+	wire := func(s stage.Stream[number]) *Engine {
+		e := New(stage.Spec{}, c, func() Rule[int, int] {
+			return Rule[int, int]{OnTimer: func(*counter) {}, OnEvent: Each(func(k *counter, v int) {
+				k.SetTimer(k.Now() + 5000)
+				if k.Now() == 100 {
+					k.Fail(stage.ErrStopped)
+				}
+			})}
+		})
+		Input(e, s)
+		e.Run()
+		return e
+	}
+	stopped, next := wire(source.Indexed(p, values, index)), wire(stage.Stream[number]{})
+	_ = p.Run(t.Context()) // how it ends is not at issue
+	require.NoError(t, errors.Join((*savedEngine)(stopped).CheckState(), (*savedEngine)(next).CheckState()))
+	data, err := codec.Marshal((*savedEngine)(stopped))
+	require.NoError(t, err)
+	require.NoError(t, codec.Unmarshal(data, (*savedEngine)(next)))
+	assert.Greater(t, next.workers.total.timers, 100)
+}
+
+func TestOnlyAnEventFindsItsKeyNew(t *testing.T) {
+	got, err := run(t, roomy(), Rule[int, int]{
+		OnEvent: Each(func(k *counter, _ int) { k.SetTimer(k.Now()) }),
+		OnTimer: func(k *counter) { k.Emit(bit(k.IsNew())) },
+	}, 2000, "")
+	require.NoError(t, err)
+	require.NotEmpty(t, got)
+	assert.False(t, slices.ContainsFunc(got, func(e event.Event[number]) bool { return e.Value.Value == 1 }))
+}
+
+func TestAKeyThatHoldsEventsCannotBeForgotten(t *testing.T) {
+	c := roomy()
+	c.Hold = &[2]int64{3, 3}
+	hasty := Each(func(k *counter, _ int) {
+		k.Hold()
+		k.Forget()
+	})
+	_, err := run(t, c, Rule[int, int]{OnEvent: hasty, OnRight: hasty, OnRelease: Each(func(*counter, int) {})}, 100, "")
+	assert.ErrorContains(t, err, "forgotten while it holds events")
+}
+
 // ofKeys returns an engine that has seen so many keys, one at each index.
 func ofKeys(t *testing.T, c Config, keys int) *Engine {
 	p := stage.NewPipeline()

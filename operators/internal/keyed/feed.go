@@ -140,7 +140,7 @@ func (s *shard) arrive(key *slot) bool {
 }
 
 func (s *shard) point(at *slot) {
-	s.slot, s.state = at, nil
+	s.slot, s.state, s.isNew = at, nil, false
 	if at != nil {
 		s.state = s.stateOf(at)
 	}

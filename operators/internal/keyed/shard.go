@@ -158,6 +158,9 @@ func (s *shard) held() int {
 }
 
 func (s *shard) drop(key *slot) {
+	if s.e.Hold != nil && !s.e.Visitor && s.chainsOf(key)[0].first+s.chainsOf(key)[1].first != 0 {
+		panic("a key was forgotten while it holds events")
+	}
 	s.timers.cancelAll(key.id)
 	s.detach(key)
 	if s.log != nil {

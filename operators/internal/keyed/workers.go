@@ -82,9 +82,14 @@ func (w *workers) settle() error {
 // their next round.
 func (e *Engine) tidy() {
 	for _, s := range e.shards {
-		if s.log != nil {
-			s.compact()
+		if s.log == nil {
+			continue
 		}
+		for len(s.log.turns) < len(s.log.timers) { // the stage was stopped in a round
+			e.workers.turns++
+			s.log.turns = append(s.log.turns, e.workers.turns)
+		}
+		s.compact()
 	}
 }
 
