@@ -16,7 +16,7 @@ type LatePolicy struct {
 	// These are of OnLate.
 	callback any
 	values   reflect.Type
-	untyped  *func(at event.Index, v unsafe.Pointer) // a pointer, so that policies can be compared
+	untyped  *func(at event.Index, v unsafe.Pointer) // behind a pointer, since == on a func would not compile
 }
 
 // DropLate returns the policy that drops late events and counts them.
