@@ -44,7 +44,7 @@ func functionOf[In, Out any](f window.Func[In, Out]) function {
 }
 
 func (f function) spec(operator string) stage.Spec {
-	return stage.Spec{Name: call(operator, f.String()), Params: f.Signature(), Describe: describeFunc(f)}
+	return stage.Spec{Name: call(operator, f.String()), Params: f.Signature(), Tuning: holidays, Describe: describeFunc(f)}
 }
 
 // describeFunc checks f against the first input, and names the columns it gives.
@@ -66,6 +66,7 @@ func ApplyField[T, In, Out any](s stage.Stream[T], field func(T) In, f window.Fu
 		Name:   call("ApplyField", f.String()),
 		Err:    errors.Join(err, errIf(field == nil, errNilFunc)),
 		Params: f.Signature(),
+		Tuning: holidays,
 		State:  stage.Remember(&state),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, Out](in[0].Columns, f.Columns())

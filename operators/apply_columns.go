@@ -19,6 +19,7 @@ func ApplyColumns(s stage.Stream[event.Row], f window.Func[float64, float64]) st
 	spec := stage.Spec{
 		Name:     call("ApplyColumns", f.String()),
 		Params:   f.Signature(),
+		Tuning:   holidays,
 		Err:      f.Check(event.Unknown),
 		Describe: describeFunc(functionOf(f)),
 		State:    stage.Remember(c),

@@ -2,7 +2,7 @@ package operators
 
 import (
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

@@ -97,7 +97,7 @@ func Unordered() Option {
 func calling(operator string, nilFunc bool, opts []Option, params ...string) (stage.Spec, stage.CallConfig) {
 	o := configure(forWorkers|forUnordered, opts)
 	o.refuse(errIf(nilFunc, errNilFunc))
-	spec := stage.Spec{Name: o.name(operator, params...), Err: o.err, State: stage.Stateless()}
+	spec := stage.Spec{Name: o.name(operator, params...), Tuning: pace, Err: o.err, State: stage.Stateless()}
 	return spec, stage.CallConfig{Workers: o.workers, Unordered: o.unordered}
 }
 

@@ -3,6 +3,7 @@ package operators
 import (
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 
 	"github.com/braid/braid/event"
@@ -15,16 +16,57 @@ import (
 // the zero Setting starts at the zero value.
 type Setting[T any] struct {
 	initial T
-	changed atomic.Pointer[T] // nil until the first Set
+	changed atomic.Pointer[T] // nil until the first Set or Update
+
+	mu      sync.Mutex  // held while it is changed
+	settled atomic.Bool // a restore will not replace what it has been given
+	updates []func(T) T // since it was made, until then
 }
 
 // NewSetting returns a setting that holds initial until it is first set.
 func NewSetting[T any](initial T) *Setting[T] { return &Setting[T]{initial: initial} }
 
-// Set replaces the value. Stages share it, so do not change what it refers to.
-func (s *Setting[T]) Set(value T) { s.changed.Store(&value) }
+// Set replaces the value, also the one that a checkpoint holds. Stages share it, so do not
+// change what it refers to.
+func (s *Setting[T]) Set(value T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changed.Store(&value)
+	s.settled.Store(true)
+}
 
-// Value returns the current value.
+// Update replaces the value with what f makes of it, with no other change in between. If that
+// comes before a checkpoint is restored, f is called again with the restored value, so it loses
+// nothing that was saved. It must return a copy, and leave what it is given as it is.
+func (s *Setting[T]) Update(f func(T) T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.changed.Store(new(f(s.Value())))
+	if s.settled.Load() {
+		s.updates = nil
+	} else {
+		s.updates = append(s.updates, f)
+	}
+}
+
+// restore takes the value that a checkpoint holds, or nil.
+func (s *Setting[T]) restore(saved *T) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch settled := s.settled.Swap(true); {
+	case saved == nil:
+	case settled:
+		s.changed.CompareAndSwap(nil, saved)
+	default:
+		for _, f := range s.updates {
+			saved = new(f(*saved))
+		}
+		s.changed.Store(saved)
+	}
+	s.updates = nil
+}
+
+// Value returns the current value. Before the run has started, that is not yet the restored one.
 func (s *Setting[T]) Value() T {
 	if changed := s.changed.Load(); changed != nil {
 		return *changed
@@ -38,19 +80,24 @@ func (s *Setting[T]) Value() T {
 // have indexes of their own, use [AsOf] with [Initial].
 //
 // A checkpoint holds the last value that was set. It is restored unless the new
-// run has called Set already.
+// run has called Set already; to add to it, use [Setting.Update].
 func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[event.Pair[T, S]] {
 	spec := stage.Spec{
 		Name:  "Control",
 		Err:   errIf(setting == nil, errors.New("its setting is nil")),
 		Pure:  true,
 		State: stage.Remember(newSavedSetting(setting)),
+		Commit: stage.Commit{Rollback: func(context.Context) error { // which comes after any restore
+			setting.restore(nil)
+			return nil
+		}},
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns = pairedColumns[T, S](in[0].Columns, nil)
 			return nil
 		},
 	}
 	return stage.Map(s, spec, func(_ context.Context, in event.Batch[T], out []event.Pair[T, S]) error {
+		setting.settled.Store(true)
 		current := setting.Value()
 		for i, v := range in.Values {
 			out[i] = event.Pair[T, S]{A: v, B: current}
@@ -78,5 +125,8 @@ func (s *savedSetting[T]) SaveState(e *codec.Encoder) {
 func (s *savedSetting[T]) LoadState(d *codec.Decoder) {
 	var changed *T
 	s.value.Get(d, &changed)
-	s.setting.changed.CompareAndSwap(nil, changed)
+	if d.Err() != nil {
+		changed = nil
+	}
+	s.setting.restore(changed)
 }

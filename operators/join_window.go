@@ -5,7 +5,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -99,7 +99,7 @@ func joiningWindows(operator string, around interval, f function, types pair, o 
 		out.Columns, out.MaxLen = types.columns(in[0].Columns, out.Columns), in[0].MaxLen
 		return err
 	})
-	spec.Params, config.Visitor, config.Released = f.Signature(), true, releasedWindowJoin
+	spec.Params, spec.Tuning, config.Visitor, config.Released = f.Signature(), holidays, true, releasedWindowJoin
 	if width, fits := offset.Add(event.Index(around.before.N), around.after.N); fits {
 		config.Idle = int64(width)
 	}

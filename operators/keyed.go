@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -38,7 +38,7 @@ func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f
 func applyingByKey(f function, opts []Option) (stage.Spec, keyed.Config) {
 	o := configure(forKeys, opts)
 	o.refuse(f.Check(event.Unknown))
-	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Err: o.err}
+	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Tuning: holidays, Err: o.err}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.MaxLen = in[0].MaxLen
 		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, in))

@@ -113,9 +113,7 @@ func TestKeyedOperatorsResume(t *testing.T) {
 		tuning := []Option{Workers(1 + i%2), MaxKeys(20 + i)} // these may change between runs
 		require.NotEqual(t, want, mustGive(t, keyedRun{dir: dir, suspendAt: at, tuning: tuning}), "it was not suspended")
 	}
-	_, err := keyedRun{dir: dir, holidays: []string{"1970-01-02"}}.results(t)
-	require.ErrorContains(t, err, "ResetAtOpen")
-	for i, got := range mustGive(t, keyedRun{dir: dir}) {
+	for i, got := range mustGive(t, keyedRun{dir: dir, holidays: []string{"2100-01-02"}}) { // and so may those to come
 		require.NotEmpty(t, got)
 		assert.True(t, got == want[i], "operator %d", i)
 	}

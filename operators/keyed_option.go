@@ -5,12 +5,11 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
 const (
-	defaultMaxKeys   = 2_000_000
 	defaultMaxTimers = 10_000_000
 	defaultMaxHeld   = 1 << 24
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 

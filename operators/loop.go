@@ -56,9 +56,10 @@ func Loop[In, A, B, SA, SB any, D event.Span](s stage.Stream[In], strategy Part[
 		l.clock.limit = o.loopLimit
 	}
 	st := stage.New(stage.Spec{
-		Name:  o.name("Loop", span.String()),
-		Err:   o.err,
-		State: stage.Remember(l),
+		Name:   o.name("Loop", span.String()),
+		Tuning: pace,
+		Err:    o.err,
+		State:  stage.Remember(l),
 		Describe: func(out *stage.Info, _ []stage.Info) error {
 			out.Bars = ""
 			return span.Fits(out.Kind)

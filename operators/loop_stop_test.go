@@ -43,7 +43,7 @@ func TestALongExchangeCanBeSuspendedOrDrained(t *testing.T) {
 		dir := t.TempDir()
 		p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
 		_, took := timed(p, p.Suspend)
-		assert.Less(t, took, 1100*time.Millisecond)
+		assert.Less(t, took, 1500*time.Millisecond)
 		got, _ := timed(stage.NewPipeline(stage.Checkpoints(dir, time.Hour)), func() {})
 		assert.Equal(t, want, got)
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/keyed"
 )
 
 // Option configures an operator. One that the operator has no use for is a
@@ -76,7 +77,7 @@ type options struct {
 
 // configure applies the options of an operator that accepts those in scope.
 func configure(accepts scope, opts []Option) *options {
-	o := &options{workers: 1, maxKeys: defaultMaxKeys, maxTimers: defaultMaxTimers, maxHeld: defaultMaxHeld, fillLimit: defaultFillLimit}
+	o := &options{workers: 1, maxKeys: keyed.DefaultMaxKeys, maxTimers: defaultMaxTimers, maxHeld: defaultMaxHeld, fillLimit: defaultFillLimit}
 	for _, opt := range opts {
 		switch {
 		case opt.set == nil:

@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -50,7 +50,11 @@ func ProcessByKey[K comparable, S, In, Out any](s stage.Stream[event.Keyed[K, In
 		}
 	}
 	spec, config := processingByKey(h.OnEvent != nil, opts)
-	return keyed.One(s, spec, config, rule)
+	e := keyed.New(spec, config, func() keyed.Rule[Key[K, S, Out], Out] { return rule })
+	keyed.Input(e, s)
+	out := keyed.Output[K, Out](e)
+	e.RunPaced()
+	return out
 }
 
 func processingByKey(hasOnEvent bool, opts []Option) (stage.Spec, keyed.Config) {

@@ -3,12 +3,13 @@ package operators
 import (
 	"math"
 	"reflect"
+	"regexp"
 	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/checkpoints/codec"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 )
 
 // This file loads the keyed operators from checkpoints of format 1, where each had a form
@@ -49,6 +50,9 @@ var releasedSustained = releasedProcess(func(d *codec.Decoder, state unsafe.Poin
 	codec.Get(d, &saved)
 	(*streak)(state).reported = saved.State.reported
 })
+
+// releasedExpect matches the expected keys, which were the parameters of Silence.
+var releasedExpect = regexp.MustCompile(`(?s)^\[\].*`)
 
 // released loads two tables: of the keys that were heard, and of those that were silent.
 func (w *watch) released(span int64) func(*keyed.Released) {

@@ -22,8 +22,9 @@ import (
 func Replay[T any](from stage.Stream[T], speed float64) stage.Stream[T] {
 	r := &replay[T]{speed: speed}
 	r.stage = stage.New(stage.Spec{
-		Name: fmt.Sprintf("Replay(%v)", speed),
-		Err:  errIf(!(speed > 0), errors.New("the speed must be positive")),
+		Tuning: pace,
+		Name:   fmt.Sprintf("Replay(%v)", speed),
+		Err:    errIf(!(speed > 0), errors.New("the speed must be positive")),
 		Describe: func(out *stage.Info, in []stage.Info) error {
 			out.Columns, out.MaxLen = in[0].Columns, in[0].MaxLen
 			return needsTimes(out.Kind)

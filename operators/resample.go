@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
 )
@@ -175,7 +175,7 @@ func (r *resampler) run(in *keyed.Lane) {
 
 func (r *resampler) spec(f function) stage.Spec {
 	o, buckets, g := r.options, r.buckets, r.grid
-	spec := stage.Spec{Name: o.name(r.barShape.name, buckets.name, f.String()), Params: f.Signature(), Err: o.err}
+	spec := stage.Spec{Name: o.name(r.barShape.name, buckets.name, f.String()), Params: f.Signature(), Tuning: holidays, Err: o.err}
 	if buckets.clock != nil && !r.forming {
 		spec.Order = stage.WithFirst
 	}

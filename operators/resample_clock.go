@@ -4,7 +4,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/untyped"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -94,6 +94,9 @@ func (r *resampler) cutByClock(data *keyed.Lane) {
 			if pastData := data.Done() && data.Peek().Watermark <= tick; pastData && r.idle() {
 				e.SetWatermark(tick)
 				return stage.ErrStopped
+			}
+			if err := e.Pause(); err != nil {
+				return err
 			}
 		}
 		err := addThrough(clock.mark())

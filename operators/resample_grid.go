@@ -8,7 +8,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/untyped"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -63,13 +63,14 @@ func (r *resampler) cutByGrid(in *keyed.Lane) {
 	b := &r.bucket
 	step := func() error {
 		b.begin(r.grid, in.Info(), r.options)
-		events := in.Take()
+		events := in.Peek()
 		for events.Len() > 0 {
 			if err := r.walkTo(events.Index[0], in); err != nil {
 				return err
 			}
 			var inBucket untyped.Batch
 			inBucket, events = events.Cut(offset.Through(events.Index, b.last))
+			in.Skip(inBucket.Len())
 			if b.closed {
 				continue
 			}
@@ -112,6 +113,9 @@ func (r *resampler) walkTo(at event.Index, in *keyed.Lane) error {
 			b.moveTo(r.grid, at)
 		} else {
 			b.moveTo(r.grid, b.last+1)
+		}
+		if err := r.engine.Pause(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -6,7 +6,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 )
 
 // Sessions makes a bar of each burst of events. A session runs until gap after its

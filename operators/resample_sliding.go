@@ -8,7 +8,7 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/untyped"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/window"
 )
 
@@ -89,7 +89,7 @@ func (r *resampler) cutSliding(in *keyed.Lane) {
 	}
 	step := func() error {
 		next.begin(r.grid, in.Info(), r.options)
-		events := in.Take()
+		events := in.Peek()
 		for events.Len() > 0 {
 			at := events.Index[0]
 			if err := r.slideTo(at, in); err != nil {
@@ -102,6 +102,7 @@ func (r *resampler) cutSliding(in *keyed.Lane) {
 			pane.moveTo(starts, at)
 			var inPane untyped.Batch
 			inPane, events = events.Cut(offset.Through(events.Index, min(pane.last, next.last)))
+			in.Skip(inPane.Len())
 			if at < r.firstInBar() {
 				continue // the step is longer than the width, and they lie between two bars
 			}
@@ -149,6 +150,9 @@ func (r *resampler) slideTo(at event.Index, in *keyed.Lane) error {
 		r.hasKeys = latest >= r.firstInBar()
 		if !next.fits && r.hasKeys {
 			return atIndex(in.Info().Kind, latest, errStampOverflows)
+		}
+		if err := e.Pause(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -151,3 +151,63 @@ func TestSilenceGoesOnWithAnInputThatEndedAtAnExpiry(t *testing.T) {
 	run("ab", 0, 10)
 	assert.Contains(t, run("aba", 0, 10, 10), "10:{a {false 0}}")
 }
+
+func TestASettingIsUpdatedFromItsRestoredValue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		next := restarts(t)
+		run := func(setting *Setting[string], before, during string) string {
+			setting.Update(func(s string) string { return s + before })
+			time.AfterFunc(time.Second, func() { setting.Update(func(s string) string { return s + during }) })
+			p := next()
+			sink.Discard(Control(openFeed(p), setting))
+			suspendAfter(t, p, 2*time.Second)
+			return setting.Value()
+		}
+		first := NewSetting(">")
+		assert.Equal(t, ">ab", run(first, "a", "b"))
+		assert.Equal(t, ">abcd", run(first, "c", "d"), "a setting that is used again")
+		assert.Equal(t, ">abcdef", run(NewSetting(">"), "e", "f"))
+	})
+}
+
+func TestSilenceMayExpectOtherKeys(t *testing.T) {
+	for _, option := range []Option{{}, ExpireAfter(20)} {
+		synctest.Test(t, func(t *testing.T) {
+			next := restarts(t)
+			run := func(expect []string, index ...event.Index) string {
+				p := next()
+				keyed := KeyBy(openFeed(p, index...), func(x float64) (string, float64) { return "a", x })
+				got := news(Silence(keyed, 10, expect, option))
+				suspendAfter(t, p, time.Second)
+				return got()
+			}
+			assert.Equal(t, "10:{b {true 0}}", run([]string{"a", "b"}, 0, 10, 20, 30))
+			assert.Equal(t, "40:{c {true 30}}", run([]string{"c", "b"}, 35, 45))
+		})
+	}
+}
+
+func TestAHolidayMayBeAdded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const day = event.Index(24 * time.Hour)
+		next := restarts(t)
+		run := func(holidays []string, index ...event.Index) string {
+			p, hours := next(), Schedule{Zone: time.UTC, Open: "00:00", Close: "12:00", Holidays: holidays}
+			feed := source.Push(p, func(ctx context.Context, emit func(event.Index, float64) error) error {
+				for _, at := range index {
+					if err := emit(at, 1); err != nil {
+						return err
+					}
+				}
+				<-ctx.Done()
+				return nil
+			}, source.Times())
+			bars := Resample(Apply(During(feed, hours), ResetAtOpen(window.ExpandingSum(), hours)), EveryDuring(12*time.Hour, hours), window.Last[float64]())
+			got := news(bars)
+			suspendAfter(t, p, time.Second)
+			return got()
+		}
+		assert.Empty(t, run(nil, 0, 1))
+		assert.Equal(t, "43200000000000:3 216000000000000:1", run([]string{"1970-01-02"}, 2, day, 2*day, 3*day))
+	})
+}

@@ -21,7 +21,7 @@ func During[T any](s stage.Stream[T], hours Schedule, opts ...Option) stage.Stre
 	o := configure(forEnd, opts)
 	t, err := newTimetable(hours)
 	o.refuse(err)
-	spec := stage.Spec{Name: o.name("During", t.name), Params: t.params, Err: o.err, Pure: true, State: stage.Stateless()}
+	spec := stage.Spec{Name: o.name("During", t.name), Params: t.params, Tuning: holidays, Err: o.err, Pure: true, State: stage.Stateless()}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		return errors.Join(needsTimes(out.Kind), sameColumns(out, in))
 	}

@@ -2,12 +2,14 @@ package operators
 
 import (
 	"fmt"
+	"hash/crc32"
+	"math"
 	"slices"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/untyped"
-	"github.com/braid/braid/operators/internal/keyed"
+	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 )
 
@@ -27,10 +29,12 @@ type Quiet struct {
 // stream's first event or from the option [Origin]. Give that option to hear of a
 // feed that never starts. With [ExpireAfter], the return of a key that has been
 // forgotten is not reported. It also takes [MaxKeys] and [Workers].
+//
+// With checkpoints, expect may change between runs. A new key counts from where the run goes on.
 func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
 	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
 	spec, config := waiting("Silence", span, o, ownIndexes)
-	spec.Pure, spec.Params = true, fmt.Sprintf("%#v", slices.Clone(expect))
+	spec.Pure, spec.Tuning = true, releasedExpect
 	w := &watch{origin: o.origin, expiry: config.Idle}
 	config.Idle, config.From, config.Shared, config.Released = span.N, o.origin, w, w.released(span.N)
 
@@ -55,11 +59,17 @@ func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]
 		}
 	})
 	in, out := keyed.Input(e, s), keyed.Output[K, Quiet](e)
-	expected := make([]event.Keyed[K, T], len(expect))
-	for i, key := range expect {
-		expected[i].Key = key
-	}
-	w.run(e, in, untyped.SliceOf(untyped.TypeOf[event.Keyed[K, T]](), expected))
+	expect = slices.Clone(expect)
+	w.run(e, in, func() untyped.Slice {
+		var missing []event.Keyed[K, T]
+		isNew := w.renew(len(expect), func(i int) any { return expect[i] })
+		for i, key := range expect {
+			if isNew(i) && keyed.Find[K, hush](e, key) == nil {
+				missing = append(missing, event.Keyed[K, T]{Key: key})
+			}
+		}
+		return untyped.SliceOf(untyped.TypeOf[event.Keyed[K, T]](), missing)
+	})
 	return out
 }
 
@@ -71,22 +81,48 @@ type hush struct {
 
 // watch is what Silence has for all keys.
 type watch struct {
-	started bool         `checkpoint:"started"`
-	origin  *event.Index `checkpoint:"-"`
-	expiry  int64        `checkpoint:"-"`
+	started bool `checkpoint:"started"`
+	// expected has the sums of the keys that were expected, if keys expire. It tells one that has
+	// been forgotten from one that a new program expects.
+	expected []uint32 `checkpoint:"expected"`
+
+	origin *event.Index `checkpoint:"-"`
+	expiry int64        `checkpoint:"-"`
 }
 
-// run gives each expected key a made-up event, at the origin or else with the first real one.
-func (w *watch) run(e *keyed.Engine, in *keyed.Lane, expected untyped.Slice) {
+// renew notes the n keys that are expected now, and returns a test for those that may be new.
+func (w *watch) renew(n int, key func(i int) any) (isNew func(i int) bool) {
+	started, before := w.started, w.expected
+	if w.expiry == keyed.Never {
+		return func(int) bool { return true }
+	}
+	sums := make([]uint32, n)
+	for i := range sums {
+		sums[i] = crc32.ChecksumIEEE(fmt.Appendf(nil, "%#v", key(i)))
+	}
+	w.expected = append([]uint32{}, sums...)
+	slices.Sort(w.expected)
+	return func(i int) bool {
+		_, known := slices.BinarySearch(before, sums[i])
+		return !started || before != nil && !known // format 1 has no list
+	}
+}
+
+// run gives each expected key that is missing a made-up event: at the origin, or else with the
+// first real one, or where a later run goes on.
+func (w *watch) run(e *keyed.Engine, in *keyed.Lane, missing func() untyped.Slice) {
+	begun := false
 	e.Do(func() error {
 		from := w.origin
-		if index := in.Peek().Index; from == nil && len(index) > 0 {
+		if index, mark := in.Peek().Index, e.Stage.Watermark(); w.started && mark != math.MinInt64 {
+			from = &mark
+		} else if from == nil && len(index) > 0 {
 			from = &index[0]
 		}
-		if !w.started && from != nil {
-			w.started = true
-			err := e.Feed(untyped.Batch{Index: slices.Repeat([]event.Index{*from}, expected.Len()), Values: expected})
-			if err != nil {
+		if !begun && from != nil {
+			keys := missing()
+			begun, w.started = true, true
+			if err := e.Feed(untyped.Batch{Index: slices.Repeat([]event.Index{*from}, keys.Len()), Values: keys}); err != nil {
 				return err
 			}
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -18,7 +20,7 @@ import (
 // A checkpoint holds the events that wait for their batch to fill.
 func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write func(context.Context, []event.Event[T]) error) {
 	var state unwritten[T]
-	spec := stage.Spec{Name: fmt.Sprintf("Batches(%d, %v)", size, maxWait), State: stage.Remember(&state)}
+	spec := stage.Spec{Name: fmt.Sprintf("Batches(%d, %v)", size, maxWait), Tuning: parameters, State: stage.Remember(&state)}
 	switch {
 	case size < 1:
 		spec.Err = errors.New("the size must be at least 1")
@@ -35,8 +37,10 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 			}
 			full := state.Pending
 			state.Pending = make([]event.Event[T], 0, len(full))
-			if err := write(ctx, full); err != nil {
-				return fmt.Errorf("in the batch from index %s: %w", in.Info().Kind.Format(full[0].Index), err)
+			for batch := range slices.Chunk(full, size) { // an earlier run may have had a larger size
+				if err := write(ctx, batch); err != nil {
+					return fmt.Errorf("in the batch from index %s: %w", in.Info().Kind.Format(batch[0].Index), err)
+				}
 			}
 			return nil
 		}
@@ -58,7 +62,7 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 			}
 			for i := 0; i < b.Len() && err == nil; i++ {
 				state.Pending = append(state.Pending, b.At(i))
-				if len(state.Pending) == size {
+				if len(state.Pending) >= size {
 					err = flush()
 				} else if len(state.Pending) == 1 {
 					due = time.Now().Add(maxWait)
@@ -70,6 +74,9 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 		}
 	})
 }
+
+// parameters matches all those in the name of a sink, for one that has only tuning.
+var parameters = regexp.MustCompile(`\(.*\)`)
 
 // unwritten is the state of [Batches]: the events that wait for their batch to fill.
 type unwritten[T any] struct{ Pending []event.Event[T] }

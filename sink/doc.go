@@ -2,7 +2,7 @@
 //
 // [Collect] keeps them in memory. [Func], [Each] and [Batches] call your function.
 // [Chan], [Values] and [Seq] hand them to a goroutine of yours, and [Broadcast]
-// to any number that come and go. [CSV] and [JSONL] write files, and [Plot] draws one.
+// to any number that come and go. [Latest] keeps a table for them to read. [CSV] and [JSONL] write files, and [Plot] draws one.
 //
 // A slow sink slows the pipeline. Only the result of Run says whether a sink got
 // its whole stream. To name a sink, give it [stage.Stream.ReadBy].

@@ -16,5 +16,5 @@ import (
 // A checkpoint waits for the calls under way. After a suspend no event comes twice;
 // after a kill, those since the last checkpoint do.
 func Each[T any](s stage.Stream[T], workers int, f func(context.Context, event.Event[T]) error) {
-	stage.SinkWorkers(s, stage.Spec{Name: fmt.Sprintf("Each(%d)", workers), State: stage.Stateless()}, workers, f)
+	stage.SinkWorkers(s, stage.Spec{Name: fmt.Sprintf("Each(%d)", workers), Tuning: parameters, State: stage.Stateless()}, workers, f)
 }

@@ -81,7 +81,7 @@ type lineState struct {
 	File    appendfile.Mark
 	// Spelt is false if the output has numbers for the indexes inside a value; see
 	// [export.Encoder.KeepNumbers].
-	Spelt bool `checkpoint:",added"`
+	Spelt bool
 }
 
 // lineWriter writes a stream as lines.

@@ -38,6 +38,7 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 	}
 	return stage.Resumable(p, c, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[seqPlace]) error {
 		saved, _ := place.Restored()
+		saved.summed = saved.summed && !place.Retyped()
 		var at seqPlace
 		var summer codec.Summer
 		var summed event.Event[T] // one variable, since it escapes
@@ -71,8 +72,8 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 type seqPlace struct {
 	events int64
 	last   event.Index
-	sum    uint32 `checkpoint:",added"` // of the events
-	summed bool   `checkpoint:",added"`
+	sum    uint32 // of the events
+	summed bool
 }
 
 func errOtherEvents(saved seqPlace) error {

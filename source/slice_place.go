@@ -41,9 +41,11 @@ func emitList(e emitter, place *stage.Place[slicePlace], values list, index inde
 	}
 	saved, _ := place.Restored()
 	same := saved.rows <= values.Len()
-	if same && saved.sampled {
+	switch {
+	case !same || place.Retyped():
+	case saved.sampled:
 		same = saved == sampledPlace(values, index.from, saved.rows)
-	} else if same {
+	default:
 		same = saved == after(saved.rows)
 	}
 	if !same {

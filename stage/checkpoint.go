@@ -16,8 +16,11 @@ import (
 // file that has grown does. If a stage had acted on that end, as bars do, Run fails and
 // names it. Run returns nil with nothing done only if the inputs are what it finished.
 //
-// A stage that cannot be saved is a wiring error, and so is a pipeline that differs
-// from the saved one. A variable that a function of yours has captured cannot be
+// The program may change between runs: types may gain fields, and tuning is free. For more,
+// see [AllowChanges], [Convert], [Renamed] and [Abandon]. A start that would lose something
+// saved is refused.
+//
+// A stage that cannot be saved is a wiring error. A variable that a function of yours has captured cannot be
 // seen: keep state in a Scan, or declare it with [Pipeline.JoinCheckpoints].
 // Package stagetest finds one that was missed.
 func Checkpoints(dir string, every time.Duration) Option {
@@ -33,15 +36,6 @@ func Checkpoints(dir string, every time.Duration) Option {
 // checkpoint. It needs [Checkpoints]; without them, use [DrainOnCancel].
 func SuspendOnCancel(deadline time.Duration) Option {
 	return positive("SuspendOnCancel", deadline, func(s *settings) { s.suspendGrace = deadline })
-}
-
-// AllowChanges lets a pipeline that differs from the saved one start from it. A
-// stage keeps its state if it has a name, from [Stream.Named] or [Stream.ReadBy],
-// and the saved stage of that name has the same parameters and types. Every other
-// stage starts empty, sources and sinks too. No two stages may share a name. An
-// unchanged pipeline keeps everything.
-func AllowChanges() Option {
-	return Option{set: func(s *settings) { s.allowChanges = true }}
 }
 
 func (p *Pipeline) checkpointed() bool { return p.settings.folder != "" }
@@ -60,9 +54,9 @@ func (p *Pipeline) Suspend() {
 		p.misuse(fmt.Errorf("Suspend: %w", errNoCheckpoints))
 		return
 	}
-	p.gate.mu.Lock()
-	defer p.gate.mu.Unlock()
-	already := p.gate.suspending.Swap(true)
+	p.producers.mu.Lock()
+	defer p.producers.mu.Unlock()
+	already := p.suspending.Swap(true)
 	if !already {
 		close(p.keeper.suspend)
 	}
@@ -80,7 +74,7 @@ func (p *Pipeline) Checkpoint(ctx context.Context) error {
 	r := request{ctx, make(chan error, 1)}
 	select {
 	case k.requests <- r:
-		return <-r.reply
+		return r.await()
 	case <-k.suspend:
 		return ErrStopped
 	case <-k.halted:

@@ -16,7 +16,6 @@ import (
 	"github.com/braid/braid/internal/checkpoints/vault"
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
-	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
 
@@ -66,75 +65,15 @@ func TestSuspendingNeedsCheckpoints(t *testing.T) {
 	assert.ErrorContains(t, p.Run(t.Context()), "Suspend: the pipeline has nowhere to save its state")
 }
 
-func TestADifferentPipelineIsRefused(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		dir := interrupted(t, summing)
-		for want, wire := range map[string]func(p *stage.Pipeline){
-			"stage 2, Delay(6): it was Delay(5)": func(p *stage.Pipeline) { operators.Delay(counting(p, 1000), 6) },
-			"stage 3, Scan, is gone":             func(p *stage.Pipeline) { operators.Delay(counting(p, 1000), 5) },
-			"stage 6, Indexed #2, is new":        func(p *stage.Pipeline) { summing(p); counting(p, 1) },
-			"stage 1, Indexed: it gives a string": func(p *stage.Pipeline) {
-				source.Indexed(p, []string{""}, []event.Index{0})
-			},
-			"stage 3, Scan: it reads other streams": func(p *stage.Pipeline) {
-				s := counting(p, 1000)
-				operators.Delay(s, 5)
-				runningSum(s)
-			},
-			"rows are not those that the checkpoint was taken after": func(p *stage.Pipeline) {
-				other := source.Indexed(p, make([]int, 1000), upTo[event.Index](1000))
-				sink.Discard(slowly(runningSum(operators.Delay(other, 5)), 0))
-			},
-		} {
-			p := saved(copyOf(t, dir))
-			wire(p)
-			assert.ErrorContains(t, p.Run(t.Context()), want)
-		}
-	})
-}
-
-func TestAChangedPipelineKeepsItsNamedStages(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var first *tape[int]
-		dir := interrupted(t, func(p *stage.Pipeline) {
-			s := counting(p, 1000).Named("input")
-			first = recordSlowly(runningSum(chain(s, 2)).Named("sum"), 10*time.Millisecond)
-			sink.Discard(runningSum(s))
-		})
-		p := saved(dir, stage.AllowChanges())
-		s := counting(p, 1000).Named("input")
-		added := record(operators.Delay(s, 1))
-		rest := record(runningSum(chain(s, 2)).Named("sum"))
-		unnamed := record(runningSum(s))
-		require.NoError(t, p.Run(t.Context()))
-
-		sums := append(first.values(), rest.values()...)
-		require.Len(t, sums, 1000, "no queued event is lost")
-		assert.Equal(t, 999*1000/2, sums[999])
-		assert.Less(t, len(added.values()), 600)
-		assert.Less(t, unnamed.values()[len(unnamed.values())-1], 999*1000/2-400*400/2, "it started empty")
-	})
-}
-
-func TestASourceThatStartsAfreshCannotRewindAKeptStage(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		wire := func(p *stage.Pipeline) { recordSlowly(runningSum(counting(p, 1000)).Named("sum"), 10*time.Millisecond) }
-		p := saved(interrupted(t, wire), stage.AllowChanges())
-		wire(p)
-		counting(p, 1)
-		assert.Regexp(t, `^Scan "sum": the checkpoint has input 0 at \d+, but it goes on from 0`, p.Run(t.Context()))
-	})
-}
-
 func TestABadFileIsNamedAndLeftAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		good := interrupted(t, summing)
 		for want, spoil := range map[string]func([]byte) []byte{
-			"its checksum is wrong: remove it to go on from the one before": func(b []byte) []byte { b[len(b)/2]++; return b },
-			"it is damaged or cut off":                                      func(b []byte) []byte { return b[:len(b)-9] },
-			"it has only 0 bytes":                                           func([]byte) []byte { return nil },
-			"its format is version 2 and this release reads version 1":      func(b []byte) []byte { b[17]++; return b },
-			"it is not a checkpoint of braid":                               func([]byte) []byte { return []byte("time,price\n") },
+			"its checksum is wrong: remove it to go on from the one before":  func(b []byte) []byte { b[len(b)/2]++; return b },
+			"it is damaged or cut off":                                       func(b []byte) []byte { return b[:len(b)-9] },
+			"it has only 0 bytes":                                            func([]byte) []byte { return nil },
+			"its format is version 3 and this release reads up to version 2": func(b []byte) []byte { b[17]++; return b },
+			"it is not a checkpoint of braid":                                func([]byte) []byte { return []byte("time,price\n") },
 		} {
 			dir := copyOf(t, good)
 			path := newestCheckpoint(t, dir)
@@ -224,30 +163,5 @@ func FuzzRestore(f *testing.F) {
 				assert.NotErrorIs(t, err, context.DeadlineExceeded)
 			}
 		})
-	})
-}
-
-func TestAChangedPipelineTakesOverUnfinishedCalls(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ask := func(s ints, workers int) ints {
-			return operators.MapContext(s, func(_ context.Context, v int) (int, error) {
-				time.Sleep(100 * time.Millisecond)
-				return v, nil
-			}, operators.Workers(workers))
-		}
-		dir := interrupted(t, func(p *stage.Pipeline) { sink.Collect(ask(counting(p, 1000).Named("in"), 4).ReadBy("out")) })
-
-		p := saved(copyOf(t, dir), stage.AllowChanges())
-		got := sink.Collect(ask(counting(p, 1000).Named("in"), 50).ReadBy("out"))
-		require.NoError(t, p.Run(t.Context()))
-		assert.Equal(t, upTo[int](1000), got.Values())
-
-		p = saved(copyOf(t, dir), stage.AllowChanges())
-		sink.Collect(chain(counting(p, 1000).Named("in"), 1).ReadBy("out"))
-		assert.ErrorContains(t, p.Run(t.Context()), "Map: it stands in the place of MapContext(Workers(4)), whose unfinished calls")
-
-		p = saved(copyOf(t, dir), stage.AllowChanges())
-		sink.Collect(ask(counting(p, 1000), 50).ReadBy("out"))
-		assert.ErrorContains(t, p.Run(t.Context()), "but it goes on from 0")
 	})
 }

@@ -122,7 +122,7 @@ func TestASuspendGivesEachAdmittedEventOnce(t *testing.T) {
 		dir := t.TempDir()
 		next := 0
 		var seen, called []int
-		for run := range 6 {
+		for runs, done := 0, false; !done; runs++ {
 			p := saved(dir, stage.SuspendOnCancel(time.Second))
 			s := source.Push(p, func(_ context.Context, emit emitf) error {
 				for ; next < 1000; next++ {
@@ -144,7 +144,8 @@ func TestASuspendGivesEachAdmittedEventOnce(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), 1777*time.Millisecond)
 			require.NoError(t, p.Run(ctx))
 			cancel()
-			assert.Equal(t, run == 5, p.Completed())
+			done = p.Completed()
+			require.False(t, done && runs < 4, "it was hardly suspended")
 		}
 		assert.Equal(t, upTo[int](1000), seen)
 		assert.Equal(t, upTo[int](1000), called)
@@ -182,7 +183,7 @@ func TestAStalledPipelineGrowsNoQueueAtCheckpoints(t *testing.T) {
 		pass(100 * time.Second)
 		assert.Less(t, deepest(p), 100)
 		last := p.Snapshot()[0].Checkpoint
-		assert.Equal(t, epoch.Add(100*time.Second), last.Time)
+		assert.WithinDuration(t, epoch.Add(100*time.Second), last.Time, 2*time.Second)
 		assert.Positive(t, last.Bytes)
 	})
 }

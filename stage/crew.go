@@ -50,6 +50,8 @@ type crew struct {
 	news      []*job           // unordered jobs that have results or have finished
 	hired     int              // workers
 	idle      int              // workers
+	active    int              // calls that have begun, and neither returned nor wait in their emit
+	frozen    bool             // for a cut; see crew_cut.go
 	failed    bool             // so no further call starts
 	failure   error            // of the first call that failed while the run went on
 	finishing bool             // a sink's function has asked to end early
@@ -99,8 +101,7 @@ func (c *crew) run(ctx context.Context) error {
 	}
 }
 
-// disband ends the workers. It leaves the gate first, since they may be waiting
-// there for a checkpoint that in turn waits for this stage.
+// disband ends the workers.
 func (c *crew) disband(dismiss func()) {
 	dismiss()
 	if c.alarm != nil {
@@ -114,7 +115,6 @@ func (c *crew) disband(dismiss func()) {
 	if c.open > 0 {
 		c.stage.stop() // so that a checkpoint saves it as over, without its jobs
 	}
-	c.stage.leaveGate()
 	c.workers.Wait()
 	c.calling.Store(nil)
 }
@@ -273,14 +273,13 @@ func (c *crew) holdWatermark() {
 
 // await waits for a worker's news or, if there is no event in hand, for input.
 func (c *crew) await(ctx context.Context) error {
-	if c.in.hungry() && c.in.ending == flowing {
+	if !c.awaitCut() && c.in.hungry() && c.in.ending == flowing {
 		return c.in.read()
 	}
 	select {
 	case <-c.stage.wake:
 	case <-ctx.Done():
 	}
-	c.stage.pause()
 	return c.stage.check()
 }
 

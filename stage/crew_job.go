@@ -60,7 +60,7 @@ func (j *job) reset() {
 // many it took.
 func (j *job) add(events untyped.Batch, from, size int) int {
 	_, events = events.Cut(from)
-	events, _ = events.Cut(min(events.Len(), size-j.events.Len()))
+	events, _ = events.Cut(min(events.Len(), max(size-j.events.Len(), 0))) // an earlier run may have gathered more
 	j.events.Extend(events)
 	j.first = j.events.Index[0]
 	return events.Len()
@@ -94,7 +94,7 @@ func (c *crew) serve(ctx context.Context) {
 func (c *crew) next(ctx context.Context) *job {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for ctx.Err() == nil && (c.unstarted.Len() == 0 || c.failed) {
+	for ctx.Err() == nil && (c.unstarted.Len() == 0 || c.failed || c.frozen) {
 		c.idle++
 		c.work.Wait()
 	}
@@ -102,6 +102,7 @@ func (c *crew) next(ctx context.Context) *job {
 		return nil
 	}
 	j := c.unstarted.Pop()
+	c.active++
 	c.summon(ctx)
 	if c.unstarted.Len() == c.Workers-1 {
 		c.stage.rouse() // the queue has room again
@@ -112,13 +113,6 @@ func (c *crew) next(ctx context.Context) *job {
 // do runs one job.
 func (c *crew) do(ctx context.Context, j *job) {
 	p := c.stage.p
-	if p.checkpointed() {
-		p.gate.enter()
-		defer p.gate.leave()
-	}
-	if ctx.Err() != nil {
-		return
-	}
 	var began, took time.Duration
 	if !j.untimed {
 		began = p.clock.elapsed()
@@ -138,6 +132,7 @@ func (c *crew) do(ctx context.Context, j *job) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.deactivate()
 	if !j.untimed {
 		c.noteTime(float64(took) / float64(in.Len()) / float64(c.Workers))
 	}
@@ -181,7 +176,9 @@ func (c *crew) passOver(j *job, v unsafe.Pointer) error {
 		j.differs = true
 		return ErrStopped
 	default:
+		c.mu.Lock()
 		j.sum, j.summed = j.repeated, true
+		c.mu.Unlock()
 	}
 	return nil
 }
@@ -256,25 +253,17 @@ func (c *crew) emit(ctx context.Context, j *job, at event.Index, v unsafe.Pointe
 	return nil
 }
 
-// awaitBuffer waits until a job may hold another result. It waits outside the
-// gate, since an endless call would otherwise keep every checkpoint waiting. The
-// caller holds c.mu.
+// awaitBuffer waits until a job may hold another result. The call does not count as active
+// meanwhile, since an endless one would otherwise keep every cut waiting. The caller holds c.mu.
 func (c *crew) awaitBuffer(ctx context.Context, j *job) {
-	p := c.stage.p
-	if j.results.Len() < c.buffer && !p.gate.closed.Load() {
+	if j.results.Len() < c.buffer && !c.frozen {
 		return
 	}
-	if p.checkpointed() {
-		p.gate.leave()
-		defer func() {
-			c.mu.Unlock()
-			p.gate.enter()
-			c.mu.Lock()
-		}()
-	}
-	for j.results.Len() >= c.buffer && ctx.Err() == nil {
+	c.deactivate()
+	for (j.results.Len() >= c.buffer || c.frozen) && ctx.Err() == nil {
 		c.room.Wait()
 	}
+	c.active++
 }
 
 // announce tells the stage's goroutine that a job has news, if it may act on

@@ -2,11 +2,14 @@ package stage
 
 import (
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/internal/checkpoints/image"
 )
 
-// save returns the crew's unfinished jobs.
-func (c *crew) save() ([]byte, error) {
+// save records the crew's unfinished jobs.
+func (c *crew) save(r *image.Stage) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	var calls image.Calls
 	for _, j := range c.jobs {
 		if !j.retired {
@@ -16,7 +19,9 @@ func (c *crew) save() ([]byte, error) {
 	if c.gathering != nil {
 		calls.Gathering = new(c.gathering.record())
 	}
-	return calls.Marshal(c.in.from.typ, c.results)
+	r.Held = calls.Events()
+	r.Own, err = calls.Marshal(c.in.from.typ, c.results)
+	return err
 }
 
 func (j *job) record() image.Job {
@@ -28,13 +33,14 @@ func (j *job) record() image.Job {
 }
 
 // load takes up the jobs that a checkpoint holds. A call that had not returned is made again.
-func (c *crew) load(data []byte) error {
+func (c *crew) load(data []byte, with *codec.Evolution) error {
 	var calls image.Calls
-	if err := calls.Unmarshal(data, c.in.from.typ, c.results); err != nil {
+	if err := calls.Unmarshal(data, c.in.from.typ, c.results, with); err != nil {
 		return err
 	}
 	for _, r := range calls.Jobs {
 		j := c.jobOf(r)
+		j.summed = j.summed && !with.Adapted // the sum is of values of another type
 		c.jobs = append(c.jobs, j)
 		c.open++
 		c.announce(j)

@@ -98,7 +98,7 @@ func (c *cursor) hungry() bool { return len(c.index) == 0 && c.ending != ended &
 
 // read waits for the input's next batch or its end. Nothing may be in hand. It
 // may also return with neither, if the stage was woken. The stage is between two
-// steps, so a checkpoint can be taken here.
+// steps, so a cut can pass it here.
 func (c *cursor) read() error {
 	c.held.release()
 	c.stage.pause()
@@ -114,7 +114,10 @@ func (c *cursor) read() error {
 			return err
 		}
 	}
-	c.held, c.index, c.ending = next, next.Index, how
+	if next.marker != 0 {
+		c.stage.reached.Store(max(c.stage.reached.Load(), next.marker))
+	}
+	c.held, c.index, c.ending, c.stage.pauses = next, next.Index, how, 0
 	if how == flowing {
 		c.mark = max(c.mark, next.Watermark)
 	} else {

@@ -81,12 +81,22 @@ func ProcessEach[A, B any](from Stream[A], spec Spec, step func(e event.Event[A]
 
 func (s *Stage) processEach(in *cursor, hasFunction bool, some func(index []event.Index, values unsafe.Pointer) error) {
 	s.doWith(hasFunction, func(ctx context.Context) error {
-		events := in.take()
-		for i := 0; i < events.Len() && ctx.Err() == nil; i += poll.Every {
-			if err := some(events.Index[i:min(i+poll.Every, events.Len())], events.Values.At(i)); err != nil {
+		events, skipped := in.peek(), 0
+		for from := 0; from < events.Len() && ctx.Err() == nil; from += poll.Every {
+			to := min(from+poll.Every, events.Len())
+			if err := some(events.Index[from:to], events.Values.At(from)); err != nil {
+				in.skip(events.Len() - skipped)
 				return err
 			}
+			if s.pendingCut() != nil { // an event may give many results
+				in.skip(to - skipped)
+				skipped = to
+				if err := s.Pause(); err != nil {
+					return err
+				}
+			}
 		}
+		in.skip(events.Len() - skipped)
 		return nil
 	}, nil)
 }

@@ -32,8 +32,8 @@ type edge struct {
 	mu      sync.Mutex // guards the fields below
 	room    sync.Cond  // the writer waits here
 	next    chan parcel
-	head    untyped.Batch // what next holds, for a checkpoint to see
-	closed  bool          // next is
+	head    parcel // a copy of what next holds
+	closed  bool   // next is
 	backlog queue.FIFO[parcel]
 	size    size
 	events  int // queued
@@ -43,6 +43,7 @@ type edge struct {
 	mark    event.Index
 	ending  ending
 	left    bool // the reader has finished
+	crossing
 }
 
 // newEdge adds an input to a stage.
@@ -69,17 +70,20 @@ func newEdge(from *handle, typ *untyped.Type, to *node) *edge {
 func (e *edge) send(p *parcel) (full bool, batch int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.left || e.ending != flowing {
+	if e.ending != flowing {
 		return false, e.policy.MaxBatch
 	}
-	var last *parcel
-	if n := e.backlog.Len(); n > 0 {
-		last = e.backlog.At(n - 1)
+	e.mark = p.Watermark
+	if e.recording != nil {
+		e.recordLater(p.Batch)
 	}
-	n := p.Len()
+	if e.left {
+		return false, e.policy.MaxBatch
+	}
+	last, n := e.lastParcel(), p.Len()
 	worthJoining := e.parcels > 0 && n <= max(e.size.Batch/4, 1)
 	switch {
-	case n == 0 && last != nil:
+	case n == 0 && last != nil && !e.endsInMarker(last):
 		last.Watermark = p.Watermark
 	case n == 0:
 		e.push(watermarkOnly(p.Watermark))
@@ -91,11 +95,18 @@ func (e *edge) send(p *parcel) (full bool, batch int) {
 	default:
 		e.push(e.from.copyOf(&p.Batch))
 	}
-	e.mark = p.Watermark
 	e.events += n
 	e.deepest = max(e.deepest, e.events)
 	e.reweigh(e.from.weight)
 	return e.full(), e.size.Batch
+}
+
+// lastParcel returns the end of the backlog, or nil. The caller holds e.mu.
+func (e *edge) lastParcel() *parcel {
+	if n := e.backlog.Len(); n > 0 {
+		return e.backlog.At(n - 1)
+	}
+	return nil
 }
 
 func (e *edge) push(p parcel) {
@@ -108,9 +119,9 @@ func (e *edge) push(p parcel) {
 // an ended edge has no backlog. The caller holds e.mu.
 func (e *edge) refill() {
 	if len(e.next) == 0 {
-		e.head = untyped.Batch{}
+		e.head = parcel{}
 		if e.backlog.Len() > 0 {
-			e.head = e.backlog.At(0).Batch
+			e.head = *e.backlog.At(0)
 			e.next <- e.backlog.Pop()
 		}
 	}
@@ -135,12 +146,12 @@ func (e *edge) full() bool { return e.events >= e.size.Capacity && !e.left }
 // holdsBack reports whether the edge is full and its writer is to wait for that.
 // The caller holds e.mu.
 func (e *edge) holdsBack() bool {
-	writer := e.from.node
-	return e.full() && !writer.unblocked.Load() && !writer.hurried()
+	return e.full() && !e.from.node.unblocked.Load() && !e.yieldsToCut()
 }
 
-// awaitRoom blocks the writer while the edge holds it back.
-func (e *edge) awaitRoom() {
+// awaitRoom blocks the writer while the edge holds it back. It reports whether a cut has ended
+// that wait.
+func (e *edge) awaitRoom() (yielded bool) {
 	writer, patience := e.from.node, e.policy.Reader.Patience()
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -160,6 +171,7 @@ func (e *edge) awaitRoom() {
 		writer.waitsOn.Store(nil)
 		writer.endWait(began)
 	}
+	return e.full() && !writer.unblocked.Load()
 }
 
 func (e *edge) wakeWriter() {
@@ -255,7 +267,7 @@ func (e *edge) receive() (p parcel, how ending, err error) {
 // caller is the reader, and holds e.mu.
 func (e *edge) joinSmall(p *parcel) {
 	small := e.size.Batch / 4
-	for len(e.next) > 0 && p.Len() <= small && e.head.Len() <= small {
+	for len(e.next) > 0 && p.Len() <= small && e.head.Len() <= small && p.marker == 0 && e.head.marker == 0 {
 		if !p.private {
 			own := e.from.copyOf(&p.Batch)
 			p.release()

@@ -70,10 +70,10 @@ func (e *emitter) emit(at event.Index, v unsafe.Pointer) error {
 // from now until it sets that position.
 func (e *emitter) lock() {
 	e.report(true)
-	if e.placed {
-		e.node.enterGate()
-	}
 	e.mu.Lock()
+	if e.placed {
+		e.node.stir()
+	}
 }
 
 // emitAll offers the count values that begin at first. Private says that they must be copied.
@@ -111,7 +111,7 @@ func (e *emitter) emitRun(index []event.Index, values untyped.Slice, start int, 
 	if len(index) != values.Len() && (index != nil || c.Kind != event.Positional && !c.OnArrival) {
 		return 0, false, e.fail(fmt.Errorf("%d values but %d indexes", values.Len(), len(index)))
 	}
-	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 || e.leading.Len() > 0 || e.floor > e.mark {
+	if c.Lateness > 0 || c.MaxJump > 0 || c.IdleTimeout > 0 || c.OnArrival || c.DropOldest > 0 || e.leading.Len()+e.held.Len() > 0 || e.floor > e.mark {
 		return 0, false, nil
 	}
 	n = min(values.Len()-start, e.out.batch)

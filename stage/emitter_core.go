@@ -12,7 +12,6 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/queue"
 	"github.com/braid/braid/internal/base/untyped"
-	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // emitter is an [Emitter] without its type, and all else that only a source has.
@@ -22,6 +21,7 @@ type emitter struct {
 	out       *port
 	late      lateness
 	placed    bool          // the source has a position
+	position  func() any    // returns that, or nil
 	turnstile chan struct{} // lets one producer at a time wait for room
 
 	ctx         context.Context // of the source's function
@@ -56,10 +56,15 @@ type ordering struct {
 	lead    event.Index   // the furthest that an index has been ahead of the time since then
 	waited  time.Duration // for the producer, since the highest index
 	// floor is the index of the last Divide, below which nothing is sent.
-	floor event.Index `checkpoint:",added"`
+	floor   event.Index
+	retyped bool // see Place.Retyped
 
 	held    queue.Timeline // events ahead of the watermark
 	waiting queue.Events   // events that a shedding source has no room for
+}
+
+func newOrdering(typ *untyped.Type) ordering {
+	return ordering{mark: nothing, floor: nothing, held: queue.NewTimeline(typ), waiting: queue.NewEvents(typ)}
 }
 
 func (e *emitter) describe(kind event.Kind, columns []string) error {
@@ -110,7 +115,7 @@ func (e *emitter) fail(err error) error {
 // refusal returns why the emitter takes no more, or nil. The caller holds e.mu.
 func (e *emitter) refusal(midCall bool) error {
 	p := e.node.p
-	stopping := p.draining.Load() || p.gate.suspending.Load() && !e.placed
+	stopping := p.draining.Load() || p.suspending.Load() && !e.placed
 	drained := stopping && !e.config.AcceptAfterDrain && !e.pastItsPlace()
 	switch {
 	case e.failed != nil:
@@ -149,6 +154,3 @@ func (e *emitter) progress(read, total int64) {
 	e.read.Store(read)
 	e.total.Store(total)
 }
-
-func (e *emitter) save() ([]byte, error)  { return codec.Marshal(&e.ordering) }
-func (e *emitter) load(data []byte) error { return codec.Unmarshal(data, &e.ordering) }

@@ -26,15 +26,23 @@ func (p *Pipeline) Explain() string {
 		stats[i], waits[i] = n.stats()
 	}
 	var best *stall
+	var pausing bool
 	for _, n := range p.nodes {
 		if stats[n.id].State == Finished {
 			continue
 		}
 		s := trace(n, waits)
+		if root := stats[s.root.id]; root.State == Waiting && root.Peer == "" { // a checkpoint, which waits for another stage
+			pausing = true
+			continue
+		}
 		s.stuck = stats[s.root.id].For
 		if best == nil || s.weight() > best.weight() || s.weight() == best.weight() && s.stuck > best.stuck {
 			best = &s
 		}
+	}
+	if best == nil && pausing {
+		return "the pipeline is paused for a checkpoint"
 	}
 	if best == nil {
 		return "the pipeline has finished"

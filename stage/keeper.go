@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/braid/braid/internal/checkpoints/image"
@@ -19,11 +18,21 @@ type keeper struct {
 	p         *Pipeline
 	guests    []*node // of JoinCheckpoints
 	members   []*node // the stages and the guests
+	holds     bool    // stages may share state, so every cut must hold them
 	folder    *vault.Folder
 	complete  bool // the last checkpoint says that the job is done
 	reopening reopening
 	overran   bool // the run before this one may have gone past its last checkpoint
 	wrote     bool // this run has written one
+
+	// The first checkpoint of a changed program may shut the old one out. So until an event
+	// has moved, it takes only those that it is asked for.
+	onTrial bool
+	movedAt int64 // what had moved at the start
+
+	cuts     int64
+	patience time.Duration // for a periodic cut
+	hooks    sync.Mutex    // held during a Prepare
 
 	suspendWhen func() bool // set only by package stagetest
 
@@ -34,27 +43,30 @@ type keeper struct {
 	result   error         // what it returned
 }
 
+// request is a call of Pipeline.Checkpoint.
 type request struct {
 	ctx   context.Context
 	reply chan error
 }
 
-// saving is what a stage has for the sake of checkpoints.
-type saving struct {
-	gateMu   sync.Mutex // held while it enters the gate, which several producers may try
-	inGate   atomic.Bool
-	restored bool   // its state was loaded
-	buffer   []byte // its saved state, kept so that the next pause need not allocate
+func (r request) await() error {
+	select {
+	case err := <-r.reply:
+		return err
+	case <-r.ctx.Done():
+		return context.Cause(r.ctx)
+	}
 }
 
 func newKeeper(p *Pipeline) *keeper {
-	return &keeper{p: p, requests: make(chan request), suspend: make(chan struct{}),
+	return &keeper{p: p, patience: max(p.settings.every, time.Second), requests: make(chan request), suspend: make(chan struct{}),
 		halted: make(chan struct{}), over: make(chan struct{})}
 }
 
 // check returns the wiring faults that concern no single stage.
 func (k *keeper) check() error {
 	k.members = slices.Concat(k.p.nodes, k.guests)
+	k.holds = len(k.guests) > 0 || slices.ContainsFunc(k.p.nodes, (*node).sharesState)
 	var errs []error
 	for _, n := range k.guests {
 		if err := n.checkMemory(); err != nil {
@@ -88,30 +100,64 @@ func (k *keeper) open() (err error) {
 	if err != nil {
 		return err
 	}
-	file, err := k.folder.Newest()
+	r, err := k.resume()
 	if err != nil {
 		return err
 	}
-	if file == nil {
+	if r != nil {
+		if err := k.takeOver(r); err != nil {
+			return err
+		}
+	}
+	if err := k.call(p.ctx, "rolling back to", func(n *node) hook { return n.spec.Commit.Rollback }); err != nil {
+		return err
+	}
+	if r == nil {
 		return k.saveAtRest(p.ctx)
 	}
-	changed, err := k.restore(file)
-	if err != nil {
-		return fmt.Errorf("checkpoint %s: %w", file.Path, err)
+	k.movedAt = k.moved()
+	// A kill must not take a new source or sink back to where it then stands.
+	if slices.ContainsFunc(k.members, func(n *node) bool { return !n.restored && n.commits() }) {
+		return k.saveOpening()
 	}
+	return nil
+}
+
+// takeOver makes the folder that of a run which has been restored.
+func (k *keeper) takeOver(r *resumption) error {
 	stopped, err := k.folder.TakeStop()
 	if err != nil {
 		return err
 	}
-	k.overran = !stopped
-	if err := k.call(p.ctx, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) }); err != nil {
-		return err
+	k.overran, k.onTrial = !stopped, r.differs
+	if !r.opening {
+		k.folder.DropOpening()
 	}
-	if changed {
-		return k.saveAtRest(p.ctx)
-	}
-	return nil
+	return k.call(k.p.ctx, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) })
 }
+
+// moved returns a count that grows with each event.
+func (k *keeper) moved() (events int64) {
+	for _, n := range k.p.nodes {
+		for _, e := range n.inputs {
+			e.mu.Lock()
+			events += e.taken
+			e.mu.Unlock()
+		}
+		for _, o := range n.outputs {
+			events += o.sent.Load()
+		}
+		if n.source != nil {
+			n.source.mu.Lock()
+			events += n.source.offered
+			n.source.mu.Unlock()
+		}
+	}
+	return events
+}
+
+// isUntried reports whether the program has changed, and has yet to do anything.
+func (k *keeper) isUntried() bool { return k.onTrial && k.moved() == k.movedAt }
 
 // serve takes checkpoints until the stages have ended.
 func (k *keeper) serve() error {
@@ -119,22 +165,19 @@ func (k *keeper) serve() error {
 	k.finishProbes()
 	timer := time.NewTimer(p.settings.every)
 	defer timer.Stop()
-	// A stage may be unable to pause until another has gone on, through a channel of
-	// the user's. So a periodic checkpoint gives up in the end, and tries again.
-	patience := max(p.settings.every, time.Second)
 	for {
+		var err error
 		select {
 		case <-timer.C:
-			ctx, cancel := context.WithTimeout(p.ctx, patience)
-			if k.take(ctx, false) != nil {
-				patience = min(2*patience, time.Hour)
+			if !k.isUntried() {
+				err = k.takePeriodic()
 			}
-			cancel()
 			timer.Reset(p.settings.every)
 		case r := <-k.requests:
-			r.reply <- k.take(r.ctx, false)
+			err = k.take(r.ctx, false)
+			r.reply <- err
 		case <-k.suspend:
-			k.stopProducers()
+			p.stopProducers()
 			return k.take(p.ctx, true)
 		case <-p.alive.zero:
 			return nil
@@ -142,69 +185,24 @@ func (k *keeper) serve() error {
 			close(k.halted)
 			return nil
 		}
-	}
-}
-
-// stopProducers ends the functions of the sources that have no position, as a
-// drain does, so that what they have received gets into the checkpoint.
-func (k *keeper) stopProducers() {
-	p := k.p
-	for _, n := range p.nodes {
-		if n.source != nil && !n.source.placed {
-			n.source.interrupt(ErrStopped)
-			n.unblock()
+		if errors.Is(err, errEnding) { // the last checkpoint is taken once the stages have ended
+			<-p.alive.zero
+			return nil
 		}
 	}
-	p.gate.awaitZero(p.ctx, &p.gate.producing)
 }
 
-// take stops the world, copies its state and writes that. With halt, the world
-// stays stopped and the run ends. It gives up if wait ends before the world has
-// stopped; any other error fails the run.
-func (k *keeper) take(wait context.Context, halt bool) error {
-	p := k.p
-	wait, cancel := context.WithCancel(wait)
+// takePeriodic takes a checkpoint that nobody waits for. A stage may be unable to pause until
+// a parked one has gone on, through a channel of the user's. So a cut that holds is given up
+// in the end, and the next has more patience.
+func (k *keeper) takePeriodic() error {
+	ctx, cancel := context.WithTimeout(k.p.ctx, k.patience)
 	defer cancel()
-	defer context.AfterFunc(p.ctx, cancel)()
-
-	began := p.clock.elapsed()
-	p.gate.close()
-	goOn := sync.OnceFunc(p.gate.open)
-	defer goOn()
-	for _, n := range p.nodes {
-		n.rouse()
-		n.eachOutEdge((*edge).wakeWriter)
+	err := k.take(ctx, false)
+	if err != nil {
+		k.patience = min(2*k.patience, time.Hour)
 	}
-	stopped := p.gate.awaitZero(wait, &p.gate.inside)
-	if err := p.halted(); err != nil {
-		return err
-	}
-	if !stopped {
-		return context.Cause(wait)
-	}
-
-	m, err := k.copy(p.ctx)
-	pause := p.clock.elapsed() - began
-	// A halt stops the stages and empties their edges. If one came during the copy,
-	// the image would pass for that of a job that is done.
-	if halted := p.halted(); halted != nil {
-		return halted
-	}
-	if err == nil {
-		if !halt {
-			goOn()
-		}
-		err = k.write(p.ctx, m, pause)
-	}
-	switch {
-	case err != nil:
-		p.cancel(err)
-		p.failed.Store(true)
-		return p.halted()
-	case halt && !k.complete:
-		p.cancel(errSuspended)
-	}
-	return nil
+	return err
 }
 
 // takeLast records that the job is done.
@@ -224,8 +222,23 @@ func (k *keeper) saveAtRest(ctx context.Context) error {
 	return k.write(ctx, m, 0)
 }
 
-// write makes an image durable, after all that it counts on.
+// saveOpening is saveAtRest for the state in which a changed program begins.
+func (k *keeper) saveOpening() error {
+	m, err := k.copy(k.p.ctx)
+	if err != nil {
+		return err
+	}
+	return k.commit(k.p.ctx, m, 0, k.folder.WriteOpening)
+}
+
+// write makes an image the newest checkpoint.
 func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration) error {
+	k.wrote, k.onTrial = true, false
+	return k.commit(ctx, m, pause, k.folder.Write)
+}
+
+// commit has store make an image durable, after all that it counts on.
+func (k *keeper) commit(ctx context.Context, m *image.Image, pause time.Duration, store func(sections [][]byte, needs []int64) (int64, error)) error {
 	if err := k.call(ctx, "syncing for", func(n *node) hook { return n.spec.Commit.Sync }); err != nil {
 		return err
 	}
@@ -233,11 +246,10 @@ func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration)
 	if err != nil {
 		return err
 	}
-	size, err := k.folder.Write(sections)
+	size, err := store(sections, m.Files())
 	if err != nil {
 		return err
 	}
-	k.wrote = true
 	k.note(m, size, pause)
 	return k.call(ctx, "committing", func(n *node) hook { return n.spec.Commit.Done })
 }
@@ -255,13 +267,19 @@ type hook = func(context.Context) error
 // call calls one function of each member's Commit.
 func (k *keeper) call(ctx context.Context, doing string, pick func(*node) hook) error {
 	for _, n := range k.members {
-		f := pick(n)
-		if f == nil {
-			continue
+		if err := callHook(ctx, doing, pick(n)); err != nil {
+			return n.wrap(err)
 		}
-		if err := try(func() error { return f(ctx) }); err != nil {
-			return n.wrap(fmt.Errorf("%s a checkpoint: %w", doing, err))
-		}
+	}
+	return nil
+}
+
+func callHook(ctx context.Context, doing string, f hook) error {
+	if f == nil {
+		return nil
+	}
+	if err := try(func() error { return f(ctx) }); err != nil {
+		return fmt.Errorf("%s a checkpoint: %w", doing, err)
 	}
 	return nil
 }

@@ -70,9 +70,6 @@ func (n *node) main() (err error) {
 func (n *node) awaitStart() bool {
 	if !n.probed() {
 		n.p.awaitProbes()
-		if n.source == nil {
-			n.enterGate()
-		}
 		if n.role == idleJoin || n.over() || n.source != nil && !n.source.awaitTurn() {
 			return false
 		}
@@ -83,7 +80,7 @@ func (n *node) awaitStart() bool {
 // finish ends the stage's outputs and leaves its inputs. It returns the error that
 // has halted the run, if one has.
 func (n *node) finish() error {
-	n.enterGate()
+	n.locked((*node).stir)
 	err := n.p.halted()
 	if !n.over() {
 		n.settleEnding()
@@ -94,7 +91,7 @@ func (n *node) finish() error {
 	n.stop()
 	n.now.Store(uint32(finished))
 	n.touch()
-	defer n.leaveGate() // only now may a checkpoint count it as done: Close may flush
+	defer n.locked((*node).rest) // only now may a checkpoint count it as done: Close may flush
 	if !n.commits() {
 		n.guard(func() error { n.close(err); return nil })
 	}
@@ -131,11 +128,17 @@ func (n *node) stop() {
 		if !e.sustains() {
 			continue
 		}
-		writer := e.from.node
-		remaining := writer.readers.Add(-1)
-		if remaining == 0 {
-			writer.stop()
+		c, writer := n.p.cut.Load(), e.from.node
+		if c == nil || !n.hasArrived(c) || !c.postpone(writer, (*node).loseReader) {
+			writer.loseReader()
 		}
+	}
+}
+
+func (n *node) loseReader() {
+	remaining := n.readers.Add(-1)
+	if remaining == 0 {
+		n.stop()
 	}
 }
 
@@ -174,13 +177,13 @@ func (n *node) awaitRun() error {
 	n.inputs[0].leave()
 	n.retire()
 	n.move(running, awaiting)
-	n.leaveGate()
+	n.locked((*node).rest)
 	select {
 	case <-n.p.busy.zero:
 		n.p.decide()
 	case <-n.ctx.Done():
 	}
-	n.enterGate()
+	n.locked((*node).stir)
 	n.move(awaiting, running)
 	if n.p.halted() != nil && !n.p.decide() {
 		return ErrStopped
@@ -197,8 +200,9 @@ func (n *node) retire() {
 			return
 		}
 		remaining := n.p.sinks.Add(-1)
+		c := n.p.cut.Load()
 		for _, other := range n.p.nodes {
-			if remaining == 0 && other.live() {
+			if remaining == 0 && other.live() && (c == nil || !c.postpone(other, (*node).stop)) {
 				other.stop()
 			}
 		}

@@ -57,7 +57,7 @@ func CannotResume(reason string) Memory {
 // Commit lets a sink act at each checkpoint, as a database does in a two-phase
 // commit. Each function may be nil, and an error from one fails the run.
 //
-// They are called from the pipeline's own goroutine, one at a time. The first
+// They are called one at a time, and not always from the sink's goroutine. The first
 // checkpoint is taken before the sink's function starts, and the last after it
 // has returned, so release resources in [Spec.Close], which comes after that.
 type Commit struct {
@@ -69,4 +69,7 @@ type Commit struct {
 	// Done runs once the checkpoint is safe on disk. It runs again at the start of
 	// a run that resumes from it, since the process may have died in between.
 	Done func(context.Context) error
+	// Rollback runs at every start, after that Done and before the first Prepare. Whatever
+	// is still prepared by then belongs to no checkpoint, and is to be rolled back.
+	Rollback func(context.Context) error
 }

@@ -2,8 +2,9 @@ package stage
 
 import (
 	"context"
-	"strconv"
 	"sync/atomic"
+
+	"github.com/braid/braid/internal/checkpoints/image"
 )
 
 // node is a stage as the pipeline sees it, whatever its shape and types.
@@ -41,13 +42,11 @@ const (
 // label is the stage with the user's name for it, or else a number that tells it
 // from its twins.
 func (n *node) label() string {
+	given := ""
 	if name := n.name.Load(); name != nil {
-		return n.spec.Name + " " + strconv.Quote(*name)
+		given = *name
 	}
-	if n.twin > 1 {
-		return n.spec.Name + " #" + strconv.Itoa(n.twin)
-	}
-	return n.spec.Name
+	return image.Label(n.spec.Name, given, n.twin)
 }
 
 // live reports whether the stage is a source whose data does not exist yet.
@@ -62,7 +61,11 @@ func (n *node) eachOutEdge(f func(*edge)) {
 }
 
 // awaitRoom blocks until no edge out of the stage is full, on one edge at a time.
-func (n *node) awaitRoom() { n.eachOutEdge((*edge).awaitRoom) }
+func (n *node) awaitRoom() {
+	for _, out := range n.outputs {
+		out.awaitRoom()
+	}
+}
 
 // rouse ends the stage's wait for input, or its next one.
 func (n *node) rouse() {

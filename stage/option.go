@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/braid/braid/internal/checkpoints/image"
 	"github.com/braid/braid/stage/internal/sizing"
 )
 
@@ -20,9 +21,9 @@ type settings struct {
 	heartbeat                time.Duration
 	drainGrace, suspendGrace time.Duration
 
-	folder       string // for checkpoints
-	every        time.Duration
-	allowChanges bool
+	folder  string // for checkpoints
+	every   time.Duration
+	changes image.Rules
 
 	// These follow from the graph.
 	sizedByHand bool
@@ -34,7 +35,7 @@ func (s *settings) check() error {
 	switch {
 	case s.drainGrace > 0 && s.suspendGrace > 0:
 		return errors.New("stage.DrainOnCancel and stage.SuspendOnCancel exclude each other")
-	case s.folder == "" && (s.suspendGrace > 0 || s.allowChanges):
+	case s.folder == "" && (s.suspendGrace > 0 || s.changes.AllowChanges):
 		return errors.New("stage.SuspendOnCancel and stage.AllowChanges need the option stage.Checkpoints")
 	}
 	return nil

@@ -72,7 +72,7 @@ func (e *emitter) admit(at event.Index, v unsafe.Pointer) (late bool, err error)
 		}
 		return true, nil
 	}
-	if c.Lateness == 0 {
+	if c.Lateness == 0 && e.held.Len() == 0 { // a run with a lateness may have left some
 		e.release(at, v)
 		e.mark = at
 		return false, nil

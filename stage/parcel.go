@@ -86,6 +86,7 @@ type parcel struct {
 	// private parcels have one holder, who may change them. An edge copies one
 	// that it is sent, and appends to one that it made.
 	private bool
+	marker  int64 // the number of the cut that follows it, or 0
 }
 
 // watermarkOnly returns a parcel with no events.

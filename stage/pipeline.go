@@ -25,8 +25,11 @@ var ErrStopped = errors.New("the stage has stopped")
 type Pipeline struct {
 	settings settings
 	clock    clock
-	gate     gate
 	keeper   *keeper // nil without checkpoints
+
+	cut        atomic.Pointer[cut] // the one under way, or nil
+	suspending atomic.Bool
+	producers  producers
 
 	mu      sync.Mutex // guards the fields below
 	nodes   []*node    // writers before their readers
@@ -84,17 +87,24 @@ func NewPipeline(opts ...Option) *Pipeline {
 // returns its cause. Run waits for your functions to return, so one that can
 // block should use a form that takes the context.
 func (p *Pipeline) Run(ctx context.Context) error {
-	p.mu.Lock()
-	again := p.started
-	p.started = true
-	p.mu.Unlock()
-	if again {
-		return errors.New("the pipeline has already run: wire a new one for each run")
+	if err := p.useUp(); err != nil {
+		return err
 	}
 	if !p.checkpointed() {
 		return p.run(ctx)
 	}
 	return p.keeper.around(func() error { return p.run(ctx) })
+}
+
+// useUp ends the wiring, and fails if that has been done.
+func (p *Pipeline) useUp() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.started {
+		return errors.New("the pipeline has already run: wire a new one for each run")
+	}
+	p.started = true
+	return nil
 }
 
 func (p *Pipeline) run(ctx context.Context) error {
@@ -211,7 +221,6 @@ func (p *Pipeline) ready(ctx context.Context) {
 	if p.draining.Load() {
 		close(p.drain)
 	}
-	p.gate.changed.L = &p.gate.mu
 	p.clock.start = time.Now()
 	p.busy.set(len(p.nodes))
 	p.alive.set(len(p.nodes))

@@ -39,6 +39,12 @@ type Place[P any] struct {
 func (p *Place[P]) of(e *emitter) {
 	p.e, e.placed = e, true
 	e.node.spec.Commit = Commit{Prepare: p.prepare, Done: p.done}
+	e.position = func() any {
+		if !p.now.set {
+			return nil
+		}
+		return p.now.at
+	}
 }
 
 type position[P any] struct {
@@ -53,6 +59,14 @@ func (p *Place[P]) Checkpointed() bool { return p.e.node.p.checkpointed() }
 // Restored returns the position from which this run is to go on, and false if it
 // starts afresh.
 func (p *Place[P]) Restored() (P, bool) { return p.first.at, p.first.set }
+
+// Retyped reports whether the type of the events has changed since that position was set,
+// so that a checksum of them in it no longer holds.
+func (p *Place[P]) Retyped() bool {
+	p.e.mu.Lock()
+	defer p.e.mu.Unlock()
+	return p.e.retyped
+}
 
 // Set says that exactly the events before a position have been emitted. Nothing
 // that the position refers to may change afterwards. Set may block as Emit does.
@@ -72,17 +86,17 @@ func (p *Place[P]) Set(at P) {
 // setPlace calls set, after which the position accounts for every event so far.
 func (e *emitter) setPlace(set func()) {
 	n := e.node
-	n.enterGate()
-	set()
 	e.mu.Lock()
-	e.placedAt = e.offered
+	n.stir()
+	set()
+	e.placedAt, e.retyped = e.offered, false
+	n.rest()
 	e.mu.Unlock()
-	n.leaveGate()
 	if now := n.p.keeper.suspendWhen; now != nil && now() {
 		n.p.Suspend()
 		<-n.ctx.Done()
 	}
-	e.awaitRoomIdly() // a checkpoint may have hurried it past a full edge
+	e.awaitRoomIdly() // a cut may have let it overrun an edge
 }
 
 // OnSaved has f called with the position that each checkpoint holds, once that is
@@ -130,6 +144,13 @@ func (e *emitter) awaitRoomIdly() {
 // drain lets it get to the next, so that a later run can go on. The caller holds e.mu.
 func (e *emitter) pastItsPlace() bool {
 	return e.placed && e.offered != e.placedAt && e.node.p.checkpointed()
+}
+
+// canGoOn reports whether a later run could go on from where the source stands.
+func (e *emitter) canGoOn() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.node.resting
 }
 
 // resume brings the emitter in line with the state that was loaded.

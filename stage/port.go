@@ -102,11 +102,13 @@ func (p *port) send(next *parcel) (full bool) {
 	return full
 }
 
-// awaitRoom blocks until no edge out of the port holds its stage back.
-func (p *port) awaitRoom() {
+// awaitRoom blocks until no edge out of the port holds its stage back. It reports whether one
+// is still full, because a cut has ended the wait.
+func (p *port) awaitRoom() (yielded bool) {
 	for _, e := range p.edges {
-		e.awaitRoom()
+		yielded = e.awaitRoom() || yielded
 	}
+	return yielded
 }
 
 // number gives the events of a parcel their row numbers.

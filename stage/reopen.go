@@ -162,7 +162,7 @@ func (k *keeper) finishProbes() {
 	if p.halted() != nil {
 		return
 	}
-	if p.gate.suspending.Load() || p.draining.Load() && r.done {
+	if p.suspending.Load() || p.draining.Load() && r.done {
 		p.cancel(errSuspended)
 		return
 	}

@@ -1,149 +1,167 @@
 package stage
 
 import (
+	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/internal/checkpoints/image"
-	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
-// restore loads a checkpoint into the stages, and reports whether the pipeline
-// has changed since.
-func (k *keeper) restore(file *vault.File) (changed bool, err error) {
-	p := k.p
-	m, err := image.Read(file.Sections)
-	if err != nil {
-		return false, err
-	}
-	heirs, changed, err := k.match(m)
-	if err != nil {
-		return false, err
-	}
-	p.clock.floor, p.resumedFrom = m.Floor, m.Taken.Time()
-	for i, n := range k.members {
-		if err := try(func() error { return n.inherit(heirs[i], changed, m.Draining) }); err != nil {
-			return false, n.wrap(err)
-		}
-	}
-	for _, n := range p.nodes {
-		if n.source != nil && n.restored {
-			n.source.resume() // it may send, so its readers come first
-		}
-	}
-	k.note(m, file.Size, 0)
-	if m.Draining && !k.complete && !changed {
-		k.finishDrain()
-		return false, nil
-	}
-	return changed, k.planReopening(m.Draining)
+// heir is a stage that is taking over from a saved one.
+type heir struct {
+	*image.Heir
+	node  *node
+	place int // among the keeper's members
+	from  *resumption
+	with  *codec.Evolution
 }
 
-// match says what each stage takes from an image.
-func (k *keeper) match(m *image.Image) (heirs []image.Heir, changed bool, err error) {
-	var outlines []image.Stage
-	for _, n := range k.members {
-		outlines = append(outlines, n.outline())
-	}
-	difference := m.Difference(outlines, func(i int) string { return k.members[i].label() })
-	switch {
-	case difference == nil:
-		for i := range m.Stages {
-			heirs = append(heirs, image.Heir{Stage: &m.Stages[i], Keeps: true})
-		}
-		return heirs, false, nil
-	case k.p.settings.allowChanges:
-		heirs, err = m.Heirs(outlines)
-		return heirs, true, err
-	}
-	return nil, true, fmt.Errorf("it is of a different pipeline: %w: undo the change, "+
-		"keep the named stages with stage.AllowChanges, or remove the folder to start afresh", difference)
-}
-
-// inherit loads what the stage takes from a checkpoint. Its writers have had their
-// turn.
-func (n *node) inherit(h image.Heir, changed, drained bool) error {
+// inherit loads what the stage takes from a checkpoint. Its writers have had their turn.
+func (h heir) inherit() error {
+	n, r := h.node, h.from
 	// Its sources may have learnt their kind from the checkpoint. But a description may
 	// also rest on the stage's own state, so the saved one stands, and a stage that had
 	// none yet makes it when it begins.
-	asSaved := n.provisional && !changed
+	asSaved := n.provisional && !r.Changed && h.Stage != nil
 	if n.provisional && (!asSaved || len(h.Outputs) == 0 || h.Outputs[0].Settled) {
 		if err := n.describe(); err != nil {
 			return err
 		}
 	}
-	if h.Stage == nil {
-		return nil
+	r.afresh[h.place] = true
+	if h.Stage != nil {
+		h.with.Adapted = false
+		if err := h.load(); err != nil {
+			return err
+		}
+		r.converted[h.place] = h.with.Adapted
+		for i, o := range n.outputs[:min(len(n.outputs), len(h.Outputs))] {
+			o.restore(&h.Outputs[i], asSaved, r.afresh[h.place])
+		}
 	}
-	if err := n.loadOwn(h.Stage); err != nil {
-		return err
-	}
-	if h.Keeps {
-		if err := n.loadState(h.Stage); err != nil {
+	h.settlePhase()
+	return nil
+}
+
+// load loads the stage's state and events.
+func (h heir) load() error {
+	n := h.node
+	if h.KeepsState {
+		if err := h.attempt("its state", h.loadState, &h.KeepsState); err != nil {
 			return err
 		}
 	}
-	over := h.Keeps && h.Ending != flowing
-	for i, e := range n.inputs {
-		writer := e.from.node
-		if changed && !writer.over() {
-			over = false // there is more for it to do
-		}
-		if err := e.cursor.load(&h.Inputs[i], writer.over()); err != nil {
-			return fmt.Errorf("the events of input %d: %w", i, err)
-		}
-	}
-	if over {
-		n.move(ready, spent)
-		n.ending, n.closure = h.Ending, h.Closure
-		if n.closure == unknownClosure && n.ending == cutShort && !drained { // only its readers can have cut it short
-			n.closure = early
-		}
-	}
-	for i, o := range n.outputs {
-		o.restore(&h.Outputs[i], asSaved)
-	}
-	return nil
-}
-
-// loadOwn loads what the runtime remembered for the stage. For a crew that is its
-// jobs, which are events on their way, so even one that starts empty takes them over.
-func (n *node) loadOwn(r *image.Stage) error {
-	operator, _, _ := strings.Cut(n.spec.Name, "(")
-	saved, _, _ := strings.Cut(r.Name, "(")
-	switch {
-	case len(r.Own) == 0:
-		return nil
-	case operator == saved && n.source != nil:
-		return n.source.load(r.Own)
-	case operator == saved && n.crew != nil:
-		return n.crew.load(r.Own)
-	}
-	return fmt.Errorf("it stands in the place of %s, whose unfinished calls it cannot take over: "+
-		"suspend the old pipeline when that stage is idle", r.Name)
-}
-
-func (n *node) loadState(r *image.Stage) error {
-	n.restored = true
+	n.restored = h.KeepsState
 	if n.source != nil {
-		n.source.lateCount.Store(r.Late)
-		n.source.dropped.Store(r.Dropped)
+		return h.attempt("the events that it holds", h.loadSource, &h.KeepsEvents)
 	}
-	if state := n.spec.State.state; state != nil {
-		return state.Load(r.Layout, r.State)
+	if h.KeepsEvents && n.crew == nil && h.Held > 0 {
+		return errors.New("it has no workers now, to take over the unfinished calls that were saved")
+	}
+	if h.KeepsEvents && n.crew != nil && len(h.Own) > 0 {
+		if err := h.attempt("its unfinished calls", func() error { return n.crew.load(h.Own, h.with) }, &h.KeepsEvents); err != nil {
+			return err
+		}
+	}
+	// A stage that remembers nothing has no reason to refuse a stream that begins anew.
+	belowNew := slices.ContainsFunc(n.inputs, func(e *edge) bool { return h.from.afresh[e.from.node.id] })
+	h.from.afresh[h.place] = !h.KeepsState && !h.hasEvents() || belowNew && h.Layout == "" && !h.hasEvents()
+	for i, e := range n.inputs {
+		load := func() error { return h.loadInput(e.cursor, h.Inputs[i]) }
+		if err := h.attempt(fmt.Sprint("the events of input ", i), load, &h.KeepsEvents); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// load puts the saved events in hand and on the edge.
-func (c *cursor) load(r *image.Input, writerIsOver bool) error {
-	hand, queued, err := r.GetEvents(c.from.typ)
+func (h heir) hasEvents() bool { return h.KeepsEvents && h.HasEvents() }
+
+// attempt calls load. If what was saved turns out to be of a type that no longer fits, it
+// clears keeps, and refuses the start unless the program has abandoned the stage.
+func (h heir) attempt(what string, load func() error, keeps *bool) error {
+	err := load()
+	if _, misfits := errors.AsType[*codec.Misfit](err); !misfits {
+		if err != nil {
+			return fmt.Errorf("%s: %w", what, err)
+		}
+		return nil
+	}
+	*keeps, h.Why, h.from.Changed = false, what+": "+err.Error(), true
+	if !h.Abandoned {
+		h.from.Refusals = append(h.from.Refusals, h.Refuse(h.node.label(), h.Why, err))
+	}
+	return nil
+}
+
+// loadState leaves the state as it was wired if it fails for a stage that is abandoned.
+func (h heir) loadState() error {
+	state, parted := h.node.spec.State.state, h.node.parted()
+	if state == nil {
+		return nil
+	}
+	var wired []byte
+	if h.Abandoned {
+		saved, err := state.Append(nil)
+		if err != nil {
+			return err
+		}
+		wired = saved
+	}
+	err := state.Load(h.Layout, h.State, h.with)
+	if err == nil && parted != nil {
+		err = parted.LoadParts(h.Parts, h.node.p.keeper.folder, h.with)
+	}
+	if err == nil || !h.Abandoned {
+		return err
+	}
+	if parted != nil {
+		parted.Forget()
+	}
+	return errors.Join(err, state.Load(state.Layout(), wired, h.with))
+}
+
+// loadSource loads a source's watermark, and the events that it holds. One that has changed
+// keeps those too, unless it is abandoned.
+func (h heir) loadSource() error {
+	e := h.node.source
+	if !h.KeepsState && (h.Abandoned || !h.hasEvents()) {
+		return nil
+	}
+	loaded := newOrdering(e.out.typ)
+	if len(h.Own) > 0 { // format 1 has none for a source that is over
+		if err := h.with.Unmarshal(h.Own, &loaded); err != nil {
+			return err
+		}
+	}
+	e.ordering, h.from.afresh[h.place] = loaded, false
+	e.retyped = e.placed && (e.retyped || h.Outputs[0].Layout != codec.Layout(e.out.typ.Reflect))
+	e.lateCount.Store(h.Late)
+	e.dropped.Store(h.Dropped)
+	return nil
+}
+
+// loadInput puts the saved events in hand and on the edge.
+func (h heir) loadInput(c *cursor, r image.Input) error {
+	e, writer := c.edge, c.from.node
+	if !h.KeepsEvents {
+		r.Events, r.Later = nil, nil
+	}
+	if h.from.afresh[writer.id] && h.from.image.Stages[r.Writer].Outputs[r.Output].Kind == event.Positional {
+		c.from.sent.Store(max(c.from.sent.Load(), int64(r.SentMark))) // the rows are numbered on
+	}
+	if h.from.afresh[h.place] {
+		r.ReadMark, r.SentMark = nothing, nothing
+	}
+	hand, queued, err := r.GetEvents(c.from.typ, h.with)
 	if err != nil {
 		return err
 	}
 	c.held, c.index, c.mark = parcel{Batch: hand}, hand.Index, r.ReadMark
 
-	e := c.edge
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.taken, e.events, e.mark = r.Taken, queued.Len(), r.SentMark
@@ -152,17 +170,47 @@ func (c *cursor) load(r *image.Input, writerIsOver bool) error {
 		p.Batch, queued = queued.Cut(min(queued.Len(), e.policy.MaxBatch))
 		e.push(p)
 	}
-	if writerIsOver {
+	if writer.over() {
 		c.ending, e.ending = r.ReadEnding, r.SentEnding
 		e.refill()
 	}
 	return nil
 }
 
-func (p *port) restore(r *image.Output, asSaved bool) {
+// settlePhase makes the stage spent if it has nothing left to do.
+func (h heir) settlePhase() {
+	n, r := h.node, h.from
+	flows := slices.ContainsFunc(n.inputs, func(e *edge) bool { return !e.from.node.over() })
+	wasOver := n.restored && h.Ending != flowing
+	// A stage that had ended must not act on that end again, unless a new source brings more.
+	r.renewed[h.place] = n.source != nil && !n.restored || flows && wasOver && h.Idle && n.role != idleJoin ||
+		slices.ContainsFunc(n.inputs, func(e *edge) bool { return r.renewed[e.from.node.id] && !e.from.node.over() })
+	switch {
+	case r.renewed[h.place]:
+	case wasOver:
+		n.move(ready, spent)
+		n.ending, n.closure = h.Ending, h.Closure
+		if n.closure == unknownClosure && n.ending == cutShort && !r.image.Draining { // only its readers can have cut it short
+			n.closure = early
+		}
+	case !n.restored && !flows && len(n.inputs) > 0 && (h.Stage == nil || !h.hasEvents()):
+		// It is new, below streams that have ended. If it ran, its readers would end again.
+		n.move(ready, spent)
+		n.closure = intact
+		for _, e := range n.inputs {
+			e.cursor.ending = e.from.node.ending
+			e.end(e.from.node.ending)
+			n.ending = max(n.ending, e.ending)
+		}
+	}
+}
+
+func (p *port) restore(r *image.Output, asSaved, afresh bool) {
 	p.sent.Store(r.Sent)
-	p.mark.Store(int64(r.Mark))
-	if r.Settled && (asSaved || !p.known.Load().settled) {
+	if !afresh {
+		p.mark.Store(int64(r.Mark))
+	}
+	if r.Settled && (asSaved || !afresh && !p.known.Load().settled) {
 		p.known.Store(&knowledge{Info{Kind: r.Kind, Columns: r.Columns, Bars: r.Bars, StartStamped: r.StartStamped}, true})
 	}
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
-	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/internal/checkpoints/image"
 )
@@ -32,14 +32,32 @@ func (n *node) checkMemory() error {
 	return nil
 }
 
+// parted returns the stage's state if that saves only what has changed, and otherwise nil.
+func (n *node) parted() image.Parted {
+	if state := n.spec.State.state; state != nil {
+		parted, _ := state.Pointer().(image.Parted)
+		return parted
+	}
+	return nil
+}
+
+// sharesState reports whether the stage's state has a lock, which shows that others use it.
+func (n *node) sharesState() bool {
+	if parted := n.parted(); parted != nil {
+		return parted.HasLock()
+	}
+	state := n.spec.State.state
+	return state != nil && codec.HasLock(reflect.TypeOf(state.Pointer()).Elem())
+}
+
 // outline returns the part of the stage's record that says which stage it is.
 func (n *node) outline() image.Stage {
-	r := image.Stage{Name: n.spec.Name, Params: n.spec.Params, Guest: n.phase() == wiring, Variable: n.spec.State.state}
+	r := image.Stage{Name: n.spec.Name, Params: n.spec.Params, Label: n.label(), Guest: n.phase() == wiring}
 	if name := n.name.Load(); name != nil {
 		r.Given = *name
 	}
-	if r.Variable != nil {
-		r.Layout = r.Variable.Layout()
+	if state := n.spec.State.state; state != nil {
+		r.Layout = state.Layout()
 	}
 	for _, e := range n.inputs {
 		r.Inputs = append(r.Inputs, image.Input{Writer: e.from.node.id, Output: e.from.place, Layout: codec.Layout(e.from.typ.Reflect)})
@@ -52,20 +70,33 @@ func (n *node) outline() image.Stage {
 
 // copy returns the image of a world that stands still.
 func (k *keeper) copy(ctx context.Context) (*image.Image, error) {
-	p := k.p
 	if err := k.call(ctx, "preparing for", func(n *node) hook { return n.spec.Commit.Prepare }); err != nil {
 		return nil, err
 	}
+	m := &image.Image{Taken: k.p.clock.now(), Stages: make([]image.Stage, len(k.members))}
+	defer k.finishImage(m)
 	defer k.freezeSources()()
-	m := &image.Image{Taken: p.clock.now(), Floor: p.clock.floor, Draining: p.draining.Load()}
-	for _, n := range k.members {
-		r := n.outline()
-		if err := try(func() error { return n.save(&r) }); err != nil {
-			return nil, n.wrap(fmt.Errorf("saving it in a checkpoint: %w", err))
+	for i, n := range k.members {
+		if err := n.save(&m.Stages[i], nil); err != nil {
+			return nil, n.wrap(err)
 		}
-		m.Stages = append(m.Stages, r)
 	}
 	return m, nil
+}
+
+// finishImage adds what stages learn other than through their edges. No stage can have known
+// more of that when it was saved.
+func (k *keeper) finishImage(m *image.Image) {
+	p := k.p
+	p.clock.mu.Lock()
+	m.Floor, m.Draining = p.clock.floor, p.draining.Load()
+	p.clock.mu.Unlock()
+	for _, n := range slices.Backward(p.nodes) { // a stage is described after its writers
+		for i := range m.Stages[n.id].Outputs {
+			out, known := &m.Stages[n.id].Outputs[i], n.outputs[i].known.Load()
+			out.Settled, out.Kind, out.Columns, out.Bars, out.StartStamped = known.settled, known.Kind, known.Columns, known.Bars, known.StartStamped
+		}
+	}
 }
 
 // freezeSources keeps producers and heartbeats from sending, and returns the
@@ -87,18 +118,35 @@ func (k *keeper) freezeSources() (thaw func()) {
 	}
 }
 
-// save completes the stage's record.
-func (n *node) save(r *image.Stage) (err error) {
+// save makes the stage's record, for a rolling cut or, with nil, in a world that stands still.
+func (n *node) save(r *image.Stage, at *cut) error {
+	*r = n.outline()
+	err := try(func() error {
+		if err := n.savePlace(r, at); err != nil {
+			return err
+		}
+		if err := n.saveOwn(r); err != nil {
+			return err
+		}
+		return n.saveState(r)
+	})
+	if err != nil {
+		return fmt.Errorf("saving it in a checkpoint: %w", err)
+	}
+	return nil
+}
+
+// savePlace records how far the stage has come.
+func (n *node) savePlace(r *image.Stage, at *cut) error {
 	for i, o := range n.outputs {
-		out, known := &r.Outputs[i], o.known.Load()
-		out.Sent, out.Mark, out.Settled = o.sent.Load(), o.watermark(), known.settled
-		out.Kind, out.Columns, out.Bars, out.StartStamped = known.Kind, known.Columns, known.Bars, known.StartStamped
+		r.Outputs[i].Sent, r.Outputs[i].Mark = o.sent.Load(), o.watermark()
 	}
 	for i, e := range n.inputs {
-		if err := e.cursor.save(&r.Inputs[i]); err != nil {
+		if err := e.cursor.save(&r.Inputs[i], at); err != nil {
 			return fmt.Errorf("the events of input %d: %w", i, err)
 		}
 	}
+	r.Idle = n.role == idleJoin
 	// Stopping empties a stage's edges, and can come at any time. So ask after they
 	// were saved.
 	switch n.phase() {
@@ -107,35 +155,35 @@ func (n *node) save(r *image.Stage) (err error) {
 	case stopping:
 		r.Ending, r.Closure = cutShort, early
 	}
-	switch {
-	case n.source != nil:
-		r.Late, r.Dropped = n.source.lateCount.Load(), n.source.dropped.Load()
-		r.Own, err = n.source.save()
+	return nil
+}
+
+// saveOwn records what the runtime remembers for the stage.
+func (n *node) saveOwn(r *image.Stage) (err error) {
+	switch e := n.source; {
+	case e != nil:
+		r.Late, r.Dropped, r.Held = e.lateCount.Load(), e.dropped.Load(), int64(e.held.Len()+e.waiting.Len())
+		if e.placed {
+			r.Position = image.Describe(e.position())
+		}
+		r.Own, err = codec.Marshal(&e.ordering)
 	case n.crew != nil && r.Ending == flowing:
-		r.Own, err = n.crew.save()
-	}
-	if err == nil && r.Variable != nil {
-		n.buffer, err = r.Variable.Append(n.buffer[:0])
-		r.State = n.buffer
+		err = n.crew.save(r)
 	}
 	return err
 }
 
-// save records the events in hand and on the edge.
-func (c *cursor) save(r *image.Input) error {
-	e := c.edge
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	r.Taken, r.ReadMark, r.SentMark = e.taken, c.mark, e.mark
-	r.ReadEnding, r.SentEnding = c.ending, e.ending
-	if e.left {
+func (n *node) saveState(r *image.Stage) (err error) {
+	state := n.spec.State.state
+	if state == nil {
 		return nil
 	}
-	all := untyped.NewBuffer(e.from.typ)
-	all.Extend(c.inHand())
-	all.Extend(e.head)
-	for i := range e.backlog.Len() {
-		all.Extend(e.backlog.At(i).Batch)
+	if parted := n.parted(); parted != nil {
+		if r.Parts, r.Keys, err = parted.SaveParts(n.p.keeper.folder); err != nil {
+			return err
+		}
 	}
-	return r.PutEvents(all.Batch(), len(c.index))
+	n.buffer, err = state.Append(n.buffer[:0])
+	r.State = n.buffer
+	return err
 }

@@ -49,7 +49,7 @@ type State string
 const (
 	NotStarted State = "not started"
 	Working    State = "working"
-	Waiting    State = "waiting"   // for an input
+	Waiting    State = "waiting"   // for an input or, with no Peer, for a checkpoint
 	HeldBack   State = "held back" // by a reader whose edge is full
 	Finished   State = "finished"
 )
@@ -92,9 +92,9 @@ type Stats struct {
 type CheckpointStats struct {
 	// Time is when it was taken or, until the first, when the restored one was.
 	Time time.Time `json:"time"`
-	// Bytes is the size of its file.
+	// Bytes is how much was written for it. Keys that had not changed were not.
 	Bytes int64 `json:"bytes"`
-	// Pause is how long the stages stood still for it.
+	// Pause is the longest that a stage stood still for it.
 	Pause time.Duration `json:"pause_ns"`
 }
 
@@ -140,6 +140,8 @@ func (n *node) stats() (Stats, *edge) {
 	switch {
 	case now == finished || now == awaiting:
 		s.State, e = Finished, nil
+	case n.parked.Load():
+		s.State, e = Waiting, nil
 	case e == nil:
 		s.State = Working
 	case e.to == n:

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"sync"
 	"time"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
-	"github.com/braid/braid/internal/base/queue"
 	"github.com/braid/braid/internal/base/untyped"
 )
 
@@ -85,9 +85,9 @@ func newEmitter(c SourceConfig, typ *untyped.Type, hasFunction bool) *emitter {
 	n := new(node)
 	e := &emitter{node: n, config: c, out: newPort(n, typ), mu: new(sync.Mutex), turnstile: make(chan struct{}, 1)}
 	e.offering, e.ready = typ.Make(1), untyped.NewBuffer(typ)
-	e.ordering = ordering{mark: nothing, floor: nothing, held: queue.NewTimeline(typ), waiting: queue.NewEvents(typ)}
-	n.source = e
-	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params()}.needs(hasFunction)
+	e.ordering = newOrdering(typ)
+	n.source, n.resting = e, true
+	n.spec = Spec{Name: cmp.Or(c.Name, "Source"), Err: errors.Join(c.Err, c.check(), e.setLate()), State: c.State, Params: c.params(), Tuning: sourceTuning}.needs(hasFunction)
 	if c.DropOldest > 0 {
 		e.jams = make(chan struct{}, 1)
 	}
@@ -137,13 +137,15 @@ func (e *emitter) awaitTurn() bool {
 func (e *emitter) produce(run func(context.Context) error) error {
 	p := e.node.p
 	if p.checkpointed() && !e.placed {
-		if !p.gate.beginProducing() {
+		if !p.beginProducing() {
 			return nil
 		}
-		defer p.gate.endProducing()
+		defer p.producers.end()
 	}
 	return run(e.ctx)
 }
+
+var sourceTuning = regexp.MustCompile(`lateness \d+`)
 
 // params describes the settings that a checkpoint's events depend on.
 func (c *SourceConfig) params() string {
@@ -183,8 +185,7 @@ func (e *emitter) finish(err error) error {
 	}
 	e.report(false)
 	draining := p.draining.Load()
-	// Inside the gate, it has emitted past its position, and cannot go on from there.
-	suspending := p.gate.suspending.Load() && !draining && !n.inGate.Load()
+	suspending := p.suspending.Load() && !draining && e.canGoOn()
 	err = e.close(err, draining || suspending)
 	if err != nil || p.halted() != nil || n.over() {
 		return err
@@ -193,9 +194,9 @@ func (e *emitter) finish(err error) error {
 		<-n.ctx.Done() // its stream does not end here, but goes on in the next run
 		return nil
 	}
-	n.enterGate()
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	n.stir()
 	cut := e.config.Stored && draining
 	if cut {
 		n.ending = cutShort

@@ -1,6 +1,9 @@
 package stage
 
-import "errors"
+import (
+	"errors"
+	"regexp"
+)
 
 // Spec describes a stage.
 type Spec struct {
@@ -34,6 +37,9 @@ type Spec struct {
 	// Params holds the parameters that affect results but are too long for Name.
 	// A checkpoint is refused if either differs from the saved one.
 	Params string
+	// Tuning, if set, matches the parts of Name and Params that may change all the same,
+	// such as a number of workers.
+	Tuning *regexp.Regexp
 	// Commit is what the stage does at each checkpoint.
 	Commit Commit
 }

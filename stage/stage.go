@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -190,21 +191,21 @@ func (s *Stage) noteFull(p *port, full bool) {
 	}
 }
 
-// flush sends what the outputs hold, and waits for room. A checkpoint cuts that
-// wait short: in mid-step the stage goes on, and otherwise it pauses and waits again.
+// flush sends what the outputs hold, and waits for room. A cut may end that wait: in
+// mid-step the stage goes on, and otherwise it lets the cut pass and waits again.
 func (s *Stage) flush(when moment) {
 	s.send(when)
 	for len(s.full) > 0 {
-		p := s.full[len(s.full)-1]
-		p.awaitRoom()
-		switch {
-		case !s.hurried():
-			p.full = false
-			s.full = s.full[:len(s.full)-1]
-		case when == midStep:
+		s.fit.Store(when != midStep)
+		s.full = slices.DeleteFunc(s.full, func(p *port) bool {
+			p.full = p.awaitRoom()
+			return !p.full
+		})
+		if when == midStep {
 			return
-		default:
-			s.pause()
+		}
+		if c := s.pendingCut(); c != nil && len(s.full) > 0 {
+			s.arrive(c)
 		}
 	}
 }
@@ -245,13 +246,16 @@ func (s *Stage) Draining() bool { return s.p.draining.Load() }
 // state up to date first, and leave in hand the events that it has not used.
 func (s *Stage) Sleep(d time.Duration) error {
 	s.flush(paused)
+	if s.pendingCut() != nil {
+		s.rouse()
+	}
 	timer := time.NewTimer(min(d, s.p.settings.heartbeat))
 	defer timer.Stop()
 	select {
 	case <-timer.C:
 		return nil
 	case <-s.wake:
-		s.pause()
+		s.pauseAtOnce()
 		return s.check()
 	case <-s.p.drain:
 		s.closure = flushed // the events in hand are left behind
@@ -265,9 +269,16 @@ func (s *Stage) Sleep(d time.Duration) error {
 // otherwise costs next to nothing. As for [Stage.Sleep], bring the stage's state up to
 // date first. It returns [ErrStopped], for the step to return, once the stage is to stop.
 func (s *Stage) Pause() error {
-	if s.hurried() {
-		s.flush(paused)
-		s.pause()
+	if c := s.pendingCut(); c != nil {
+		s.countPause(c)
+		// With no event left to use, waiting for the step to end would only cost time.
+		due := s.isDue(c) || !slices.ContainsFunc(s.inputs, func(e *edge) bool { return !e.isEmptyBefore(c) })
+		if due || len(s.full) > 0 {
+			s.flush(paused)
+		}
+		if due {
+			s.pauseAtOnce()
+		}
 	}
 	return s.check()
 }

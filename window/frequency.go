@@ -27,9 +27,9 @@ func CountDistinct[T comparable]() Func[T, float64] {
 
 type distinctTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
-	key          *keyer[T]               `checkpoint:"-"`
-	seen         map[T]bool              `checkpoint:",keys"`
-	withNaN      recordsWithNaN[T, bool] `checkpoint:",added"`
+	key          *keyer[T]  `checkpoint:"-"`
+	seen         map[T]bool `checkpoint:",keys"`
+	withNaN      recordsWithNaN[T, bool]
 }
 
 func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
@@ -85,8 +85,8 @@ type frequencyTally[T comparable] struct {
 	most         int                    `checkpoint:"-"`
 	key          *keyer[T]              `checkpoint:"-"`
 	counts       []Frequency[T]         // in order of first appearance
-	places       map[T]int              `checkpoint:",keys"`  // of each value in counts
-	withNaN      recordsWithNaN[T, int] `checkpoint:",added"` // the places of the values with a NaN field
+	places       map[T]int              `checkpoint:",keys"` // of each value in counts
+	withNaN      recordsWithNaN[T, int] // the places of the values with a NaN field
 	leaders      []int                  // the places of the commonest, best first
 }
 

@@ -14,7 +14,7 @@ type bookmark struct {
 	From      event.Index // ReadFrom's
 	Seq       uint64      // 0 before the first message
 	Created   time.Time   // of the JetStream stream
-	Seen      sighting    `checkpoint:",added"`
+	Seen      sighting
 	Writer    string
 	Count     int64
 	Ended     bool

@@ -10,13 +10,13 @@ import (
 type cursor struct {
 	Seq     uint64    // every message up to this one has been emitted, or has another subject
 	Created time.Time // of the JetStream stream
-	Seen    sighting  `checkpoint:",added"`
+	Seen    sighting
 
-	Time     time.Time `checkpoint:",added"` // no message after Seq was stored earlier
-	Began    uint64    `checkpoint:",added"` // the stream's last sequence at the first start
-	Unread   bool      `checkpoint:",added"` // no message has come yet
-	Consumer time.Time `checkpoint:",added"` // when the durable was created
-	Snapshot uint64    `checkpoint:",added"` // up to here, only the last message of each subject counts
+	Time     time.Time // no message after Seq was stored earlier
+	Began    uint64    // the stream's last sequence at the first start
+	Unread   bool      // no message has come yet
+	Consumer time.Time // when the durable was created
+	Snapshot uint64    // up to here, only the last message of each subject counts
 }
 
 // begin completes a new cursor, or one that release 23f4fe7 saved.

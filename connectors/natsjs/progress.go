@@ -13,7 +13,7 @@ import (
 // far the sink's own stream has got in it. The zero value is its start.
 type progress struct {
 	Created  time.Time // of the JetStream stream
-	Seen     sighting  `checkpoint:",added"`
+	Seen     sighting
 	Count    int64
 	Sum      uint32
 	Unsummed bool

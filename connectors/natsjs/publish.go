@@ -68,7 +68,7 @@ type ids struct {
 	Run   string      // random, and kept for as long as there are checkpoints
 	Index event.Index // of the last event
 	Ties  int64       // the events so far at that index
-	Past  past        `checkpoint:",added"`
+	Past  past
 }
 
 // next includes a hash of the message, since after a kill a live feed may bring

@@ -71,7 +71,7 @@ type packer[T any] struct {
 		Partitions map[int]progress // empty until a checkpoint after the claims
 		// Drained is what came during a drain, and may hold partial results. A later run
 		// is let go on only if it holds none, and then stores it first.
-		Drained []event.Event[T] `checkpoint:",added"`
+		Drained []event.Event[T]
 	}
 }
 

@@ -19,7 +19,7 @@ type position struct {
 	Sum        uint32 // see [sumFile]
 	EarlierSum uint32 // of the names and sizes of the files before it
 	// Footers is the sum of their footers, or 0 where a checkpoint does not have it.
-	Footers uint32 `checkpoint:",added"`
+	Footers uint32
 }
 
 // headSize is how much of the current file's start goes into its sum.

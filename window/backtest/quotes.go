@@ -92,7 +92,7 @@ type quoter[M any] struct {
 	read    func(M) reach `checkpoint:"-"`
 	ledger  ledger
 	waiting event.Quote // what has not filled of the latest quote
-	decided bool        `checkpoint:",added"` // see ledger.exists
+	decided bool        // see ledger.exists
 }
 
 func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []Account) {

@@ -28,7 +28,7 @@ type priceTarget struct {
 	terms      *terms  `checkpoint:"-"`
 	halfSpread float64 `checkpoint:"-"`
 	ledger     ledger
-	decided    bool `checkpoint:",added"` // see ledger.exists
+	decided    bool // see ledger.exists
 }
 
 // Run fills at every sample, if only by 0, since a branch on whether the target has
@@ -69,7 +69,7 @@ type barTarget struct {
 	tick    float64 `checkpoint:"-"`
 	ledger  ledger
 	wanted  float64 // by the latest decision
-	decided bool    `checkpoint:",added"` // see ledger.exists
+	decided bool    // see ledger.exists
 }
 
 func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], out []Account) {
@@ -111,7 +111,7 @@ type bookTarget struct {
 	terms   *terms  `checkpoint:"-"`
 	tick    float64 `checkpoint:"-"`
 	ledger  ledger
-	decided bool `checkpoint:",added"` // see ledger.exists
+	decided bool // see ledger.exists
 }
 
 func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote], out []Account) {

@@ -152,7 +152,7 @@ func TestFieldsGoByName(t *testing.T) {
 	assert.Equal(t, []int{1, 2}, []int{moved.renamed, moved.b})
 
 	err = codec.Unmarshal(data, new(struct{ a, c int }))
-	assert.ErrorContains(t, err, `the saved one has "b:int}" where it has "c:int}"`)
+	assert.ErrorContains(t, err, "field b is gone")
 }
 
 func TestWhatWouldBeLostIsRefused(t *testing.T) {

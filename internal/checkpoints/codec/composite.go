@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"fmt"
 	"reflect"
 	"unsafe"
 )
@@ -67,6 +68,9 @@ func (p *plan) slice(elem *plan) {
 	p.elem = elem
 	p.save = func(e *Encoder, at unsafe.Pointer) {
 		h := (*header)(at)
+		if e.shares != nil && e.repeat(refOf(p, at)) {
+			return
+		}
 		if h.first == nil {
 			e.Len(0)
 		} else if e.descend() {
@@ -75,7 +79,7 @@ func (p *plan) slice(elem *plan) {
 			e.ascend()
 		}
 	}
-	p.load = func(d *Decoder, at unsafe.Pointer) {
+	p.load = p.orRepeat(func(d *Decoder, at unsafe.Pointer) {
 		v := p.at(at)
 		n, isNil := d.count(elem.least)
 		if isNil || !d.descend() {
@@ -91,13 +95,16 @@ func (p *plan) slice(elem *plan) {
 		v.SetLen(n)
 		elem.loadRun(d, v.UnsafePointer(), n)
 		d.ascend()
-	}
+	})
 }
 
 func (p *plan) mapping(key, elem *plan) {
 	p.key, p.elem = key, elem
 	p.save = func(e *Encoder, at unsafe.Pointer) {
 		m := p.at(at)
+		if e.repeat(refOf(p, at)) {
+			return
+		}
 		if m.IsNil() {
 			e.Len(0)
 		} else if e.descend() {
@@ -110,7 +117,7 @@ func (p *plan) mapping(key, elem *plan) {
 			e.ascend()
 		}
 	}
-	p.load = func(d *Decoder, at unsafe.Pointer) {
+	p.load = p.orRepeat(func(d *Decoder, at unsafe.Pointer) {
 		m := p.at(at)
 		n, isNil := d.count(key.least + elem.least)
 		if isNil || !d.descend() {
@@ -123,6 +130,31 @@ func (p *plan) mapping(key, elem *plan) {
 		}
 		p.loadEntries(d, m, fresh, n, func(part *plan, at unsafe.Pointer) { part.load(d, at) })
 		d.ascend()
+	})
+}
+
+// orRepeat makes the load of a map or slice undo [Encoder.repeat].
+func (p *plan) orRepeat(load func(*Decoder, unsafe.Pointer)) func(*Decoder, unsafe.Pointer) {
+	return func(d *Decoder, at unsafe.Pointer) {
+		code := 0
+		if d.sharing {
+			code = d.atMost(len(d.shares) + 1)
+		}
+		switch code {
+		case 0:
+			load(d, at)
+		case 1:
+			number := len(d.shares)
+			d.shares = append(d.shares, p.at(at)) // it may hold itself
+			load(d, at)
+			d.shares[number] = addressable(p.at(at)).Elem()
+		default:
+			if earlier := d.shares[code-2]; earlier.Kind() == p.typ.Kind() && earlier.CanConvert(p.typ) {
+				p.at(at).Set(earlier.Convert(p.typ))
+			} else {
+				d.Fail(errCutOff)
+			}
+		}
 	}
 }
 
@@ -157,6 +189,9 @@ func (p *plan) loadEntries(d *Decoder, m, fresh reflect.Value, n int, load func(
 			v.Elem().Set(wired)
 		}
 		load(p.elem, v.UnsafePointer())
+		if p.key.form == formConverted && m.MapIndex(k.Elem()).IsValid() {
+			d.Fail(fmt.Errorf("two keys of a map are converted to %v", k.Elem()))
+		}
 		m.SetMapIndex(k.Elem(), v.Elem())
 	}
 }
@@ -200,7 +235,7 @@ func (p *plan) pointer(elem *plan) {
 		case code == nilPointer:
 			*pointer = nil
 		case code >= seenTarget:
-			if number := code - seenTarget; number < uint64(len(seen)) && seen[number].plan == elem {
+			if number := code - seenTarget; number < uint64(len(seen)) && seen[number].plan.typ == elem.typ {
 				*pointer = seen[number].at
 			} else {
 				d.Fail(errCutOff)

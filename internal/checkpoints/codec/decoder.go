@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 )
 
@@ -13,10 +12,14 @@ import (
 // is 0.
 type Decoder struct {
 	walk
-	data    []byte
-	layouts []string
-	words   []string
-	earlier bool // the value being loaded was saved without its added fields
+	data      []byte
+	layouts   []string
+	words     []string
+	evolution *Evolution
+	adapters  map[adaptation]*plan
+
+	sharing bool // see AppendShared
+	shares  []reflect.Value
 
 	sites []*site
 	owned map[unsafe.Pointer]bool // the fresh targets that belong to the state being loaded
@@ -27,10 +30,16 @@ var errCutOff = errors.New("the saved value is cut off or damaged")
 
 // Unmarshal loads data into *v, which is fresh from the constructor of the value
 // that was saved. After an error, *v is unfit for use.
-func Unmarshal(data []byte, v any) error { return decode(data, func(d *Decoder) { Get(d, v) }) }
+func Unmarshal(data []byte, v any) error { return new(Evolution).Unmarshal(data, v) }
 
-func decode(data []byte, load func(*Decoder)) error {
-	d := &Decoder{data: data}
+// Unmarshal is the function of that name, with converters.
+func (v *Evolution) Unmarshal(data []byte, into any) error {
+	return v.Decode(data, func(d *Decoder) { Get(d, into) })
+}
+
+// Decode has load read all of data.
+func (v *Evolution) Decode(data []byte, load func(*Decoder)) error {
+	d := &Decoder{data: data, evolution: v}
 	load(d)
 	if len(d.data) > 0 {
 		d.Fail(fmt.Errorf("%d bytes follow the saved value", len(d.data)))
@@ -46,8 +55,11 @@ func Get(d *Decoder, v any) {
 
 // GetAt is Get for the value of a type that lies at an address.
 func (d *Decoder) GetAt(t reflect.Type, at unsafe.Pointer) {
-	p := planFor(t)
-	d.within(p, d.layoutNumber(), func() { p.load(d, at) })
+	number := d.layoutNumber()
+	if d.err == nil && d.layouts[number] == sharedMark.layout {
+		d.sharing, number = true, d.layoutNumber()
+	}
+	d.within(planFor(t), number, func(p *plan) { p.load(d, at) })
 }
 
 // layoutNumber loads what Encoder.announce saved.
@@ -70,34 +82,36 @@ func (d *Decoder) numberIn(list *[]string) int {
 	return number
 }
 
-// within calls load for a value that was saved with the layout of a number, if that fits p.
-func (d *Decoder) within(p *plan, number int, load func()) {
+// adaptation is a layout, by its number, and the plan of a type that it is to be loaded into.
+type adaptation struct {
+	layout int
+	into   *plan
+}
+
+// within calls load with the plan that reads the layout of a number into the type of p.
+func (d *Decoder) within(p *plan, number int, load func(*plan)) {
 	if d.err != nil {
 		return
 	}
-	saved := d.layouts[number]
-	if !Fits(saved, p.layout) {
-		d.Fail(layoutError(p.typ, saved, p.layout))
-		return
-	}
-	outer, wasEarlier := d.targets.open(), d.earlier
-	d.earlier = saved != p.layout
-	if !d.earlier {
+	if d.layouts[number] == p.layout {
 		d.layouts[number] = p.layout // the same text at the same address compares at once
+	} else {
+		p = d.adapter(adaptation{number, p})
 	}
-	load()
-	d.targets.close(outer)
-	d.earlier = wasEarlier
+	if d.err == nil {
+		outer := d.targets.open()
+		load(p)
+		d.targets.close(outer)
+	}
 }
 
-// layoutError shows two layouts from the field at which they part.
-func layoutError(t reflect.Type, saved, now string) error {
-	same := 0
-	for same < min(len(saved), len(now)) && saved[same] == now[same] {
-		same++
+func (d *Decoder) adapter(a adaptation) *plan {
+	if d.adapters[a] == nil {
+		adapter, err := d.evolution.planFor(d.layouts[a.layout], a.into)
+		d.Fail(err)
+		put(&d.adapters, a, adapter)
 	}
-	from := strings.LastIndexAny(now[:same], " {") + 1
-	return fmt.Errorf("the type %v has changed: the saved one has %.80q where it has %.80q", t, saved[from:], now[from:])
+	return d.adapters[a]
 }
 
 // Len loads what Encoder.Len saved. It is never more than the bytes that are

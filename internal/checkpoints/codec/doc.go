@@ -27,11 +27,16 @@
 //     of the initial state come back as themselves.
 //   - A field that is left out must be empty, or get its value from the initial state.
 //
+// # Changed types
+//
+// A value loads into a type that has more fields, or wider numbers; see [Evolution]. A new
+// field stays as it was constructed. So a struct of braid's can gain a field at any time, as
+// long as its code takes that value for "saved by an earlier release". Each saved field has its
+// name in a tag, so that renaming it in Go changes no format.
+//
 // # Options of a tag
 //
 //	-,scratch   the field's value may be lost, wherever it lies
-//	,added      the last release did not save the field; data without such fields loads,
-//	            and leaves them as they were constructed
 //	,state      the field holds a user's state, so its struct is no private one of braid's
 //	,inplace    the field points to a variable of braid's, which is loaded where it lies
 //	,keys       the field is a map whose keys are a user's, and are kept [Canonical]
@@ -40,7 +45,7 @@
 //
 // Each value that is put starts with the number of its layout. The first use of
 // a number is followed by the layout's text, such as {count:int sum:float64},
-// which loading compares with its own. A layout names no Go type and lists fields
+// from which loading knows the fields. A layout names no Go type and lists fields
 // by name, so renaming a type or moving a field changes nothing.
 //
 //	bool, sized numbers   little-endian, at their own size

@@ -24,6 +24,9 @@ type Encoder struct {
 	numbers map[*plan]int // places in layouts
 	recent  [8]recentPlan
 	words   map[string]int
+	shares  map[ref]int // see AppendShared
+
+	apart bool // layouts and words are listed at the end; see AppendRecords
 
 	digester   *digester // if the values are wanted only for their checksum
 	asReleased bool      // see ReleasedSum
@@ -42,6 +45,47 @@ func Marshal(v any) ([]byte, error) { return Append(nil, v) }
 // Append is Marshal onto the end of buf.
 func Append(buf []byte, v any) ([]byte, error) {
 	return encode(buf, func(e *Encoder) { Put(e, v) })
+}
+
+// AppendShared is Append for events, of which many may hold one map or long slice. That is saved
+// once, and they share it again.
+func AppendShared(buf []byte, v any) ([]byte, error) {
+	return encode(buf, func(e *Encoder) {
+		e.announce(sharedMark)
+		e.shares = map[ref]int{}
+		Put(e, v)
+	})
+}
+
+// sharedMark is put before such a value.
+var sharedMark = &plan{layout: "shared"}
+
+// worthSharing reports whether a map or slice is looked for among those that were saved.
+func (r ref) worthSharing() bool {
+	return r.isMap || r.len > 0 && uintptr(r.len)*r.elem.typ.Size() >= 64
+}
+
+// repeat begins a map or slice of a shared value: with 0, with 1 if it may come again,
+// or else with 2 plus the number of the earlier one that it is. It reports whether it is that.
+func (e *Encoder) repeat(to ref) bool {
+	if e.shares == nil {
+		return false
+	}
+	number, seen := e.shares[to]
+	if !seen && to.at != nil && to.worthSharing() {
+		e.shares[to] = len(e.shares) + 1
+		e.Len(1)
+		return false
+	}
+	e.Len(number + bit(seen))
+	return seen
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // encode appends what save puts. It calls save again if states turn out to share memory.
@@ -103,7 +147,7 @@ func (e *Encoder) announce(p *plan) {
 		number = len(e.layouts)
 		e.layouts = append(e.layouts, p.layout)
 		e.Len(number)
-		e.text(p.layout)
+		e.introduce(p.layout)
 	} else {
 		e.Len(number)
 	}
@@ -119,8 +163,15 @@ func (e *Encoder) word(s string) {
 		return
 	}
 	e.Len(len(e.words))
-	e.text(s)
+	e.introduce(s)
 	put(&e.words, s, len(e.words))
+}
+
+// introduce saves the text of a number that is new.
+func (e *Encoder) introduce(s string) {
+	if !e.apart {
+		e.text(s)
+	}
 }
 
 // Len saves the number of items that follow. Each must be put, so that loading
@@ -145,16 +196,5 @@ func (e *Encoder) text(s string) {
 func (e *Encoder) reserve(n int) {
 	if n > cap(e.buf)-len(e.buf) {
 		e.buf = slices.Grow(e.buf, len(e.buf)+n)
-	}
-}
-
-// Size returns the number of bytes so far.
-func (e *Encoder) Size() int { return len(e.buf) }
-
-// Expect makes room for n more bytes at once. Most of the time that a large state
-// takes is the system's, for fresh memory, and doubling would touch twice as much.
-func (e *Encoder) Expect(n int) {
-	if n > cap(e.buf)-len(e.buf) {
-		e.buf = append(make([]byte, 0, len(e.buf)+n), e.buf...)
 	}
 }

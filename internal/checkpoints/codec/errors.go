@@ -69,7 +69,7 @@ func (s *standIn) As(target any) bool {
 		return false
 	}
 	loaded := reflect.New(into.Type())
-	d := Decoder{data: s.value}
+	d := Decoder{data: s.value, evolution: new(Evolution)}
 	d.GetAt(into.Type(), loaded.UnsafePointer())
 	if d.err == nil {
 		into.Set(loaded.Elem())

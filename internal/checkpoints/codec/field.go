@@ -25,7 +25,6 @@ type field struct {
 type option string
 
 const (
-	added     option = "added"
 	scratch   option = "scratch"
 	userState option = "state"
 	keyed     option = "keys"
@@ -46,9 +45,6 @@ func fieldsOf(t reflect.Type) (saved, skipped []field) {
 			next.name = f.Name
 			skipped = append(skipped, next)
 		case name == "-" || next.name == "_" || f.Type.PkgPath() == "sync" && !holdsData:
-		case f.Type == onceType:
-			next.option = added
-			saved = append(saved, next)
 		default:
 			saved = append(saved, next)
 		}
@@ -72,12 +68,10 @@ func (p *plan) structure(begun planner) {
 		default:
 			f.plan = begun.plan(f.typ)
 		}
-		contiguous = contiguous && f.plan.raw > 0 && f.offset == uintptr(least) && f.option != added
+		contiguous = contiguous && f.plan.raw > 0 && f.offset == uintptr(least)
 		flat = flat && f.plan.flat
 		p.named = p.named || f.plan.named
-		if f.option != added {
-			least += f.plan.least
-		}
+		least += f.plan.least
 	}
 	p.least, p.flat = least, flat
 	if contiguous && least > 0 && uintptr(least) == p.typ.Size() {
@@ -118,9 +112,8 @@ func (f field) isEmpty(parent unsafe.Pointer) bool {
 
 func (p *plan) loadFields(d *Decoder, at unsafe.Pointer) {
 	for i := range p.fields {
-		if f := &p.fields[i]; f.option != added || !d.earlier {
-			f.plan.load(d, f.in(at))
-		}
+		f := &p.fields[i]
+		f.plan.load(d, f.in(at))
 	}
 }
 
@@ -130,7 +123,7 @@ var module = strings.TrimSuffix(reflect.TypeFor[field]().PkgPath(), "internal/ch
 // ownFolders hold the packages whose structs are saved as a part of braid's own states.
 var ownFolders = []string{
 	"stage", "operators", "source", "sink", "window",
-	"internal/functions", "internal/base",
+	"internal/functions", "internal/base", "internal/keyed",
 	"connectors/natsjs", "connectors/parquet", "connectors/websocket",
 }
 
@@ -152,4 +145,26 @@ func isOwn(t reflect.Type) bool {
 		private = private || !f.IsExported()
 	}
 	return private
+}
+
+// Unnamed lists the saved fields of braid's structs, among the types used so far, that have no
+// name in a tag. To rename such a field would change a format.
+func Unnamed() (fields []string) {
+	for t := range plans.Range {
+		t := t.(reflect.Type)
+		path, inModule := strings.CutPrefix(t.PkgPath(), module)
+		if planFor(t).form != formStruct || !inModule || strings.HasSuffix(path, "_test") || strings.Contains(path, "harness") {
+			continue
+		}
+		name, _, _ := strings.Cut(t.Name(), "[")
+		for _, saved := range planFor(t).fields {
+			f, byItsOwnName := t.FieldByName(saved.name)
+			public := f.IsExported() && !strings.Contains(path, "internal") && unicode.IsUpper([]rune(name)[0])
+			if byItsOwnName && len(f.Index) == 1 && !public && !strings.HasPrefix(f.Tag.Get("checkpoint"), saved.name) {
+				fields = append(fields, path+" "+name+" "+f.Name)
+			}
+		}
+	}
+	slices.Sort(fields)
+	return slices.Compact(fields)
 }

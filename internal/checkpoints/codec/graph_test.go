@@ -203,12 +203,12 @@ func TestRandomStatesBehaveTheSame(t *testing.T) {
 			data, err := encode(nil, func(e *Encoder) { e.putState(p, at, initial.start()) })
 			require.NoError(t, err, "seed %d", seed)
 			resumed, at, initial = wire()
-			require.NoError(t, decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) }), "seed %d", seed)
+			require.NoError(t, new(Evolution).Decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) }), "seed %d", seed)
 			require.Equal(t, want, resumed.play(0, 0), "seed %d, type %v", seed, typ)
 
 			// Damage gives an error, and no panic.
 			_, spare, spareInitial := wire()
-			require.Error(t, decode(data[:int(seed)%len(data)], func(d *Decoder) { d.getState(p, spare, spareInitial.start(), nil) }))
+			require.Error(t, new(Evolution).Decode(data[:int(seed)%len(data)], func(d *Decoder) { d.getState(p, spare, spareInitial.start(), nil) }))
 		}
 	}
 }
@@ -235,7 +235,7 @@ func TestRandomKeysBehaveTheSameOrAreRefused(t *testing.T) {
 			refused++
 			continue
 		}
-		require.NoError(t, decode(data, func(d *Decoder) {
+		require.NoError(t, new(Evolution).Decode(data, func(d *Decoder) {
 			for _, state := range resumed.states {
 				d.getState(p, state.Addr().UnsafePointer(), initial.start(), nil)
 			}

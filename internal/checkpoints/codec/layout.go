@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// addedMark stands before the name of a field that the last release did not save.
-const addedMark = "+"
-
 // layoutOf describes t inside the given types. A type within itself is written
 // as the number of levels up at which it stands.
 func layoutOf(t reflect.Type, outer []reflect.Type) string {
@@ -29,9 +26,6 @@ func layoutOf(t reflect.Type, outer []reflect.Type) string {
 			part := f.name + ":once"
 			if f.typ != onceType {
 				part = f.name + ":" + layoutOf(f.typ, outer)
-			}
-			if f.option == added {
-				part = addedMark + part
 			}
 			parts = append(parts, part)
 		}
@@ -57,36 +51,3 @@ func Layout(t reflect.Type) string { return planFor(t).layout }
 func Plain[T any]() bool { return !indirect.MatchString(Layout(reflect.TypeOf((*T)(nil)).Elem())) }
 
 var indirect = regexp.MustCompile(`(^|[:\]])(\*|map\[|any|error|interface|custom|binary|refused)`)
-
-// Fits reports whether data of the saved layout loads into a type of the layout now.
-func Fits(saved, now string) bool { return saved == now || saved == withoutAdded(now) }
-
-// withoutAdded returns a layout as it was before it had its added fields.
-func withoutAdded(layout string) string {
-	var kept []byte
-	for i := 0; i < len(layout); i++ {
-		startsField := i > 0 && (layout[i-1] == '{' || layout[i-1] == ' ')
-		if !startsField || !strings.HasPrefix(layout[i:], addedMark) {
-			kept = append(kept, layout[i])
-			continue
-		}
-		i = endOfField(layout, i)
-		if layout[i] == '}' {
-			kept = append([]byte(strings.TrimSuffix(string(kept), " ")), '}')
-		}
-	}
-	return string(kept)
-}
-
-// endOfField returns the place of the space or brace that ends the field at i.
-func endOfField(layout string, i int) int {
-	for depth := 0; depth > 0 || layout[i] != ' ' && layout[i] != '}'; i++ {
-		switch layout[i] {
-		case '{':
-			depth++
-		case '}':
-			depth--
-		}
-	}
-	return i
-}

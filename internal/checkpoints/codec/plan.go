@@ -22,6 +22,7 @@ type plan struct {
 
 	fields, skipped []field // of a struct
 	key, elem       *plan
+	convert         func(from, to unsafe.Pointer) error // of formConverted, from an elem
 
 	flat   bool // it can share no memory, and leaves out no field
 	named  bool // it holds a zone or an error, which the initial state may hold too
@@ -155,6 +156,7 @@ const (
 	formSlice     form = "slice"
 	formMap       form = "map"
 	formPointer   form = "pointer"
+	formConverted form = "converted" // only an [Evolution] has such plans
 )
 
 type binaryValue interface {

@@ -72,6 +72,7 @@ type region struct {
 	// Of a region of the initial state.
 	sum     uint32 // of its contents, at the start of the run
 	deepSum uint32 // likewise, of all that it leads to
+	used    bool   // a saved state has referred to it
 	written bool   // its contents have differed from what they were
 }
 

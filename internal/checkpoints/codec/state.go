@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,11 +14,11 @@ func AppendState(buf []byte, v any, initial *Initial) ([]byte, error) {
 	return encode(buf, func(e *Encoder) { e.putState(p, at, initial.start()) })
 }
 
-// UnmarshalState is [Unmarshal] for what AppendState saved. *v is still as it was
+// UnmarshalState is [Unmarshal] for what AppendState saved. *state is still as it was
 // surveyed.
-func UnmarshalState(data []byte, v any, initial *Initial) error {
-	p, at := targetOf(v)
-	return decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) })
+func (v *Evolution) UnmarshalState(data []byte, state any, initial *Initial) error {
+	p, at := targetOf(state)
+	return v.Decode(data, func(d *Decoder) { d.getState(p, at, initial.start(), nil) })
 }
 
 // Maker says how states begin.
@@ -109,6 +110,17 @@ func (s *States) GetAt(d *Decoder, key, state unsafe.Pointer) {
 	d.getState(s.plan, state, s.initial.start(), owned)
 }
 
+// ShareWrittenMemory reports whether states that were saved refer to memory of the initial state
+// that the run has written to. One may then have changed without being touched.
+func (s *States) ShareWrittenMemory() bool {
+	for i := range s.initial.regions {
+		if r := &s.initial.regions[i]; r.used && r.isWritten() {
+			return true
+		}
+	}
+	return false
+}
+
 // Marshal returns the saved form of a single state.
 func (s *States) Marshal(state any) ([]byte, error) {
 	return encode(nil, func(e *Encoder) { s.Put(e, state) })
@@ -116,7 +128,7 @@ func (s *States) Marshal(state any) ([]byte, error) {
 
 // Unmarshal loads what Marshal saved.
 func (s *States) Unmarshal(data []byte, state any) error {
-	return decode(data, func(d *Decoder) { s.Get(d, state) })
+	return new(Evolution).Decode(data, func(d *Decoder) { s.Get(d, state) })
 }
 
 // ownedBy returns the targets that a fresh state does not share with its twin.
@@ -172,11 +184,13 @@ func (d *Decoder) getState(p *plan, at unsafe.Pointer, from start, owned map[uns
 	outerInitial, outerOwned := d.initial, d.owned
 	d.initial, d.owned = from.initial, owned
 	number := d.layoutNumber()
-	if d.err == nil && d.layouts[number] == stateMark.layout && !p.sealed() {
-		l := loader{Decoder: d, outline: from.outline, root: ref{at: at, elem: p, len: 1, cap: 1}}
-		d.within(p, d.layoutNumber(), func() { l.value(p, at) })
+	if d.err == nil && d.layouts[number] == stateMark.layout {
+		d.within(p, d.layoutNumber(), func(p *plan) {
+			l := loader{Decoder: d, outline: cmp.Or(from.outline, &noInitial.outline), root: ref{at: at, elem: p, len: 1, cap: 1}}
+			l.value(p, at)
+		})
 	} else {
-		d.within(p, number, func() { p.load(d, at) })
+		d.within(p, number, func(p *plan) { p.load(d, at) })
 	}
 	d.initial, d.owned = outerInitial, outerOwned
 }
@@ -189,8 +203,11 @@ func findType(root *plan, initial *outline, layout, name string) (*plan, error) 
 			all = append(all, planFor(t).reach()...)
 		}
 	}
-	var alike, same []*plan
+	var alike, same, renewed []*plan
 	for _, p := range all {
+		if typeName(p.typ) == name && !slices.ContainsFunc(renewed, func(other *plan) bool { return other.typ == p.typ }) {
+			renewed = append(renewed, p)
+		}
 		if p.layout == layout && !slices.Contains(alike, p) {
 			alike = append(alike, p)
 			if typeName(p.typ) == name {
@@ -203,6 +220,8 @@ func findType(root *plan, initial *outline, layout, name string) (*plan, error) 
 		return alike[0], nil
 	case len(same) == 1:
 		return same[0], nil
+	case len(alike) == 0 && len(renewed) == 1: // it has other fields now
+		return renewed[0], nil
 	}
 	return nil, fmt.Errorf("it points into a %s, a type that the state does not otherwise name: keep an index or a copy instead", name)
 }

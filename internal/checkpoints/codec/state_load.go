@@ -31,11 +31,11 @@ func (l *loader) value(p *plan, at unsafe.Pointer) {
 		outer := l.targets.open()
 		p.load(l.Decoder, at)
 		l.targets.close(outer)
+	case p.form == formConverted:
+		p.converted(l.Decoder, at, func(old unsafe.Pointer) { l.value(p.elem, old) })
 	case p.form == formStruct:
 		for _, f := range p.fields {
-			if f.option != added || !l.earlier {
-				l.value(f.plan, f.in(at))
-			}
+			l.value(f.plan, f.in(at))
 		}
 	case p.form == formArray:
 		l.run(p.elem, at, p.typ.Len())
@@ -81,9 +81,9 @@ func (l *loader) dynamic(field reflect.Value) {
 	if fresh.IsValid() && fresh.Type() == t {
 		loaded.Elem().Set(fresh)
 	}
-	load := func() { l.value(p, loaded.UnsafePointer()) }
+	load := func(p *plan) { l.value(p, loaded.UnsafePointer()) }
 	if basic {
-		load()
+		load(p)
 	} else {
 		l.within(p, l.layoutNumber(), load)
 	}
@@ -142,7 +142,7 @@ func (r ref) store(p *plan, at unsafe.Pointer) {
 // into. That is the fresh target if it belongs to the state, since the state's
 // functions may have captured it.
 func (l *loader) room(p *plan, fresh ref, elem *plan, n int) (at unsafe.Pointer, adopted bool) {
-	fits := fresh.at != nil && fresh.elem == elem && n == fresh.cap
+	fits := fresh.at != nil && fresh.elem.typ == elem.typ && n == fresh.cap
 	if fits && (l.claim(fresh.at) || p.form == formPointer && elem.own && !l.taken[fresh.at]) {
 		if elem.own {
 			put(&l.taken, fresh.at, true)
@@ -277,7 +277,7 @@ func (s *site) fits(r *region) bool {
 	if s.isMap {
 		return r.isMap && r.elem.typ.ConvertibleTo(s.elem.typ)
 	}
-	return !r.isMap && r.elem == s.elem && r.count() == s.count
+	return !r.isMap && r.elem.typ == s.elem.typ && r.count() == s.count
 }
 
 // shape loads the number and the type of a region's values.

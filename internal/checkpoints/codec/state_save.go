@@ -31,6 +31,7 @@ type sharing struct {
 	shared []region     // what the first found
 	saved  map[ref]bool // the references whose targets have been saved
 	number map[*region]int
+	founds bool // it has saved something that later states may refer to
 }
 
 // How a pointer, a slice or a map is saved in a state.
@@ -217,6 +218,7 @@ func (s *saver) reference(p *plan, to ref) {
 	// The state itself is saved whole in any case.
 	due := !s.saved[to] && r.state == 0
 	s.flag(due)
+	s.founds = s.founds || due
 	if !due || s.err != nil {
 		return
 	}
@@ -274,6 +276,7 @@ func (s *saver) region(r *region, to ref) {
 	if known {
 		return
 	}
+	s.founds, r.used = true, true
 	switch {
 	case r.state != 0:
 		s.Len(stateRegion)

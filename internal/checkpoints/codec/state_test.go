@@ -39,7 +39,7 @@ func restart[S any](t *testing.T, wire func() S, change func(*S)) *S {
 	data, err := save(wire, change)
 	require.NoError(t, err)
 	state := new(wire())
-	require.NoError(t, codec.UnmarshalState(data, state, codec.Survey(state)))
+	require.NoError(t, new(codec.Evolution).UnmarshalState(data, state, codec.Survey(state)))
 	return state
 }
 

@@ -24,6 +24,17 @@ type Job struct {
 	Done    bool // the call has returned nil
 }
 
+// Events counts the events and results that the calls hold.
+func (c *Calls) Events() (n int64) {
+	for _, j := range c.Jobs {
+		n += int64(j.Events.Len() + j.Results.Len())
+	}
+	if c.Gathering != nil {
+		n += int64(c.Gathering.Events.Len())
+	}
+	return n
+}
+
 // savedCalls returns the saved form of calls from one type to another.
 func savedCalls(from, to *untyped.Type) reflect.Value {
 	results := reflect.StructOf([]reflect.StructField{
@@ -32,7 +43,7 @@ func savedCalls(from, to *untyped.Type) reflect.Value {
 	})
 	job := reflect.PointerTo(reflect.StructOf([]reflect.StructField{
 		field("Index", indexes, "index"), field("Values", reflect.SliceOf(from.Reflect), "values"), field("Results", results, "results"),
-		field("Emitted", number, "emitted"), field("Sum", reflect.TypeFor[uint32](), "sum,added"), field("Summed", flag, "summed,added"),
+		field("Emitted", number, "emitted"), field("Sum", reflect.TypeFor[uint32](), "sum"), field("Summed", flag, "summed"),
 		field("Done", flag, "done"), field("Retired", flag, "retired"),
 	}))
 	return reflect.New(reflect.StructOf([]reflect.StructField{
@@ -54,7 +65,7 @@ func (c *Calls) Marshal(from, to *untyped.Type) ([]byte, error) {
 	if c.Gathering != nil {
 		gathering.Set(c.Gathering.saved(gathering.Type()))
 	}
-	return codec.Marshal(saved.Addr().Interface())
+	return codec.AppendShared(nil, saved.Addr().Interface())
 }
 
 func (j *Job) saved(pointer reflect.Type) reflect.Value {
@@ -69,9 +80,9 @@ func (j *Job) saved(pointer reflect.Type) reflect.Value {
 }
 
 // Unmarshal loads what Marshal saved.
-func (c *Calls) Unmarshal(data []byte, from, to *untyped.Type) error {
+func (c *Calls) Unmarshal(data []byte, from, to *untyped.Type, with *codec.Evolution) error {
 	saved := savedCalls(from, to)
-	err := codec.Unmarshal(data, saved.Addr().Interface())
+	err := with.Unmarshal(data, saved.Addr().Interface())
 	load := func(v reflect.Value) Job {
 		j := Job{
 			Events: eventsOf(v, from), Results: eventsOf(v.FieldByName("Results"), to), Emitted: int(v.FieldByName("Emitted").Int()),

@@ -43,30 +43,62 @@ func savedEvents(t *untyped.Type) reflect.Value {
 
 // PutEvents saves the events of an input. The first few are in hand, and the others queued.
 func (in *Input) PutEvents(events untyped.Batch, inHand int) (err error) {
-	if events.Len() == 0 {
-		return nil
-	}
-	saved := savedEvents(events.Values.Type())
-	setEvents(saved, events)
-	saved.FieldByName("InHand").SetInt(int64(inHand))
-	in.Events, err = codec.Marshal(saved.Addr().Interface())
+	in.Events, err = in.marshal(events, inHand)
 	return err
 }
 
-// GetEvents loads what PutEvents saved.
-func (in *Input) GetEvents(t *untyped.Type) (inHand, queued untyped.Batch, err error) {
-	saved := savedEvents(t)
-	if len(in.Events) > 0 {
-		err = codec.Unmarshal(in.Events, saved.Addr().Interface())
+// PutLater adds events to those that are queued.
+func (in *Input) PutLater(events untyped.Batch) error {
+	data, err := in.marshal(events, 0)
+	if data != nil {
+		in.Later = append(in.Later, data)
 	}
-	all, n := eventsOf(saved, t), int(saved.FieldByName("InHand").Int())
-	if err == nil && (len(all.Index) != all.Len() || n < 0 || n > all.Len() || !slices.IsSorted(all.Index)) {
-		err = errMalformed
+	return err
+}
+
+func (in *Input) marshal(events untyped.Batch, inHand int) ([]byte, error) {
+	if events.Len() == 0 {
+		return nil, nil
 	}
-	if err != nil {
-		return inHand, queued, err
+	in.Count += int64(events.Len())
+	saved := savedEvents(events.Values.Type())
+	setEvents(saved, events)
+	saved.FieldByName("InHand").SetInt(int64(inHand))
+	return codec.AppendShared(nil, saved.Addr().Interface())
+}
+
+// Bytes returns the size of the saved events.
+func (in *Input) Bytes() int64 {
+	n := len(in.Events)
+	for _, data := range in.Later {
+		n += len(data)
 	}
-	all.Watermark = in.SentMark
-	inHand, queued = all.Cut(n)
+	return int64(n)
+}
+
+// GetEvents loads what PutEvents and PutLater saved.
+func (in *Input) GetEvents(t *untyped.Type, with *codec.Evolution) (inHand, queued untyped.Batch, err error) {
+	all, n := untyped.NewBuffer(t), 0
+	for _, data := range append([][]byte{in.Events}, in.Later...) {
+		if len(data) == 0 {
+			continue
+		}
+		saved := savedEvents(t)
+		if err := with.Unmarshal(data, saved.Addr().Interface()); err != nil {
+			return inHand, queued, err
+		}
+		events := eventsOf(saved, t)
+		if len(events.Index) != events.Len() {
+			return inHand, queued, errMalformed
+		}
+		all.Extend(events)
+		n += int(saved.FieldByName("InHand").Int())
+	}
+	events := all.Batch()
+	if n < 0 || n > events.Len() || !slices.IsSorted(events.Index) {
+		return inHand, queued, errMalformed
+	}
+	events.Watermark = in.SentMark
+	inHand, queued = events.Cut(n)
 	return inHand, queued, nil
 }

@@ -8,9 +8,11 @@ package image
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/checkpoints/codec"
+	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
 // Image is a pipeline's state at one moment.
@@ -32,22 +34,41 @@ type Stage struct {
 	Outputs []Output `checkpoint:"outputs"`
 
 	Ending  Ending  `checkpoint:"ending"` // of its outputs; Flowing until it is over
-	Closure Closure `checkpoint:"closure,added"`
+	Closure Closure `checkpoint:"closure"`
+	Idle    bool    `checkpoint:"idle"` // it never ran, as nothing read it
 	Late    int64   `checkpoint:"late"`
 	Dropped int64   `checkpoint:"dropped"`
 	Own     []byte  `checkpoint:"own"` // what the runtime remembers for it
 	State   []byte  `checkpoint:"-"`   // in a section of its own, as it may be large
 
-	// Variable is the state of a stage that is about to run, if it has one.
-	Variable *codec.Variable `checkpoint:"-"`
+	Parts []Part `checkpoint:"parts"` // the rest of its state, if that is [Parted]
+
+	// These are for people.
+	Label    string `checkpoint:"label"`
+	Keys     int64  `checkpoint:"keys"`
+	Held     int64  `checkpoint:"held"`     // the events in Own
+	Position string `checkpoint:"position"` // of a source
+}
+
+// Label is a stage with the user's name for it, or else a number that tells it from its twins.
+func Label(name, given string, twin int) string {
+	switch {
+	case given != "":
+		return name + " " + strconv.Quote(given)
+	case twin > 1:
+		return name + " #" + strconv.Itoa(twin)
+	}
+	return name
 }
 
 // Input is the record of an edge and its reader's place on it.
 type Input struct {
-	Writer int    `checkpoint:"writer"`
-	Output int    `checkpoint:"output"`
-	Layout string `checkpoint:"layout"`
-	Events []byte `checkpoint:"events"` // see PutEvents
+	Writer int      `checkpoint:"writer"`
+	Output int      `checkpoint:"output"`
+	Layout string   `checkpoint:"layout"`
+	Events []byte   `checkpoint:"events"` // see PutEvents
+	Later  [][]byte `checkpoint:"later"`  // likewise: those that came after its reader was saved
+	Count  int64    `checkpoint:"count"`  // of both
 
 	Taken      int64       `checkpoint:"taken"`
 	ReadMark   event.Index `checkpoint:"readMark"`
@@ -105,6 +126,17 @@ func (m *Image) Complete() bool {
 	return !slices.ContainsFunc(m.Stages, func(s Stage) bool { return s.Ending == Flowing && !s.Guest })
 }
 
+// Files returns the numbers of the files that its parts lie in.
+func (m *Image) Files() (files []int64) {
+	for _, s := range m.Stages {
+		for _, part := range s.Parts {
+			files = append(files, part.Where.File)
+		}
+	}
+	slices.Sort(files)
+	return slices.DeleteFunc(slices.Compact(files), func(file int64) bool { return file == 0 })
+}
+
 // Sections lays the image out for its file: itself, and then each stage's state.
 func (m *Image) Sections() ([][]byte, error) {
 	head, err := codec.Marshal(m)
@@ -118,8 +150,8 @@ func (m *Image) Sections() ([][]byte, error) {
 var errMalformed = errors.New("it is damaged: its parts do not fit together")
 
 // Read is the inverse of Sections.
-func Read(sections [][]byte) (*Image, error) {
-	m := new(Image)
+func Read(file *vault.File) (*Image, error) {
+	m, sections := new(Image), file.Sections
 	if len(sections) == 0 {
 		return nil, errMalformed
 	}
@@ -141,6 +173,9 @@ func Read(sections [][]byte) (*Image, error) {
 				return nil, errMalformed
 			}
 		}
+	}
+	if file.Version == 1 {
+		m.fromVersion1()
 	}
 	return m, nil
 }

@@ -17,8 +17,8 @@ import (
 //	sections  each its length in 8 bytes, and then its bytes
 //	checksum  4 bytes: the CRC-32C of all that comes before
 //
-// Numbers are little-endian.
-const Version = 1
+// Numbers are little-endian. Version 1 differs only in what its sections hold.
+const Version = 2
 
 const magic = "braid checkpoint\n"
 
@@ -54,8 +54,8 @@ func Decode(data []byte) (sections [][]byte, err error) {
 	if len(data) < head+tail {
 		return nil, fmt.Errorf("%w: it has only %d bytes", errDamaged, len(data))
 	}
-	if version := binary.LittleEndian.Uint32(data[len(magic):]); version != Version {
-		return nil, fmt.Errorf("its format is version %d and this release reads version %d: a newer release wrote it", version, Version)
+	if version := versionOf(data); version < 1 || version > Version {
+		return nil, fmt.Errorf("its format is version %d and this release reads up to version %d: a newer release wrote it", version, Version)
 	}
 	end := len(data) - tail
 	if crc32.Checksum(data[:end], castagnoli) != binary.LittleEndian.Uint32(data[end:]) {
@@ -71,3 +71,5 @@ func Decode(data []byte) (sections [][]byte, err error) {
 	}
 	return sections, nil
 }
+
+func versionOf(data []byte) int { return int(binary.LittleEndian.Uint32(data[len(magic):])) }

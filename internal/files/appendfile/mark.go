@@ -21,7 +21,7 @@ type Mark struct {
 	// PathSum, of the file's full path, stands in for Sum until the sink has written
 	// something. Any file would pass for one with none of its rows.
 	PathSum uint32
-	Own     own `checkpoint:",added"`
+	Own     own
 }
 
 // own tells a sink's rows from those of others.

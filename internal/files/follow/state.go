@@ -15,7 +15,7 @@ type State struct {
 	// in nanoseconds since 1970.
 	Since int64
 	// Folder is the folder's inode, or 0. While that stays, a file's inode means something.
-	Folder uint64 `checkpoint:",added"`
+	Folder uint64
 }
 
 // SavedFile is a [File] in a [State].
@@ -26,8 +26,8 @@ type SavedFile struct {
 	// fetched; a reader that still needs some of that must clear it.
 	Live, Whole bool
 	// Born is as in a [File]. It and Inode are 0 if they are not known.
-	Born  int64  `checkpoint:",added"`
-	Inode uint64 `checkpoint:",added"`
+	Born  int64
+	Inode uint64
 }
 
 func (f SavedFile) born() int64 {

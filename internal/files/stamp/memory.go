@@ -12,11 +12,11 @@ type Memory struct {
 	unit        time.Duration
 	order       Order
 	dash        savedDash
-	colonDigits int     `checkpoint:",added"`
-	extras      []Extra `checkpoint:",added"`
+	colonDigits int
+	extras      []Extra
 	// doubtsCentury is false in a checkpoint of a reader that put every two-digit year
 	// between 1969 and 2068. One that goes on from there does the same.
-	doubtsCentury bool `checkpoint:",added"`
+	doubtsCentury bool
 
 	digits      int
 	precise     bool
@@ -24,7 +24,7 @@ type Memory struct {
 	past        past
 	zoneless    bool
 	firstWall   int64
-	year, month int `checkpoint:",added"`
+	year, month int
 }
 
 type savedDash struct {

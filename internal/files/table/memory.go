@@ -12,7 +12,7 @@ import (
 type Memory struct {
 	shape      savedLayout // zero before a CSV file's header has been found
 	decimal    byte
-	currencies map[string]string `checkpoint:",added"`
+	currencies map[string]string
 	numeric    []savedColumn
 
 	index        savedIndex
@@ -23,7 +23,7 @@ type Memory struct {
 	found      []bool // for each filter
 	skipped    bool
 	selective  bool
-	otherTable int `checkpoint:",added"`
+	otherTable int
 }
 
 type savedLayout struct {
@@ -32,7 +32,7 @@ type savedLayout struct {
 	names                 []string
 	width                 int
 	short                 bool
-	directives            bool `checkpoint:",added"`
+	directives            bool
 	headerLine, firstLine int
 }
 

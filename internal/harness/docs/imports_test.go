@@ -29,7 +29,9 @@ func TestImportsRunOneWay(t *testing.T) {
 			}
 			checked++
 			assert.NotContains(t, imported, "harness", name)
-			if strings.HasPrefix(name, "internal/") {
+			if strings.HasPrefix(name, "internal/keyed/") { // the engine is a stage, for operators and sinks
+				assert.Regexp(t, `^(event"|stage"|window"|internal/)`, imported, name)
+			} else if strings.HasPrefix(name, "internal/") {
 				assert.Regexp(t, `^(event"|internal/)`, imported, name)
 			}
 		}

@@ -29,13 +29,17 @@ const (
 	// End drains the run, or ends its live sources before their data does. The next run
 	// may then be refused, but must not give other results.
 	End
+	// Change suspends the run or cuts it off, and the next is of another release of the program.
+	// That may be refused, and the release before must then go on.
+	Change
 )
 
 // Tally counts what a resumed trial did.
 type Tally struct {
 	Rows       int // compared with the model
 	Unfinished int // runs that were interrupted before the end
-	Refused    int // jobs that could not go on after an end
+	Refused    int // jobs that could not go on after an end, or releases that could not start
+	Deployed   int // releases that could
 	Midway     int // times that a live source went on from between its first and last event
 }
 
@@ -63,34 +67,50 @@ func Resume(seed uint64, how Interruption, dir string) (Tally, error) {
 // job is what lasts through the runs of a resumed trial.
 type job struct {
 	*graph
-	seed   uint64
-	how    Interruption
-	dir    string
-	seen   map[int]*[]sample // by the plain sinks, in all runs
-	tally  Tally
-	midway atomic.Int64
+	seed    uint64
+	how     Interruption
+	dir     string
+	seen    map[int]*[]sample // by the plain sinks, in all runs
+	release release
+	tally   Tally
+	midway  atomic.Int64
 }
 
 func (j *job) run(r *rand.Rand) error {
 	interruptions := 1 + r.IntN(4)
-	for i := range interruptions {
-		l := j.newLife(r)
-		l.schedule(r, interruptions)
-		if err := l.run(); err != nil {
-			return fmt.Errorf("run %d: %w", i, err)
+	for i := range interruptions + 1 {
+		live := func() error { return j.live(r, interruptions, i == interruptions) }
+		var err error
+		if j.how == Change && i > 0 {
+			err = j.deploy(r, live)
+		} else {
+			err = live()
 		}
-		if !l.finished {
-			j.tally.Unfinished++
+		if err != nil {
+			return fmt.Errorf("run %d of %d: %w", i, interruptions, err)
 		}
 	}
+	return nil
+}
+
+// live runs the job once.
+func (j *job) live(r *rand.Rand, interruptions int, last bool) error {
 	l := j.newLife(r)
-	if err := l.run(); err != nil {
-		return fmt.Errorf("the last run: %w", err)
+	if !last {
+		l.schedule(r, interruptions)
 	}
-	if !l.finished {
-		return errors.New("the last run did not complete")
+	err := l.run()
+	switch {
+	case err != nil:
+		return err
+	case last && !l.finished:
+		return errors.New("it did not complete")
+	case last:
+		return l.judge()
+	case !l.finished:
+		j.tally.Unfinished++
 	}
-	return l.judge()
+	return nil
 }
 
 // life is one run of a job. Its clock is the count of events that have passed its
@@ -114,7 +134,14 @@ type life struct {
 func (j *job) newLife(r *rand.Rand) *life {
 	l := &life{job: j, shape: rand.New(rand.NewPCG(j.seed, 1)), collected: map[int]*sink.Collected[float64]{}}
 	l.ctx, l.cancel = context.WithCancelCause(context.Background())
-	l.p = stage.NewPipeline(append(randomSizes(r), stage.Checkpoints(j.dir, period))...)
+	opts := append(randomSizes(r), stage.Checkpoints(j.dir, period))
+	if j.how == Change {
+		opts = append(opts, j.release.options(len(j.want))...)
+	}
+	l.p = stage.NewPipeline(opts...)
+	if l.shape.IntN(4) == 0 { // which makes every cut hold the stages
+		l.p.JoinCheckpoints("guest", stage.Stateless(), stage.Commit{})
+	}
 	j.wire(l.shape, l.p, l)
 	return l
 }
@@ -129,7 +156,7 @@ func (l *life) schedule(r *rand.Rand, lives int) {
 	// checkpoint fails the run too.
 	l.agenda[1+r.Int64N(end)] = func() { l.asking.Go(func() { _ = l.p.Checkpoint(l.ctx) }) }
 	l.agenda[end] = l.p.Suspend
-	if l.how == CutOff {
+	if l.how == CutOff || l.how == Change && r.IntN(3) == 0 {
 		l.agenda[end] = func() { l.cancel(errInjected) }
 	}
 	if l.how == End {
@@ -189,6 +216,9 @@ func (l *life) live(events []sample) stream {
 
 // tamper taps the last stream, and some others.
 func (l *life) tamper(i int, s stream) stream {
+	if l.how == Change {
+		s = l.release.tamper(l.shape, i, s, l.want[i])
+	}
 	if i < len(l.want)-1 && l.shape.IntN(3) > 0 {
 		return s
 	}
@@ -202,7 +232,10 @@ func (l *life) tamper(i int, s stream) stream {
 
 // read gives the stream a sink whose events are saved or, across suspends, a plain one.
 func (l *life) read(i int, s stream) {
-	if l.how == CutOff || l.shape.IntN(2) == 0 {
+	if l.how == Change {
+		l.release.branch(i, s)
+	}
+	if l.how == CutOff || l.how == Change || l.shape.IntN(2) == 0 {
 		l.collected[i] = sink.Collect(s)
 		return
 	}

@@ -22,10 +22,15 @@ func resumedTrials(t *testing.T, base uint64, how Interruption) {
 			total.Rows += tally.Rows
 			total.Unfinished += tally.Unfinished
 			total.Refused += tally.Refused
+			total.Deployed += tally.Deployed
 			total.Midway += tally.Midway
 		})
 	})
 	t.Logf("%d graphs: %+v", n, total)
+	if n >= enough && how == Change {
+		require.Greater(t, total.Refused, n/10)
+		require.Greater(t, total.Deployed, total.Refused)
+	}
 	if n >= enough && how == End {
 		require.Greater(t, total.Refused, n/10)
 		require.Greater(t, n-total.Refused, n/10)
@@ -41,3 +46,5 @@ func TestSuspendedGraphsEqualTheModel(t *testing.T) { resumedTrials(t, 2<<32, Su
 func TestGraphsThatAreCutOffEqualTheModel(t *testing.T) { resumedTrials(t, 3<<32, CutOff) }
 
 func TestGraphsThatHadEndedEqualTheModelOrAreRefused(t *testing.T) { resumedTrials(t, 4<<32, End) }
+
+func TestGraphsThatChangeEqualTheModelOrAreRefused(t *testing.T) { resumedTrials(t, 5<<32, Change) }

@@ -60,6 +60,7 @@ type table struct {
 	removals    uint // a slot that was found is good while this stays
 	first, last ID
 	active      ID // the first in the list that has not fallen idle
+	changes
 }
 
 func (t *table) len() int { return t.index.used }
@@ -110,6 +111,7 @@ func (t *table) insert(key unsafe.Pointer, hash uint32) *slot {
 	t.key.Copy(t.keyOf(s), key)
 	t.index.add(cell{hash, id})
 	t.link(s)
+	t.noteUse(id)
 	return s
 }
 
@@ -118,7 +120,11 @@ func (t *table) detach(s *slot) {
 	t.removals++
 	t.unlink(s)
 	t.index.remove(cell{s.hash, s.id})
+	t.noteUse(s.id)
+	s.prev = detached
 }
+
+const detached ID = -1
 
 // release clears a detached slot, for another key to use. Its chains are empty.
 func (t *table) release(s *slot) {

@@ -57,6 +57,7 @@ func (s *shard) feedEach(t *task, events []lookup) bool {
 		s.isNew = key == nil
 		if key != nil && in.plainly { // as most events are
 			s.slot, s.state, key.last = key, s.stateOf(key), at
+			s.noteUse(key.id)
 		} else if !s.arrive(key) {
 			return s.conclude(onEvent, t.first+i)
 		}
@@ -133,6 +134,7 @@ func (s *shard) arrive(key *slot) bool {
 		}
 	}
 	s.slot, s.state, key.last = key, s.stateOf(key), s.now
+	s.noteUse(key.id)
 	if s.e.Idle != Never {
 		s.refresh(key)
 	}
@@ -143,6 +145,7 @@ func (s *shard) point(at *slot) {
 	s.slot, s.state, s.isNew = at, nil, false
 	if at != nil {
 		s.state = s.stateOf(at)
+		s.noteUse(at.id)
 	}
 }
 

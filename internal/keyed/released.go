@@ -24,6 +24,10 @@ func (s *saved) LoadEarlier(d *codec.Decoder) {
 	r := &Released{loader: newLoader(e, d), Decoder: d}
 	r.head = Struct("key", e.keys.typ.Reflect, "at", reflect.TypeFor[event.Index]())
 	e.lastEvent = math.MinInt64
+	if e.Released == nil {
+		d.Fail(errors.New("it is not the state of a keyed stage"))
+		return
+	}
 	e.Released(r)
 	r.finish()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -16,8 +17,6 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/checkpoints/codec"
-	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
@@ -61,12 +60,19 @@ func run(t *testing.T, c Config, r Rule[int, int], n int, dir string) (out []eve
 		} else {
 			results = Two(input(1), input(2), stage.Spec{}, c, r)
 		}
-		sink.Func(results, func(e event.Event[number]) error {
-			out = append(out, e)
-			if dir != "" && len(out)%(n/4) == 0 {
-				p.Suspend()
+		stage.Sink(results, stage.Spec{State: stage.Stateless()}, func(_ context.Context, in *stage.Reader[number]) error {
+			b, err := in.Next()
+			for ; err == nil; b, err = in.Next() {
+				for i := range b.Len() {
+					if out = append(out, b.At(i)); dir != "" && len(out)%(n/4) == 0 {
+						p.Suspend()
+					}
+				}
 			}
-			return nil
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
+			return err
 		})
 		err = p.Run(t.Context())
 		done = p.Completed()
@@ -224,9 +230,7 @@ func TestAStageThatWasStoppedInARoundCanBeLoaded(t *testing.T) {
 	stopped, next := wire(source.Indexed(p, values, index)), wire(stage.Stream[number]{})
 	_ = p.Run(t.Context()) // how it ends is not at issue
 	require.NoError(t, errors.Join((*savedEngine)(stopped).CheckState(), (*savedEngine)(next).CheckState()))
-	data, err := codec.Marshal((*savedEngine)(stopped))
-	require.NoError(t, err)
-	require.NoError(t, codec.Unmarshal(data, (*savedEngine)(next)))
+	require.NoError(t, newShelf(t).save(stopped).load(next))
 	assert.Greater(t, next.workers.total.timers, 100)
 }
 
@@ -277,14 +281,15 @@ func TestSlotsAreUsedAgain(t *testing.T) {
 
 func TestLoadingKeepsTheLimit(t *testing.T) {
 	c := roomy()
-	data, err := codec.Marshal((*savedEngine)(ofKeys(t, c, 3)))
-	require.NoError(t, err)
-	require.NoError(t, codec.Unmarshal(data, (*savedEngine)(ofKeys(t, c, 0))))
+	kept := newShelf(t).save(ofKeys(t, c, 3))
+	require.NoError(t, kept.load(ofKeys(t, c, 0)))
+	data := kept.parts[0].Where.Data
 	for n := range data {
-		assert.Error(t, codec.Unmarshal(data[:n], (*savedEngine)(ofKeys(t, c, 0))), "cut off at %d", n)
+		kept.parts[0].Where.Data = data[:n]
+		assert.Error(t, kept.load(ofKeys(t, c, 0)), "cut off at %d", n)
 	}
-	c.MaxKeys = 2
-	assert.ErrorContains(t, codec.Unmarshal(data, (*savedEngine)(ofKeys(t, c, 0))), "operators.MaxKeys")
+	kept.parts[0].Where.Data, c.MaxKeys = data, 2
+	assert.ErrorContains(t, kept.load(ofKeys(t, c, 0)), "operators.MaxKeys")
 }
 
 func check[K comparable, S any](start func(K) S) error {

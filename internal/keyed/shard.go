@@ -23,6 +23,7 @@ type shard struct {
 
 	timers   timers
 	turns    uint64 // of the last timer that was set
+	firings  uint64
 	echoes   echoes
 	backlogs [2]backlog
 	visitors [2]reflect.Type // see partners

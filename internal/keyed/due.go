@@ -70,6 +70,7 @@ func (s *shard) fire() {
 	s.now, s.order = t.at, t.turn
 	s.point(s.table.at(t.owner))
 	s.timers.remove(id)
+	s.firings++
 	s.firing = true
 	s.rule.onTimer(&s.Cursor)
 	s.firing = false

@@ -19,8 +19,13 @@
 // and a merge replays the logs in the order that one worker would have taken. So a
 // handler must touch nothing but its key and the Rule that it came from.
 //
+// # Saving
+//
+// A checkpoint holds only the keys that a handler has been called for since the last; see
+// ledger.go. So a handler must change no other key's state in a way that a restart needs.
+//
 // # Types
 //
-// Only rule.go, replies.go, wire.go, keysOf and the trails are generic. They check the types, and all below
+// Only rule.go, replies.go, wire.go, find.go, keysOf and the trails are generic. They check the types, and all below
 // them moves memory by its address; see package untyped.
 package keyed

@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"unsafe"
@@ -12,6 +13,9 @@ import (
 // Never is the idle span of keys that are never idle.
 const Never = -1
 
+// DefaultMaxKeys is the limit on keys that no option has set.
+const DefaultMaxKeys = 2_000_000
+
 // Config is what an engine needs to know beside its rule.
 type Config struct {
 	Workers                     int
@@ -19,6 +23,8 @@ type Config struct {
 	// Windowed says that a window, and not expiry, decides how long a key is held, so that
 	// an error gives the right remedy.
 	Windowed bool
+	// OptionsIn is the package that has the options, if that is not operators.
+	OptionsIn string
 
 	// Idle is how long a key may go without an event, or Never.
 	Idle int64
@@ -63,11 +69,12 @@ func (e *Engine) ofKey(key unsafe.Pointer, err error) error {
 }
 
 func (e *Engine) errTooManyKeys(key unsafe.Pointer) error {
-	remedy := "forget idle keys with operators.ExpireAfter"
+	options := cmp.Or(e.OptionsIn, "operators")
+	remedy := "forget idle keys with " + options + ".ExpireAfter"
 	if e.Windowed {
 		remedy = "shorten its window"
 	}
-	return fmt.Errorf("the key %.80q is one more than the limit of %d keys: raise operators.MaxKeys, or %s", e.keyText(key), e.MaxKeys, remedy)
+	return fmt.Errorf("the key %.80q is one more than the limit of %d keys: raise %s.MaxKeys, or %s", e.keyText(key), e.MaxKeys, options, remedy)
 }
 
 func errTooManyTimers(limit int) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/untyped"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/stage"
 )
 
@@ -28,15 +29,20 @@ type Engine struct {
 	plain  bool // the streams have no keys
 	layout layout
 	seed   maphash.Seed
-	form   Form
 
 	shards   []*shard
 	workers  *workers // nil for one
 	starting sync.Mutex
 
+	// These are for checkpoints.
+	states    *codec.States
+	ledger    ledger
+	heldParts [2]heldParts
+
 	ctx   context.Context
 	bound event.Index
 	round round
+	swept int // keys that ticks have visited since the last pause
 	progress
 }
 
@@ -66,6 +72,7 @@ type writer interface {
 type round struct {
 	tasks  []task
 	hashes []uint32 // of its events, task by task
+	ticks  int
 
 	// Of the tasks with two inputs: each event's index, and its row times 2 plus its input.
 	index []event.Index
@@ -241,6 +248,8 @@ func (e *Engine) reach(kind taskKind, mark event.Index) error {
 // Tick calls OnTick for every key, at an index.
 func (e *Engine) Tick(at event.Index) error {
 	e.note(tickTask).at = at
+	e.round.ticks++
+	e.swept += max(e.Len(), 1)
 	return e.proceed()
 }
 
@@ -283,7 +292,7 @@ func (e *Engine) note(kind taskKind) *task {
 // proceed does the task that was just noted, unless workers are to do it along with more.
 func (e *Engine) proceed() error {
 	if e.workers != nil {
-		if len(e.round.tasks) < maxTasks {
+		if len(e.round.tasks) < maxTasks && e.round.ticks*e.workers.total.keys < maxEntries {
 			return nil
 		}
 		return e.Settle()
@@ -310,6 +319,7 @@ func (r *round) reset() {
 		r.tasks[i].values = [2]untyped.Slice{} // they may be the user's
 	}
 	r.tasks, r.hashes, r.index, r.picks = r.tasks[:0], r.hashes[:0], r.index[:0], r.picks[:0]
+	r.ticks = 0
 }
 
 // hash sets the hashes of a task's keys, from one place up to another. With two inputs, those

@@ -105,7 +105,9 @@ func (s *shard) touchAll(t *task, events []lookup) int {
 		case l.at > s.safe:
 			return j
 		case quick && l.slot != nil:
-			[2]*slot{l.slot, &visitors}[bit(visits)].last = l.at
+			key := [2]*slot{l.slot, &visitors}[bit(visits)]
+			key.last = l.at
+			s.noteUse(key.id)
 		case s.resolve(l) == nil && !visits:
 			return j
 		case !visits:
@@ -118,6 +120,7 @@ func (s *shard) touchAll(t *task, events []lookup) int {
 // touch notes an event at its key, which has been resolved.
 func (s *shard) touch(t *task, l *lookup) {
 	l.slot.last = l.at
+	s.noteUse(l.slot.id)
 	if s.e.Idle != Never {
 		s.order = t.before + uint64(t.first) + uint64(l.place)
 		s.refresh(l.slot)

@@ -30,7 +30,7 @@ type Rule[S, Out any] struct {
 	// OnTick is called for every key at an [Engine.Tick], and OnEnd at the end of the input.
 	// They go in the order of the keys' first events or, if keys can be idle, their latest.
 	OnTick, OnEnd func(*Key[S, Out])
-	// OnLoad is called for each key that a checkpoint held. It must not emit.
+	// OnLoad is called for each key that a checkpoint held. It must not emit, or change what is saved.
 	OnLoad func(*Key[S, Out])
 
 	// Held counts what the states hold against [Config.MaxHeld].

@@ -43,13 +43,7 @@ func newLoader(e *Engine, d *codec.Decoder) *loader {
 }
 
 // find returns the shard of a key, and its slot or nil. It leaves the hash in l.hash.
-func (l *loader) find(key unsafe.Pointer) (*shard, *slot) {
-	if !l.e.plain {
-		l.e.keys.hash(l.e.seed, untyped.Field{First: key}, l.hash)
-	}
-	s := l.e.shardOf(l.hash[0])
-	return s, s.find(key, l.hash[0])
-}
+func (l *loader) find(key unsafe.Pointer) (*shard, *slot) { return l.e.find(key, l.hash) }
 
 // add adds l.key. After an error it returns no slot.
 func (l *loader) add(last event.Index, order uint64) (*shard, *slot) {
@@ -62,15 +56,18 @@ func (l *loader) add(last event.Index, order uint64) (*shard, *slot) {
 	case l.keys == l.e.MaxKeys:
 		l.d.Fail(l.e.errTooManyKeys(key))
 		return nil, nil
-	case earlier != nil && l.e.keys.times != nil:
-		s.supersede(earlier)
-	case earlier != nil:
+	case earlier != nil && l.e.keys.times == nil:
 		l.d.Fail(errors.New("it lists a key twice"))
 		return nil, nil
 	}
 	l.keys++
 	added := s.insert(key, l.hash[0])
 	added.last, added.order = last, order
+	if earlier != nil && earlier.order > order {
+		s.supersede(added)
+	} else if earlier != nil {
+		s.supersede(earlier)
+	}
 	return s, added
 }
 
@@ -105,7 +102,7 @@ func (l *loader) finish() {
 			s.active = s.table.at(s.active).next
 		}
 		for id := s.first; id != 0 && s.rule.onLoad != nil; id = s.table.at(id).next {
-			s.point(s.table.at(id))
+			s.slot, s.state = s.table.at(id), s.stateOf(s.table.at(id))
 			s.rule.onLoad(&s.Cursor)
 		}
 		_, s.safe = s.nextDue()

@@ -1,0 +1,108 @@
+package stage
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/image"
+)
+
+// Saved describes a checkpoint on disk.
+type Saved struct {
+	Path    string       `json:"path"`
+	Version int          `json:"version"` // of its format
+	Time    time.Time    `json:"time"`
+	Bytes   int64        `json:"bytes"` // with the keys that lie in other files
+	Stages  []SavedStage `json:"stages"`
+}
+
+// SavedStage describes what a checkpoint holds of one stage. Format 1 did not record keys,
+// events or positions.
+type SavedStage struct {
+	Name     string `json:"name"`
+	Finished bool   `json:"finished"`
+	Bytes    int64  `json:"bytes"`
+	Keys     int64  `json:"keys"`
+	// Events counts those that are queued for it, held for a lateness, or in unfinished calls.
+	Events int64 `json:"events"`
+	// Position is where a source goes on from.
+	Position string `json:"position,omitempty"`
+	// Watermark is as in [Stats].
+	Watermark event.Index `json:"watermark"`
+	Kind      event.Kind  `json:"-"`
+}
+
+// Inspect describes the newest checkpoint in a folder, and checks that its files are whole. It
+// needs neither the program that wrote it nor the folder's lock. If there is no checkpoint, the
+// error is [fs.ErrNotExist].
+func Inspect(dir string) (Saved, error) {
+	folder, m, err := image.Look(dir)
+	if err != nil {
+		return Saved{}, err
+	}
+	defer folder.Close()
+	if m == nil {
+		return Saved{}, fmt.Errorf("the folder %s has no checkpoint: %w", dir, fs.ErrNotExist)
+	}
+	file, err := folder.Newest()
+	if err != nil {
+		return Saved{}, err
+	}
+	saved := Saved{Path: file.Path, Version: file.Version, Time: m.Taken.Time(), Bytes: file.Size}
+	var buf []byte
+	for i := range m.Stages {
+		for _, part := range m.Stages[i].Parts {
+			if buf, err = folder.ReadPart(part.Where, buf); err != nil {
+				return Saved{}, fmt.Errorf("checkpoint %s: %w", file.Path, err)
+			}
+			saved.Bytes += part.Where.Size - int64(len(part.Where.Data))
+		}
+		saved.Stages = append(saved.Stages, describeSaved(m, &m.Stages[i], file.Version))
+	}
+	return saved, nil
+}
+
+func describeSaved(m *image.Image, r *image.Stage, version int) SavedStage {
+	s := SavedStage{
+		Name: r.Label, Finished: r.Ending != flowing, Bytes: int64(len(r.State) + len(r.Own)),
+		Keys: r.Keys, Events: r.Held, Position: r.Position, Watermark: nothing,
+	}
+	for _, part := range r.Parts {
+		s.Bytes += part.Where.Size
+	}
+	for _, in := range r.Inputs {
+		s.Events, s.Bytes = s.Events+in.Count, s.Bytes+in.Bytes()
+		s.Watermark, s.Kind = in.SentMark, m.Stages[in.Writer].Outputs[in.Output].Kind
+	}
+	for _, out := range r.Outputs {
+		s.Watermark, s.Kind = out.Mark, out.Kind
+	}
+	if version == 1 {
+		s.Events = 0
+	}
+	return s
+}
+
+// String lays it out as a table.
+func (s Saved) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s: format %d, taken %s, %d bytes\n", s.Path, s.Version, s.Time.UTC().Format(time.RFC3339), s.Bytes)
+	lines := []string{"stage\tkeys\tevents\tbytes\twatermark\tposition"}
+	for _, stage := range s.Stages {
+		mark := "none"
+		if stage.Finished {
+			mark = "finished"
+		} else if stage.Watermark != nothing {
+			mark = stage.Kind.Format(stage.Watermark)
+		}
+		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%d\t%s\t%s", stage.Name, stage.Keys, stage.Events, stage.Bytes, mark, stage.Position))
+	}
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	_, _ = table.Write([]byte(strings.Join(lines, "\n") + "\n")) // a Builder takes everything
+	_ = table.Flush()
+	return text.String()
+}

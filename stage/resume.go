@@ -1,0 +1,112 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/braid/braid/internal/checkpoints/image"
+	"github.com/braid/braid/internal/checkpoints/vault"
+)
+
+// resumption is how a pipeline goes on from a checkpoint.
+type resumption struct {
+	*image.Match
+	file    *vault.File
+	image   *image.Image
+	opening bool // it is a changed program's first, and not the newest checkpoint
+	differs bool // the program is not quite the one that wrote it
+
+	converted []bool // for each member: a type of its has changed
+	afresh    []bool // likewise: its watermarks begin anew
+	renewed   []bool // likewise: it has events to come that the saved stages did not expect
+	faults    []image.Refusal
+}
+
+// resume loads the folder's checkpoint into the stages. It returns nil if there is none, and
+// with an error it may return how far it came.
+func (k *keeper) resume() (*resumption, error) {
+	r, err := k.choose()
+	if r == nil {
+		return nil, err
+	}
+	if err := k.restore(r); err != nil {
+		return r, fmt.Errorf("checkpoint %s: %w", r.file.Path, err)
+	}
+	return r, nil
+}
+
+// choose returns what to go on from. An opening is for the changed program, so the one before
+// it passes that over.
+func (k *keeper) choose() (*resumption, error) {
+	newest, err := k.read(k.folder.Newest)
+	if newest == nil || !newest.Changed && newest.Refusals == nil {
+		return newest, err
+	}
+	opening, err := k.read(k.folder.Opening)
+	switch {
+	case err != nil:
+		return nil, err
+	case opening == nil || opening.Refusals != nil:
+		return newest, nil
+	}
+	opening.opening, opening.differs = true, true
+	return opening, nil
+}
+
+// read matches the pipeline with a file, if there is one.
+func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
+	file, err := open()
+	if file == nil {
+		return nil, err
+	}
+	m, err := image.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("checkpoint %s: %w", file.Path, err)
+	}
+	k.folder.Needs(m.Files())
+	var now []image.Candidate
+	for _, n := range k.members {
+		c := image.Candidate{Stage: n.outline(), Variable: n.spec.State.state, Tuning: n.spec.Tuning}
+		for _, e := range n.inputs {
+			c.Events = append(c.Events, e.from.typ.Reflect)
+		}
+		now = append(now, c)
+	}
+	r := &resumption{file: file, image: m, converted: make([]bool, len(now)), afresh: make([]bool, len(now)), renewed: make([]bool, len(now))}
+	r.differs = file.Version != vault.Version || !slices.EqualFunc(now, m.Stages, func(c image.Candidate, s image.Stage) bool {
+		return c.Label == s.Label && c.Params == s.Params && slices.EqualFunc(c.Outputs, s.Outputs, func(a, b image.Output) bool { return a.Layout == b.Layout })
+	})
+	r.Match = m.Match(now, &k.p.settings.changes)
+	return r, nil
+}
+
+// restore loads the stages. It loads them all, so that a refusal can list every difference.
+func (k *keeper) restore(r *resumption) error {
+	p, m := k.p, r.image
+	p.clock.floor, p.resumedFrom = m.Floor, m.Taken.Time()
+	var errs []error
+	for i, n := range k.members {
+		h := heir{Heir: &r.Heirs[i], node: n, place: i, from: r, with: &p.settings.changes.Evolution}
+		if err := try(h.inherit); err != nil {
+			errs = append(errs, n.wrap(err))
+			r.faults = append(r.faults, image.Refusal{Stage: n.label(), Reason: err.Error()})
+		}
+	}
+	if err := errors.Join(append(errs, r.Refusal())...); err != nil {
+		return err
+	}
+	r.differs = r.differs || r.Changed || slices.Contains(r.converted, true)
+	for _, n := range p.nodes {
+		if n.source != nil && !r.afresh[n.id] {
+			n.source.resume() // it may send, so its readers come first
+		}
+	}
+	k.note(m, r.file.Size, 0)
+	k.complete = !slices.ContainsFunc(p.nodes, func(n *node) bool { return !n.over() })
+	if m.Draining && !k.complete && !r.Changed {
+		k.finishDrain()
+		return nil
+	}
+	return k.planReopening(m.Draining)
+}
