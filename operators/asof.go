@@ -45,9 +45,9 @@ func AsOf[L, R any](left stage.Stream[L], right stage.Stream[R], opts ...Option)
 
 // latestRight is the state of [AsOf]: the last right event of the earlier steps.
 type latestRight[L, R any] struct {
-	rule  matcher[L, R] `checkpoint:"-"`
-	event event.Event[R]
-	found bool
+	rule  matcher[L, R]  `checkpoint:"-"`
+	event event.Event[R] `checkpoint:"event"`
+	found bool           `checkpoint:"found"`
 }
 
 // join sets a match for each left event. Seen says how many of right each may see.

@@ -73,10 +73,11 @@ func describeCombined(out *stage.Info, in []stage.Info) error {
 
 // pairer holds the latest value of two inputs.
 type pairer[A, B any] struct {
-	latest     event.Pair[A, B]
-	hasA, hasB bool
-	at         event.Index // of the latest event
-	open       bool        // the pair there is not yet emitted
+	latest event.Pair[A, B] `checkpoint:"latest"`
+	hasA   bool             `checkpoint:"hasA"`
+	hasB   bool             `checkpoint:"hasB"`
+	at     event.Index      `checkpoint:"at"`   // of the latest event
+	open   bool             `checkpoint:"open"` // the pair there is not yet emitted
 }
 
 // align writes the open pair and one for each further index in a and b, and
@@ -136,6 +137,6 @@ func alignBoth[A, B any](index []event.Index, pairs []event.Pair[A, B], a event.
 
 // pairState is what a checkpoint holds of [CombineLatest2].
 type pairState[A, B any] struct {
-	pairs *pairer[A, B]
-	rows  *int `checkpoint:",inplace"` // of positional inputs
+	pairs *pairer[A, B] `checkpoint:"pairs"`
+	rows  *int          `checkpoint:"rows,inplace"` // of positional inputs
 }

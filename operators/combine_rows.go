@@ -39,11 +39,11 @@ type combiner struct {
 
 // openRow is the row that the next events will change.
 type openRow struct {
-	latest event.Row
-	seen   []bool      // which inputs have a value in it
-	unseen int         // how many do not
-	at     event.Index // of the latest event
-	events int         // at that index, until its row is emitted
+	latest event.Row   `checkpoint:"latest"`
+	seen   []bool      `checkpoint:"seen"`   // which inputs have a value in it
+	unseen int         `checkpoint:"unseen"` // how many do not
+	at     event.Index `checkpoint:"at"`     // of the latest event
+	events int         `checkpoint:"events"` // at that index, until its row is emitted
 }
 
 func (c *combiner) step(ctx context.Context) error {

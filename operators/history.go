@@ -76,12 +76,12 @@ type splice[T, Out any] struct {
 }
 
 type spliceState[T any] struct {
-	seam   savedSeam
-	end    event.Index // the history's watermark
-	stored []T         // the history's values at that index
-	early  bool        // the live feed began before that index
-	doubt  []T         // the live values there, until it is clear which are new
-	joined bool        // it is clear, and live events pass straight through
+	seam   savedSeam   `checkpoint:"seam"`
+	end    event.Index `checkpoint:"end"`    // the history's watermark
+	stored []T         `checkpoint:"stored"` // the history's values at that index
+	early  bool        `checkpoint:"early"`  // the live feed began before that index
+	doubt  []T         `checkpoint:"doubt"`  // the live values there, until it is clear which are new
+	joined bool        `checkpoint:"joined"` // it is clear, and live events pass straight through
 }
 
 func (j *splice[T, Out]) step(context.Context) error {

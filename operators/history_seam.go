@@ -37,8 +37,8 @@ func (s *Seam) reached() bool         { return s.end.Load() != nil }
 type savedSeam struct{ *Seam }
 
 type seamState struct {
-	end     *event.Index
-	overlap int64
+	end     *event.Index `checkpoint:"end"`
+	overlap int64        `checkpoint:"overlap"`
 }
 
 func (s *savedSeam) SaveState(e *codec.Encoder) {

@@ -96,9 +96,9 @@ type loop[In, A, B, SA, SB any] struct {
 	clock    loopClock          `checkpoint:"-"`
 	stage    *stage.Stage       `checkpoint:"-"`
 	in       *stage.Input[In]   `checkpoint:"-"`
-	strategy side[SA, In, B, A] `checkpoint:",state"`
-	plant    side[SB, In, A, B] `checkpoint:",state"`
-	arrivals int                // messages since the last input event
+	strategy side[SA, In, B, A] `checkpoint:"strategy,state"`
+	plant    side[SB, In, A, B] `checkpoint:"plant,state"`
+	arrivals int                `checkpoint:"arrivals"` // messages since the last input event
 }
 
 // step leaves each event in hand until the messages before it have arrived, so that a

@@ -19,8 +19,8 @@ type loopClock struct {
 
 // side is a [Part] that is running.
 type side[S, In, Got, Sent any] struct {
-	state S                             `checkpoint:",state"`
-	sent  queue.FIFO[event.Event[Sent]] // on their way, each at the index at which it is due
+	state S                             `checkpoint:"state,state"`
+	sent  queue.FIFO[event.Event[Sent]] `checkpoint:"sent"` // on their way, each at the index at which it is due
 
 	name    string                 `checkpoint:"-"`
 	part    Part[S, In, Got, Sent] `checkpoint:"-"`

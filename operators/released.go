@@ -58,9 +58,10 @@ var releasedExpect = regexp.MustCompile(`(?s)^\[\].*`)
 func (w *watch) released(span int64) func(*keyed.Released) {
 	return func(r *keyed.Released) {
 		type releasedWatch struct {
-			heard, silent *keyed.Part
-			started       bool
-			from          event.Index
+			heard   *keyed.Part `checkpoint:"heard"`
+			silent  *keyed.Part `checkpoint:"silent"`
+			started bool        `checkpoint:"started"`
+			from    event.Index `checkpoint:"from"`
 		}
 		saved := releasedWatch{heard: tableOf(r, func(*keyed.Cursor, unsafe.Pointer) { codec.Get(r.Decoder, new(struct{})) })}
 		saved.silent = &keyed.Part{Load: func() {
@@ -105,18 +106,18 @@ func releasedJoinWithin(around interval) func(*keyed.Released) {
 
 func releasedWindowJoin(r *keyed.Released) {
 	type releasedWindows struct {
-		waiting keyed.Part
-		keys    *keyed.Part
+		waiting keyed.Part  `checkpoint:"waiting"`
+		keys    *keyed.Part `checkpoint:"keys"`
 	}
 	codec.Get(r.Decoder, &releasedWindows{keyed.Part{Load: r.Visitors}, tableOf(r, nil)})
 }
 
 func (s *sections) released(r *keyed.Released) {
 	type releasedSections struct {
-		keys     *keyed.Part
-		arrivals uint64
-		at       event.Index
-		open     bool
+		keys     *keyed.Part `checkpoint:"keys"`
+		arrivals uint64      `checkpoint:"arrivals"`
+		at       event.Index `checkpoint:"at"`
+		open     bool        `checkpoint:"open"`
 	}
 	saved := releasedSections{keys: tableOf(r, nil)}
 	codec.Get(r.Decoder, &keyed.Part{Load: func() { codec.Get(r.Decoder, &saved) }})
@@ -125,14 +126,18 @@ func (s *sections) released(r *keyed.Released) {
 
 // releasedBook held the keys of bars that do not overlap, and the number of open bars.
 type releasedBook struct {
-	keys *keyed.Part
-	open int
+	keys *keyed.Part `checkpoint:"keys"`
+	open int         `checkpoint:"open"`
 }
 
 type releasedBucket struct {
-	begun, stampStart, fits, closed bool
-	shift                           int64
-	last, stamp                     event.Index
+	begun      bool        `checkpoint:"begun"`
+	stampStart bool        `checkpoint:"stampStart"`
+	fits       bool        `checkpoint:"fits"`
+	closed     bool        `checkpoint:"closed"`
+	shift      int64       `checkpoint:"shift"`
+	last       event.Index `checkpoint:"last"`
+	stamp      event.Index `checkpoint:"stamp"`
 }
 
 func (b releasedBucket) now() bucket {
@@ -151,8 +156,8 @@ func (r *resampler) released(from *keyed.Released) {
 	switch b := &r.buckets; {
 	case b.overlap > 0:
 		type releasedSliding struct {
-			keys *keyed.Part
-			next releasedBucket
+			keys *keyed.Part    `checkpoint:"keys"`
+			next releasedBucket `checkpoint:"next"`
 		}
 		saved := releasedSliding{keys: tableOf(from, nil)}
 		codec.Get(d, &saved)
@@ -161,18 +166,18 @@ func (r *resampler) released(from *keyed.Released) {
 		codec.Get(d, book)
 	case b.grid != nil:
 		type releasedGrid struct {
-			bars    *releasedBook
-			bucket  releasedBucket
-			empties uint64
+			bars    *releasedBook  `checkpoint:"bars"`
+			bucket  releasedBucket `checkpoint:"bucket"`
+			empties uint64         `checkpoint:"empties"`
 		}
 		saved := releasedGrid{bars: book}
 		codec.Get(d, &saved)
 		r.bucket, r.empties = saved.bucket.now(), saved.empties
 	default:
 		type releasedTotal struct {
-			bars   *releasedBook
-			latest *event.Index `checkpoint:",inplace"`
-			rows   *int         `checkpoint:",inplace"`
+			bars   *releasedBook `checkpoint:"bars"`
+			latest *event.Index  `checkpoint:"latest,inplace"`
+			rows   *int          `checkpoint:"rows,inplace"`
 		}
 		codec.Get(d, &releasedTotal{book, &r.latest, &r.rows})
 		if from.Len() == 0 { // it began at 0, and matters only while a bar is open

@@ -53,8 +53,8 @@ type replay[T any] struct {
 
 // playhead is how far a replay has come.
 type playhead struct {
-	started bool        // it has seen an event
-	now     event.Index // events up to here are due
+	started bool        `checkpoint:"started"` // it has seen an event
+	now     event.Index `checkpoint:"now"`     // events up to here are due
 }
 
 // step leaves each event in hand until it is due, since a checkpoint may be taken

@@ -42,8 +42,8 @@ func ResetAtOpen[In, Out any](f window.Func[In, Out], hours Schedule) window.Fun
 
 // tenure is the time from one opening to the next.
 type tenure struct {
-	last  event.Index // the highest index in it
-	begun bool
+	last  event.Index `checkpoint:"last"` // the highest index in it
+	begun bool        `checkpoint:"begun"`
 }
 
 // cover moves on to the tenure that holds an index, and reports whether that ends
@@ -71,9 +71,9 @@ type resetRule[In, Out any] struct {
 
 type resetState[In, Out any] struct {
 	opaque.State `checkpoint:"-"`
-	rule         *resetRule[In, Out] `checkpoint:"-"`
-	tenure       tenure
-	state        window.State[In, Out]
+	rule         *resetRule[In, Out]   `checkpoint:"-"`
+	tenure       tenure                `checkpoint:"tenure"`
+	state        window.State[In, Out] `checkpoint:"state"`
 }
 
 func (s *resetState[In, Out]) reach(at event.Index) {

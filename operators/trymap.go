@@ -49,6 +49,6 @@ func TryMap[A, B any](s stage.Stream[A], f func(context.Context, A) (B, error), 
 
 // attempt holds a result, unless its failure has an error.
 type attempt[A, B any] struct {
-	result  B
-	failure Failure[A]
+	result  B          `checkpoint:"result"`
+	failure Failure[A] `checkpoint:"failure"`
 }

@@ -79,4 +79,6 @@ func Batches[T any](s stage.Stream[T], size int, maxWait time.Duration, write fu
 var parameters = regexp.MustCompile(`\(.*\)`)
 
 // unwritten is the state of [Batches]: the events that wait for their batch to fill.
-type unwritten[T any] struct{ Pending []event.Event[T] }
+type unwritten[T any] struct {
+	Pending []event.Event[T] `checkpoint:"Pending"`
+}

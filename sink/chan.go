@@ -58,8 +58,8 @@ func Seq[T any](s stage.Stream[T]) iter.Seq2[event.Event[T], error] {
 
 // unreceived is what a channel sink has yet to send of its batch.
 type unreceived[T any] struct {
-	Index  []event.Index
-	Values []T
+	Index  []event.Index `checkpoint:"Index"`
+	Values []T           `checkpoint:"Values"`
 }
 
 // forward sends the events of s on a new channel while wanted lasts. It stores

@@ -16,10 +16,10 @@ import (
 type Collected[T any] struct{ state collection[T] }
 
 type collection[T any] struct {
-	Index   []event.Index
-	Values  []T
-	Kind    event.Kind
-	Columns []string
+	Index   []event.Index `checkpoint:"Index"`
+	Values  []T           `checkpoint:"Values"`
+	Kind    event.Kind    `checkpoint:"Kind"`
+	Columns []string      `checkpoint:"Columns"`
 }
 
 // Collect keeps every event of s in memory. A checkpoint holds them all, so that

@@ -76,12 +76,12 @@ func lineSink(typ reflect.Type, format *export.Format, t *target, checkpointed b
 
 // lineState is what a checkpoint holds of a sink of lines.
 type lineState struct {
-	Begun   bool // the columns are settled, and the header has been dealt with
-	Columns []string
-	File    appendfile.Mark
+	Begun   bool            `checkpoint:"Begun"` // the columns are settled, and the header has been dealt with
+	Columns []string        `checkpoint:"Columns"`
+	File    appendfile.Mark `checkpoint:"File"`
 	// Spelt is false if the output has numbers for the indexes inside a value; see
 	// [export.Encoder.KeepNumbers].
-	Spelt bool
+	Spelt bool `checkpoint:"Spelt"`
 }
 
 // lineWriter writes a stream as lines.

@@ -13,37 +13,38 @@ import (
 // filePlace is where a file source stands, as a checkpoint holds it.
 type filePlace struct {
 	// Sent counts the events that were emitted.
-	Sent      int64
-	Described bool
+	Sent      int64 `checkpoint:"Sent"`
+	Described bool  `checkpoint:"Described"`
 	// Columns are those of the rows, if the file had to name them.
-	Columns []string
+	Columns []string `checkpoint:"Columns"`
 	// Memory is what the next file inherits: a header, and how cells are spelled.
-	Memory table.Memory
+	Memory table.Memory `checkpoint:"Memory"`
 
 	// Done lists the stored files that were read to their end, and Current is the next.
-	Done    []storedFile
-	Current *storedFile
+	Done    []storedFile `checkpoint:"Done"`
+	Current *storedFile  `checkpoint:"Current"`
 
 	// Watch lists the followed files, and Parts says how far each has been read.
-	Watch *follow.State
-	Parts []partPlace
+	Watch *follow.State `checkpoint:"Watch"`
+	Parts []partPlace   `checkpoint:"Parts"`
 }
 
 // storedFile is how far a stored file was read, and what it was like then.
 type storedFile struct {
-	Name           string
-	Size, Modified int64
-	At             lines.Place
+	Name     string      `checkpoint:"Name"`
+	Size     int64       `checkpoint:"Size"`
+	Modified int64       `checkpoint:"Modified"`
+	At       lines.Place `checkpoint:"At"`
 }
 
 // partPlace is how far a followed file was read.
 type partPlace struct {
 	// Begun says that its header was read. If not, At is where its rows are to begin.
-	Begun  bool
-	At     lines.Place
-	Memory table.Memory
+	Begun  bool         `checkpoint:"Begun"`
+	At     lines.Place  `checkpoint:"At"`
+	Memory table.Memory `checkpoint:"Memory"`
 	// Unfinished says that its half-written last line has been reported.
-	Unfinished bool
+	Unfinished bool `checkpoint:"Unfinished"`
 }
 
 // params lists the options that affect what is read, so that a checkpoint made

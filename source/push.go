@@ -70,10 +70,10 @@ func Seq[T any](p *stage.Pipeline, seq iter.Seq[event.Event[T]], opts ...Option)
 
 // seqPlace is how far an iterator has been read.
 type seqPlace struct {
-	events int64
-	last   event.Index
-	sum    uint32 // of the events
-	summed bool
+	events int64       `checkpoint:"events"`
+	last   event.Index `checkpoint:"last"`
+	sum    uint32      `checkpoint:"sum"` // of the events
+	summed bool        `checkpoint:"summed"`
 }
 
 func errOtherEvents(saved seqPlace) error {

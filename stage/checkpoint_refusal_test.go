@@ -5,6 +5,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/stage"
+	"github.com/braid/braid/window"
 )
 
 // interrupted leaves in a new folder the checkpoint of a job that is half done.
@@ -130,6 +133,9 @@ func TestAFullDiskFailsTheRunAndKeepsTheLastCheckpoint(t *testing.T) {
 func FuzzRestore(f *testing.F) {
 	wire := func(p *stage.Pipeline, each func(tick) error) {
 		s := counting(p, 100)
+		keyed := operators.KeyBy(s, func(v int) (string, float64) { return strconv.Itoa(v % 7), float64(v) })
+		sink.Discard(operators.JoinWithin(keyed, operators.ApplyByKey(keyed, window.RollingMean(3)), 5, 5))
+		sink.Discard(operators.ResampleByKey(operators.Throttle(keyed, 9), operators.Sliding(20, 10), window.ExpandingMean()))
 		merged := operators.Merge(runningSum(s), operators.Delay(s, 20))
 		sink.Func(operators.Map(merged, func(v event.Tagged[int]) int { return v.Value }), each)
 	}
@@ -146,17 +152,21 @@ func FuzzRestore(f *testing.F) {
 	require.NoError(f, err)
 	seed, err := vault.Decode(data)
 	require.NoError(f, err)
-	f.Add(seed[0], seed[2])
+	for i, section := range seed { // the first has the keys too
+		f.Add(uint8(i), section)
+	}
 
-	f.Fuzz(func(t *testing.T, head, state []byte) {
-		sections := append([][]byte{head, seed[1], state}, seed[3:]...)
+	f.Fuzz(func(t *testing.T, which uint8, section []byte) {
+		sections := slices.Clone(seed)
+		sections[int(which)%len(seed)] = section
 		var file bytes.Buffer
 		_, err := vault.Encode(&file, sections)
 		require.NoError(t, err)
 		dir := t.TempDir()
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "checkpoint-000000000001.braid"), file.Bytes(), 0o600))
 		synctest.Test(t, func(t *testing.T) {
-			p := stage.NewPipeline(stage.Checkpoints(dir, 48*time.Hour))
+			_, _ = stage.Inspect(dir) // which must not panic
+			p := stage.NewPipeline(stage.Checkpoints(dir, 48*time.Hour), stage.AllowChanges())
 			wire(p, func(tick) error { return nil })
 			if err := runBriefly(t, p); err != nil {
 				assert.NotContains(t, err.Error(), "panic")

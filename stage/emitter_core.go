@@ -48,19 +48,19 @@ type emitter struct {
 
 // ordering is what an emitter remembers, and a checkpoint holds.
 type ordering struct {
-	offered int64
-	seen    bool          // there is a highest index
-	high    event.Index   // the highest index
-	mark    event.Index   // the watermark
-	epoch   event.Index   // the time at which the source first ran
-	lead    event.Index   // the furthest that an index has been ahead of the time since then
-	waited  time.Duration // for the producer, since the highest index
+	offered int64         `checkpoint:"offered"`
+	seen    bool          `checkpoint:"seen"`   // there is a highest index
+	high    event.Index   `checkpoint:"high"`   // the highest index
+	mark    event.Index   `checkpoint:"mark"`   // the watermark
+	epoch   event.Index   `checkpoint:"epoch"`  // the time at which the source first ran
+	lead    event.Index   `checkpoint:"lead"`   // the furthest that an index has been ahead of the time since then
+	waited  time.Duration `checkpoint:"waited"` // for the producer, since the highest index
 	// floor is the index of the last Divide, below which nothing is sent.
-	floor   event.Index
-	retyped bool // see Place.Retyped
+	floor   event.Index `checkpoint:"floor"`
+	retyped bool        `checkpoint:"retyped"` // see Place.Retyped
 
-	held    queue.Timeline // events ahead of the watermark
-	waiting queue.Events   // events that a shedding source has no room for
+	held    queue.Timeline `checkpoint:"held"`    // events ahead of the watermark
+	waiting queue.Events   `checkpoint:"waiting"` // events that a shedding source has no room for
 }
 
 func newOrdering(typ *untyped.Type) ordering {

@@ -30,6 +30,7 @@ type keeper struct {
 	onTrial bool
 	movedAt int64 // what had moved at the start
 
+	buffer   []byte // for the head of an image
 	cuts     int64
 	patience time.Duration // for a periodic cut
 	hooks    sync.Mutex    // held during a Prepare
@@ -242,10 +243,11 @@ func (k *keeper) commit(ctx context.Context, m *image.Image, pause time.Duration
 	if err := k.call(ctx, "syncing for", func(n *node) hook { return n.spec.Commit.Sync }); err != nil {
 		return err
 	}
-	sections, err := m.Sections()
+	sections, err := m.Sections(k.buffer)
 	if err != nil {
 		return err
 	}
+	k.buffer = sections[0]
 	size, err := store(sections, m.Files())
 	if err != nil {
 		return err

@@ -48,8 +48,8 @@ func (p *Place[P]) of(e *emitter) {
 }
 
 type position[P any] struct {
-	at  P
-	set bool
+	at  P    `checkpoint:"at"`
+	set bool `checkpoint:"set"`
 }
 
 // Checkpointed reports whether the pipeline takes checkpoints. Without them a

@@ -14,9 +14,12 @@ func OHLC() Func[float64, event.Bar] {
 }
 
 type ohlcTally struct {
-	opaque.State           `checkpoint:"-"`
-	open, high, low, close float64
-	started                bool
+	opaque.State `checkpoint:"-"`
+	open         float64 `checkpoint:"open"`
+	high         float64 `checkpoint:"high"`
+	low          float64 `checkpoint:"low"`
+	close        float64 `checkpoint:"close"`
+	started      bool    `checkpoint:"started"`
 }
 
 func barOfNaN() event.Bar {
@@ -77,8 +80,8 @@ func (s *ohlcTally) Reset() { *s = ohlcTally{} }
 // volumeTally is a candle with its volume.
 type volumeTally struct {
 	opaque.State `checkpoint:"-"`
-	prices       ohlcTally
-	volume       wideSum
+	prices       ohlcTally `checkpoint:"prices"`
+	volume       wideSum   `checkpoint:"volume"`
 }
 
 func (s *volumeTally) Result() event.Bar {

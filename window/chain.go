@@ -45,8 +45,8 @@ func stricterIndex(a, b event.Kind) event.Kind {
 
 type chained[In, Mid, Out any] struct {
 	opaque.State `checkpoint:"-"`
-	first        State[In, Mid]
-	second       State[Mid, Out]
+	first        State[In, Mid]     `checkpoint:"first"`
+	second       State[Mid, Out]    `checkpoint:"second"`
 	scratch      *formula.Pool[Mid] `checkpoint:"-"`
 }
 

@@ -79,10 +79,10 @@ func defineDecaying[In any](name string, d Decay, warmup int, state func(weights
 
 // weights follows the weights of the samples so far.
 type weights struct {
-	retained, halfLife float64 `checkpoint:"-"` // add sets retained, if there is a half-life
-	latest             event.Index
-	total              float64 // Σw
-	cross              float64 // (Σw)² − Σw², kept whole because the difference cancels
+	retained, halfLife float64     `checkpoint:"-"` // add sets retained, if there is a half-life
+	latest             event.Index `checkpoint:"latest"`
+	total              float64     `checkpoint:"total"` // Σw
+	cross              float64     `checkpoint:"cross"` // (Σw)² − Σw², kept whole because the difference cancels
 }
 
 // add ages the weights and adds a sample of weight 1. It returns the share of

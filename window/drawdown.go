@@ -19,7 +19,7 @@ func Drawdown() Func[float64, float64] {
 
 type drawdown struct {
 	opaque.State `checkpoint:"-"`
-	peak         float64
+	peak         float64 `checkpoint:"peak"`
 }
 
 func (s *drawdown) Step(_ event.Index, x float64) float64 {

@@ -16,7 +16,9 @@ func MoneyDrawdown() Func[float64, float64] {
 	})
 }
 
-type moneyDrawdown struct{ peak float64 }
+type moneyDrawdown struct {
+	peak float64 `checkpoint:"peak"`
+}
 
 func (s *moneyDrawdown) Run(_ []event.Index, in, out []float64) {
 	peak := s.peak

@@ -18,8 +18,8 @@ func EwMean(decay Decay) Func[float64, float64] {
 
 type ewMean struct {
 	opaque.State `checkpoint:"-"`
-	weights      weights
-	mean         nearMean
+	weights      weights  `checkpoint:"weights"`
+	mean         nearMean `checkpoint:"mean"`
 }
 
 func (s *ewMean) Step(at event.Index, x float64) float64 {
@@ -55,9 +55,9 @@ func EwRms(decay Decay) Func[float64, float64] {
 
 type ewRms struct {
 	opaque.State `checkpoint:"-"`
-	squares      ewMean
-	faint        bool // whether the latest sample other than 0 left too small a mean
-	overflowed   bool // whether the square of a finite sample has
+	squares      ewMean `checkpoint:"squares"`
+	faint        bool   `checkpoint:"faint"`      // whether the latest sample other than 0 left too small a mean
+	overflowed   bool   `checkpoint:"overflowed"` // whether the square of a finite sample has
 }
 
 func (s *ewRms) Step(at event.Index, x float64) float64 {
@@ -119,11 +119,11 @@ func (f spreadForm) of(variance, offset float64) float64 {
 
 // ewMoments is a weighted mean, and the weighted sum of squares about it.
 type ewMoments struct {
-	mean    nearMean
-	squares float64
+	mean    nearMean `checkpoint:"mean"`
+	squares float64  `checkpoint:"squares"`
 	// faint says that the latest change in the samples left too small a sum. That
 	// tells samples of a tiny scale from a sum that has faded in a long calm.
-	faint bool
+	faint bool `checkpoint:"faint"`
 }
 
 // add takes in x, and returns its distance from the mean before it.
@@ -139,8 +139,8 @@ func (m *ewMoments) add(w *weights, x, keep float64) float64 {
 
 type ewSpread struct {
 	opaque.State `checkpoint:"-"`
-	weights      weights
-	moments      ewMoments
+	weights      weights    `checkpoint:"weights"`
+	moments      ewMoments  `checkpoint:"moments"`
 	form         spreadForm `checkpoint:"-"`
 }
 

@@ -63,10 +63,13 @@ func BayesianRegression(decay Decay, precision, sigma float64) Func[event.Pair[f
 
 // bayesian keeps its sums about the means, so that a high level costs no digits.
 type bayesian struct {
-	precision, noise float64 `checkpoint:"-"`
-	weights          weights
-	a, b             nearMean
-	aa, ab, bb       float64
+	precision, noise float64  `checkpoint:"-"`
+	weights          weights  `checkpoint:"weights"`
+	a                nearMean `checkpoint:"a"`
+	b                nearMean `checkpoint:"b"`
+	aa               float64  `checkpoint:"aa"`
+	ab               float64  `checkpoint:"ab"`
+	bb               float64  `checkpoint:"bb"`
 }
 
 func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out []BayesianFit) {

@@ -44,9 +44,10 @@ func defineEwPair(name string, d Decay, result func(*ewPair) float64) Func[event
 
 type ewPair struct {
 	opaque.State `checkpoint:"-"`
-	weights      weights
-	a, b         ewMoments
-	ab           float64
+	weights      weights               `checkpoint:"weights"`
+	a            ewMoments             `checkpoint:"a"`
+	b            ewMoments             `checkpoint:"b"`
+	ab           float64               `checkpoint:"ab"`
 	result       func(*ewPair) float64 `checkpoint:"-"`
 }
 

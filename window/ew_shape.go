@@ -20,7 +20,7 @@ func EwCount(decay Decay) Func[float64, float64] {
 
 type ewCount struct {
 	opaque.State `checkpoint:"-"`
-	weights      weights
+	weights      weights `checkpoint:"weights"`
 }
 
 func (s *ewCount) Step(at event.Index, x float64) float64 {
@@ -73,11 +73,14 @@ func defineEwShape(name string, d Decay, least float64, result func(s *ewShape, 
 
 type ewShape struct {
 	opaque.State `checkpoint:"-"`
-	weights      weights
-	mean         nearMean
-	m2, m3, m4   float64                         // the weighted means of the powers of x − mean
-	least        float64                         `checkpoint:"-"`
-	result       func(*ewShape, float64) float64 `checkpoint:"-"`
+	weights      weights  `checkpoint:"weights"`
+	mean         nearMean `checkpoint:"mean"`
+	// The weighted means of the powers of x − mean
+	m2     float64                         `checkpoint:"m2"`
+	m3     float64                         `checkpoint:"m3"`
+	m4     float64                         `checkpoint:"m4"`
+	least  float64                         `checkpoint:"-"`
+	result func(*ewShape, float64) float64 `checkpoint:"-"`
 }
 
 func (s *ewShape) Step(at event.Index, x float64) float64 {

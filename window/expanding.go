@@ -16,7 +16,7 @@ func ExpandingSum() Func[float64, float64] {
 
 type sumTally struct {
 	opaque.State `checkpoint:"-"`
-	total        wideSum
+	total        wideSum `checkpoint:"total"`
 }
 
 func (s *sumTally) Step(_ event.Index, x float64) float64 {
@@ -63,8 +63,8 @@ func ExpandingMean() Func[float64, float64] {
 
 type meanTally struct {
 	opaque.State `checkpoint:"-"`
-	total        wideSum
-	n            float64
+	total        wideSum `checkpoint:"total"`
+	n            float64 `checkpoint:"n"`
 }
 
 func (s *meanTally) Step(_ event.Index, x float64) float64 {
@@ -113,7 +113,7 @@ func defineExtreme(name string, sign float64) Func[float64, float64] {
 type extremeTally struct {
 	opaque.State `checkpoint:"-"`
 	sign         float64 `checkpoint:"-"`
-	best         float64 // NaN until there is one
+	best         float64 `checkpoint:"best"` // NaN until there is one
 }
 
 func (s *extremeTally) Step(_ event.Index, x float64) float64 {
@@ -167,8 +167,8 @@ func ExpandingProd() Func[float64, float64] {
 // wideProduct is fraction × 2^exponent.
 type wideProduct struct {
 	opaque.State `checkpoint:"-"`
-	fraction     float64
-	exponent     int64
+	fraction     float64 `checkpoint:"fraction"`
+	exponent     int64   `checkpoint:"exponent"`
 }
 
 func (p *wideProduct) Step(_ event.Index, x float64) float64 {

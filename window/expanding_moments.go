@@ -30,8 +30,8 @@ func defineSpread(name string, form spreadForm) Func[float64, float64] {
 
 // spread is a shape with a faster loop for its variance.
 type spread struct {
-	shape
-	form spreadForm `checkpoint:"-"`
+	shape `checkpoint:"shape"`
+	form  spreadForm `checkpoint:"-"`
 }
 
 func (s *spread) Run(_ []event.Index, in, out []float64) {
@@ -97,11 +97,14 @@ func defineShape(name string, warmup int, result func(*shape) float64) Func[floa
 // shape holds the sums of the powers of the samples' distances from their mean.
 // It keeps m3 and m4 only for a result that needs more than two samples.
 type shape struct {
-	opaque.State  `checkpoint:"-"`
-	mean          nearMean
-	n, m2, m3, m4 float64
-	warmup        float64              `checkpoint:"-"`
-	result        func(*shape) float64 `checkpoint:"-"`
+	opaque.State `checkpoint:"-"`
+	mean         nearMean             `checkpoint:"mean"`
+	n            float64              `checkpoint:"n"`
+	m2           float64              `checkpoint:"m2"`
+	m3           float64              `checkpoint:"m3"`
+	m4           float64              `checkpoint:"m4"`
+	warmup       float64              `checkpoint:"-"`
+	result       func(*shape) float64 `checkpoint:"-"`
 }
 
 func (s *shape) Step(_ event.Index, x float64) float64 {

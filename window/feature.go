@@ -69,8 +69,8 @@ type flattener[Out any] struct {
 
 type flatState[In, Out any] struct {
 	*flattener[Out] `checkpoint:"-"`
-	state           State[In, Out]
-	out             Out `checkpoint:"-"` // keeps step's output off the heap
+	state           State[In, Out] `checkpoint:"state"`
+	out             Out            `checkpoint:"-"` // keeps step's output off the heap
 }
 
 func (s *flatState[In, Out]) step(row event.Row, at event.Index, v In) event.Row {

@@ -28,8 +28,8 @@ func FillNa(v float64) Func[float64, float64] {
 
 type fillState struct {
 	opaque.State `checkpoint:"-"`
-	with         float64
-	carry        bool `checkpoint:"-"` // whether each sample becomes the replacement
+	with         float64 `checkpoint:"with"`
+	carry        bool    `checkpoint:"-"` // whether each sample becomes the replacement
 }
 
 func (s *fillState) Step(_ event.Index, v float64) float64 {

@@ -27,9 +27,9 @@ func CountDistinct[T comparable]() Func[T, float64] {
 
 type distinctTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
-	key          *keyer[T]  `checkpoint:"-"`
-	seen         map[T]bool `checkpoint:",keys"`
-	withNaN      recordsWithNaN[T, bool]
+	key          *keyer[T]               `checkpoint:"-"`
+	seen         map[T]bool              `checkpoint:"seen,keys"`
+	withNaN      recordsWithNaN[T, bool] `checkpoint:"withNaN"`
 }
 
 func (s *distinctTally[T]) Step(_ event.Index, v T) float64 {
@@ -84,10 +84,10 @@ type frequencyTally[T comparable] struct {
 	opaque.State `checkpoint:"-"`
 	most         int                    `checkpoint:"-"`
 	key          *keyer[T]              `checkpoint:"-"`
-	counts       []Frequency[T]         // in order of first appearance
-	places       map[T]int              `checkpoint:",keys"` // of each value in counts
-	withNaN      recordsWithNaN[T, int] // the places of the values with a NaN field
-	leaders      []int                  // the places of the commonest, best first
+	counts       []Frequency[T]         `checkpoint:"counts"`      // in order of first appearance
+	places       map[T]int              `checkpoint:"places,keys"` // of each value in counts
+	withNaN      recordsWithNaN[T, int] `checkpoint:"withNaN"`     // the places of the values with a NaN field
+	leaders      []int                  `checkpoint:"leaders"`     // the places of the commonest, best first
 }
 
 func (s *frequencyTally[T]) Step(_ event.Index, v T) []Frequency[T] {

@@ -34,7 +34,7 @@ func holdsNaN[T comparable](v T) bool { return v != v }
 
 // recordsWithNaN holds the samples that cannot be map keys themselves.
 type recordsWithNaN[T comparable, V any] struct {
-	byKey map[nan.Key[T]]V `checkpoint:",keys"`
+	byKey map[nan.Key[T]]V `checkpoint:"byKey,keys"`
 }
 
 // store sets a key of a map that may be nil.

@@ -143,7 +143,7 @@ func withRun[In, Out any](s Stepper[In, Out]) State[In, Out] {
 // stepwise gives a Run to a state that has only Step.
 type stepwise[In, Out any] struct {
 	opaque.State `checkpoint:"-"`
-	stepper      Stepper[In, Out]
+	stepper      Stepper[In, Out] `checkpoint:"stepper"`
 }
 
 func (s *stepwise[In, Out]) Step(at event.Index, v In) Out { return s.stepper.Step(at, v) }

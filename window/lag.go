@@ -59,7 +59,7 @@ func defineLookback(name string, n int, one func(now, then float64) float64, man
 
 type lookback struct {
 	opaque.State `checkpoint:"-"`
-	past         formula.Lag
+	past         formula.Lag `checkpoint:"past"`
 	compare      *comparison `checkpoint:"-"`
 }
 

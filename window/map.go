@@ -71,8 +71,8 @@ type joiner[A, B, Out any] struct {
 type combined[In, A, B, Out any] struct {
 	opaque.State       `checkpoint:"-"`
 	*joiner[A, B, Out] `checkpoint:"-"`
-	first              State[In, A]
-	second             State[In, B]
+	first              State[In, A] `checkpoint:"first"`
+	second             State[In, B] `checkpoint:"second"`
 }
 
 func (s *combined[In, A, B, Out]) Step(at event.Index, v In) Out {

@@ -7,7 +7,9 @@ import (
 )
 
 // shapeTally is a shape as a reducer.
-type shapeTally struct{ shape }
+type shapeTally struct {
+	shape `checkpoint:"shape"`
+}
 
 // shapeReducers returns the maker of reducers whose shape has a warm-up and a result.
 func shapeReducers(warmup int, result func(*shape) float64) func() Reducer[float64, float64] {

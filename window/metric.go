@@ -23,9 +23,9 @@ func Increase() Func[float64, float64] {
 
 type increaseTally struct {
 	opaque.State `checkpoint:"-"`
-	banked       wideSum // the counter before each reset, less its first sample
-	latest       float64
-	started      bool
+	banked       wideSum `checkpoint:"banked"` // the counter before each reset, less its first sample
+	latest       float64 `checkpoint:"latest"`
+	started      bool    `checkpoint:"started"`
 }
 
 func (s *increaseTally) Step(_ event.Index, x float64) float64 {
@@ -76,11 +76,14 @@ func TimeWeightedMean() Func[float64, float64] {
 }
 
 type heldTally struct {
-	opaque.State  `checkpoint:"-"`
-	area, elapsed wideSum
-	level         float64
-	first, since  event.Index // of the first sample and the latest
-	started       bool
+	opaque.State `checkpoint:"-"`
+	area         wideSum `checkpoint:"area"`
+	elapsed      wideSum `checkpoint:"elapsed"`
+	level        float64 `checkpoint:"level"`
+	// Of the first sample and the latest.
+	first   event.Index `checkpoint:"first"`
+	since   event.Index `checkpoint:"since"`
+	started bool        `checkpoint:"started"`
 }
 
 func (s *heldTally) Step(at event.Index, x float64) float64 {

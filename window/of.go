@@ -57,7 +57,7 @@ func (p *picker[In, Part]) each(at []event.Index, in []In, use func(at []event.I
 type partState[In, Part, Out any] struct {
 	opaque.State `checkpoint:"-"`
 	picker       *picker[In, Part] `checkpoint:"-"`
-	state        State[Part, Out]
+	state        State[Part, Out]  `checkpoint:"state"`
 }
 
 func (s *partState[In, Part, Out]) Step(at event.Index, v In) Out {

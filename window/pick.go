@@ -46,8 +46,8 @@ func (r *pickRule[T]) blank(v T) T {
 type pickTally[T any] struct {
 	opaque.State `checkpoint:"-"`
 	rule         *pickRule[T] `checkpoint:"-"`
-	kept         T
-	found        bool
+	kept         T            `checkpoint:"kept"`
+	found        bool         `checkpoint:"found"`
 }
 
 func (s *pickTally[T]) Step(_ event.Index, v T) T {
@@ -98,7 +98,7 @@ func Count[T any]() Func[T, float64] {
 type countTally[T any] struct {
 	opaque.State `checkpoint:"-"`
 	missing      func(T) bool `checkpoint:"-"`
-	n            int64
+	n            int64        `checkpoint:"n"`
 }
 
 func (s *countTally[T]) Step(_ event.Index, v T) float64 {

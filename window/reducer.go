@@ -83,9 +83,9 @@ type reducing[In, Out any] struct {
 type lastOutput[In, Out any] struct {
 	opaque.State       `checkpoint:"-"`
 	*reducing[In, Out] `checkpoint:"-"`
-	state              State[In, Out]
-	result             Out
-	found              bool
+	state              State[In, Out] `checkpoint:"state"`
+	result             Out            `checkpoint:"result"`
+	found              bool           `checkpoint:"found"`
 }
 
 func (r *lastOutput[In, Out]) Add(at []event.Index, in []In) {

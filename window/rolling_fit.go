@@ -104,9 +104,9 @@ type reversionColumns struct {
 }
 
 type reversion struct {
-	columns *reversionColumns `checkpoint:"-"`
-	fit     slide.State[slide.Pair, Regression]
-	last    float64
+	columns *reversionColumns                   `checkpoint:"-"`
+	fit     slide.State[slide.Pair, Regression] `checkpoint:"fit"`
+	last    float64                             `checkpoint:"last"`
 }
 
 func (s *reversion) Run(at []event.Index, in []float64, out []Reversion) {

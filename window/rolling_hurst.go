@@ -68,8 +68,8 @@ func hurstScales(n int) (scales []hurstScale) {
 type hurst struct {
 	n       int          `checkpoint:"-"`
 	scales  []hurstScale `checkpoint:"-"`
-	samples []float64    // at least the last n, once there are so many
-	ranges  [][]float64  // for each scale, the R/S of the block that ends at each sample
+	samples []float64    `checkpoint:"samples"` // at least the last n, once there are so many
+	ranges  [][]float64  `checkpoint:"ranges"`  // for each scale, the R/S of the block that ends at each sample
 }
 
 func (s *hurst) Run(_ []event.Index, in, out []float64) {

@@ -76,7 +76,7 @@ func unfit(row event.Row, width int) bool {
 type matrix struct {
 	opaque.State `checkpoint:"-"`
 	width        int                                            `checkpoint:"-"`
-	cells        []State[event.Pair[float64, float64], float64] // the lower triangle, row by row
+	cells        []State[event.Pair[float64, float64], float64] `checkpoint:"cells"` // the lower triangle, row by row
 	rows         []event.Row                                    `checkpoint:"-"`
 	pairs        []event.Pair[float64, float64]                 `checkpoint:"-"`
 	results      []float64                                      `checkpoint:"-"`

@@ -69,9 +69,9 @@ func ExpandingSlope() Func[float64, float64] {
 }
 
 type expandingSlope struct {
-	mean     nearMean
-	n        float64
-	products float64 // Σ(k − mean k)(x − mean x), where k numbers the samples
+	mean     nearMean `checkpoint:"mean"`
+	n        float64  `checkpoint:"n"`
+	products float64  `checkpoint:"products"` // Σ(k − mean k)(x − mean x), where k numbers the samples
 }
 
 func (s *expandingSlope) Run(_ []event.Index, in, out []float64) {

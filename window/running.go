@@ -25,7 +25,10 @@ func defineTally[In, Out, S any, P tally[In, Out, S]](name string) Func[In, Out]
 
 // wideSum is a sum with twice the precision of a float64: lost holds what
 // rounding has taken from sum.
-type wideSum struct{ sum, lost float64 }
+type wideSum struct {
+	sum  float64 `checkpoint:"sum"`
+	lost float64 `checkpoint:"lost"`
+}
 
 // plus adds x, by Knuth's error-free two-sum.
 func (w wideSum) plus(x float64) wideSum {
@@ -65,7 +68,10 @@ func eitherIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.A) |
 
 // nearMean is a weighted mean kept as its distance from the latest sample. It
 // rounds at the scale of the samples' spread, however high their level.
-type nearMean struct{ latest, offset float64 }
+type nearMean struct {
+	latest float64 `checkpoint:"latest"`
+	offset float64 `checkpoint:"offset"`
+}
 
 // move takes in x, leaving the share keep of the weight with the earlier
 // samples. It returns x less their mean: 0 if they have no weight, and NaN if

@@ -81,8 +81,8 @@ func aboutTable(features []aboutFeature) (table aboutFeature) {
 
 type tableState[In any] struct {
 	opaque.State `checkpoint:"-"`
-	features     []featureState[In]
-	width        int `checkpoint:"-"`
+	features     []featureState[In] `checkpoint:"features"`
+	width        int                `checkpoint:"-"`
 }
 
 func (t *tableState[In]) Step(at event.Index, v In) event.Row {
@@ -115,8 +115,8 @@ func (t *tableState[In]) Run(at []event.Index, in []In, out []event.Row) {
 
 type tableReducer[In any] struct {
 	opaque.State `checkpoint:"-"`
-	features     []featureReducer[In]
-	width        int `checkpoint:"-"`
+	features     []featureReducer[In] `checkpoint:"features"`
+	width        int                  `checkpoint:"-"`
 }
 
 func (t *tableReducer[In]) Add(at []event.Index, in []In) {

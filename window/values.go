@@ -24,7 +24,7 @@ func neverMissing[T any](T) bool { return false }
 
 type valuesTally[T any] struct {
 	opaque.State `checkpoint:"-"`
-	values       []T
+	values       []T `checkpoint:"values"`
 }
 
 func (s *valuesTally[T]) Step(_ event.Index, v T) []T {
@@ -48,7 +48,7 @@ func Size[T any]() Func[T, float64] {
 
 type sizeTally[T any] struct {
 	opaque.State `checkpoint:"-"`
-	n            int64
+	n            int64 `checkpoint:"n"`
 }
 
 func (s *sizeTally[T]) Step(event.Index, T) float64 {

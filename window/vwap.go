@@ -17,9 +17,10 @@ func VWAP() Func[event.Pair[float64, float64], float64] {
 }
 
 type vwapTally struct {
-	opaque.State     `checkpoint:"-"`
-	turnover, volume wideSum
-	beyond           uint8 // how products of finite numbers have left the range
+	opaque.State `checkpoint:"-"`
+	turnover     wideSum `checkpoint:"turnover"`
+	volume       wideSum `checkpoint:"volume"`
+	beyond       uint8   `checkpoint:"beyond"` // how products of finite numbers have left the range
 }
 
 const (

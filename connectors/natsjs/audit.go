@@ -19,10 +19,10 @@ import (
 
 // mark is a moment before some messages were sent.
 type mark struct {
-	At     time.Time         // by the client's clock
-	Server string            // the id of the client's server, which is new at each start
-	Seqs   map[string]uint64 // the sequence that each stream is known to have reached
-	live   bool              `checkpoint:"-"` // the moment was in this run
+	At     time.Time         `checkpoint:"At"`     // by the client's clock
+	Server string            `checkpoint:"Server"` // the id of the client's server, which is new at each start
+	Seqs   map[string]uint64 `checkpoint:"Seqs"`   // the sequence that each stream is known to have reached
+	live   bool              `checkpoint:"-"`      // the moment was in this run
 }
 
 type verdict uint8

@@ -11,14 +11,14 @@ import (
 // bookmark is what a checkpoint holds of a partition that is being read: the last
 // message whose events were emitted.
 type bookmark struct {
-	From      event.Index // ReadFrom's
-	Seq       uint64      // 0 before the first message
-	Created   time.Time   // of the JetStream stream
-	Seen      sighting
-	Writer    string
-	Count     int64
-	Ended     bool
-	AfterLoss bool // the writer of that message had found the partition expired
+	From      event.Index `checkpoint:"From"`    // ReadFrom's
+	Seq       uint64      `checkpoint:"Seq"`     // 0 before the first message
+	Created   time.Time   `checkpoint:"Created"` // of the JetStream stream
+	Seen      sighting    `checkpoint:"Seen"`
+	Writer    string      `checkpoint:"Writer"`
+	Count     int64       `checkpoint:"Count"`
+	Ended     bool        `checkpoint:"Ended"`
+	AfterLoss bool        `checkpoint:"AfterLoss"` // the writer of that message had found the partition expired
 }
 
 func (b bookmark) after(m *message, s *store) bookmark {

@@ -8,15 +8,15 @@ import (
 
 // cursor is what a checkpoint holds of a subscription. Times are the broker's.
 type cursor struct {
-	Seq     uint64    // every message up to this one has been emitted, or has another subject
-	Created time.Time // of the JetStream stream
-	Seen    sighting
+	Seq     uint64    `checkpoint:"Seq"`     // every message up to this one has been emitted, or has another subject
+	Created time.Time `checkpoint:"Created"` // of the JetStream stream
+	Seen    sighting  `checkpoint:"Seen"`
 
-	Time     time.Time // no message after Seq was stored earlier
-	Began    uint64    // the stream's last sequence at the first start
-	Unread   bool      // no message has come yet
-	Consumer time.Time // when the durable was created
-	Snapshot uint64    // up to here, only the last message of each subject counts
+	Time     time.Time `checkpoint:"Time"`     // no message after Seq was stored earlier
+	Began    uint64    `checkpoint:"Began"`    // the stream's last sequence at the first start
+	Unread   bool      `checkpoint:"Unread"`   // no message has come yet
+	Consumer time.Time `checkpoint:"Consumer"` // when the durable was created
+	Snapshot uint64    `checkpoint:"Snapshot"` // up to here, only the last message of each subject counts
 }
 
 // begin completes a new cursor, or one that release 23f4fe7 saved.

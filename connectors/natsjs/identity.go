@@ -15,9 +15,9 @@ var errRecreated = errors.New("was deleted and made again, so it no longer holds
 // of creation. That time is not enough: a server from before 2.15.3 may move it
 // forward, as 2.14.0 does at an update after a restart. Release 23f4fe7 saved no sighting.
 type sighting struct {
-	At     time.Time // by the broker's clock, the stream existed then
-	Seq    uint64    // and had reached this sequence
-	Steady bool      // its server keeps the time of creation
+	At     time.Time `checkpoint:"At"`     // by the broker's clock, the stream existed then
+	Seq    uint64    `checkpoint:"Seq"`    // and had reached this sequence
+	Steady bool      `checkpoint:"Steady"` // its server keeps the time of creation
 }
 
 func sightingOf(info *jetstream.StreamInfo) sighting {

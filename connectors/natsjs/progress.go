@@ -12,16 +12,16 @@ import (
 // progress is what a checkpoint holds of a partition that is being written: how
 // far the sink's own stream has got in it. The zero value is its start.
 type progress struct {
-	Created  time.Time // of the JetStream stream
-	Seen     sighting
-	Count    int64
-	Sum      uint32
-	Unsummed bool
-	Mark     event.Index
+	Created  time.Time   `checkpoint:"Created"` // of the JetStream stream
+	Seen     sighting    `checkpoint:"Seen"`
+	Count    int64       `checkpoint:"Count"`
+	Sum      uint32      `checkpoint:"Sum"`
+	Unsummed bool        `checkpoint:"Unsummed"`
+	Mark     event.Index `checkpoint:"Mark"`
 	// Repeating says that the sink was passing over events by their index. Count is
 	// then all that the partition held, and Ties what was still to come at Mark.
-	Repeating bool
-	Ties      map[string]int
+	Repeating bool           `checkpoint:"Repeating"`
+	Ties      map[string]int `checkpoint:"Ties"`
 }
 
 // prepare stores every event that the sink has taken, so that a checkpoint need

@@ -65,10 +65,10 @@ func encodeJSON[T any](e event.Event[T], m *nats.Msg) (err error) {
 
 // ids names messages so that a resumed run gives a repeat the same id.
 type ids struct {
-	Run   string      // random, and kept for as long as there are checkpoints
-	Index event.Index // of the last event
-	Ties  int64       // the events so far at that index
-	Past  past
+	Run   string      `checkpoint:"Run"`   // random, and kept for as long as there are checkpoints
+	Index event.Index `checkpoint:"Index"` // of the last event
+	Ties  int64       `checkpoint:"Ties"`  // the events so far at that index
+	Past  past        `checkpoint:"Past"`
 }
 
 // next includes a hash of the message, since after a kill a live feed may bring

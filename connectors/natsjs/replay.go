@@ -14,13 +14,13 @@ import (
 type past struct {
 	// Since is the checkpoint's own mark or, with Open, an earlier one's. Release
 	// 23f4fe7 saved none, and left repeats to the broker.
-	Since mark
+	Since mark `checkpoint:"Since"`
 	// Open says that a killed run may have got further than any run after it.
-	Open bool
+	Open bool `checkpoint:"Open"`
 	// Stored has the ids of messages that such a run stored, and that are still to come.
-	Stored map[string]bool
+	Stored map[string]bool `checkpoint:"Stored"`
 	// Misses counts the messages since the last of those.
-	Misses int
+	Misses int `checkpoint:"Misses"`
 }
 
 // maxMisses is when a publisher stops expecting the rest of them: a live feed never

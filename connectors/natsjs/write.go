@@ -68,10 +68,10 @@ type packer[T any] struct {
 	key   func(T) string // may be nil
 	keeps bool           // there are checkpoints to keep events in
 	saved struct {
-		Partitions map[int]progress // empty until a checkpoint after the claims
+		Partitions map[int]progress `checkpoint:"Partitions"` // empty until a checkpoint after the claims
 		// Drained is what came during a drain, and may hold partial results. A later run
 		// is let go on only if it holds none, and then stores it first.
-		Drained []event.Event[T]
+		Drained []event.Event[T] `checkpoint:"Drained"`
 	}
 }
 

@@ -12,14 +12,14 @@ import (
 
 // position is what a checkpoint holds of a source. Its zero value is the start.
 type position struct {
-	Part int    // the number of the file among those listed
-	Name string // that file's, without its folder, so that the data can be moved
-	Row  int64  // the next of that file
+	Part int    `checkpoint:"Part"` // the number of the file among those listed
+	Name string `checkpoint:"Name"` // that file's, without its folder, so that the data can be moved
+	Row  int64  `checkpoint:"Row"`  // the next of that file
 
-	Sum        uint32 // see [sumFile]
-	EarlierSum uint32 // of the names and sizes of the files before it
+	Sum        uint32 `checkpoint:"Sum"`        // see [sumFile]
+	EarlierSum uint32 `checkpoint:"EarlierSum"` // of the names and sizes of the files before it
 	// Footers is the sum of their footers, or 0 where a checkpoint does not have it.
-	Footers uint32
+	Footers uint32 `checkpoint:"Footers"`
 }
 
 // headSize is how much of the current file's start goes into its sum.

@@ -22,7 +22,7 @@ func planMoves(files []fileUse, written, struck int) map[int64]*int {
 	if written == 0 && struck == 0 {
 		return nil
 	}
-	moves, budget := map[int64]*int{}, max(written, struck)*3/2
+	moves, budget := map[int64]*int{}, max(written, struck)
 	files = slices.DeleteFunc(slices.Clone(files), func(f fileUse) bool { return f.live == 0 })
 	live, waste := written, 0
 	for _, f := range files {

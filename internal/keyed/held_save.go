@@ -80,7 +80,8 @@ func (h *heldParts) keepLast(n int) {
 
 func (h *heldParts) write(e *Engine, input int, events []heldRef, to *vault.PartWriter) error {
 	for len(events) > 0 {
-		batch := codec.AppendRecords(e.ledger.buffer[:0], e.saveOrigin, min(len(events), segmentSize), segmentBytes, func(out *codec.Encoder, i int) {
+		batch := &e.ledger.batch
+		batch.Encode(e.saveOrigin, min(len(events), segmentSize), segmentBytes, func(out *codec.Encoder, i int) {
 			b, place := events[i].backlog, events[i].place
 			e.savePlace(out, b.events.Index(place), events[i].order)
 			out.PutAt(e.inputs[input].typ.Reflect, b.events.Value(place))
@@ -93,7 +94,7 @@ func (h *heldParts) write(e *Engine, input int, events []heldRef, to *vault.Part
 			return err
 		}
 		h.parts = append(h.parts, heldPart{image.Part{Kind: heldLeft + input, Where: where, Count: batch.Count}, events[0].order})
-		e.ledger.buffer, events = batch.Data, events[batch.Count:]
+		events = events[batch.Count:]
 	}
 	return nil
 }

@@ -17,7 +17,11 @@ type ledger struct {
 	extents  extents
 	// entangled says that states share memory, so that they can be saved only all together.
 	entangled bool
-	buffer    []byte
+
+	// Scratch space. Garbage would let the heap grow to twice what the keys take.
+	batch  codec.Batch
+	keys   []keyRef
+	listed []image.Part
 }
 
 // segment is a part that holds keys.
@@ -48,13 +52,14 @@ func (g *ledger) add(part image.Part) recordID {
 	return recordID(number+1) * segmentSize
 }
 
-func (g *ledger) parts() (parts []image.Part) {
+func (g *ledger) parts() []image.Part {
+	g.listed = g.listed[:0]
 	for _, s := range g.segments {
 		if s != nil {
-			parts = append(parts, s.Part)
+			g.listed = append(g.listed, s.Part)
 		}
 	}
-	return parts
+	return g.listed
 }
 
 // reset forgets all that was saved.
@@ -114,7 +119,10 @@ func (g *ledger) outdated(e *Engine) (keys []keyRef) {
 	}
 	g.dropEmptyFiles()
 
-	keys = make([]keyRef, 0, missing)
+	keys = slices.Grow(g.keys[:0], missing)
+	if missing <= e.Len()/8 {
+		g.keys = keys
+	}
 	for i, s := range e.shards {
 		for id := range s.used() {
 			if s.holdsKey(id) {
@@ -224,16 +232,18 @@ func (g *ledger) saveTogether(e *Engine, to *vault.PartWriter) error {
 	return err
 }
 
-func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) codec.Batch {
-	batch := codec.AppendRecords(g.buffer[:0], e.saveOrigin, len(keys), bytes, func(out *codec.Encoder, i int) {
+func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) *codec.Batch {
+	g.batch.Encode(e.saveOrigin, len(keys), bytes, func(out *codec.Encoder, i int) {
+		if i%lookAhead == 0 {
+			e.fetch(keys[i:min(i+lookAhead, len(keys))])
+		}
 		s := e.shards[keys[i].shard]
 		s.saveKey(out, s.table.at(keys[i].id))
 	})
-	g.buffer = batch.Data
-	return batch
+	return &g.batch
 }
 
-func (g *ledger) store(batch codec.Batch, to *vault.PartWriter, last bool) (first recordID, err error) {
+func (g *ledger) store(batch *codec.Batch, to *vault.PartWriter, last bool) (first recordID, err error) {
 	part := image.Part{Kind: plainKeys, Count: batch.Count}
 	if len(batch.Extents) > 0 {
 		part.Kind = keysWithRefs

@@ -45,7 +45,7 @@ func (s *shelf) save(e *Engine) *shelf {
 	s.head, err = codec.Marshal(state)
 	require.NoError(s.t, err)
 	m := image.Image{Stages: []image.Stage{{Parts: parts}}}
-	sections, err := m.Sections()
+	sections, err := m.Sections(nil)
 	require.NoError(s.t, err)
 	s.written, err = s.folder.Write(sections, m.Files())
 	require.NoError(s.t, err)

@@ -23,6 +23,7 @@ type layout struct {
 	key, state                     *untyped.Type
 	page                           reflect.Type
 	size, keyAt, stateAt, chainsAt uintptr
+	pointersAt                     []uintptr // the first few
 }
 
 func newLayout(key, state *untyped.Type, chained bool) layout {
@@ -36,6 +37,7 @@ func newLayout(key, state *untyped.Type, chained bool) layout {
 	return layout{
 		key: key, state: state, page: reflect.ArrayOf(pageSize, record), size: record.Size(),
 		keyAt: record.Field(1).Offset, stateAt: record.Field(2).Offset, chainsAt: record.Field(len(fields) - 1).Offset,
+		pointersAt: pointersIn(record, 0, nil),
 	}
 }
 

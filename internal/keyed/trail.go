@@ -24,23 +24,23 @@ import (
 //
 // For any other function it holds the samples, and reduces them all each time.
 type Trail[In, Out any] struct {
-	open   pane[In, Out] // takes the samples
-	sealed queue.FIFO[pane[In, Out]]
-	older  int                    // how many of the sealed panes are older
-	newer  window.Merger[In, Out] // the rest of them, or nil
+	open   pane[In, Out]             `checkpoint:"open"` // takes the samples
+	sealed queue.FIFO[pane[In, Out]] `checkpoint:"sealed"`
+	older  int                       `checkpoint:"older"` // how many of the sealed panes are older
+	newer  window.Merger[In, Out]    `checkpoint:"newer"` // the rest of them, or nil
 
-	samples *samples[In]
+	samples *samples[In] `checkpoint:"samples"`
 }
 
 type pane[In, Out any] struct {
-	last    event.Index // the highest index that belongs in it
-	reducer window.Merger[In, Out]
+	last    event.Index            `checkpoint:"last"` // the highest index that belongs in it
+	reducer window.Merger[In, Out] `checkpoint:"reducer"`
 }
 
 type samples[In any] struct {
-	index   []event.Index
-	values  []In
-	evicted int // how many of the first are gone
+	index   []event.Index `checkpoint:"index"`
+	values  []In          `checkpoint:"values"`
+	evicted int           `checkpoint:"evicted"` // how many of the first are gone
 }
 
 // Empty reports whether the trail has no samples.
@@ -54,6 +54,10 @@ type Trails[In, Out any] struct {
 	Held    int
 	scratch window.Reducer[In, Out]
 	spare   []window.Merger[In, Out]
+	saving  struct { // spares each key of a checkpoint two allocations
+		held savedSamples[In]
+		fold savedFold[In, Out]
+	}
 }
 
 // NewTrails returns the Trails of a function. If that is not valid, they must not

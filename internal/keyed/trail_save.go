@@ -13,23 +13,24 @@ import (
 // the oldest. If it has panes, the number of older ones follows, and the merged newer ones.
 
 type savedSamples[In any] struct {
-	index  []event.Index
-	values []In
+	index  []event.Index `checkpoint:"index"`
+	values []In          `checkpoint:"values"`
 }
 
 type savedFold[In, Out any] struct {
-	older int
-	newer window.Merger[In, Out]
+	older int                    `checkpoint:"older"`
+	newer window.Merger[In, Out] `checkpoint:"newer"`
 }
 
 // PutAt implements [Form].
 func (ts *Trails[In, Out]) PutAt(e *codec.Encoder, _, state unsafe.Pointer) {
 	t := (*Trail[In, Out])(state)
-	var held savedSamples[In]
+	held, fold := &ts.saving.held, &ts.saving.fold
+	defer func() { *held, *fold = savedSamples[In]{}, savedFold[In, Out]{} }()
 	if s := t.samples; s != nil {
-		held = savedSamples[In]{s.index[s.evicted:], s.values[s.evicted:]}
+		*held = savedSamples[In]{s.index[s.evicted:], s.values[s.evicted:]}
 	}
-	codec.Put(e, &held)
+	codec.Put(e, held)
 	if t.open.reducer == nil {
 		e.Len(0)
 		return
@@ -39,7 +40,8 @@ func (ts *Trails[In, Out]) PutAt(e *codec.Encoder, _, state unsafe.Pointer) {
 		codec.Put(e, t.sealed.At(i))
 	}
 	codec.Put(e, &t.open)
-	codec.Put(e, &savedFold[In, Out]{t.older, t.newer})
+	*fold = savedFold[In, Out]{t.older, t.newer}
+	codec.Put(e, fold)
 }
 
 var errBadTrail = errors.New("the panes of a window do not fit together, or were saved by a function that merges them")

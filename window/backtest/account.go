@@ -22,7 +22,11 @@ var noAccount = Account{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 
 // ledger is the state of an account between samples. It and draft are small values,
 // so that a loop keeps them in registers.
-type ledger struct{ cash, position, equity float64 }
+type ledger struct {
+	cash     float64 `checkpoint:"cash"`
+	position float64 `checkpoint:"position"`
+	equity   float64 `checkpoint:"equity"`
+}
 
 // draft is an account while a sample's fills are entered.
 type draft struct{ cash, position, mark, cost float64 }

@@ -28,11 +28,14 @@ func allNaN(accounts []Account) bool {
 }
 
 type portfolio struct {
-	totals totals
-	latest []holding
+	totals totals    `checkpoint:"totals"`
+	latest []holding `checkpoint:"latest"`
 }
 
-type holding struct{ equity, position float64 }
+type holding struct {
+	equity   float64 `checkpoint:"equity"`
+	position float64 `checkpoint:"position"`
+}
 
 func (s *portfolio) Run(_ []event.Index, in [][]Account, out []Summary) {
 	for i := range in {

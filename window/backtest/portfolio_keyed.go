@@ -38,15 +38,15 @@ func PortfolioByKey[K comparable]() window.Func[[]event.Keyed[K, Account], Portf
 }
 
 type keyedPortfolio[K comparable] struct {
-	totals    totals
-	members   []member  // in order of first appearance, which fixes the rounding of their sum
-	canonical func(K) K `checkpoint:"-"`     // nil unless a key may hold a time
-	places    map[K]int `checkpoint:",keys"` // of each key in members
+	totals    totals    `checkpoint:"totals"`
+	members   []member  `checkpoint:"members"`     // in order of first appearance, which fixes the rounding of their sum
+	canonical func(K) K `checkpoint:"-"`           // nil unless a key may hold a time
+	places    map[K]int `checkpoint:"places,keys"` // of each key in members
 }
 
 type member struct {
-	latest Account
-	traded bool // whether latest changed the position
+	latest Account `checkpoint:"latest"`
+	traded bool    `checkpoint:"traded"` // whether latest changed the position
 }
 
 // repeats reports whether a is the latest sample over again. An equal one can be

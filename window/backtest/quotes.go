@@ -90,9 +90,9 @@ func defineQuotes[M any](c define.Call, t *terms, read func(M) reach) window.Fun
 type quoter[M any] struct {
 	terms   *terms        `checkpoint:"-"`
 	read    func(M) reach `checkpoint:"-"`
-	ledger  ledger
-	waiting event.Quote // what has not filled of the latest quote
-	decided bool        // see ledger.exists
+	ledger  ledger        `checkpoint:"ledger"`
+	waiting event.Quote   `checkpoint:"waiting"` // what has not filled of the latest quote
+	decided bool          `checkpoint:"decided"` // see ledger.exists
 }
 
 func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []Account) {

@@ -35,8 +35,8 @@ func Report() window.Func[Account, Summary] {
 func (a Account) isNaN() bool { return anyNaN(a.Equity, a.Pnl, a.Position, a.Cost) }
 
 type report struct {
-	totals   totals
-	position float64
+	totals   totals  `checkpoint:"totals"`
+	position float64 `checkpoint:"position"`
 }
 
 func (s *report) Run(_ []event.Index, in []Account, out []Summary) {
@@ -53,9 +53,15 @@ func (s *report) next(a Account) Summary {
 
 // totals is the state behind a Summary.
 type totals struct {
-	peak, worst            float64
-	cost, turnover, trades float64
-	n, mean, squares       float64 // of pnl; squares is Σ(pnl − mean)²
+	peak     float64 `checkpoint:"peak"`
+	worst    float64 `checkpoint:"worst"`
+	cost     float64 `checkpoint:"cost"`
+	turnover float64 `checkpoint:"turnover"`
+	trades   float64 `checkpoint:"trades"`
+	// The next three are of pnl, and squares is Σ(pnl − mean)²
+	n       float64 `checkpoint:"n"`
+	mean    float64 `checkpoint:"mean"`
+	squares float64 `checkpoint:"squares"`
 }
 
 func (t *totals) trade(size, cost float64) {

@@ -27,8 +27,8 @@ func priceIsNaN(v event.Pair[float64, float64]) bool { return math.IsNaN(v.B) }
 type priceTarget struct {
 	terms      *terms  `checkpoint:"-"`
 	halfSpread float64 `checkpoint:"-"`
-	ledger     ledger
-	decided    bool // see ledger.exists
+	ledger     ledger  `checkpoint:"ledger"`
+	decided    bool    `checkpoint:"decided"` // see ledger.exists
 }
 
 // Run fills at every sample, if only by 0, since a branch on whether the target has
@@ -67,9 +67,9 @@ func barIsNaN(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.B.Open, v
 type barTarget struct {
 	terms   *terms  `checkpoint:"-"`
 	tick    float64 `checkpoint:"-"`
-	ledger  ledger
-	wanted  float64 // by the latest decision
-	decided bool    // see ledger.exists
+	ledger  ledger  `checkpoint:"ledger"`
+	wanted  float64 `checkpoint:"wanted"`  // by the latest decision
+	decided bool    `checkpoint:"decided"` // see ledger.exists
 }
 
 func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], out []Account) {
@@ -110,8 +110,8 @@ func bookIsNaN(v event.Pair[float64, event.Quote]) bool { return quoteIsNaN(v.B)
 type bookTarget struct {
 	terms   *terms  `checkpoint:"-"`
 	tick    float64 `checkpoint:"-"`
-	ledger  ledger
-	decided bool // see ledger.exists
+	ledger  ledger  `checkpoint:"ledger"`
+	decided bool    `checkpoint:"decided"` // see ledger.exists
 }
 
 func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote], out []Account) {

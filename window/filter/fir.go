@@ -60,8 +60,8 @@ func defineFIR(c define.Call, taps []float64) window.Func[float64, float64] {
 }
 
 type fir struct {
-	taps   []float64 `checkpoint:"-"` // for the oldest sample first
-	recent []float64 // at least the last len(taps) − 1 samples, once there are so many
+	taps   []float64 `checkpoint:"-"`      // for the oldest sample first
+	recent []float64 `checkpoint:"recent"` // at least the last len(taps) − 1 samples, once there are so many
 }
 
 func (s *fir) Run(_ []event.Index, in, out []float64) {

@@ -27,9 +27,9 @@ func Kalman(process, observation float64) window.Func[float64, float64] {
 
 type kalman struct {
 	process, observation float64 `checkpoint:"-"`
-	level                float64
-	gain                 float64 // at the latest sample; 0 before the first
-	settled              bool    // whether the gain has reached its limit
+	level                float64 `checkpoint:"level"`
+	gain                 float64 `checkpoint:"gain"`    // at the latest sample; 0 before the first
+	settled              bool    `checkpoint:"settled"` // whether the gain has reached its limit
 }
 
 func (s *kalman) Run(_ []event.Index, in, out []float64) {

@@ -16,7 +16,7 @@ func Schmitt(lower, upper float64) window.Func[float64, float64] {
 
 type schmitt struct {
 	lower, upper float64 `checkpoint:"-"`
-	on           float64
+	on           float64 `checkpoint:"on"`
 }
 
 func (s *schmitt) Run(_ []event.Index, in, out []float64) {
@@ -39,9 +39,9 @@ func Hold(n int) window.Func[float64, float64] {
 }
 
 type hold struct {
-	n     int `checkpoint:"-"`
-	pulse float64
-	left  int // the outputs for which it still holds
+	n     int     `checkpoint:"-"`
+	pulse float64 `checkpoint:"pulse"`
+	left  int     `checkpoint:"left"` // the outputs for which it still holds
 }
 
 func (s *hold) Run(_ []event.Index, in, out []float64) {

@@ -81,10 +81,10 @@ func defineImpulseClip(size offset.Span, sigmas float64, opts []window.Option, m
 }
 
 type impulseClip struct {
-	median formula.Window
+	median formula.Window `checkpoint:"median"`
 	// jolts gives a step's distance from the median step if it is a spike, and else 0.
 	jolts formula.Window `checkpoint:"mad"`
-	last  float64
+	last  float64        `checkpoint:"last"`
 }
 
 // stepRounding bounds how far rounding can part two equal steps at a level. Near 0
@@ -133,9 +133,12 @@ func defineSigmaClip(size offset.Span, sigmas float64, opts []window.Option, mea
 }
 
 type sigmaClip struct {
-	sigmas    float64 `checkpoint:"-"`
-	mean, std formula.Window
-	low, high float64 // the limits for the next sample
+	sigmas float64        `checkpoint:"-"`
+	mean   formula.Window `checkpoint:"mean"`
+	std    formula.Window `checkpoint:"std"`
+	// The limits for the next sample.
+	low  float64 `checkpoint:"low"`
+	high float64 `checkpoint:"high"`
 }
 
 func (s *sigmaClip) Run(at []event.Index, in, out []float64) {

@@ -20,7 +20,12 @@ type section struct {
 }
 
 // past is a section's last two inputs and outputs.
-type past struct{ x1, x2, y1, y2 float64 }
+type past struct {
+	x1 float64 `checkpoint:"x1"`
+	x2 float64 `checkpoint:"x2"`
+	y1 float64 `checkpoint:"y1"`
+	y2 float64 `checkpoint:"y2"`
+}
 
 // run filters in to out, which may be the same slice.
 func (c *section) run(p *past, in, out []float64) {
@@ -55,7 +60,7 @@ func defineCascade(c define.Call, opts []window.Option, sections ...section) win
 
 type cascade struct {
 	sections []section `checkpoint:"-"`
-	pasts    []past    // one for each section, or none until the filter has started
+	pasts    []past    `checkpoint:"pasts"` // one for each section, or none until the filter has started
 }
 
 func (s *cascade) Run(_ []event.Index, in, out []float64) {

@@ -31,7 +31,9 @@ func BookFlow() window.Func[event.Quote, float64] {
 	return define.Func(define.Named("BookFlow"), 1, nil, func() formula.Formula[event.Quote, float64] { return new(bookFlow) })
 }
 
-type bookFlow struct{ last event.Quote }
+type bookFlow struct {
+	last event.Quote `checkpoint:"last"`
+}
 
 func (s *bookFlow) Run(_ []event.Index, in []event.Quote, out []float64) {
 	last := s.last

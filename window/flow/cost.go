@@ -23,7 +23,10 @@ func RealizedSpread(lag int) window.Func[event.Pair[float64, float64], float64] 
 	})
 }
 
-type realizedSpread struct{ prices, signs formula.Lag }
+type realizedSpread struct {
+	prices formula.Lag `checkpoint:"prices"`
+	signs  formula.Lag `checkpoint:"signs"`
+}
 
 func (s *realizedSpread) Run(_ []event.Index, in []pair, out []float64) {
 	for i, v := range in {
@@ -53,9 +56,10 @@ func defineRollSpread(size offset.Span, opts []window.Option, cov window.Func[pa
 }
 
 type rollSpread struct {
-	pairs       *formula.Pool[pair] `checkpoint:"-"`
-	cov         window.State[pair, float64]
-	price, step float64
+	pairs *formula.Pool[pair]         `checkpoint:"-"`
+	cov   window.State[pair, float64] `checkpoint:"cov"`
+	price float64                     `checkpoint:"price"`
+	step  float64                     `checkpoint:"step"`
 }
 
 func (s *rollSpread) Run(at []event.Index, in, out []float64) {
@@ -87,7 +91,9 @@ func defineAmihud(size offset.Span, opts []window.Option, mean window.Func[float
 	})
 }
 
-type amihud struct{ mean formula.Window }
+type amihud struct {
+	mean formula.Window `checkpoint:"mean"`
+}
 
 func (s *amihud) Run(at []event.Index, in []pair, out []float64) {
 	scratch := formula.Borrow(len(in))

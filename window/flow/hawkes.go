@@ -22,7 +22,7 @@ func Hawkes(base, jump, decay float64) window.Func[float64, float64] {
 
 type hawkes struct {
 	base, jump, decay float64 `checkpoint:"-"`
-	excitement        float64 // the sum for the next sample
+	excitement        float64 `checkpoint:"excitement"` // the sum for the next sample
 }
 
 func (s *hawkes) Run(_ []event.Index, in, out []float64) {

@@ -19,7 +19,10 @@ func TickSign() window.Func[float64, float64] {
 	return define.Func(define.Named("TickSign"), 1, nil, func() formula.Formula[float64, float64] { return new(newTicks()) })
 }
 
-type ticks struct{ price, sign float64 }
+type ticks struct {
+	price float64 `checkpoint:"price"`
+	sign  float64 `checkpoint:"sign"`
+}
 
 func newTicks() ticks { return ticks{math.NaN(), math.NaN()} }
 
@@ -45,7 +48,9 @@ func LeeReady() window.Func[event.Pair[float64, float64], float64] {
 	return define.Func(define.Named("LeeReady"), 0, nil, func() formula.Formula[pair, float64] { return &leeReady{newTicks()} })
 }
 
-type leeReady struct{ ticks ticks }
+type leeReady struct {
+	ticks ticks `checkpoint:"ticks"`
+}
 
 func (s *leeReady) Run(_ []event.Index, in []pair, out []float64) {
 	for i, v := range in {
@@ -68,7 +73,9 @@ func defineBulkVolume(size offset.Span, opts []window.Option, std window.Func[fl
 	return define.Parts(z, func() formula.Formula[float64, float64] { return &bulkVolume{define.Start(std)} })
 }
 
-type bulkVolume struct{ std formula.Window }
+type bulkVolume struct {
+	std formula.Window `checkpoint:"std"`
+}
 
 func (s *bulkVolume) Run(at []event.Index, in, out []float64) {
 	s.std.Run(at, in, out)

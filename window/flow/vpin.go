@@ -29,9 +29,11 @@ func VPIN(volume float64, buckets int) window.Func[event.Pair[float64, float64],
 
 type vpin struct {
 	volume, buckets float64 `checkpoint:"-"`
-	filled, net     float64 // of the open bucket: bought + sold, and bought − sold
-	closed          formula.Window
-	result          float64
+	// Of the open bucket: bought + sold, and bought − sold
+	filled float64        `checkpoint:"filled"`
+	net    float64        `checkpoint:"net"`
+	closed formula.Window `checkpoint:"closed"`
+	result float64        `checkpoint:"result"`
 }
 
 func (s *vpin) Run(_ []event.Index, in []pair, out []float64) {

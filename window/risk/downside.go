@@ -77,7 +77,11 @@ func (k omega) Push(b *excessBlock, cell *excess, x, _ float64) float64 {
 
 // excess sums how far returns were above a target, how far below it, and the
 // squares of the latter. As a cell it holds the sums of one sample.
-type excess struct{ gains, losses, squares float64 }
+type excess struct {
+	gains   float64 `checkpoint:"gains"`
+	losses  float64 `checkpoint:"losses"`
+	squares float64 `checkpoint:"squares"`
+}
 
 func excessOf(x float64) excess {
 	loss := formula.Gain(-x)

@@ -33,8 +33,8 @@ func above(floor float64, windows func() slide.State[float64, float64]) func() s
 }
 
 type screened struct {
-	floor  float64 `checkpoint:"-"`
-	window formula.Window
+	floor  float64        `checkpoint:"-"`
+	window formula.Window `checkpoint:"window"`
 }
 
 func (s *screened) Run(at []event.Index, in, out []float64) {
@@ -51,7 +51,11 @@ func (s *screened) Run(at []event.Index, in, out []float64) {
 }
 
 // fall describes a run of prices. As a cell it holds a sample in peak.
-type fall struct{ peak, trough, worst float64 }
+type fall struct {
+	peak   float64 `checkpoint:"peak"`
+	trough float64 `checkpoint:"trough"`
+	worst  float64 `checkpoint:"worst"`
+}
 
 // then returns the run that goes on with next.
 func (f fall) then(next fall) fall {
@@ -101,11 +105,11 @@ func defineCalmar(size offset.Span, periods float64, opts []window.Option) windo
 // path describes a run of returns by the logarithms of the prices that they lead
 // to, which neither overflow nor lose a small return. As a cell it holds one return.
 type path struct {
-	returns float64 // their plain sum
-	last    float64 // the last price, from the one before the run
-	trough  float64 // the lowest, likewise
-	down    float64 // the last, from the highest
-	worst   float64 // the lowest that down has been
+	returns float64 `checkpoint:"returns"` // their plain sum
+	last    float64 `checkpoint:"last"`    // the last price, from the one before the run
+	trough  float64 `checkpoint:"trough"`  // the lowest, likewise
+	down    float64 `checkpoint:"down"`    // the last, from the highest
+	worst   float64 `checkpoint:"worst"`   // the lowest that down has been
 }
 
 // then returns the run that goes on with next.

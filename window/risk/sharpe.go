@@ -32,8 +32,9 @@ func yearly(c define.Call, periods float64) define.Call {
 }
 
 type sharpe struct {
-	factor    float64 `checkpoint:"-"`
-	mean, std formula.Window
+	factor float64        `checkpoint:"-"`
+	mean   formula.Window `checkpoint:"mean"`
+	std    formula.Window `checkpoint:"std"`
 }
 
 func (s *sharpe) Run(at []event.Index, in, out []float64) {

@@ -55,8 +55,11 @@ func defineYangZhang(z slide.Size, variance, mean, count window.Func[float64, fl
 }
 
 type yangZhang struct {
-	gaps, bodies, ranges, count formula.Window
-	closed                      float64 // the previous close
+	gaps   formula.Window `checkpoint:"gaps"`
+	bodies formula.Window `checkpoint:"bodies"`
+	ranges formula.Window `checkpoint:"ranges"`
+	count  formula.Window `checkpoint:"count"`
+	closed float64        `checkpoint:"closed"` // the previous close
 }
 
 func (s *yangZhang) Run(at []event.Index, in []event.Bar, out []float64) {

@@ -25,8 +25,9 @@ func Aroon(period int) window.Func[event.Bar, AroonLines] {
 }
 
 type aroon struct {
-	low, high formula.Rolling
-	period    float64 `checkpoint:"-"`
+	low    formula.Rolling `checkpoint:"low"`
+	high   formula.Rolling `checkpoint:"high"`
+	period float64         `checkpoint:"-"`
 }
 
 func (s *aroon) Run(_ []event.Index, in []event.Bar, out []AroonLines) {

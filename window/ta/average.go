@@ -21,7 +21,9 @@ func EMA(period int) window.Func[float64, float64] {
 	})
 }
 
-type ema struct{ average formula.Smoother }
+type ema struct {
+	average formula.Smoother `checkpoint:"average"`
+}
 
 func (s *ema) Run(_ []event.Index, in, out []float64) { s.average.Run(in, out) }
 
@@ -34,7 +36,10 @@ func DEMA(period int) window.Func[float64, float64] {
 	})
 }
 
-type dema struct{ once, twice formula.Smoother }
+type dema struct {
+	once  formula.Smoother `checkpoint:"once"`
+	twice formula.Smoother `checkpoint:"twice"`
+}
 
 func (s *dema) Run(_ []event.Index, in, out []float64) {
 	once, twice := s.once, s.twice
@@ -56,7 +61,11 @@ func TEMA(period int) window.Func[float64, float64] {
 	})
 }
 
-type tema struct{ once, twice, thrice formula.Smoother }
+type tema struct {
+	once   formula.Smoother `checkpoint:"once"`
+	twice  formula.Smoother `checkpoint:"twice"`
+	thrice formula.Smoother `checkpoint:"thrice"`
+}
 
 func (s *tema) Run(_ []event.Index, in, out []float64) {
 	once, twice, thrice := s.once, s.twice, s.thrice
@@ -97,7 +106,10 @@ func TRIMA(period int) window.Func[float64, float64] {
 	})
 }
 
-type trima struct{ inner, outer formula.Rolling }
+type trima struct {
+	inner formula.Rolling `checkpoint:"inner"`
+	outer formula.Rolling `checkpoint:"outer"`
+}
 
 func (s *trima) Run(_ []event.Index, in, out []float64) {
 	scratch := formula.Borrow(len(in))
@@ -121,10 +133,11 @@ func KAMA(period int) window.Func[float64, float64] {
 }
 
 type kama struct {
-	past        formula.Lag
-	path        formula.Rolling
-	last, value float64
-	wait        int
+	past  formula.Lag     `checkpoint:"past"`
+	path  formula.Rolling `checkpoint:"path"`
+	last  float64         `checkpoint:"last"`
+	value float64         `checkpoint:"value"`
+	wait  int             `checkpoint:"wait"`
 }
 
 func (s *kama) Run(_ []event.Index, in, out []float64) {

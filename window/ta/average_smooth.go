@@ -33,10 +33,10 @@ type t3Plan struct {
 
 // t3 keeps plain numbers, since six of formula.Smoother do not fit in registers.
 type t3 struct {
-	plan     *t3Plan `checkpoint:"-"`
-	averages [6]float64
-	started  int // how many of them have the samples that they start from
-	seen     int // by the next
+	plan     *t3Plan    `checkpoint:"-"`
+	averages [6]float64 `checkpoint:"averages"`
+	started  int        `checkpoint:"started"` // how many of them have the samples that they start from
+	seen     int        `checkpoint:"seen"`    // by the next
 }
 
 func (s *t3) Run(_ []event.Index, in, out []float64) {
@@ -98,8 +98,9 @@ func HullMA(period int) window.Func[float64, float64] {
 }
 
 type hull struct {
-	half, whole formula.Window
-	last        formula.Rolling
+	half  formula.Window  `checkpoint:"half"`
+	whole formula.Window  `checkpoint:"whole"`
+	last  formula.Rolling `checkpoint:"last"`
 }
 
 func (s *hull) Run(_ []event.Index, in, out []float64) {

@@ -21,7 +21,10 @@ func Donchian(period int) window.Func[event.Bar, Channel] {
 	})
 }
 
-type donchian struct{ lowest, highest formula.Window }
+type donchian struct {
+	lowest  formula.Window `checkpoint:"lowest"`
+	highest formula.Window `checkpoint:"highest"`
+}
 
 func (s *donchian) Run(_ []event.Index, in []event.Bar, out []Channel) {
 	scratch := formula.Borrow(len(in))
@@ -48,9 +51,9 @@ func Keltner(period int, width float64) window.Func[event.Bar, Channel] {
 }
 
 type keltner struct {
-	width   float64 `checkpoint:"-"`
-	average formula.Smoother
-	atr     atr
+	width   float64          `checkpoint:"-"`
+	average formula.Smoother `checkpoint:"average"`
+	atr     atr              `checkpoint:"atr"`
 }
 
 func (s *keltner) Run(_ []event.Index, in []event.Bar, out []Channel) {

@@ -16,7 +16,9 @@ func HilbertPeriod() window.Func[float64, float64] {
 	return onPrices(define.Named("HilbertPeriod"), shortWarmup, func() priceFormula { return &cyclePeriod{hilbert{lead: shortLead}} })
 }
 
-type cyclePeriod struct{ hilbert hilbert }
+type cyclePeriod struct {
+	hilbert hilbert `checkpoint:"hilbert"`
+}
 
 func (s *cyclePeriod) Run(_ []event.Index, in, out []float64) {
 	for i := s.hilbert.leadIn(in); i < len(in); i++ {
@@ -38,7 +40,9 @@ func HilbertPhasor() window.Func[float64, Phasor] {
 	})
 }
 
-type phasor struct{ hilbert hilbert }
+type phasor struct {
+	hilbert hilbert `checkpoint:"hilbert"`
+}
 
 func (s *phasor) Run(_ []event.Index, in []float64, out []Phasor) {
 	for i := s.hilbert.leadIn(in); i < len(in); i++ {
@@ -54,8 +58,8 @@ func HilbertPhase() window.Func[float64, float64] {
 }
 
 type cyclePhase struct {
-	hilbert  hilbert
-	smoothed trail
+	hilbert  hilbert `checkpoint:"hilbert"`
+	smoothed trail   `checkpoint:"smoothed"`
 }
 
 func newCyclePhase() *cyclePhase { return &cyclePhase{hilbert: hilbert{lead: longLead}} }
@@ -84,7 +88,9 @@ func HilbertSine() window.Func[float64, SineWave] {
 	})
 }
 
-type cycleSine struct{ phase cyclePhase }
+type cycleSine struct {
+	phase cyclePhase `checkpoint:"phase"`
+}
 
 func (s *cycleSine) Run(_ []event.Index, in []float64, out []SineWave) {
 	for i := s.phase.hilbert.leadIn(in); i < len(in); i++ {
@@ -105,8 +111,8 @@ func HilbertTrendline() window.Func[float64, float64] {
 }
 
 type cycleTrend struct {
-	hilbert hilbert
-	trend   trendline
+	hilbert hilbert   `checkpoint:"hilbert"`
+	trend   trendline `checkpoint:"trend"`
 }
 
 func (s *cycleTrend) Run(_ []event.Index, in, out []float64) {
@@ -133,11 +139,11 @@ func HilbertTrendMode() window.Func[float64, float64] {
 }
 
 type trendMode struct {
-	phase     cyclePhase
-	trend     trendline
-	lastPhase float64
-	lastGap   float64 // Sine − Lead
-	uncrossed float64 // the samples since that changed its sign
+	phase     cyclePhase `checkpoint:"phase"`
+	trend     trendline  `checkpoint:"trend"`
+	lastPhase float64    `checkpoint:"lastPhase"`
+	lastGap   float64    `checkpoint:"lastGap"`   // Sine − Lead
+	uncrossed float64    `checkpoint:"uncrossed"` // the samples since that changed its sign
 }
 
 func (s *trendMode) Run(_ []event.Index, in, out []float64) {
@@ -190,9 +196,10 @@ func MAMA(fast, slow float64) window.Func[float64, MAMALines] {
 
 type mama struct {
 	fast, slow float64 `checkpoint:"-"`
-	hilbert    hilbert
-	phase      float64
-	mama, fama float64
+	hilbert    hilbert `checkpoint:"hilbert"`
+	phase      float64 `checkpoint:"phase"`
+	mama       float64 `checkpoint:"mama"`
+	fama       float64 `checkpoint:"fama"`
 }
 
 func (s *mama) Run(_ []event.Index, in []float64, out []MAMALines) {

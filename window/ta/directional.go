@@ -32,10 +32,10 @@ func defineDI(name string, period int, sign float64) window.Func[event.Bar, floa
 }
 
 type di struct {
-	sign      float64 `checkpoint:"-"`
-	movement  movement
-	trueRange trueRange
-	share     formula.Share
+	sign      float64       `checkpoint:"-"`
+	movement  movement      `checkpoint:"movement"`
+	trueRange trueRange     `checkpoint:"trueRange"`
+	share     formula.Share `checkpoint:"share"`
 }
 
 func (s *di) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
@@ -63,7 +63,10 @@ func (s *di) Scan(in []event.Bar, out []float64) (n int) {
 }
 
 // movement holds the high and the low of the previous bar.
-type movement struct{ high, low float64 }
+type movement struct {
+	high float64 `checkpoint:"high"`
+	low  float64 `checkpoint:"low"`
+}
 
 func newMovement() movement { return movement{math.NaN(), math.NaN()} }
 
@@ -111,8 +114,8 @@ func DX(period int) window.Func[event.Bar, float64] {
 }
 
 type dx struct {
-	movement movement
-	net      formula.Share
+	movement movement      `checkpoint:"movement"`
+	net      formula.Share `checkpoint:"net"`
 }
 
 func (s *dx) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
@@ -146,9 +149,9 @@ func ADX(period int) window.Func[event.Bar, float64] {
 }
 
 type adx struct {
-	dx      dx
-	average formula.Smoother
-	wait    int
+	dx      dx               `checkpoint:"dx"`
+	average formula.Smoother `checkpoint:"average"`
+	wait    int              `checkpoint:"wait"`
 }
 
 func newADX(period int) *adx {
@@ -185,8 +188,8 @@ func ADXR(period int) window.Func[event.Bar, float64] {
 }
 
 type adxr struct {
-	adx  adx
-	past formula.Lag
+	adx  adx         `checkpoint:"adx"`
+	past formula.Lag `checkpoint:"past"`
 }
 
 func (s *adxr) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }

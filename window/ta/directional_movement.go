@@ -25,10 +25,10 @@ func defineDM(name string, period int, sign float64) window.Func[event.Bar, floa
 }
 
 type dm struct {
-	sign, retained float64 `checkpoint:"-"`
-	movement       movement
-	sum            float64
-	wait           int // the bars left that add to the sum without ageing it
+	sign, retained float64  `checkpoint:"-"`
+	movement       movement `checkpoint:"movement"`
+	sum            float64  `checkpoint:"sum"`
+	wait           int      `checkpoint:"wait"` // the bars left that add to the sum without ageing it
 }
 
 func (s *dm) Run(_ []event.Index, in []event.Bar, out []float64) {

@@ -18,15 +18,23 @@ const (
 // Hilbert transform turns the price's swings into a point that circles the origin,
 // and the angle that the point turns in one sample gives the period.
 type hilbert struct {
-	lead   int        // the samples left before the transform starts
-	prices [3]float64 // the last three, newest first
+	lead   int        `checkpoint:"lead"`   // the samples left before the transform starts
+	prices [3]float64 `checkpoint:"prices"` // the last three, newest first
 	// The inputs of the transforms: the smoothed price, what is left of that without
 	// its trend, and that a quarter turn on. Each is a ring whose newest is at now.
-	smooth, level, turned [ringSize]float64
-	now                   uint
-	x, y                  float64 // the point, smoothed
-	re, im                float64 // its turn in one sample as a complex number, smoothed
-	period, cycle         float64 // smoothed once, and twice
+	smooth [ringSize]float64 `checkpoint:"smooth"`
+	level  [ringSize]float64 `checkpoint:"level"`
+	turned [ringSize]float64 `checkpoint:"turned"`
+	now    uint              `checkpoint:"now"`
+	// The point, smoothed.
+	x float64 `checkpoint:"x"`
+	y float64 `checkpoint:"y"`
+	// Its turn in one sample as a complex number, smoothed.
+	re float64 `checkpoint:"re"`
+	im float64 `checkpoint:"im"`
+	// The period, smoothed once and twice.
+	period float64 `checkpoint:"period"`
+	cycle  float64 `checkpoint:"cycle"`
 }
 
 const ringSize = 16
@@ -107,7 +115,9 @@ func within(x, low, high float64) float64 {
 }
 
 // trail holds the last values of a series, as many as the longest cycle.
-type trail struct{ values []float64 }
+type trail struct {
+	values []float64 `checkpoint:"values"`
+}
 
 // push adds x, and returns the values of one cycle, oldest first. Zeros come before
 // the first. It returns none if the cycle is NaN.
@@ -164,8 +174,8 @@ func phaseOf(smoothed []float64, cycle float64) float64 {
 
 // trendline averages the price over one cycle, which removes that cycle.
 type trendline struct {
-	prices trail
-	means  [3]float64
+	prices trail      `checkpoint:"prices"`
+	means  [3]float64 `checkpoint:"means"`
 }
 
 func (t *trendline) next(price, cycle float64) float64 {

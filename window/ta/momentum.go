@@ -20,8 +20,8 @@ func RSI(period int) window.Func[float64, float64] {
 }
 
 type rsi struct {
-	last  float64
-	gains formula.Share
+	last  float64       `checkpoint:"last"`
+	gains formula.Share `checkpoint:"gains"`
 }
 
 func newRSI(period int) *rsi { return &rsi{math.NaN(), formula.NewShare(period, true)} }
@@ -50,8 +50,10 @@ func TRIX(period int) window.Func[float64, float64] {
 }
 
 type trix struct {
-	once, twice, thrice formula.Smoother
-	last                float64
+	once   formula.Smoother `checkpoint:"once"`
+	twice  formula.Smoother `checkpoint:"twice"`
+	thrice formula.Smoother `checkpoint:"thrice"`
+	last   float64          `checkpoint:"last"`
 }
 
 func (s *trix) Run(_ []event.Index, in, out []float64) {
@@ -85,8 +87,10 @@ func MACD(fast, slow, signal int) window.Func[float64, MACDLines] {
 }
 
 type macd struct {
-	fast, slow, signal formula.Smoother
-	skip               int
+	fast   formula.Smoother `checkpoint:"fast"`
+	slow   formula.Smoother `checkpoint:"slow"`
+	signal formula.Smoother `checkpoint:"signal"`
+	skip   int              `checkpoint:"skip"`
 }
 
 func (s *macd) Run(_ []event.Index, in []float64, out []MACDLines) {

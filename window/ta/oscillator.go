@@ -22,7 +22,10 @@ func CCI(period int) window.Func[event.Bar, float64] {
 	})
 }
 
-type cci struct{ mean, deviation formula.Rolling }
+type cci struct {
+	mean      formula.Rolling `checkpoint:"mean"`
+	deviation formula.Rolling `checkpoint:"deviation"`
+}
 
 func (s *cci) Run(_ []event.Index, in []event.Bar, out []float64) {
 	scratch := formula.Borrow(len(in))
@@ -53,8 +56,10 @@ func UltimateOscillator(short, medium, long int) window.Func[event.Bar, float64]
 }
 
 type ultimate struct {
-	closed              float64
-	short, medium, long sumRatio
+	closed float64  `checkpoint:"closed"`
+	short  sumRatio `checkpoint:"short"`
+	medium sumRatio `checkpoint:"medium"`
+	long   sumRatio `checkpoint:"long"`
 }
 
 func (s *ultimate) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
@@ -81,7 +86,10 @@ func (s *ultimate) Scan(in []event.Bar, out []float64) (n int) {
 }
 
 // sumRatio is the ratio of two rolling sums, in percent.
-type sumRatio struct{ part, whole formula.Rolling }
+type sumRatio struct {
+	part  formula.Rolling `checkpoint:"part"`
+	whole formula.Rolling `checkpoint:"whole"`
+}
 
 func sumRatioOf(period int) func() sumRatio {
 	sum := define.Rolling(window.RollingSum, period)

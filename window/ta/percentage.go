@@ -19,7 +19,10 @@ func PPO(fast, slow int) window.Func[float64, float64] {
 	})
 }
 
-type ppo struct{ fast, slow formula.Smoother }
+type ppo struct {
+	fast formula.Smoother `checkpoint:"fast"`
+	slow formula.Smoother `checkpoint:"slow"`
+}
 
 func (s *ppo) Run(_ []event.Index, in, out []float64) {
 	fast, slow := s.fast, s.slow
@@ -43,8 +46,8 @@ func CMO(period int) window.Func[float64, float64] {
 }
 
 type cmo struct {
-	last float64
-	net  formula.Share
+	last float64       `checkpoint:"last"`
+	net  formula.Share `checkpoint:"net"`
 }
 
 func (s *cmo) Run(_ []event.Index, in, out []float64) {

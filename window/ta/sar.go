@@ -30,10 +30,14 @@ func SAR(acceleration, maximum float64) window.Func[event.Bar, float64] {
 // sar holds its prices negated in a falling trend, which makes that a rising one.
 type sar struct {
 	acceleration, maximum float64 `checkpoint:"-"`
-	factor, stop, extreme float64
-	high, low             float64 // of the previous bar
-	sign                  float64 // 1 or −1; 0 before the second bar
-	started               bool
+	factor                float64 `checkpoint:"factor"`
+	stop                  float64 `checkpoint:"stop"`
+	extreme               float64 `checkpoint:"extreme"`
+	// The high and low are the previous bar's.
+	high    float64 `checkpoint:"high"`
+	low     float64 `checkpoint:"low"`
+	sign    float64 `checkpoint:"sign"` // 1 or −1; 0 before the second bar
+	started bool    `checkpoint:"started"`
 }
 
 func (s *sar) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }

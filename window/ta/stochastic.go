@@ -30,8 +30,9 @@ func Stochastic(period, smoothK, smoothD int) window.Func[event.Bar, StochasticL
 }
 
 type stochastic struct {
-	channel channel
-	k, d    formula.Rolling
+	channel channel         `checkpoint:"channel"`
+	k       formula.Rolling `checkpoint:"k"`
+	d       formula.Rolling `checkpoint:"d"`
 }
 
 func (s *stochastic) Run(_ []event.Index, in []event.Bar, out []StochasticLines) {
@@ -65,9 +66,9 @@ func StochRSI(rsiPeriod, period, smoothD int) window.Func[float64, StochasticLin
 }
 
 type stochRSI struct {
-	rsi     rsi
-	channel channel
-	d       formula.Rolling
+	rsi     rsi             `checkpoint:"rsi"`
+	channel channel         `checkpoint:"channel"`
+	d       formula.Rolling `checkpoint:"d"`
 }
 
 func (s *stochRSI) Run(_ []event.Index, in []float64, out []StochasticLines) {
@@ -94,7 +95,9 @@ func WilliamsR(period int) window.Func[event.Bar, float64] {
 	})
 }
 
-type williamsR struct{ channel channel }
+type williamsR struct {
+	channel channel `checkpoint:"channel"`
+}
 
 func (s *williamsR) Run(_ []event.Index, in []event.Bar, out []float64) {
 	scratch := formula.Borrow(len(in))
@@ -114,7 +117,10 @@ func placeInRange(x, origin, highest, lowest, out []float64) {
 }
 
 // channel is the highest high and the lowest low of a window.
-type channel struct{ high, low formula.Rolling }
+type channel struct {
+	high formula.Rolling `checkpoint:"high"`
+	low  formula.Rolling `checkpoint:"low"`
+}
 
 func channelOf(period int) func() channel {
 	high, low := define.Rolling(window.RollingMax, period), define.Rolling(window.RollingMin, period)

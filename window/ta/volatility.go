@@ -32,8 +32,9 @@ func Bollinger(period int, above, below float64) window.Func[float64, BollingerL
 }
 
 type bollinger struct {
-	mean, std    formula.Rolling
-	above, below float64 `checkpoint:"-"` // in sample standard deviations
+	mean         formula.Rolling `checkpoint:"mean"`
+	std          formula.Rolling `checkpoint:"std"`
+	above, below float64         `checkpoint:"-"` // in sample standard deviations
 }
 
 func (s *bollinger) Run(_ []event.Index, in []float64, out []BollingerLines) {
@@ -55,7 +56,9 @@ func TrueRange() window.Func[event.Bar, float64] {
 }
 
 // trueRange holds the close of the previous bar.
-type trueRange struct{ closed float64 }
+type trueRange struct {
+	closed float64 `checkpoint:"closed"`
+}
 
 func newTrueRange() trueRange { return trueRange{math.NaN()} }
 
@@ -85,8 +88,8 @@ func ATR(period int) window.Func[event.Bar, float64] {
 }
 
 type atr struct {
-	trueRange trueRange
-	average   formula.Smoother
+	trueRange trueRange        `checkpoint:"trueRange"`
+	average   formula.Smoother `checkpoint:"average"`
 }
 
 func newATR(period int) *atr { return &atr{newTrueRange(), formula.Wilder(period)} }
@@ -114,7 +117,9 @@ func NATR(period int) window.Func[event.Bar, float64] {
 	})
 }
 
-type natr struct{ atr atr }
+type natr struct {
+	atr atr `checkpoint:"atr"`
+}
 
 func (s *natr) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 

@@ -17,7 +17,10 @@ func OBV() window.Func[event.Bar, float64] {
 	return onBars(define.Named("OBV"), 0, define.CV, func() barFormula { return &obv{closed: math.NaN()} })
 }
 
-type obv struct{ closed, total float64 }
+type obv struct {
+	closed float64 `checkpoint:"closed"`
+	total  float64 `checkpoint:"total"`
+}
 
 func (s *obv) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
@@ -42,7 +45,9 @@ func AD() window.Func[event.Bar, float64] {
 	return onBars(define.Named("AD"), 0, define.HLCV, func() barFormula { return new(ad) })
 }
 
-type ad struct{ total float64 }
+type ad struct {
+	total float64 `checkpoint:"total"`
+}
 
 func (s ad) with(b *event.Bar) ad {
 	if b.High > b.Low {
@@ -77,8 +82,9 @@ func ADOSC(fast, slow int) window.Func[event.Bar, float64] {
 }
 
 type adosc struct {
-	ad         ad
-	fast, slow formula.Smoother
+	ad   ad               `checkpoint:"ad"`
+	fast formula.Smoother `checkpoint:"fast"`
+	slow formula.Smoother `checkpoint:"slow"`
 }
 
 func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
@@ -110,8 +116,8 @@ func MFI(period int) window.Func[event.Bar, float64] {
 }
 
 type mfi struct {
-	last  float64
-	flows sumRatio
+	last  float64  `checkpoint:"last"`
+	flows sumRatio `checkpoint:"flows"`
 }
 
 func (s *mfi) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }

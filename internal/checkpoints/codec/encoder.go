@@ -26,7 +26,8 @@ type Encoder struct {
 	words   map[string]int
 	shares  map[ref]int // see AppendShared
 
-	apart bool // layouts and words are listed at the end; see AppendRecords
+	spare path // spares each state an allocation
+	apart bool // layouts and words are listed at the end; see records.go
 
 	digester   *digester // if the values are wanted only for their checksum
 	asReleased bool      // see ReleasedSum

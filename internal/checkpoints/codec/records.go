@@ -26,22 +26,25 @@ type Batch struct {
 	Count   int
 	Extents []Extent // only a user's states have any
 	Err     error
+
+	sizes []byte
 }
 
-// AppendRecords appends what head puts, and then what record puts for the numbers below n.
-// Either may be called twice. Unless bytes is 0, it stops once it has about so many.
-func AppendRecords(buf []byte, head func(*Encoder), n, bytes int, record func(e *Encoder, i int)) Batch {
-	b := Batch{Count: n}
-	b.Data, b.Err = encode(buf, func(e *Encoder) {
+// Encode saves what head puts, and then what record puts for the numbers below n. Either may be
+// called twice. Unless bytes is 0, it stops once it has about so many. It uses the memory of the
+// batch before.
+func (b *Batch) Encode(head func(*Encoder), n, bytes int, record func(e *Encoder, i int)) {
+	b.Count, b.Extents = n, b.Extents[:0]
+	b.Data, b.Err = encode(b.Data[:0], func(e *Encoder) {
 		e.apart = true
 		head(e)
-		sizes := make([]byte, 0, 2*n)
+		b.sizes = b.sizes[:0]
 		for i := 0; i < b.Count && e.err == nil; i++ {
 			start, found := len(e.buf), len(e.found)
 			e.founds = false
 			record(e, i)
 			size := len(e.buf) - start
-			sizes = binary.AppendUvarint(sizes, uint64(size)<<1|uint64(bit(e.founds)))
+			b.sizes = binary.AppendUvarint(b.sizes, uint64(size)<<1|uint64(bit(e.founds)))
 			for _, r := range e.found[found:] {
 				b.Extents = append(b.Extents, Extent{uintptr(r.start), r.end(), i})
 			}
@@ -49,19 +52,18 @@ func AppendRecords(buf []byte, head func(*Encoder), n, bytes int, record func(e 
 			case bytes == 0 || e.second:
 			case e.founds: // every batch saves what all keys share, so that must be a small part of it
 				bytes += min(4*size, math.MaxInt32-bytes)
-			case len(e.buf)-len(buf) >= bytes:
+			case len(e.buf) >= bytes:
 				b.Count = i + 1
 			}
 		}
-		lists, words := len(e.buf)-len(buf), make([]string, len(e.words))
+		lists, words := len(e.buf), make([]string, len(e.words))
 		for word, number := range e.words {
 			words[number] = word
 		}
 		e.texts(e.layouts)
 		e.texts(words)
-		e.buf = binary.LittleEndian.AppendUint64(append(e.buf, sizes...), uint64(lists))
+		e.buf = binary.LittleEndian.AppendUint64(append(e.buf, b.sizes...), uint64(lists))
 	})
-	return b
 }
 
 func (e *Encoder) texts(all []string) {
@@ -78,7 +80,7 @@ func (d *Decoder) texts() (all []string) {
 	return all
 }
 
-// Records says how to read what AppendRecords saved.
+// Records says how to read what [Batch.Encode] saved.
 type Records struct {
 	Count  int
 	Head   func(*Decoder)

@@ -174,8 +174,10 @@ func (e *Encoder) putState(p *plan, at unsafe.Pointer, from start) {
 		e.announce(stateMark)
 		e.announce(p)
 		e.states++
-		s := saver{Encoder: e, outline: from.outline, ofKey: from.ofKey, root: ref{at: at, elem: p, len: 1, cap: 1}, number: e.states}
+		s := saver{Encoder: e, outline: from.outline, ofKey: from.ofKey, root: ref{at: at, elem: p, len: 1, cap: 1}, number: e.states, path: e.spare[:0]}
+		e.spare = nil // a state may lie within this one
 		s.save()
+		e.spare = s.path
 	}
 	e.initial = outer
 }

@@ -60,7 +60,10 @@ func (s *saver) save() {
 		s.found = append(s.found, r)
 	}
 	s.value(s.root.elem, s.root.at, true)
-	if where := s.path.String(); s.err != nil && where != "" {
+	if s.err == nil {
+		return
+	}
+	if where := s.path.String(); where != "" {
 		s.err = fmt.Errorf("at state%s: %w", where, s.err)
 	}
 }

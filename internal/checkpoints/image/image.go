@@ -137,9 +137,10 @@ func (m *Image) Files() (files []int64) {
 	return slices.DeleteFunc(slices.Compact(files), func(file int64) bool { return file == 0 })
 }
 
-// Sections lays the image out for its file: itself, and then each stage's state.
-func (m *Image) Sections() ([][]byte, error) {
-	head, err := codec.Marshal(m)
+// Sections lays the image out for its file: itself, and then each stage's state. The first
+// is in buf, if it fits.
+func (m *Image) Sections(buf []byte) ([][]byte, error) {
+	head, err := codec.Append(buf[:0], m)
 	sections := [][]byte{head}
 	for i := range m.Stages {
 		sections = append(sections, m.Stages[i].State)

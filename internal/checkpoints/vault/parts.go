@@ -38,7 +38,8 @@ type parts struct {
 	files    []int64
 	lastFile int64
 	unsynced []*PartWriter
-	needed   []int64 // by the newest checkpoint
+	spare    [][]byte // their buffers, to be used again
+	needed   []int64  // by the newest checkpoint
 
 	pinnedFile *File // see Pin
 	pinned     map[int64]*os.File
@@ -48,53 +49,79 @@ func (f *Folder) partPath(number int64) string {
 	return filepath.Join(f.dir, fmt.Sprintf(partPattern, number))
 }
 
-// PartWriter writes one stage's parts for the next checkpoint.
+// PartWriter writes one stage's parts for the next checkpoint. A stage stands still meanwhile, so
+// the last few megabytes stay in memory until the checkpoint is written.
 type PartWriter struct {
-	folder *Folder
-	number int64
-	file   *os.File
-	size   int64
+	folder  *Folder
+	number  int64 // of its file; 0 until it needs one
+	file    *os.File
+	size    int64
+	pending []byte
 }
 
-// NewParts returns a PartWriter, which makes its file when it needs one.
+const mostPending = 6 << 20
+
+// NewParts returns a PartWriter.
 func (f *Folder) NewParts() *PartWriter { return &PartWriter{folder: f} }
 
 // Add writes a part, which may be the last. It keeps no hold on data.
 func (w *PartWriter) Add(data []byte, last bool) (Part, error) {
-	if last && w.file == nil && len(data) <= smallPart {
+	if last && w.number == 0 && len(data) <= smallPart {
 		return Part{Size: int64(len(data)), Data: slices.Clone(data)}, nil
 	}
-	if w.file == nil {
-		if err := w.create(); err != nil {
-			return Part{}, err
-		}
+	if w.number == 0 {
+		w.begin()
 	}
 	part := Part{File: w.number, Offset: w.size, Size: int64(len(data)), Sum: crc32.Checksum(data, castagnoli)}
 	w.size += part.Size
-	_, err := w.file.Write(data)
-	return part, err
+	if w.size > mostPending {
+		return part, w.flush(data)
+	}
+	if cap(w.pending) < int(w.size) {
+		w.pending = slices.Grow(w.pending, min(int(w.size), mostPending-len(w.pending)))
+	}
+	w.pending = append(w.pending, data...)
+	return part, nil
 }
 
-func (w *PartWriter) create() (err error) {
+func (w *PartWriter) begin() {
 	f := w.folder
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.lastFile++
-	w.number = f.lastFile
-	w.file, err = os.OpenFile(f.partPath(w.number), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err == nil {
-		f.files, f.unsynced = append(f.files, w.number), append(f.unsynced, w)
+	w.number, f.files, f.unsynced = f.lastFile, append(f.files, f.lastFile), append(f.unsynced, w)
+	if last := len(f.spare) - 1; last >= 0 {
+		w.pending, f.spare = f.spare[last], f.spare[:last]
 	}
+}
+
+// flush writes what is pending, and then more.
+func (w *PartWriter) flush(more []byte) (err error) {
+	if w.file == nil {
+		if w.file, err = os.OpenFile(w.folder.partPath(w.number), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+			return err
+		}
+	}
+	if _, err := w.file.Write(w.pending); err != nil {
+		return err
+	}
+	w.pending = w.pending[:0]
+	_, err = w.file.Write(more)
 	return err
 }
 
 // syncParts makes the new files durable, and returns their size.
 func (f *Folder) syncParts() (size int64, err error) {
 	for _, w := range f.unsynced {
-		size += w.size
-		err = errors.Join(err, w.file.Sync(), w.file.Close())
+		if err := w.flush(nil); err != nil {
+			return 0, err
+		}
+		if err := errors.Join(w.file.Sync(), w.file.Close()); err != nil {
+			return 0, err
+		}
+		size, f.spare = size+w.size, append(f.spare, w.pending)
 	}
-	if err == nil && len(f.unsynced) > 0 {
+	if len(f.unsynced) > 0 {
 		err = atomicfile.SyncFolder(f.dir)
 	}
 	return size, err
@@ -103,7 +130,7 @@ func (f *Folder) syncParts() (size int64, err error) {
 // discardUnsynced removes the files of a checkpoint that was never written.
 func (f *Folder) discardUnsynced() {
 	for _, w := range f.unsynced {
-		_ = w.file.Close()
+		_ = w.file.Close() // which may be nil
 		_ = os.Remove(f.partPath(w.number))
 	}
 	f.unsynced = nil

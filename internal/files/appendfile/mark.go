@@ -15,28 +15,29 @@ const putItBack = "put it back, or start afresh with an empty checkpoint folder"
 
 // Mark is what a checkpoint holds of a file.
 type Mark struct {
-	Marked bool   // there are checkpoints, and the first has been prepared
-	Length int64  // the sink's later rows lie past it
-	Sum    uint32 // of Own.Head and Own.Tail
+	Marked bool   `checkpoint:"Marked"` // there are checkpoints, and the first has been prepared
+	Length int64  `checkpoint:"Length"` // the sink's later rows lie past it
+	Sum    uint32 `checkpoint:"Sum"`    // of Own.Head and Own.Tail
 	// PathSum, of the file's full path, stands in for Sum until the sink has written
 	// something. Any file would pass for one with none of its rows.
-	PathSum uint32
-	Own     own
+	PathSum uint32 `checkpoint:"PathSum"`
+	Own     own    `checkpoint:"Own"`
 }
 
 // own tells a sink's rows from those of others.
 type own struct {
-	Name    string // of its journal
-	Written int64  // the bytes of all its rows so far
+	Name    string `checkpoint:"Name"`    // of its journal
+	Written int64  `checkpoint:"Written"` // the bytes of all its rows so far
 	// Head and Tail are the first and the last of those, as far as they lie together.
-	Head, Tail span
-	Cuts       int // how many cuts the mark's offsets allow for
+	Head span `checkpoint:"Head"`
+	Tail span `checkpoint:"Tail"`
+	Cuts int  `checkpoint:"Cuts"` // how many cuts the mark's offsets allow for
 	// Ended says that the input has ended, and that the journal is removed. So a
 	// missing journal leaves no doubt: a run that wrote more would have made one.
-	Ended bool
+	Ended bool `checkpoint:"Ended"`
 	// Reopened says that a run wrote more after that. The journal now stays for
 	// good, in case the job falls back on the checkpoint at which it had ended.
-	Reopened bool
+	Reopened bool `checkpoint:"Reopened"`
 }
 
 // note records that the sink's next rows stand at s.

@@ -6,7 +6,10 @@ import (
 )
 
 // span is the bytes of a file from Start up to End.
-type span struct{ Start, End int64 }
+type span struct {
+	Start int64 `checkpoint:"Start"`
+	End   int64 `checkpoint:"End"`
+}
 
 func (s span) len() int64 { return s.End - s.Start }
 

@@ -9,10 +9,10 @@ import (
 
 // Gap is a place where rows may be missing.
 type Gap struct {
-	Cause string
+	Cause string `checkpoint:"Cause"`
 	// Certain says that something was written which cannot be read. Otherwise a loss
 	// only cannot be ruled out.
-	Certain bool
+	Certain bool `checkpoint:"Certain"`
 }
 
 // File is what was written under the followed name between two rotations, or else

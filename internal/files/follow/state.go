@@ -10,24 +10,25 @@ import (
 
 // State is a watcher as a checkpoint holds it.
 type State struct {
-	Files []SavedFile
+	Files []SavedFile `checkpoint:"Files"`
 	// Since is the time of the folder or the file at the last look, whichever is later,
 	// in nanoseconds since 1970.
-	Since int64
+	Since int64 `checkpoint:"Since"`
 	// Folder is the folder's inode, or 0. While that stays, a file's inode means something.
-	Folder uint64
+	Folder uint64 `checkpoint:"Folder"`
 }
 
 // SavedFile is a [File] in a [State].
 type SavedFile struct {
-	Gap   *Gap
-	Trace Trace
+	Gap   *Gap  `checkpoint:"Gap"`
+	Trace Trace `checkpoint:"Trace"`
 	// Live says that it was the last to have the name. Whole says that all of it was
 	// fetched; a reader that still needs some of that must clear it.
-	Live, Whole bool
+	Live  bool `checkpoint:"Live"`
+	Whole bool `checkpoint:"Whole"`
 	// Born is as in a [File]. It and Inode are 0 if they are not known.
-	Born  int64
-	Inode uint64
+	Born  int64  `checkpoint:"Born"`
+	Inode uint64 `checkpoint:"Inode"`
 }
 
 func (f SavedFile) born() int64 {

@@ -13,14 +13,15 @@ const sampleSize = 1024
 // Trace is enough of a file to know it again, under another name, longer, copied
 // or compressed. Its slices are never changed.
 type Trace struct {
-	Size int64
+	Size int64 `checkpoint:"Size"`
 	// Start counts the NULs at the front, which a truncation leaves if the writer
 	// keeps its offset.
-	Start int64
+	Start int64 `checkpoint:"Start"`
 	// Head is the bytes at Start, and Tail those before Size. They do not overlap.
-	Head, Tail []byte
+	Head []byte `checkpoint:"Head"`
+	Tail []byte `checkpoint:"Tail"`
 	// Modified is the file's time, in nanoseconds since 1970.
-	Modified int64
+	Modified int64 `checkpoint:"Modified"`
 }
 
 // extend returns the trace of a file that had t, and has grown to info.

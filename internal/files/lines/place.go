@@ -14,13 +14,13 @@ var ErrChanged = errors.New("the part that was read has changed")
 // is the start.
 type Place struct {
 	// Offset counts bytes of text, once gzip and the encoding are undone.
-	Offset int64
+	Offset int64 `checkpoint:"Offset"`
 	// Line counts the lines in front of the place.
-	Line int
+	Line int `checkpoint:"Line"`
 	// Last is the byte in front of it. After a CR, an LF belongs to the same ending.
-	Last byte
+	Last byte `checkpoint:"Last"`
 	// Sum is the CRC-32C of the text in front of it.
-	Sum uint32
+	Sum uint32 `checkpoint:"Sum"`
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -8,28 +8,32 @@ import (
 // Memory is a parser's notation and what it remembers of its cells, as a checkpoint
 // holds them. The names and types of its fields are that format.
 type Memory struct {
-	spelling    Spelling
-	unit        time.Duration
-	order       Order
-	dash        savedDash
-	colonDigits int
-	extras      []Extra
+	spelling    Spelling      `checkpoint:"spelling"`
+	unit        time.Duration `checkpoint:"unit"`
+	order       Order         `checkpoint:"order"`
+	dash        savedDash     `checkpoint:"dash"`
+	colonDigits int           `checkpoint:"colonDigits"`
+	extras      []Extra       `checkpoint:"extras"`
 	// doubtsCentury is false in a checkpoint of a reader that put every two-digit year
 	// between 1969 and 2068. One that goes on from there does the same.
-	doubtsCentury bool
+	doubtsCentury bool `checkpoint:"doubtsCentury"`
 
-	digits      int
-	precise     bool
-	clock       int
-	past        past
-	zoneless    bool
-	firstWall   int64
-	year, month int
+	digits    int   `checkpoint:"digits"`
+	precise   bool  `checkpoint:"precise"`
+	clock     int   `checkpoint:"clock"`
+	past      past  `checkpoint:"past"`
+	zoneless  bool  `checkpoint:"zoneless"`
+	firstWall int64 `checkpoint:"firstWall"`
+	year      int   `checkpoint:"year"`
+	month     int   `checkpoint:"month"`
 }
 
 type savedDash struct {
-	seen, sure, isRange bool
-	from, to            int
+	seen    bool `checkpoint:"seen"`
+	sure    bool `checkpoint:"sure"`
+	isRange bool `checkpoint:"isRange"`
+	from    int  `checkpoint:"from"`
+	to      int  `checkpoint:"to"`
 }
 
 // Memory returns a copy of all that the parser knows.

@@ -14,24 +14,32 @@ import (
 
 // past is what a parser remembers of the times before this one, in UTC.
 type past struct {
-	seen        bool
-	last, nanos int64 // the last time
-	step        int64 // its distance from the one before
-	run         int   // rows in a row with that time
-	hour        repeatedHour
+	seen bool `checkpoint:"seen"`
+	// The last time.
+	last  int64        `checkpoint:"last"`
+	nanos int64        `checkpoint:"nanos"`
+	step  int64        `checkpoint:"step"` // its distance from the one before
+	run   int          `checkpoint:"run"`  // rows in a row with that time
+	hour  repeatedHour `checkpoint:"hour"`
 }
 
 // repeatedHour describes the rows so far in an hour that occurs twice.
 type repeatedHour struct {
-	open, refused bool
-	entry         int64 // the time of its first row
+	open    bool  `checkpoint:"open"`
+	refused bool  `checkpoint:"refused"`
+	entry   int64 `checkpoint:"entry"` // the time of its first row
 	// gap, step and run describe the row before the hour: how long before entry
 	// it came, and its step and run. With no such row, run is 0.
-	gap, step     int64
-	run           int
-	rows, times   int   // rows, and distinct times among them
-	first, second bool  // which passes have been seen
-	back          int64 // how far the wall clock stepped back
+	gap  int64 `checkpoint:"gap"`
+	step int64 `checkpoint:"step"`
+	run  int   `checkpoint:"run"`
+	// Rows, and distinct times among them.
+	rows  int `checkpoint:"rows"`
+	times int `checkpoint:"times"`
+	// Which passes have been seen.
+	first  bool  `checkpoint:"first"`
+	second bool  `checkpoint:"second"`
+	back   int64 `checkpoint:"back"` // how far the wall clock stepped back
 }
 
 func (p *past) add(t, nanos int64) {

@@ -10,41 +10,43 @@ import (
 // Memory is a reader's dialect and what it remembers of the rows, as a checkpoint holds
 // them. The names and types of its fields are that format, so it has types of its own.
 type Memory struct {
-	shape      savedLayout // zero before a CSV file's header has been found
-	decimal    byte
-	currencies map[string]string
-	numeric    []savedColumn
+	shape      savedLayout       `checkpoint:"shape"` // zero before a CSV file's header has been found
+	decimal    byte              `checkpoint:"decimal"`
+	currencies map[string]string `checkpoint:"currencies"`
+	numeric    []savedColumn     `checkpoint:"numeric"`
 
-	index        savedIndex
-	indexColumns []savedColumn
-	indexTimes   stamp.Memory
-	times        map[string]stamp.Memory // of the columns that Time has read
+	index        savedIndex              `checkpoint:"index"`
+	indexColumns []savedColumn           `checkpoint:"indexColumns"`
+	indexTimes   stamp.Memory            `checkpoint:"indexTimes"`
+	times        map[string]stamp.Memory `checkpoint:"times"` // of the columns that Time has read
 
-	found      []bool // for each filter
-	skipped    bool
-	selective  bool
-	otherTable int
+	found      []bool `checkpoint:"found"` // for each filter
+	skipped    bool   `checkpoint:"skipped"`
+	selective  bool   `checkpoint:"selective"`
+	otherTable int    `checkpoint:"otherTable"`
 }
 
 type savedLayout struct {
-	separator             rune
-	gap                   int
-	names                 []string
-	width                 int
-	short                 bool
-	directives            bool
-	headerLine, firstLine int
+	separator  rune     `checkpoint:"separator"`
+	gap        int      `checkpoint:"gap"`
+	names      []string `checkpoint:"names"`
+	width      int      `checkpoint:"width"`
+	short      bool     `checkpoint:"short"`
+	directives bool     `checkpoint:"directives"`
+	headerLine int      `checkpoint:"headerLine"`
+	firstLine  int      `checkpoint:"firstLine"`
 }
 
 type savedIndex struct {
-	chosen, checked bool
-	kind            event.Kind
-	last            event.Index
+	chosen  bool        `checkpoint:"chosen"`
+	checked bool        `checkpoint:"checked"`
+	kind    event.Kind  `checkpoint:"kind"`
+	last    event.Index `checkpoint:"last"`
 }
 
 type savedColumn struct {
-	name  string
-	place int
+	name  string `checkpoint:"name"`
+	place int    `checkpoint:"place"`
 }
 
 // Memory returns a copy of what the reader knows. It goes with the place behind

@@ -2,9 +2,9 @@ package formula
 
 // Lag remembers the last n values, NaN or not.
 type Lag struct {
-	n      int `checkpoint:"-"`
-	values []float64
-	oldest int // where the ring of values begins
+	n      int       `checkpoint:"-"`
+	values []float64 `checkpoint:"values"`
+	oldest int       `checkpoint:"oldest"` // where the ring of values begins
 }
 
 // NewLag returns the lag of n places, at least 1.

@@ -17,9 +17,9 @@ type Window interface {
 // NaN until it is full. An undefined value keeps its place: the result is NaN
 // until that has left.
 type Rolling struct {
-	window Window
-	period int `checkpoint:"-"`
-	wait   int
+	window Window `checkpoint:"window"`
+	period int    `checkpoint:"-"`
+	wait   int    `checkpoint:"wait"`
 }
 
 // NewRolling returns the part that runs a fresh window of period samples.

@@ -9,9 +9,9 @@ import "math"
 // It is a value of four fields, the most that the compiler keeps in registers.
 type Smoother struct {
 	alpha float64 `checkpoint:"-"`
-	value float64
-	seen  float64 // the samples in the starting mean
-	wait  int     // the samples that it lacks; below 0 if α is 1
+	value float64 `checkpoint:"value"`
+	seen  float64 `checkpoint:"seen"` // the samples in the starting mean
+	wait  int     `checkpoint:"wait"` // the samples that it lacks; below 0 if α is 1
 }
 
 // NewSmoother returns the smoother with the factor alpha, which starts from the
@@ -70,9 +70,10 @@ func (s *Smoother) Run(in, out []float64) {
 
 // Share is the ratio of two of Wilder's averages, in percent.
 type Share struct {
-	part, whole Smoother
-	percent     float64
-	bounded     bool `checkpoint:"-"`
+	part    Smoother `checkpoint:"part"`
+	whole   Smoother `checkpoint:"whole"`
+	percent float64  `checkpoint:"percent"`
+	bounded bool     `checkpoint:"-"`
 }
 
 // NewShare returns the share over a period. If no part is larger than its whole,

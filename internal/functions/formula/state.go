@@ -49,9 +49,9 @@ func States[In, Out any](warmup int, missing func(In) bool, fresh func() Formula
 // State adds the NaN policy and the warm-up to a formula. It is a window.State.
 type State[In, Out any] struct {
 	opaque.State `checkpoint:"-"`
-	rule         *rule[In, Out] `checkpoint:"-"`
-	formula      Formula[In, Out]
-	wait         int // the samples left of the warm-up
+	rule         *rule[In, Out]   `checkpoint:"-"`
+	formula      Formula[In, Out] `checkpoint:"formula"`
+	wait         int              `checkpoint:"wait"` // the samples left of the warm-up
 
 	// Step's run of one sample. On its stack, these would move to the heap.
 	at  [1]event.Index `checkpoint:"-"`

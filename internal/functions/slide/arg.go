@@ -19,8 +19,9 @@ func (k key) value() float64 { return math.Float64frombits(uint64(k ^ key(uint64
 
 // place holds the lowest of n keys, and its offset from the oldest of them.
 type place struct {
-	best  key
-	at, n int
+	best key `checkpoint:"best"`
+	at   int `checkpoint:"at"`
+	n    int `checkpoint:"n"`
 }
 
 func (p place) join(newer place) place {

@@ -13,7 +13,13 @@ type Pair = event.Pair[float64, float64]
 
 // products holds the sums of x, y, x², y² and xy, each less the pivot. As a
 // cell it holds a sample in x and y.
-type products struct{ x, y, xx, yy, xy float64 }
+type products struct {
+	x  float64 `checkpoint:"x"`
+	y  float64 `checkpoint:"y"`
+	xx float64 `checkpoint:"xx"`
+	yy float64 `checkpoint:"yy"`
+	xy float64 `checkpoint:"xy"`
+}
 
 type pairBlock = Block[Pair, products]
 

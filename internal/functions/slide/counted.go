@@ -17,9 +17,9 @@ type counted[In comparable, A, Out any] struct {
 
 // blocks is the saved part of a counted window.
 type blocks[In, A any] struct {
-	block Block[In, A]
-	cells []A // the current block's samples, then the previous block's tails
-	next  int // where the tails begin
+	block Block[In, A] `checkpoint:"block"`
+	cells []A          `checkpoint:"cells"` // the current block's samples, then the previous block's tails
+	next  int          `checkpoint:"next"`  // where the tails begin
 }
 
 func (w *counted[In, A, Out]) Step(_ event.Index, v In) Out {

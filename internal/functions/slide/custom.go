@@ -18,8 +18,8 @@ func Custom[In, A any](s Shape, lift func(In) A, combine func(older, newer A) A)
 type byAddress[In, A any] struct {
 	opaque.State   `checkpoint:"-"`
 	*custom[In, A] `checkpoint:"-"`
-	inner          State[ref[In], A]
-	sample         In `checkpoint:"-"`
+	inner          State[ref[In], A] `checkpoint:"inner"`
+	sample         In                `checkpoint:"-"`
 }
 
 // ref is a sample as the window sees it. The kernel has no use for a pivot, so
@@ -41,8 +41,8 @@ func (w *byAddress[In, A]) Run(at []event.Index, in []In, out []A) { stepEach(w,
 // maybe is an aggregate that may be of no samples, so that a user's operation
 // needs no identity element.
 type maybe[A any] struct {
-	value A
-	some  bool
+	value A    `checkpoint:"value"`
+	some  bool `checkpoint:"some"`
 }
 
 // custom is the kernel of a user's associative operation.

@@ -9,7 +9,10 @@ import (
 
 // bounds holds the lowest sample and the negative of the highest, so that one
 // operation serves both.
-type bounds struct{ lo, negHi float64 }
+type bounds struct {
+	lo    float64 `checkpoint:"lo"`
+	negHi float64 `checkpoint:"negHi"`
+}
 
 func boundsOf(v float64) bounds {
 	v += 0 // turns -0 into 0, so that equal samples are interchangeable

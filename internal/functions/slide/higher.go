@@ -8,7 +8,12 @@ import (
 
 // powers4 holds Σd to Σd⁴, where d is a sample less the pivot. As a cell it
 // holds a sample in d1.
-type powers4 struct{ d1, d2, d3, d4 float64 }
+type powers4 struct {
+	d1 float64 `checkpoint:"d1"`
+	d2 float64 `checkpoint:"d2"`
+	d3 float64 `checkpoint:"d3"`
+	d4 float64 `checkpoint:"d4"`
+}
 
 func (p powers4) add(d float64) powers4 {
 	dd := float64(d * d)

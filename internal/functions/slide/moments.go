@@ -9,7 +9,10 @@ import (
 
 // powers2 holds Σd and Σd², where d is a sample less the pivot. As a cell it
 // holds a sample in both.
-type powers2 struct{ d1, d2 float64 }
+type powers2 struct {
+	d1 float64 `checkpoint:"d1"`
+	d2 float64 `checkpoint:"d2"`
+}
 
 func (p powers2) add(d float64) powers2 { return powers2{p.d1 + d, p.d2 + scale.Square(d)} }
 

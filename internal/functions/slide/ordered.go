@@ -88,8 +88,8 @@ func (w *ordered) LoadState(d *codec.Decoder) {
 
 // outline is the saved shape of a tree.
 type outline struct {
-	samples  int // in a leaf
-	children []outline
+	samples  int       `checkpoint:"samples"` // in a leaf
+	children []outline `checkpoint:"children"`
 }
 
 func (t *node) outline() (o outline) {

@@ -39,9 +39,9 @@ func (r *recent[T]) push(s *Shape, at event.Index, v T) (left []T) {
 
 // savedSamples is the saved form of a window that keeps its samples.
 type savedSamples[T any] struct {
-	values []T           // oldest first
-	index  []event.Index // of each value, for a span
-	slid   bool
+	values []T           `checkpoint:"values"` // oldest first
+	index  []event.Index `checkpoint:"index"`  // of each value, for a span
+	slid   bool          `checkpoint:"slid"`
 }
 
 // SaveState implements [codec.Custom].

@@ -8,7 +8,13 @@ import (
 
 // slopeSums holds the sums of x, y, y², xy and |x|, each less the pivot. As a cell
 // it holds a sample in x and y.
-type slopeSums struct{ x, y, yy, xy, reach float64 }
+type slopeSums struct {
+	x     float64 `checkpoint:"x"`
+	y     float64 `checkpoint:"y"`
+	yy    float64 `checkpoint:"yy"`
+	xy    float64 `checkpoint:"xy"`
+	reach float64 `checkpoint:"reach"`
+}
 
 type slopeBlock = Block[Pair, slopeSums]
 

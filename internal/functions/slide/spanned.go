@@ -13,11 +13,11 @@ import (
 type spanned[In comparable, A, Out any] struct {
 	opaque.State      `checkpoint:"-"`
 	*plan[In, A, Out] `checkpoint:"-"`
-	block             Block[In, A]
-	cells             []A           // the previous block's tails, then the current block's samples
-	index             []event.Index // of each cell
-	oldest            int           // the first cell in the window; 0 until a sample has left
-	start             int           // the first cell of the current block
+	block             Block[In, A]  `checkpoint:"block"`
+	cells             []A           `checkpoint:"cells"`  // the previous block's tails, then the current block's samples
+	index             []event.Index `checkpoint:"index"`  // of each cell
+	oldest            int           `checkpoint:"oldest"` // the first cell in the window; 0 until a sample has left
+	start             int           `checkpoint:"start"`  // the first cell of the current block
 }
 
 func (w *spanned[In, A, Out]) Step(at event.Index, v In) Out {

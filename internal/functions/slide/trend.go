@@ -26,8 +26,10 @@ func Parabolas[Out ~parabola](s Shape, unit float64) func() State[float64, Out] 
 // leverage holds Σd, Σk·d and Σk²·d, where d is a sample less the pivot and k is
 // its place, counted from the pivot. As a cell it holds a sample in d.
 type leverage struct {
-	d, kd, kkd float64
-	next       float64 // in a running block, the place of the next sample
+	d    float64 `checkpoint:"d"`
+	kd   float64 `checkpoint:"kd"`
+	kkd  float64 `checkpoint:"kkd"`
+	next float64 `checkpoint:"next"` // in a running block, the place of the next sample
 }
 
 func (l leverage) add(k, d float64) leverage {

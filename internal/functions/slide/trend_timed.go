@@ -8,8 +8,8 @@ import (
 
 // stamped is a sample with its index.
 type stamped struct {
-	at event.Index
-	x  float64
+	at event.Index `checkpoint:"at"`
+	x  float64     `checkpoint:"x"`
 }
 
 // since returns how long after the pivot s is.
@@ -26,7 +26,9 @@ func stamping[Out any](inner func() State[stamped, Out]) func() State[float64, O
 	return func() State[float64, Out] { return states() }
 }
 
-type stamper[Out any] struct{ window State[stamped, Out] }
+type stamper[Out any] struct {
+	window State[stamped, Out] `checkpoint:"window"`
+}
 
 func (s *stamper[Out]) Run(at []event.Index, in []float64, out []Out) {
 	for i, x := range in {
@@ -37,10 +39,15 @@ func (s *stamper[Out]) Run(at []event.Index, in []float64, out []Out) {
 // timedSums holds the sums of t to t⁴, and of d, t·d and t²·d, where t is an index
 // and d a sample, each less the pivot's.
 type timedSums struct {
-	t1, t2, t3, t4 float64
-	d, td, ttd     float64
-	moves          float64 // how often the index changes, on the way to or from the pivot
-	latest         stamped // the sample that was added last; as a cell, its sample
+	t1     float64 `checkpoint:"t1"`
+	t2     float64 `checkpoint:"t2"`
+	t3     float64 `checkpoint:"t3"`
+	t4     float64 `checkpoint:"t4"`
+	d      float64 `checkpoint:"d"`
+	td     float64 `checkpoint:"td"`
+	ttd    float64 `checkpoint:"ttd"`
+	moves  float64 `checkpoint:"moves"`  // how often the index changes, on the way to or from the pivot
+	latest stamped `checkpoint:"latest"` // the sample that was added last; as a cell, its sample
 }
 
 // add takes in v, which is next to neighbour, on the side away from the pivot.

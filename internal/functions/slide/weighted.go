@@ -4,7 +4,11 @@ import nans "github.com/braid/braid/internal/base/nan"
 
 // ramp sums a run of n samples, plainly and with the weights 1 to n. As a cell
 // it holds a sample in plain.
-type ramp struct{ n, plain, weighted float64 }
+type ramp struct {
+	n        float64 `checkpoint:"n"`
+	plain    float64 `checkpoint:"plain"`
+	weighted float64 `checkpoint:"weighted"`
+}
 
 // add puts a sample after the run.
 func (r ramp) add(v float64) ramp { return ramp{r.n + 1, r.plain + v, r.weighted + float64((r.n+1)*v)} }

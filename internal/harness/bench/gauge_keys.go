@@ -42,13 +42,13 @@ func timeouts[K comparable](s stage.Stream[event.Keyed[K, float64]], span event.
 }
 
 func millionTimers() (figures, error) {
-	const keys, afterTheEnd = 1_000_000, 1 << 50
+	const keys = 1_000_000
 	peak, err := peakMiB(func() error {
 		p := stage.NewPipeline()
 		in := looped(p, newFeed(1, 4000), 10*keys, func(row int, x float64) reading {
 			return reading{Key: "sensor-" + strconv.Itoa(row%keys), Value: x}
 		})
-		sink.Discard(timeouts(in, afterTheEnd))
+		sink.Discard(timeouts(in, afterTheJob))
 		return p.Run(context.Background())
 	})
 	return figures{{peak, "MiB"}}, err

@@ -26,6 +26,8 @@ func (f figures) String() string {
 	return strings.Join(parts, ", ")
 }
 
+const savedTargets = "5% of the bytes and the pause, 25% of memory, 2x to restore"
+
 var gauges = []gauge{
 	{"memory", "Peak memory of the main job, streamed", "within 1.2x, under 64 MiB", streamingMemory},
 	{"allocs", "Allocations in the main job, streamed", "under 1 per 1,000 events", allocations},
@@ -36,11 +38,13 @@ var gauges = []gauge{
 	{"idle", "An idle live pipeline", "under 1% of a core", idleCost},
 	{"graphs", "Peak memory of large graphs", "modest", largeGraphs},
 	{"keys", "Peak memory of RollingMean(20) over 1 million keys", "at most 450 MiB; the aim is 300", millionKeys},
-	{"savedkeys", "Pause to save those keys, against three events for each", "within 1x", savedKeys},
+	{"savedkeys", "Checkpoints of those keys, of which 1% change", savedTargets, savedMeans.measure},
+	{"savedtimers", "The same with a timer for each key", savedTargets, savedTimers.measure},
+	{"savedsliding", "The same with sliding bars", savedTargets, savedSliding.measure},
 	{"timers", "Peak memory of 1 million keys with a timer each", "under 400 MiB", millionTimers},
 	{"overlap", "Time of a keyed sliding mean at width/step 300 against 3", "within 1.5x", overlapScaling},
 	{"passing", "Time per event of timers, sliding bars, sessions and joins at 10x the events", "within 1.3x, with memory flat", keyedLengthScaling},
 }
 
 // limits holds the most that the first figure of a gauge may be, by its id.
-var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450, "savedkeys": 1, "timers": 400, "overlap": 1.5, "passing": 1.3}
+var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450, "savedkeys": 5, "savedtimers": 5, "savedsliding": 5, "timers": 400, "overlap": 1.5, "passing": 1.3}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/filter"
 )
@@ -86,6 +87,7 @@ func TestStatesSavedEarlierGoOn(t *testing.T) {
 			require.True(t, slices.EqualFunc(want[i], got[i], nearlySame), "output %d is %v, want %v", i, got[i], want[i])
 		}
 	})
+	assert.Empty(t, codec.Unnamed(), "each saved field needs its name in a tag")
 	for name := range golden {
 		assert.True(t, used[name], "no subject loads the state of %s", name)
 	}

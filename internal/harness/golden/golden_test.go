@@ -17,6 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/stage"
@@ -165,6 +166,7 @@ func TestStoredCheckpointsResume(t *testing.T) {
 		})
 	}
 	require.Len(t, tested, len(jobs(t)), "every case has a stored checkpoint")
+	require.Empty(t, codec.Unnamed(), "each saved field needs its name in a tag")
 }
 
 // What follows a stored checkpoint is right, and not only what it was.

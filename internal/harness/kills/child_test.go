@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
 
@@ -18,7 +19,7 @@ type phase byte
 
 const (
 	restoring phase = 'r' // from the start of Run until the checkpoint is loaded, or the first begins
-	copying   phase = 'c' // the stages are paused
+	copying   phase = 'c' // the stages are being saved
 	writing   phase = 'w' // files are synced, and the checkpoint is written
 	running   phase = 'n' // between checkpoints
 )
@@ -53,7 +54,13 @@ const failed = 2
 func runJob(ctx context.Context, in, out string) error {
 	// Small batches spread a short input over many checkpoints.
 	p := stage.NewPipeline(stage.Checkpoints(filepath.Join(out, "state"), 2*time.Millisecond), stage.BatchSize(64))
-	p.JoinCheckpoints("phases", stage.Stateless(), stage.Commit{Prepare: copying.announce, Sync: writing.announce, Done: running.announce})
+	announcing := stage.Commit{Prepare: copying.announce, Sync: writing.announce, Done: running.announce}
+	if out[len(out)-1]%2 == 0 { // the folders are numbered, so the cuts of every other job hold the stages
+		p.JoinCheckpoints("phases", stage.Stateless(), announcing)
+	} else {
+		spec := stage.Spec{State: stage.Stateless(), Commit: announcing}
+		stage.Sink(source.Slice(p, []int{}), spec, func(context.Context, *stage.Reader[int]) error { return nil })
+	}
 	wire(p, in, out)
 	if err := restoring.announce(ctx); err != nil {
 		return err

@@ -20,7 +20,7 @@ import (
 type price = event.Keyed[string, float64]
 
 // outputs are the files that the job writes.
-var outputs = []string{"spreads.csv", "bars.csv", "bursts.jsonl", "pairs.csv", "echoes.csv"}
+var outputs = []string{"spreads.csv", "bars.csv", "bursts.jsonl", "pairs.csv", "echoes.csv", "levels.csv"}
 
 // wire reads trades and quotes from one folder, and writes the outputs to another.
 func wire(p *stage.Pipeline, in, out string) {
@@ -37,6 +37,10 @@ func wire(p *stage.Pipeline, in, out string) {
 
 	sink.JSONL(bursts(trades), filepath.Join(out, outputs[2]), sink.Append())
 	sink.CSV(operators.JoinWithin(trades, quotes, 100*time.Millisecond, 200*time.Millisecond), filepath.Join(out, outputs[3]), sink.Append())
+
+	// These keys are enough to lie in files of their own, which are compacted.
+	levels := operators.KeyBy(trades, func(t price) (string, float64) { return fmt.Sprintf("%s %.1f", t.Key, t.Value), t.Value })
+	sink.CSV(operators.ApplyByKey(levels, window.RollingMean(64, window.ZeroPad())), filepath.Join(out, outputs[5]), sink.Append())
 
 	// The delayed events wait on an edge, so a checkpoint must hold that too.
 	echoes := operators.Merge(trades, operators.Delay(trades, time.Minute))
