@@ -35,6 +35,9 @@ func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E
 	gap := event.Index(b.stage.buckets.gap)
 	return b.rule(keyed.Rule[bar[In, Out], E]{
 		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
+			if at[len(at)-1] <= math.MaxInt64-gap {
+				return b.add(k, at, in)
+			}
 			n := offset.Through(at, math.MaxInt64-gap)
 			if n == 0 {
 				k.Fail(errStampOverflows)

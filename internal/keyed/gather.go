@@ -1,6 +1,7 @@
 package keyed
 
 import (
+	"slices"
 	"sort"
 	"unsafe"
 )
@@ -44,7 +45,11 @@ func (w *workers) gather() error {
 	}
 	w.out.makeRoom(results)
 	events := len(w.dealtTo)
-	err := w.share((events+piece-1)/piece, results >= 4*piece, func(i int) { w.gatherOf(i*piece, min((i+1)*piece, events)) })
+	gather := w.gatherOf
+	if w.e.shards[0].rule.inputs[0].mapper != nil {
+		gather = w.gatherOneEach
+	}
+	err := w.share((events+piece-1)/piece, results >= 4*piece, func(i int) { gather(i*piece, min((i+1)*piece, events)) })
 	w.out.n += results
 	return err
 }
@@ -76,6 +81,21 @@ func (w *workers) gatherOf(first, end int) {
 				typ.Copy(unsafe.Add(out.values, uintptr(n)*typ.Size), unsafe.Add(from.values, uintptr(src.next)*typ.Size))
 				n++
 			}
+		}
+	}
+}
+
+// gatherOneEach is gatherOf where each event has one result, so that the logs need no reading.
+func (w *workers) gatherOneEach(first, end int) {
+	out := &w.out
+	index, typ := out.index[out.n:], out.to.typ
+	values := unsafe.Add(out.values, uintptr(out.n)*typ.Size)
+	for _, s := range w.e.shards {
+		numbers := s.log.events
+		from, _ := slices.BinarySearch(numbers, int32(first))
+		for i := from; i < len(numbers) && int(numbers[i]) < end; i++ {
+			index[numbers[i]] = s.out.index[i]
+			typ.Copy(unsafe.Add(values, uintptr(numbers[i])*typ.Size), unsafe.Add(s.out.values, uintptr(i)*typ.Size))
 		}
 	}
 }

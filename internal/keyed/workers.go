@@ -27,6 +27,7 @@ type workers struct {
 	owners  [1 << ownerBits]uint8
 	dealt   int
 	dealtTo []uint8 // the shard of each event
+	numbers []int32 // of the events, shard by shard
 	merger
 }
 
@@ -120,21 +121,29 @@ func (w *workers) hash() error {
 
 // deal gives each shard the numbers of its events.
 func (w *workers) deal() {
-	shards := w.e.shards
-	for _, s := range shards {
-		s.log.events, s.log.started, s.log.task = s.log.events[:0], 0, 0
-	}
 	r := &w.e.round
-	w.dealtTo = extended(w.dealtTo[:0], len(r.hashes))
+	w.dealtTo, w.numbers = extended(w.dealtTo[:0], len(r.hashes)), extended(w.numbers[:0], len(r.hashes))
+	var places [maxShards + 1]int32 // first how many each shard gets, and then where its next goes
 	for j := range r.tasks {
 		t := &r.tasks[j]
-		for i := range t.index {
+		dealtTo := w.dealtTo[t.first:][:len(t.index)]
+		for i := range dealtTo {
 			_, _, hash := t.locate(i)
-			owner := w.ownerOf(r.hashes[hash])
-			w.dealtTo[t.first+i] = uint8(owner)
-			l := shards[owner].log
-			l.events = append(l.events, int32(t.first+i))
+			owner := uint8(w.ownerOf(r.hashes[hash]))
+			dealtTo[i] = owner
+			places[owner]++
 		}
+	}
+	var first int32
+	for i, s := range w.e.shards {
+		end := first + places[i]
+		s.log.events, s.log.started, s.log.task = w.numbers[first:end], 0, 0
+		places[i], first = first, end
+	}
+	numbers := w.numbers
+	for number, owner := range w.dealtTo {
+		numbers[places[owner]] = int32(number)
+		places[owner]++
 	}
 }
 
