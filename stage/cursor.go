@@ -18,9 +18,10 @@ type cursor struct {
 	index     []event.Index // of the events in hand, which are its last
 	mark      event.Index   // as far as the edge has been read
 	ending    ending        // likewise
-	parked    bool          // it awaits its turn
-	reopened  bool          // it had ended in an earlier run
-	unchecked bool          // the stage began before this input knew its kind
+	waitsTurn bool
+
+	reopened  bool // it had ended in an earlier run
+	unchecked bool // the stage began before this input knew its kind
 }
 
 func (s *Stage) addInput(from *handle, typ *untyped.Type) *cursor {
@@ -42,7 +43,7 @@ func (c *cursor) inHand() untyped.Batch {
 }
 
 func (c *cursor) peek() untyped.Batch {
-	if c.parked {
+	if c.waitsTurn {
 		return untyped.Batch{Watermark: nothing}
 	}
 	return c.inHand()
@@ -70,7 +71,7 @@ func (c *cursor) take() untyped.Batch {
 	return b
 }
 
-func (c *cursor) done() bool { return c.ending == ended && !c.parked }
+func (c *cursor) done() bool { return c.ending == ended && !c.waitsTurn }
 
 func (c *cursor) watermark() event.Index {
 	switch {
@@ -94,7 +95,7 @@ func (c *cursor) promised() event.Index {
 func (c *cursor) passed(at event.Index) bool { return c.done() || at < c.watermark() }
 
 // hungry reports whether the stage needs more of this input to go on with it.
-func (c *cursor) hungry() bool { return len(c.index) == 0 && c.ending != ended && !c.parked }
+func (c *cursor) hungry() bool { return len(c.index) == 0 && c.ending != ended && !c.waitsTurn }
 
 // read waits for the input's next batch or its end. Nothing may be in hand. It
 // may also return with neither, if the stage was woken. The stage is between two
@@ -142,7 +143,7 @@ func (c *cursor) checkArrival(first event.Index) error {
 
 // rerank brings the stage's view of the input up to date.
 func (c *cursor) rerank() {
-	if c.parked {
+	if c.waitsTurn {
 		return
 	}
 	s, head, mark := c.stage, last, last
@@ -158,9 +159,9 @@ func (c *cursor) rerank() {
 		return
 	}
 	s.final = max(s.final, c.promised())
-	if c.input+1 < len(s.ins) && s.ins[c.input+1].parked {
+	if c.input+1 < len(s.ins) && s.ins[c.input+1].waitsTurn {
 		next := s.ins[c.input+1]
-		next.parked = false
+		next.waitsTurn = false
 		next.need(0)
 		if next.turn != nil {
 			close(next.turn)

@@ -90,7 +90,7 @@ var errNilFunc = errors.New("its function is nil")
 func (s *Stage) begin() error {
 	s.marks, s.heads = newTournament(len(s.ins)), newTournament(len(s.ins))
 	for i, c := range s.ins {
-		c.parked = s.spec.Order.takesTurns() && i > 0
+		c.waitsTurn = s.spec.Order.takesTurns() && i > 0
 		s.hasSeenAnEnd = s.hasSeenAnEnd || c.ending != flowing
 	}
 	for _, c := range s.ins {

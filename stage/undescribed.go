@@ -28,7 +28,7 @@ func (n *node) fedLive(seen map[*node]bool) bool {
 // not have started or, if it is live, may be silent for long, as a followed file with
 // only a header is.
 func (c *cursor) mayComeLate() bool {
-	if !c.parked || c.from.known.Load().settled {
+	if !c.waitsTurn || c.from.known.Load().settled {
 		return false
 	}
 	return c.stage.spec.Order == OneByOne || c.from.node.fedLive(map[*node]bool{})
