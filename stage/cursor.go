@@ -19,7 +19,6 @@ type cursor struct {
 	mark      event.Index   // as far as the edge has been read
 	ending    ending        // likewise
 	waitsTurn bool
-
 	reopened  bool // it had ended in an earlier run
 	unchecked bool // the stage began before this input knew its kind
 }

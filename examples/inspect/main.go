@@ -1,7 +1,7 @@
-// Braid-inspect shows what a folder of checkpoints holds: its stages, keys, sizes, positions
+// Inspect shows what a folder of checkpoints holds: its stages, keys, sizes, positions
 // and times. The program that owns the folder may be running.
 //
-//	braid-inspect [-json] folder
+//	go run ./examples/inspect [-json] folder
 package main
 
 import (
@@ -19,7 +19,7 @@ func main() {
 	asJSON := flag.Bool("json", false, "print JSON in place of a table")
 	flag.Parse()
 	if err := run(os.Stdout, flag.Args(), *asJSON); err != nil {
-		fmt.Fprintln(os.Stderr, "braid-inspect:", err)
+		fmt.Fprintln(os.Stderr, "inspect:", err)
 		os.Exit(1)
 	}
 }
