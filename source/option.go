@@ -67,10 +67,13 @@ func Lateness[S event.Span](span S) Option {
 
 // IdleTimeout keeps a silent feed from stalling joins and bars. Once the source
 // has waited d for its producer, its watermark is the highest index, plus the
-// time it has waited since that index, minus the [Lateness]. Time in which the
-// pipeline held the producer back does not count. It needs a stream of times.
+// time it has waited since that index, minus the [Lateness]. It also keeps up with
+// the sources that this one is joined with, so it holds no join back. It needs a
+// stream of times.
 //
-// Before its first event a source has no highest index; see [ExpectFrom].
+// Time in which the pipeline held the producer back does not count, nor does an outage
+// that the source knows of; see [CaughtUp]. Before its first event a source has no
+// highest index for the clock to count from; see [ExpectFrom].
 func IdleTimeout(d time.Duration) Option {
 	return func(c *stage.SourceConfig) {
 		if c.IdleTimeout = d; d == 0 {

@@ -22,7 +22,20 @@ func Push[T any](p *stage.Pipeline, produce func(ctx context.Context, emit func(
 	if produce == nil {
 		refuse(&c, "its function is nil")
 	}
-	return stage.Source(p, c, func(ctx context.Context, e *stage.Emitter[T]) error { return produce(ctx, e.Emit) })
+	return stage.Source(p, c, func(ctx context.Context, e *stage.Emitter[T]) error {
+		return produce(context.WithValue(ctx, caughtUpKey{}, e.CaughtUp), e.Emit)
+	})
+}
+
+type caughtUpKey struct{}
+
+// CaughtUp lets the producer of a [Push] say whether it is connected and at the end of its log,
+// so that [IdleTimeout] takes no slow start, outage or backlog for a silence. Give it the
+// producer's context, and begin by saying false. With any other context it does nothing.
+func CaughtUp(ctx context.Context, is bool) {
+	if say, ok := ctx.Value(caughtUpKey{}).(func(bool)); ok {
+		say(is)
+	}
 }
 
 // Seq emits the events of an iterator, as stored data. Its indexes are ticks

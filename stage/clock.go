@@ -2,6 +2,7 @@ package stage
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -14,6 +15,10 @@ type clock struct {
 	period time.Duration // beats fall on its multiples
 	poll   time.Duration // and are never further apart than this
 	idlers []func()      // called at each beat
+
+	companies []company
+	idle      atomic.Int64  // sources
+	pulls     chan struct{} // asks for the idle sources to keep up; nil if there is no company
 
 	// mu is the lock of every source that stamps on arrival, so that no stamp can
 	// overtake an event that was stamped before it.
@@ -79,5 +84,14 @@ func (c *clock) beat() {
 	c.mu.Unlock()
 	for _, idle := range c.idlers {
 		idle()
+	}
+	c.keepUp()
+}
+
+func (c *clock) keepUp() {
+	for _, all := range c.companies {
+		if c.idle.Load() > 0 {
+			all.keepUp(c.now())
+		}
 	}
 }

@@ -48,6 +48,7 @@ type saving struct {
 	// These are numbers of cuts.
 	reached atomic.Int64 // the last whose marker it has read
 	arrived atomic.Int64 // the last that has begun to pass it
+	tooSlow atomic.Int64 // the last that is not to wait for its queue
 
 	fit    atomic.Bool // it waits for room between two steps, and not within one
 	parked atomic.Bool
@@ -86,7 +87,7 @@ func (n *node) hasReached(c *cut) bool {
 // isDue reports whether a stage that could go on is to be passed now. While a writer has
 // yet to mark its edge, that would only add to the events that are saved.
 func (n *node) isDue(c *cut) bool {
-	if n.hasReached(c) {
+	if n.hasReached(c) || n.tooSlow.Load() == c.number {
 		return true
 	}
 	if !c.urgent.Load() {
@@ -107,7 +108,7 @@ func (n *node) pause() {
 	}
 }
 
-// pauseAtOnce is pause for a stage that is not worth waiting for.
+// pauseAtOnce is pause for a stage that waits for the clock or a receiver, or has no event to use.
 func (n *node) pauseAtOnce() {
 	if c := n.pendingCut(); c != nil {
 		n.arrive(c)
@@ -142,7 +143,7 @@ func (n *node) arrive(c *cut) {
 
 // pass takes a cut past a stage that is fit to be saved.
 func (n *node) pass(c *cut) {
-	if c.last && len(n.inputs) > 1 {
+	if c.last && !c.urgent.Load() {
 		for _, e := range n.inputs {
 			e.takeOverQueues()
 		}

@@ -102,14 +102,16 @@ func (e *edge) recordLater(events untyped.Batch) {
 	if err != nil {
 		writer.fail(fmt.Errorf("saving its events in a checkpoint: %w", err))
 	}
-	if e.record.Count > overrun {
+	if e.record.Count > int64(e.overrun()) {
 		c.hurry()
 	}
 }
 
-// overrun is how many events a full edge may be sent for the sake of a cut: as many as an edge
-// holds at most by default.
-const overrun = sizing.BatchesPerEdge * maxBatch
+// overrun is how many events a full edge may be sent for the sake of a cut: as many as edges
+// hold at most by default. The caller holds e.mu.
+func (e *edge) overrun() int {
+	return min(sizing.BatchesPerEdge*maxBatch, pathBytes/max(e.size.weight.Own, 1))
+}
 
 // isEmptyBefore reports whether a cut has passed the writer, and the reader has used every event
 // that came before it.
@@ -135,7 +137,7 @@ func (e *edge) yieldsToCut() bool {
 	case writer.p.suspending.Load(): // the room may never come
 		return e.events < limit || e.to.parked.Load() && e.refuseToOverrun()
 	}
-	return e.events < min(e.size.Capacity+overrun, limit)
+	return e.events < min(e.size.Capacity+e.overrun(), limit)
 }
 
 // refuseToOverrun fails a suspend that cannot go on, and returns true.
@@ -145,11 +147,11 @@ func (e *edge) refuseToOverrun() bool {
 	return true
 }
 
-// takeOverQueues makes room before a join that a suspend has reached, for the events on their
-// way to it. The stages above are then saved empty, so a deploy can change them.
+// takeOverQueues makes room before a stage that a suspend has passed, for the events still on
+// their way to it. The stages above are then saved empty, so a deploy can change them.
 func (e *edge) takeOverQueues() {
 	e.mu.Lock()
-	capacity := max(e.size.Capacity, e.events)
+	capacity := e.size.Capacity + e.overrun()
 	e.mu.Unlock()
-	e.need(min(capacity+overrun, e.to.p.settings.limit))
+	e.need(min(capacity, e.to.p.settings.limit))
 }

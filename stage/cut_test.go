@@ -45,14 +45,14 @@ func withAndWithoutGuests(t *testing.T, name string, f func(t *testing.T, pipeli
 	}
 }
 
-func TestOnlyAJoinHasEventsSaved(t *testing.T) {
+func TestASuspendLeavesNoEventInAQuickStage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := interrupted(t, func(p *stage.Pipeline) {
-			pairs := operators.CombineLatest2(chain(counting(p, 100_000), 3), slowly(counting(p, 100_000), time.Millisecond))
+			pairs := operators.CombineLatest2(chain(counting(p, 100_000), 3), chain(counting(p, 100_000), 1))
 			recordSlowly(operators.Map(pairs, func(v event.Pair[int, int]) int { return v.A }), time.Millisecond)
 		})
 		for name, s := range inspect(t, dir) {
-			assert.Equal(t, strings.HasPrefix(name, "CombineLatest"), s.Events > 0, name)
+			assert.True(t, s.Events == 0 || !strings.HasPrefix(name, "Map"), name)
 		}
 	})
 }

@@ -121,14 +121,25 @@ func (e *edge) refill() {
 	if len(e.next) == 0 {
 		e.head = parcel{}
 		if e.backlog.Len() > 0 {
-			e.head = *e.backlog.At(0)
-			e.next <- e.backlog.Pop()
+			e.head = e.popBatch()
+			e.next <- e.head
 		}
 	}
 	if e.backlog.Len() == 0 && (e.ending != flowing || e.left) && !e.closed {
 		e.closed = true
 		close(e.next)
 	}
+}
+
+// popBatch takes the next parcel out of the backlog. The caller holds e.mu.
+func (e *edge) popBatch() (next parcel) {
+	first := e.backlog.At(0)
+	if !first.loaded || first.Len() <= e.size.Batch {
+		return e.backlog.Pop()
+	}
+	next.Batch, first.Batch = first.Cut(e.size.Batch)
+	e.parcels++
+	return next
 }
 
 // nudge makes sure that the reader's next receive returns at once.

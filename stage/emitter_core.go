@@ -29,7 +29,12 @@ type emitter struct {
 	startsAfter []chan struct{} // the turns that it waits for
 	probe       *probe          // nil unless it is asked whether it has more
 
-	lateCount, dropped, read, total atomic.Int64 // for Stats
+	partitions *partitions // nil unless it has some
+
+	idle                            atomic.Bool            // set under mu
+	highest                         atomic.Int64           // its highest index, for the idle sources that it is joined with
+	waitsFor                        atomic.Pointer[string] // the partition that the others last waited for, for Explain
+	lateCount, dropped, read, total atomic.Int64           // for Stats
 
 	mu       *sync.Mutex // guards the fields below
 	settled  bool        // the kind and columns are known

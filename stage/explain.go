@@ -100,6 +100,9 @@ func (s *stall) sentence(root Stats) string {
 		return text
 	}
 	silent := fmt.Sprintf("silent for %v%s", stuck, place(root))
+	if name := s.root.source.waitsFor.Load(); name != nil && *name != "" {
+		silent += " for want of partition " + *name
+	}
 	if root.Late > 0 {
 		silent += fmt.Sprintf(" (late events: %d)", root.Late)
 	}

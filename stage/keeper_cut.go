@@ -102,6 +102,9 @@ func (k *keeper) await(wait context.Context, c *cut) error {
 		patience = min(patience, grace/4)
 	}
 	defer time.AfterFunc(patience, c.hurry).Stop()
+	if c.last {
+		defer time.AfterFunc(patience*2/3, func() { k.passSlowStages(c) }).Stop()
+	}
 	late := time.NewTimer(k.patience)
 	defer late.Stop()
 
@@ -140,6 +143,16 @@ func (k *keeper) await(wait context.Context, c *cut) error {
 				return err
 			}
 			late.Reset(k.patience)
+		}
+	}
+}
+
+// passSlowStages has a suspend pass the stages that are at work, and so hold the others back.
+func (k *keeper) passSlowStages(c *cut) {
+	for _, n := range k.p.nodes {
+		if n.waitsOn.Load() == nil {
+			n.tooSlow.Store(c.number)
+			n.rouse()
 		}
 	}
 }

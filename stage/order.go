@@ -15,6 +15,8 @@ type OrderError struct {
 	Row                       int64
 	Kind                      event.Kind
 	Index, Highest, Watermark event.Index
+
+	idled bool // it is late only because an IdleTimeout has moved the watermark on
 }
 
 func (e *OrderError) Error() string {
@@ -23,6 +25,9 @@ func (e *OrderError) Error() string {
 	switch {
 	case e.Index >= e.Watermark:
 		return fmt.Sprintf("row %d: the index jumps from %s to %s: raise source.MaxJump, %s", e.Row, high, at, otherwise)
+	case e.idled:
+		return fmt.Sprintf("row %d: index %s is late only because the source was idle, and source.IdleTimeout moved its watermark on to %s: "+
+			"raise that timeout, %s", e.Row, at, e.Kind.Format(e.Watermark), otherwise)
 	case e.Watermark == e.Highest:
 		return fmt.Sprintf("row %d: the index steps back from %s to %s: allow for that with source.Lateness, %s", e.Row, high, at, otherwise)
 	default:
@@ -48,7 +53,7 @@ func (e *emitter) admit(at event.Index, v unsafe.Pointer) (late bool, err error)
 		return false, nil
 	}
 
-	high, wild := e.high, e.wild(at)
+	high, seen, wild := e.high, e.seen, e.wild(at)
 	// A late event counts too, so that a feed which resumes with a delay catches
 	// up with the watermark that moved on without it.
 	if !wild && (!e.seen || at > e.high) {
@@ -60,7 +65,8 @@ func (e *emitter) admit(at event.Index, v unsafe.Pointer) (late bool, err error)
 	}
 	if wild || at < e.mark {
 		if !c.Late.tolerate {
-			return false, e.fail(&OrderError{row, c.Kind, at, high, e.mark})
+			idled := c.IdleTimeout > 0 && (!seen || at >= offset.Clamp(high, -int64(c.Lateness)))
+			return false, e.fail(&OrderError{row, c.Kind, at, high, e.mark, idled})
 		}
 		e.lateCount.Add(1)
 		// Only a jump from ExpectFrom can come before there is a watermark to stamp it at.

@@ -86,6 +86,7 @@ type parcel struct {
 	// private parcels have one holder, who may change them. An edge copies one
 	// that it is sent, and appends to one that it made.
 	private bool
+	loaded  bool  // it is a queue from a checkpoint, to be read a batch at a time
 	marker  int64 // the number of the cut that follows it, or 0
 }
 

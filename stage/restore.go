@@ -165,10 +165,8 @@ func (h heir) loadInput(c *cursor, r image.Input) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.taken, e.events, e.mark = r.Taken, queued.Len(), r.SentMark
-	for more := queued.Len() > 0 || r.SentMark > r.ReadMark; more; more = queued.Len() > 0 {
-		var p parcel
-		p.Batch, queued = queued.Cut(min(queued.Len(), e.policy.MaxBatch))
-		e.push(p)
+	if queued.Len() > 0 || r.SentMark > r.ReadMark {
+		e.push(parcel{Batch: queued, loaded: true})
 	}
 	if writer.over() {
 		c.ending, e.ending = r.ReadEnding, r.SentEnding

@@ -163,6 +163,9 @@ func (n *node) saveOwn(r *image.Stage) (err error) {
 	switch e := n.source; {
 	case e != nil:
 		r.Late, r.Dropped, r.Held = e.lateCount.Load(), e.dropped.Load(), int64(e.held.Len()+e.waiting.Len())
+		if e.partitions != nil {
+			r.Held = int64(e.partitions.held())
+		}
 		if e.placed {
 			r.Position = image.Describe(e.position())
 		}

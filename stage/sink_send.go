@@ -20,7 +20,7 @@ func Send[T, M any](in *Reader[T], ch chan<- M, v M) error {
 		case ch <- v:
 			return nil
 		case <-overdue:
-			n.hurryCut()
+			n.pauseAtOnce()
 		case <-n.wake:
 		case <-n.ctx.Done():
 		}
@@ -39,10 +39,4 @@ func (n *node) beforeSend() <-chan time.Time {
 		return time.After(sendPatience)
 	}
 	return nil
-}
-
-func (n *node) hurryCut() {
-	if c := n.pendingCut(); c != nil {
-		c.hurry()
-	}
 }

@@ -47,7 +47,7 @@ type SourceConfig struct {
 	// number. A stream of times refuses it.
 	Unitless event.Index
 	// IdleTimeout, if positive, is the silence after which the watermark moves
-	// with the clock.
+	// with the clock, and keeps up with the sources that this one is joined with.
 	IdleTimeout time.Duration
 	// ExpectFrom, if set, counts as the highest index until there is an event.
 	ExpectFrom *event.Index
@@ -136,6 +136,7 @@ func (e *emitter) awaitTurn() bool {
 // produce calls the source's function, unless the run is being suspended already.
 func (e *emitter) produce(run func(context.Context) error) error {
 	p := e.node.p
+	e.beginListening()
 	if p.checkpointed() && !e.placed {
 		if !p.beginProducing() {
 			return nil

@@ -25,6 +25,8 @@ func (p *Pipeline) supervise() {
 		case <-beat:
 			p.clock.beat()
 			beats.Reset(p.clock.untilBeat())
+		case <-p.clock.pulls:
+			p.clock.keepUp()
 		case <-stale:
 			p.clock.sweep()
 			stale, rested = nil, time.After(p.clock.rest())

@@ -28,7 +28,28 @@ func pair(now []Candidate, saved []Stage) []int {
 		p.claim(p.alike(p.sameBelow)) || p.claim(p.alike(p.sameLineage())) || p.claimStateless() || p.claim(p.sameButForParameters) {
 		continue
 	}
+	for p.undoMoved() {
+		continue
+	}
 	return p.places
+}
+
+// undoMoved parts a pair of stages with no name that lie below different ones after all, and
+// reports whether there was one. Events that were queued for it would be out of their order.
+func (p *pairing) undoMoved() bool {
+	for i, j := range p.places {
+		if j < 0 || p.now[i].Given != "" && p.now[i].Given == p.saved[j].Given {
+			continue
+		}
+		same := func(a, b Input) bool {
+			return slices.Equal(ancestors(a, p.nowAt, map[int]bool{}), ancestors(b, p.savedAt, map[int]bool{}))
+		}
+		if !slices.EqualFunc(p.now[i].Inputs, p.saved[j].Inputs, same) {
+			p.places[i], p.heirs[j] = -1, -1
+			return true
+		}
+	}
+	return false
 }
 
 func operator(name string) string {
