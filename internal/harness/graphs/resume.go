@@ -186,8 +186,9 @@ func (l *life) run() error {
 	if l.finished || errors.Is(err, errInjected) {
 		return nil
 	}
-	// Streams in lockstep fail as soon as one of them ends before the other.
-	if l.how == End && err != nil && (l.ended.Load() || strings.Contains(err.Error(), "start afresh")) {
+	// Streams in lockstep fail as soon as one of them ends before the other. They may also
+	// be the first to notice that a merge has gone on without one.
+	if l.how == End && err != nil && (l.ended.Load() || strings.Contains(err.Error(), "start afresh") || strings.Contains(err.Error(), "in lockstep")) {
 		return errCannotGoOn
 	}
 	return err
