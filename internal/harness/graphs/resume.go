@@ -181,8 +181,9 @@ func (l *life) run() error {
 	err := runWatched(l.ctx, l.p)
 	l.cancel(nil)
 	l.asking.Wait()
-	// A live job that a Take has finished refuses to run again, but still has its results.
-	l.finished = l.p.Completed() || err != nil && strings.Contains(err.Error(), "this run would do nothing")
+	// A live job that a Take has finished refuses to run again, but still has its results. After
+	// an early end the same refusal may be for results that were flushed.
+	l.finished = l.p.Completed() || l.how != End && err != nil && strings.Contains(err.Error(), "this run would do nothing")
 	if l.finished || errors.Is(err, errInjected) {
 		return nil
 	}
