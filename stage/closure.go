@@ -60,8 +60,16 @@ func (s *Stage) allEnded() bool {
 // judgeEnd returns the closure of a stage whose steps are over because of its inputs.
 func (s *Stage) judgeEnd() closure {
 	inHand := slices.ContainsFunc(s.ins, func(c *cursor) bool { return len(c.index) > 0 })
-	if s.beforeEnd == nil || inHand || !s.allEnded() || *s.beforeEnd != s.footprint() {
+	if s.beforeEnd == nil || inHand || !s.allEnded() || *s.beforeEnd != s.footprint() || s.wentPastAnEnd() {
 		return flushed
 	}
 	return intact
+}
+
+// wentPastAnEnd reports whether a join has passed on a watermark that only the end of an input
+// allowed. One for which an end is a silence goes on from there, and one that reads its inputs in
+// turn only with the last.
+func (s *Stage) wentPastAnEnd() bool {
+	behind := func(c *cursor) bool { return c.mark < s.Watermark() }
+	return !s.spec.EndIsSilence && !s.spec.Order.takesTurns() && slices.ContainsFunc(s.ins, behind)
 }

@@ -318,3 +318,19 @@ func TestAFinishedLiveSourceThatWaitsForMoreIsNotWaitedForForEver(t *testing.T) 
 		assert.ErrorContains(t, r.run(wire), "it ended in an earlier run, and may have more, but Resample(")
 	})
 }
+
+func TestAJoinThatWentPastTheEndOfOneFeedCannotGoOn(t *testing.T) {
+	r := newRestarts(t)
+	run := func(left, right []float64) error {
+		return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			// The left's watermark comes from an event that is left out, so the join holds none.
+			sparse := func(values []float64) stage.Stream[float64] {
+				return operators.Keep(dropping(p, false, values...), func(v float64) bool { return int(v)%10 != 0 })
+			}
+			joined := operators.WindowJoin(sparse(left), sparse(right), 1, 1, window.ExpandingSum())
+			return operators.Map(joined, func(w operators.Windowed[float64, float64]) float64 { return w.Left })
+		})
+	}
+	require.NoError(t, run([]float64{10}, []float64{50}))
+	assert.ErrorContains(t, run([]float64{21, 60}, []float64{60}), "has acted on the end of its input")
+}
