@@ -69,7 +69,7 @@ func (s *latestRight[L, R]) join(out []Match[L, R], left event.Batch[L], right e
 }
 
 func asOfSpec(operator string, types pair, o *options) stage.Spec {
-	spec := stage.Spec{Name: o.name(operator), Err: o.err, Params: o.initialText, Order: stage.WithFirst, Pure: true, EndIsSilence: !o.notPastEnd}
+	spec := stage.Spec{Name: o.name(operator), Err: o.err, Params: o.initialText, Tuning: initialRecord, Order: stage.WithFirst, Pure: true, EndIsSilence: !o.notPastEnd}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.Columns, out.MaxLen = types.columns(in[0].Columns, in[1].Columns), in[0].MaxLen
 		return o.fits(out.Kind)

@@ -23,7 +23,7 @@ func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], rig
 
 func asOfConfig(o *options) keyed.Config {
 	config := o.engine()
-	config.Visitor, config.RightFirst, config.Released = true, !o.strict, releasedTable
+	config.Visitor, config.RightFirst, config.EventStates, config.Released = true, !o.strict, true, releasedTable
 	// A forgotten key would get the initial value, where a stale one must get none.
 	if o.initial == nil {
 		config.Idle = shortest(o.expiry, o.maxAge)

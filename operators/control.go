@@ -53,9 +53,9 @@ func (s *Setting[T]) Update(f func(T) T) {
 func (s *Setting[T]) restore(saved *T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch settled := s.settled.Swap(true); {
+	switch {
 	case saved == nil:
-	case settled:
+	case s.settled.Load():
 		s.changed.CompareAndSwap(nil, saved)
 	default:
 		for _, f := range s.updates {
@@ -63,7 +63,6 @@ func (s *Setting[T]) restore(saved *T) {
 		}
 		s.changed.Store(saved)
 	}
-	s.updates = nil
 }
 
 // Value returns the current value. Before the run has started, that is not yet the restored one.
@@ -88,7 +87,7 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 		Pure:  true,
 		State: stage.Remember(newSavedSetting(setting)),
 		Commit: stage.Commit{Rollback: func(context.Context) error { // which comes after any restore
-			setting.restore(nil)
+			setting.settled.Store(true)
 			return nil
 		}},
 		Describe: func(out *stage.Info, in []stage.Info) error {
@@ -110,10 +109,11 @@ func Control[T, S any](s stage.Stream[T], setting *Setting[S]) stage.Stream[even
 type savedSetting[T any] struct {
 	setting *Setting[T]
 	value   *codec.States
+	failed  bool
 }
 
 func newSavedSetting[T any](setting *Setting[T]) *savedSetting[T] {
-	return &savedSetting[T]{setting, codec.NewStates(codec.MakerOf(func() *T { return new(setting.initial) }))}
+	return &savedSetting[T]{setting: setting, value: codec.NewStates(codec.MakerOf(func() *T { return new(setting.initial) }))}
 }
 
 func (s *savedSetting[T]) CheckState() error { return s.value.Check() }
@@ -125,8 +125,8 @@ func (s *savedSetting[T]) SaveState(e *codec.Encoder) {
 func (s *savedSetting[T]) LoadState(d *codec.Decoder) {
 	var changed *T
 	s.value.Get(d, &changed)
-	if d.Err() != nil {
-		changed = nil
+	// After a failure, the stage loads what it had saved of the setting just before.
+	if s.failed = s.failed || d.Err() != nil; !s.failed {
+		s.setting.restore(changed)
 	}
-	s.setting.restore(changed)
 }

@@ -166,7 +166,13 @@ func TestASettingIsUpdatedFromItsRestoredValue(t *testing.T) {
 		first := NewSetting(">")
 		assert.Equal(t, ">ab", run(first, "a", "b"))
 		assert.Equal(t, ">abcd", run(first, "c", "d"), "a setting that is used again")
+
+		tried, dry := NewSetting(">"), next()
+		sink.Discard(Control(openFeed(dry), tried))
+		_, err := dry.DryRun()
+		require.NoError(t, err)
 		assert.Equal(t, ">abcdef", run(NewSetting(">"), "e", "f"))
+		assert.Equal(t, ">abcdefgh", run(tried, "g", "h"), "one that a dry run has used")
 	})
 }
 

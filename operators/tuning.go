@@ -8,3 +8,6 @@ var holidays = regexp.MustCompile(`, \d{4}-\d\d-\d\d to [\dhms.]+|calendar [0-9a
 
 // pace matches what says how fast or how far a stage goes, in its name.
 var pace = regexp.MustCompile(`(Workers|LoopLimit|^Replay)\([^)]*\)|^MapBatches\(\d+, [^,)]+`)
+
+// initialRecord matches an Initial that is a struct, whose type may gain fields.
+var initialRecord = regexp.MustCompile(`^Initial\(\{.*`)

@@ -92,7 +92,7 @@ func (t *tableCore) configure(opts []TableOption) (stage.Spec, keyed.Config) {
 		all = TableOption{cmp.Or(o.expiry, all.expiry), cmp.Or(o.maxKeys, all.maxKeys), errors.Join(all.err, o.err)}
 	}
 	spec := stage.Spec{Name: "Latest", Tuning: expiryInName, Err: all.err}
-	config := keyed.Config{Workers: 1, MaxKeys: all.maxKeys, Idle: keyed.Never, OptionsIn: "sink"}
+	config := keyed.Config{Workers: 1, MaxKeys: all.maxKeys, Idle: keyed.Never, IdleMayChange: true, EventStates: true, OptionsIn: "sink"}
 	if span := all.expiry; span != nil {
 		spec.Name, config.Idle = fmt.Sprintf("Latest(ExpireAfter(%v))", span), span.N
 		spec.Describe = func(out *stage.Info, _ []stage.Info) error { return span.Fits(out.Kind) }

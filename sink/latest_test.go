@@ -63,6 +63,19 @@ func TestATableIsRestored(t *testing.T) {
 	})
 }
 
+func TestATablesExpiryMayBeShortened(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, key := t.TempDir(), func(i int) int { return min(i, 1000-i) }
+		p := stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+		sink.Latest(counts(p, 0, 990, key))
+		suspendWhenQuiet(t, p)
+		p = stage.NewPipeline(stage.Checkpoints(dir, time.Hour))
+		table := sink.Latest(counts(p, 990, 991, key), sink.ExpireAfter(10))
+		suspendWhenQuiet(t, p)
+		assert.Equal(t, 11, table.Len())
+	})
+}
+
 func TestTheTableOfAFinishedJobIsRestored(t *testing.T) {
 	dir := t.TempDir()
 	for range 2 {

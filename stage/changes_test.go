@@ -308,7 +308,7 @@ func TestAChangedProgramThatHasDoneNothingTakesNoPeriodicCheckpoint(t *testing.T
 		old := func(p *stage.Pipeline) { record(runningSum(quiet(p))) }
 		dir := interrupted(t, old)
 		p := saved(dir, stage.AllowChanges())
-		record(runningSum(runningSum(quiet(p))))
+		record(runningSum(runningSum(quiet(p))).Named("new"))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		require.ErrorIs(t, p.Run(ctx), context.DeadlineExceeded)
@@ -317,6 +317,71 @@ func TestAChangedProgramThatHasDoneNothingTakesNoPeriodicCheckpoint(t *testing.T
 		old(p)
 		_, err := p.DryRun()
 		assert.NoError(t, err)
+	})
+}
+
+func TestAFailedDeployLeavesNoTraceInTheNext(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, out := halfDone(t, sumIn(addNarrow)), filepath.Join(t.TempDir(), "new.csv")
+		wire := func(p *stage.Pipeline) ints {
+			s := sumIn(addHalves)(p)
+			sink.CSV(s, out, sink.Append())
+			return s
+		}
+		p := saved(dir, stage.AllowChanges(), stage.Abandon("sum"))
+		sink.Func(wire(p), func(tick) error { return errBoom })
+		require.ErrorIs(t, p.Run(t.Context()), errBoom)
+		converted := stage.Convert(func(old narrow) (halves, error) { return halves{Low: int(old.Sum)}, nil })
+		assert.Equal(t, totalOf1000, finish(t, dir, wire, stage.AllowChanges(), converted))
+	})
+}
+
+func TestAConverterThatStaysIsNotGivenWhatItMade(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		type low struct{ Low int }
+		dir := halfDone(t, sumIn(addHalves))
+		p := saved(dir, stage.Convert(func(old halves) (low, error) { return low{old.Low}, nil }))
+		recordSlowly(sumIn(func(s *low, _ int) int { return s.Low })(p), 10*time.Millisecond)
+		time.AfterFunc(time.Second, p.Suspend)
+		require.NoError(t, p.Run(t.Context()))
+		stays := stage.Convert(func(old halves) (narrow, error) { return narrow{int32(old.Low)}, nil })
+		assert.Contains(t, refused(t, dir, recording(sumIn(addNarrow)), stays), "field Low is gone")
+	})
+}
+
+func TestAConvertedStateKeepsItsSettings(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		type scaled struct {
+			Total  int
+			factor int `checkpoint:"-"`
+		}
+		wire := func(p *stage.Pipeline) ints {
+			return operators.Scan(counting(p, 1000), scaled{factor: 2}, func(s *scaled, e tick) (int, bool) {
+				s.Total += e.Value
+				return s.factor * s.Total, true
+			}).Named("sum")
+		}
+		converted := stage.Convert(func(old narrow) (scaled, error) { return scaled{Total: int(old.Sum)}, nil })
+		assert.Equal(t, 2*totalOf1000, finish(t, halfDone(t, sumIn(addNarrow)), wire, converted))
+	})
+}
+
+func TestATwinBesideAStageWithNoNameIsAmbiguous(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := halfDone(t, func(p *stage.Pipeline) ints { return runningSum(counting(p, 1000)) })
+		twice := func(p *stage.Pipeline) { record(runningSum(runningSum(counting(p, 1000)))) }
+		assert.Contains(t, refused(t, dir, twice, stage.AllowChanges()), `add stage.Renamed("Scan", "x")`)
+	})
+}
+
+func TestAStageThatGainsAnOutputLosesNoQueuedEvent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow := func(int) bool { time.Sleep(time.Second); return true }
+		dir := interrupted(t, func(p *stage.Pipeline) { record(operators.Keep(counting(p, 1000).Buffered(8), slow).Named("sorter")) })
+		assert.Contains(t, refused(t, dir, func(p *stage.Pipeline) {
+			yes, _ := operators.Partition(counting(p, 1000), slow)
+			record(yes.Named("sorter"))
+		}, stage.AllowChanges()), "its saved events would be lost")
 	})
 }
 

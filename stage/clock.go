@@ -16,9 +16,9 @@ type clock struct {
 	poll   time.Duration // and are never further apart than this
 	idlers []func()      // called at each beat
 
-	companies []company
-	idle      atomic.Int64  // sources
-	pulls     chan struct{} // asks for the idle sources to keep up; nil if there is no company
+	joins []*idleWatch
+	idle  atomic.Int64  // sources
+	pulls chan struct{} // asks for the idle sources to keep up; nil if there is no such join
 
 	// mu is the lock of every source that stamps on arrival, so that no stamp can
 	// overtake an event that was stamped before it.
@@ -85,13 +85,13 @@ func (c *clock) beat() {
 	for _, idle := range c.idlers {
 		idle()
 	}
-	c.keepUp()
+	c.keepUp(true)
 }
 
-func (c *clock) keepUp() {
-	for _, all := range c.companies {
+func (c *clock) keepUp(beat bool) {
+	for _, join := range c.joins {
 		if c.idle.Load() > 0 {
-			all.keepUp(c.now())
+			join.keepUp(c.now(), beat)
 		}
 	}
 }

@@ -178,6 +178,34 @@ func TestWhatSavedEventsShareIsSavedOnce(t *testing.T) {
 	})
 }
 
+func TestWhatHeldEventsShareIsSavedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		type ruled = event.Keyed[int, []int]
+		rules := upTo[int](1000)
+		wire := func(p *stage.Pipeline, events int) *sink.Table[int, []int] {
+			s := source.Push(p, func(ctx context.Context, emit func(event.Index, ruled) error) error {
+				for i := range events {
+					assert.NoError(t, emit(event.Index(i), ruled{Key: i, Value: rules}))
+				}
+				<-ctx.Done()
+				return nil
+			}, source.Lateness(500))
+			sink.Batches(s, 1000, 0, func(context.Context, []event.Event[ruled]) error { return nil })
+			sink.Discard(operators.JoinWithin(s, s, 1000, 1000))
+			return sink.Latest(s)
+		}
+		dir := interrupted(t, func(p *stage.Pipeline) { wire(p, 1000) })
+		for name, s := range inspect(t, dir) {
+			assert.Less(t, s.Bytes, int64(50_000), name)
+		}
+		p := saved(dir)
+		table := wire(p, 0)
+		start(t, p)
+		latest, _ := table.Get(499)
+		assert.Equal(t, rules, latest.Value)
+	})
+}
+
 func TestExplainBlamesNoStageThatACutHolds(t *testing.T) {
 	withAndWithoutGuests(t, "", func(t *testing.T, pipeline func(string) *stage.Pipeline) {
 		p := pipeline(t.TempDir())

@@ -133,7 +133,6 @@ func (e *emitter) emitRun(index []event.Index, values untyped.Slice, start int, 
 	e.begun, e.seen, e.high, e.mark = true, true, p.Watermark, p.Watermark
 	full = e.out.send(&p)
 	e.advanceLate()
-	e.pull()
 	e.node.touch()
 	return n, full, nil
 }
@@ -149,7 +148,6 @@ func (e *emitter) publish() (full bool) {
 		full = e.send(ready)
 	}
 	e.advanceLate()
-	e.pull()
 	e.ready.Reset()
 	if e.ready.Cap() > 2*e.node.p.settings.batch {
 		e.ready = untyped.NewBuffer(e.out.typ) // a burst is over

@@ -76,8 +76,8 @@ func (e *Emitter[T]) Advance(mark event.Index) { e.e.advance(mark) }
 // CaughtUp says whether the source is connected and at the end of its log. Only then is a time
 // with no event a silence, for the IdleTimeout. A source that can tell begins by saying false.
 //
-// One that never says counts as caught up from its start. In a resumed run it does so from its
-// first event, or after a minute.
+// One that never says counts as caught up from its start. With checkpoints it does so from its
+// first event or after a minute, except in a first run with an ExpectFrom.
 func (e *Emitter[T]) CaughtUp(is bool) { e.e.caughtUp(is) }
 
 // BatchSize returns how many events are worth gathering for the next batch. It

@@ -32,7 +32,7 @@ type emitter struct {
 	partitions *partitions // nil unless it has some
 
 	idle                            atomic.Bool            // set under mu
-	highest                         atomic.Int64           // its highest index, for the idle sources that it is joined with
+	started                         atomic.Bool            // its function has been called
 	waitsFor                        atomic.Pointer[string] // the partition that the others last waited for, for Explain
 	lateCount, dropped, read, total atomic.Int64           // for Stats
 

@@ -1,8 +1,6 @@
 package stage
 
 import (
-	"math"
-	"slices"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -21,10 +19,9 @@ type patience struct {
 	left   time.Duration // when it last began to wait
 	silent time.Duration // the wait between the last Emit and then
 
-	// A resumed source that does not say when it is caught up is taken to be starting until
+	// With checkpoints, a source that does not say when it is caught up is taken to be starting until
 	// its first event, or at most until this time.
 	startsBy time.Duration
-	pullers  bool // an idle source may have to keep up with this one
 }
 
 // longestStart is how long such a source may take.
@@ -74,7 +71,10 @@ func (e *emitter) leave() {
 func (e *emitter) beginListening() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if _, resumed := e.resumed(); e.timed && resumed {
+	e.started.Store(true)
+	// Where a checkpoint could keep a watermark that went too far, it is better to wait.
+	_, resumed := e.resumed()
+	if e.timed && (resumed || e.node.p.checkpointed() && e.config.ExpectFrom == nil) {
 		e.startsBy = e.node.p.clock.elapsed() + longestStart
 	} else {
 		e.setCaughtUp(true)
@@ -152,88 +152,5 @@ func (e *emitter) moveOn(mark event.Index) {
 	default:
 		e.raise(mark)
 		e.publish()
-	}
-}
-
-// company is the sources above one join.
-type company []*emitter
-
-// planCompanies finds the joins that an idle source could hold back.
-func (p *Pipeline) planCompanies() {
-	if len(p.clock.idlers) == 0 {
-		return
-	}
-	above := make([]company, len(p.nodes))
-	for _, n := range p.nodes {
-		switch {
-		case n.source != nil:
-			above[n.id] = company{n.source}
-		case len(n.inputs) == 1:
-			above[n.id] = above[n.inputs[0].from.node.id]
-		default:
-			above[n.id] = n.joinCompanies(above)
-		}
-	}
-}
-
-// joinCompanies returns the sources above a join, and notes them if they wait for each other.
-func (n *node) joinCompanies(above []company) (all company) {
-	for _, e := range n.inputs {
-		all = append(all, above[e.from.node.id]...)
-	}
-	slices.SortFunc(all, func(a, b *emitter) int { return a.node.id - b.node.id })
-	all = slices.Compact(all)
-	timed := slices.ContainsFunc(all, func(e *emitter) bool { return e.timed })
-	if len(all) > 1 && timed && !n.spec.Order.takesTurns() && n.role != idleJoin {
-		c := &n.p.clock
-		c.companies, c.pulls = append(c.companies, all), make(chan struct{}, 1)
-		for _, e := range all {
-			e.pullers = true
-		}
-	}
-	return all
-}
-
-// pull asks the supervisor to bring the idle sources up to this one, whose watermark has moved.
-// The caller holds e.mu.
-func (e *emitter) pull() {
-	if !e.pullers {
-		return
-	}
-	e.highest.Store(int64(e.high))
-	if c := &e.node.p.clock; c.idle.Load() > 0 && !e.idle.Load() {
-		select {
-		case c.pulls <- struct{}{}:
-		default:
-		}
-	}
-}
-
-// keepUp raises the idle sources to the lowest watermark of those that are not idle or, if there
-// are none, to the highest of all. So they promise no more than the join needs to go on.
-//
-// A watermark may lie in the future, as a ticker's does. An idle source follows only as far as the
-// present, less its lateness, so that its next event is not late for being on time.
-func (all company) keepUp(present event.Index) {
-	lowest, highest, active := event.Index(math.MaxInt64), nothing, false
-	for _, e := range all {
-		mark := e.out.watermark()
-		highest, present = max(highest, mark), max(present, event.Index(e.highest.Load()))
-		// One that an earlier join has stopped holds this one back no more than one that has ended.
-		if !e.idle.Load() && e.node.phase() < stopping {
-			lowest, active = min(lowest, mark), true
-		}
-	}
-	if !active {
-		lowest = highest
-	}
-	for _, e := range all {
-		if mark := min(lowest, offset.Clamp(present, -int64(e.config.Lateness))); e.idle.Load() && e.out.watermark() < mark {
-			e.mu.Lock()
-			if e.idle.Load() {
-				e.moveOn(mark)
-			}
-			e.mu.Unlock()
-		}
 	}
 }

@@ -110,18 +110,14 @@ func (k *keeper) open() (err error) {
 			return err
 		}
 	}
-	if err := k.call(p.ctx, "rolling back to", func(n *node) hook { return n.spec.Commit.Rollback }); err != nil {
+	if err := callHooks(p.ctx, k.members, "rolling back to", func(n *node) hook { return n.spec.Commit.Rollback }); err != nil {
 		return err
 	}
 	if r == nil {
 		return k.saveAtRest(p.ctx)
 	}
 	k.movedAt = k.moved()
-	// A kill must not take a new source or sink back to where it then stands.
-	if slices.ContainsFunc(k.members, func(n *node) bool { return !n.restored && n.commits() }) {
-		return k.saveOpening()
-	}
-	return nil
+	return k.saveOpening(r.newcomers)
 }
 
 // takeOver makes the folder that of a run which has been restored.
@@ -131,10 +127,7 @@ func (k *keeper) takeOver(r *resumption) error {
 		return err
 	}
 	k.overran, k.onTrial = !stopped, r.differs
-	if !r.opening {
-		k.folder.DropOpening()
-	}
-	return k.call(k.p.ctx, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) })
+	return callHooks(k.p.ctx, k.members, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) })
 }
 
 // moved returns a count that grows with each event.
@@ -223,24 +216,21 @@ func (k *keeper) saveAtRest(ctx context.Context) error {
 	return k.write(ctx, m, 0)
 }
 
-// saveOpening is saveAtRest for the state in which a changed program begins.
-func (k *keeper) saveOpening() error {
-	m, err := k.copy(k.p.ctx)
-	if err != nil {
-		return err
-	}
-	return k.commit(k.p.ctx, m, 0, k.folder.WriteOpening)
-}
-
 // write makes an image the newest checkpoint.
 func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration) error {
 	k.wrote, k.onTrial = true, false
-	return k.commit(ctx, m, pause, k.folder.Write)
+	return k.commit(ctx, k.members, m, func(sections [][]byte) error {
+		size, err := k.folder.Write(sections, m.Files())
+		if err == nil {
+			k.note(m, size, pause)
+		}
+		return err
+	})
 }
 
-// commit has store make an image durable, after all that it counts on.
-func (k *keeper) commit(ctx context.Context, m *image.Image, pause time.Duration, store func(sections [][]byte, needs []int64) (int64, error)) error {
-	if err := k.call(ctx, "syncing for", func(n *node) hook { return n.spec.Commit.Sync }); err != nil {
+// commit has store make an image durable, after all that it counts on of some members.
+func (k *keeper) commit(ctx context.Context, of []*node, m *image.Image, store func(sections [][]byte) error) error {
+	if err := callHooks(ctx, of, "syncing for", func(n *node) hook { return n.spec.Commit.Sync }); err != nil {
 		return err
 	}
 	sections, err := m.Sections(k.buffer)
@@ -248,12 +238,10 @@ func (k *keeper) commit(ctx context.Context, m *image.Image, pause time.Duration
 		return err
 	}
 	k.buffer = sections[0]
-	size, err := store(sections, m.Files())
-	if err != nil {
+	if err := store(sections); err != nil {
 		return err
 	}
-	k.note(m, size, pause)
-	return k.call(ctx, "committing", func(n *node) hook { return n.spec.Commit.Done })
+	return callHooks(ctx, of, "committing", func(n *node) hook { return n.spec.Commit.Done })
 }
 
 // note records that an image is the newest on disk.
@@ -266,9 +254,9 @@ func (k *keeper) note(m *image.Image, size int64, pause time.Duration) {
 
 type hook = func(context.Context) error
 
-// call calls one function of each member's Commit.
-func (k *keeper) call(ctx context.Context, doing string, pick func(*node) hook) error {
-	for _, n := range k.members {
+// callHooks calls one function of each member's Commit.
+func callHooks(ctx context.Context, members []*node, doing string, pick func(*node) hook) error {
+	for _, n := range members {
 		if err := callHook(ctx, doing, pick(n)); err != nil {
 			return n.wrap(err)
 		}

@@ -157,7 +157,7 @@ func (g *merge) step() (more bool, err error) {
 			e.mark = next.at
 		case p.records.Len() > 0:
 			if err := g.take(p); err != nil {
-				return false, fmt.Errorf("partition %s: %w", p.name, err)
+				return false, p.explain(err)
 			}
 		case g.passesOver(p):
 			p.raise(next.at)
@@ -283,6 +283,15 @@ func (g *merge) take(p *partition) error {
 	p.raise(lane.mark)
 	p.dropRecord()
 	return nil
+}
+
+// explain names the partition in an error of its lane.
+func (p *partition) explain(err error) error {
+	if order, ok := errors.AsType[*OrderError](err); ok && p.addedLater && order.Row == 0 {
+		order.idled = false
+		return fmt.Errorf("partition %s was added after the stream had gone past its first event: %w", p.name, err)
+	}
+	return fmt.Errorf("partition %s: %w", p.name, err)
 }
 
 // setAside gives the first event of an inbox to the late policy.

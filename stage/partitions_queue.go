@@ -51,6 +51,7 @@ type partition struct {
 	room    chan struct{} // closed when it has room, if anyone waits for that
 
 	opened, ended, caughtUp bool
+	addedLater              bool          // than those that the stream began with
 	quietSince              time.Duration // since when it has been caught up with no event
 	heard                   bool          // it has had one since the merge last looked
 }
@@ -98,7 +99,9 @@ func (m *partitions) open(names []string) (opened []*partition) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, name := range names {
+		isNew := m.byName[name] == nil
 		p := m.named(name)
+		p.addedLater = p.addedLater || isNew && (m.begun || len(m.restored) > 0)
 		if !p.opened {
 			p.opened = true
 			p.lane.expect()

@@ -162,8 +162,9 @@ func TestOnlyAPartitionThatIsCaughtUpFallsIdle(t *testing.T) {
 		assert.Len(t, got.values(), 7)
 		assert.Equal(t, after(48*time.Second), s.Stats().Watermark)
 
-		add(all.Open("d")[0], 45)
-		assert.ErrorContains(t, wait(), "partition d: row 0: index 2000-01-01T00:00:45Z is late only because the source was idle")
+		add(all.Open("d")[0], 50)
+		add(empty, 45)
+		assert.ErrorContains(t, wait(), "partition c: row 0: index 2000-01-01T00:00:45Z is late only because the source was idle")
 	})
 }
 
@@ -191,11 +192,18 @@ func TestAnIdleInputHoldsNoJoinBack(t *testing.T) {
 	idlers := map[string]func(p *stage.Pipeline) ints{
 		"its last event is old": func(p *stage.Pipeline) ints {
 			old := make(chan tick, 1)
-			old <- tick{Index: after(-time.Hour)}
+			old <- tick{Index: after(-2 * time.Hour)}
 			return source.Chan(p, old, source.Times(), source.IdleTimeout(time.Second))
 		},
 		"it has had none": func(p *stage.Pipeline) ints {
 			return source.Chan(p, make(chan tick), source.Times(), source.IdleTimeout(time.Second))
+		},
+		"a stage holds its watermark back": func(p *stage.Pipeline) ints {
+			mute := source.Chan(p, make(chan tick), source.Times(), source.IdleTimeout(500*time.Millisecond))
+			return stage.Process(mute, stage.Spec{}, func(_ context.Context, in event.Batch[int], out *stage.Output[int]) error {
+				out.SetWatermark(max(in.Watermark, after(-24*time.Hour)) - event.Index(5*time.Minute))
+				return nil
+			}, nil)
 		},
 		"its partitions are empty": func(p *stage.Pipeline) ints {
 			return stage.Partitioned(p, stage.SourceConfig{Kind: event.Times, IdleTimeout: time.Second}, func(ctx context.Context, all *partitions) error {
@@ -210,10 +218,12 @@ func TestAnIdleInputHoldsNoJoinBack(t *testing.T) {
 			p := small()
 			backlog := make(chan tick, 3600)
 			for i := range cap(backlog) {
-				backlog <- tick{Index: after(time.Duration(i+1-3600) * time.Second)}
+				backlog <- tick{Index: after(time.Duration(i-4000) * time.Second)}
 			}
 			quiet := runningSum(chain(idler(p), 3))
-			got := record(operators.Merge(source.Chan(p, backlog, source.Times()), quiet))
+			close(backlog)
+			busy := operators.Delay(operators.Concat(source.Chan(p, backlog, source.Times()), source.Chan(p, make(chan tick), source.Times())), 10*time.Second)
+			got := record(operators.Merge(busy, quiet))
 			start(t, p)
 			pass(1200 * time.Millisecond)
 			assert.GreaterOrEqual(t, len(got.values()), 3600)

@@ -38,7 +38,7 @@ func (p *Pipeline) plan() {
 			n.source.prepare()
 		}
 	}
-	p.planCompanies()
+	p.planIdleWatches()
 }
 
 // complete fills in the defaults, which depend on the size of the graph.

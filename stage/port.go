@@ -21,6 +21,9 @@ type port struct {
 	sent  atomic.Int64 // events
 	mark  atomic.Int64 // the last watermark sent
 
+	pulls  bool         // it feeds a join, of which another input may be idle
+	latest atomic.Int64 // the index of its last event, if it does
+
 	// Only the writer uses these.
 	indexes, values *pool
 	batch           int  // the size that suits the readers, as of the last send
@@ -43,6 +46,7 @@ func newPort(n *node, typ *untyped.Type) *port {
 	p.handle.port = p
 	p.known.Store(new(knowledge))
 	p.mark.Store(int64(nothing))
+	p.latest.Store(int64(nothing))
 	n.outputs = append(n.outputs, p)
 	return p
 }
@@ -92,6 +96,9 @@ func (p *port) send(next *parcel) (full bool) {
 	p.mark.Store(int64(next.Watermark))
 	p.sent.Add(int64(next.Len()))
 	p.weight = p.scale.Weigh(next.Values)
+	if p.pulls {
+		defer p.pull(next.Index)
+	}
 	for i, e := range p.edges {
 		filled, batch := e.send(next)
 		full = full || filled

@@ -70,8 +70,11 @@ func (k *keeper) planReopening(drained bool) error {
 		r.probes = append(r.probes, positioned...)
 	} else {
 		for _, n := range positioned {
-			if _, err := r.edgesBelow(n); err == nil { // or else it stays at the end that it had found
+			// One that cannot go on stays at the end that it had found, while the job has other work.
+			if _, err := r.edgesBelow(n); err == nil {
 				r.sources = append(r.sources, n)
+			} else if r.done {
+				r.probes = append(r.probes, n)
 			}
 		}
 	}

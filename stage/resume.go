@@ -14,44 +14,26 @@ type resumption struct {
 	*image.Match
 	file    *vault.File
 	image   *image.Image
-	opening bool // it is a changed program's first, and not the newest checkpoint
 	differs bool // the program is not quite the one that wrote it
 
-	converted []bool // for each member: a type of its has changed
-	afresh    []bool // likewise: its watermarks begin anew
-	renewed   []bool // likewise: it has events to come that the saved stages did not expect
+	converted []bool  // for each member: a type of its has changed
+	afresh    []bool  // likewise: its watermarks begin anew
+	renewed   []bool  // likewise: it has events to come that the saved stages did not expect
+	newcomers []*node // the sinks and guests that commit, and that the checkpoint does not hold
 	faults    []image.Refusal
 }
 
 // resume loads the folder's checkpoint into the stages. It returns nil if there is none, and
 // with an error it may return how far it came.
 func (k *keeper) resume() (*resumption, error) {
-	r, err := k.choose()
+	r, err := k.read(k.folder.Newest)
 	if r == nil {
 		return nil, err
 	}
 	if err := k.restore(r); err != nil {
 		return r, fmt.Errorf("checkpoint %s: %w", r.file.Path, err)
 	}
-	return r, nil
-}
-
-// choose returns what to go on from. An opening is for the changed program, so the one before
-// it passes that over.
-func (k *keeper) choose() (*resumption, error) {
-	newest, err := k.read(k.folder.Newest)
-	if newest == nil || !newest.Changed && newest.Refusals == nil {
-		return newest, err
-	}
-	opening, err := k.read(k.folder.Opening)
-	switch {
-	case err != nil:
-		return nil, err
-	case opening == nil || opening.Refusals != nil:
-		return newest, nil
-	}
-	opening.opening, opening.differs = true, true
-	return opening, nil
+	return r, k.resumeOpening(r)
 }
 
 // read matches the pipeline with a file, if there is one.
@@ -64,7 +46,6 @@ func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint %s: %w", file.Path, err)
 	}
-	k.folder.Needs(m.Files())
 	var now []image.Candidate
 	for _, n := range k.members {
 		c := image.Candidate{Stage: n.outline(), Variable: n.spec.State.state, Tuning: n.spec.Tuning}
@@ -77,6 +58,7 @@ func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
 	r.differs = file.Version != vault.Version || !slices.EqualFunc(now, m.Stages, func(c image.Candidate, s image.Stage) bool {
 		return c.Label == s.Label && c.Params == s.Params && slices.EqualFunc(c.Outputs, s.Outputs, func(a, b image.Output) bool { return a.Layout == b.Layout })
 	})
+	k.p.settings.changes.Evolution.Applied = m.Converted
 	r.Match = m.Match(now, &k.p.settings.changes)
 	return r, nil
 }
@@ -84,6 +66,7 @@ func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
 // restore loads the stages. It loads them all, so that a refusal can list every difference.
 func (k *keeper) restore(r *resumption) error {
 	p, m := k.p, r.image
+	k.folder.Needs(m.Files())
 	p.clock.floor, p.resumedFrom = m.Floor, m.Taken.Time()
 	var errs []error
 	for i, n := range k.members {

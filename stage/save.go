@@ -70,7 +70,7 @@ func (n *node) outline() image.Stage {
 
 // copy returns the image of a world that stands still.
 func (k *keeper) copy(ctx context.Context) (*image.Image, error) {
-	if err := k.call(ctx, "preparing for", func(n *node) hook { return n.spec.Commit.Prepare }); err != nil {
+	if err := callHooks(ctx, k.members, "preparing for", func(n *node) hook { return n.spec.Commit.Prepare }); err != nil {
 		return nil, err
 	}
 	m := &image.Image{Taken: k.p.clock.now(), Stages: make([]image.Stage, len(k.members))}
@@ -91,6 +91,7 @@ func (k *keeper) finishImage(m *image.Image) {
 	p.clock.mu.Lock()
 	m.Floor, m.Draining = p.clock.floor, p.draining.Load()
 	p.clock.mu.Unlock()
+	m.Converted = p.settings.changes.Evolution.Layouts()
 	for _, n := range slices.Backward(p.nodes) { // a stage is described after its writers
 		for i := range m.Stages[n.id].Outputs {
 			out, known := &m.Stages[n.id].Outputs[i], n.outputs[i].known.Load()
@@ -169,7 +170,7 @@ func (n *node) saveOwn(r *image.Stage) (err error) {
 		if e.placed {
 			r.Position = image.Describe(e.position())
 		}
-		r.Own, err = codec.Marshal(&e.ordering)
+		r.Own, err = codec.AppendShared(nil, &e.ordering)
 	case n.crew != nil && r.Ending == flowing:
 		err = n.crew.save(r)
 	}

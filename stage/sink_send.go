@@ -20,7 +20,7 @@ func Send[T, M any](in *Reader[T], ch chan<- M, v M) error {
 		case ch <- v:
 			return nil
 		case <-overdue:
-			n.pauseAtOnce()
+			n.giveUpOnReceiver()
 		case <-n.wake:
 		case <-n.ctx.Done():
 		}
@@ -39,4 +39,14 @@ func (n *node) beforeSend() <-chan time.Time {
 		return time.After(sendPatience)
 	}
 	return nil
+}
+
+// giveUpOnReceiver lets a cut pass the sink. A suspend then lets the queues above run into the
+// sink's, while any other cut need not wait for them.
+func (n *node) giveUpOnReceiver() {
+	c := n.pendingCut()
+	if c != nil && !c.last {
+		c.hurry()
+	}
+	n.pauseAtOnce()
 }

@@ -26,7 +26,7 @@ func (p *Pipeline) supervise() {
 			p.clock.beat()
 			beats.Reset(p.clock.untilBeat())
 		case <-p.clock.pulls:
-			p.clock.keepUp()
+			p.clock.keepUp(false)
 		case <-stale:
 			p.clock.sweep()
 			stale, rested = nil, time.After(p.clock.rest())

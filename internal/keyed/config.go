@@ -28,6 +28,9 @@ type Config struct {
 
 	// Idle is how long a key may go without an event, or Never.
 	Idle int64
+	// IdleMayChange says that Idle may differ from the one of a checkpoint. OnIdle must then forget
+	// its key, and emit nothing.
+	IdleMayChange bool
 	// From, if set, is the earliest index from which an idle span counts.
 	From *event.Index
 	// Hold is how long each input's events are held, if a handler holds them. A key whose
@@ -41,6 +44,8 @@ type Config struct {
 
 	// UserState says that the states are a user's, which may share memory.
 	UserState bool
+	// EventStates says that the states are events, of which many may hold one map or slice.
+	EventStates bool
 	// Shared points to what the operator's step remembers for all keys, or is nil.
 	Shared any
 	// Released loads the state that the first release of checkpoints saved.

@@ -81,6 +81,7 @@ func (h *heldParts) keepLast(n int) {
 func (h *heldParts) write(e *Engine, input int, events []heldRef, to *vault.PartWriter) error {
 	for len(events) > 0 {
 		batch := &e.ledger.batch
+		batch.Shares = true
 		batch.Encode(e.saveOrigin, min(len(events), segmentSize), segmentBytes, func(out *codec.Encoder, i int) {
 			b, place := events[i].backlog, events[i].place
 			e.savePlace(out, b.events.Index(place), events[i].order)

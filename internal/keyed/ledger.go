@@ -233,6 +233,7 @@ func (g *ledger) saveTogether(e *Engine, to *vault.PartWriter) error {
 }
 
 func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) *codec.Batch {
+	g.batch.Shares = e.EventStates
 	g.batch.Encode(e.saveOrigin, len(keys), bytes, func(out *codec.Encoder, i int) {
 		if i%lookAhead == 0 {
 			e.fetch(keys[i:min(i+lookAhead, len(keys))])

@@ -97,8 +97,8 @@ func (l *loader) finish() {
 	}
 	var total counts
 	for _, s := range e.shards {
-		s.sortList()
-		for e.Idle != Never && s.active != 0 && s.deadline(s.table.at(s.active)) < e.now {
+		s.sortList(e.IdleMayChange && e.Idle != Never)
+		for e.Idle != Never && !e.IdleMayChange && s.active != 0 && s.deadline(s.table.at(s.active)) < e.now {
 			s.active = s.table.at(s.active).next
 		}
 		for id := s.first; id != 0 && s.rule.onLoad != nil; id = s.table.at(id).next {
@@ -149,24 +149,30 @@ func (l *loader) holdEvents(input int) {
 	}
 }
 
-// sortList lists the keys by their order.
-func (t *table) sortList() {
-	type ordered struct {
+// sortList lists the keys by their order or, before that, by their latest event.
+func (t *table) sortList(byLatest bool) {
+	type place struct {
+		last  event.Index
 		order uint64
 		id    ID
 	}
-	sorted, before := true, uint64(0)
-	for id := t.first; id != 0 && sorted; id = t.at(id).next {
-		sorted, before = before <= t.at(id).order, t.at(id).order
+	placeOf := func(id ID) place {
+		key := t.at(id)
+		return place{key.last * event.Index(bit(byLatest)), key.order, id}
+	}
+	compare := func(a, b place) int { return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(a.order, b.order)) }
+	sorted := true
+	for id := t.first; id != t.last && sorted; id = t.at(id).next {
+		sorted = compare(placeOf(id), placeOf(t.at(id).next)) <= 0
 	}
 	if sorted {
 		return
 	}
-	all := make([]ordered, 0, t.len())
+	all := make([]place, 0, t.len())
 	for id := t.first; id != 0; id = t.at(id).next {
-		all = append(all, ordered{t.at(id).order, id})
+		all = append(all, placeOf(id))
 	}
-	slices.SortFunc(all, func(a, b ordered) int { return cmp.Compare(a.order, b.order) })
+	slices.SortFunc(all, compare)
 	t.first, t.last, t.active = 0, 0, 0
 	for _, key := range all {
 		t.link(t.at(key.id))

@@ -55,11 +55,16 @@ func Get(d *Decoder, v any) {
 
 // GetAt is Get for the value of a type that lies at an address.
 func (d *Decoder) GetAt(t reflect.Type, at unsafe.Pointer) {
+	d.within(planFor(t), d.firstLayoutNumber(), func(p *plan) { p.load(d, at) })
+}
+
+// firstLayoutNumber is layoutNumber for the start of a value, where a sharedMark may stand.
+func (d *Decoder) firstLayoutNumber() int {
 	number := d.layoutNumber()
 	if d.err == nil && d.layouts[number] == sharedMark.layout {
 		d.sharing, number = true, d.layoutNumber()
 	}
-	d.within(planFor(t), number, func(p *plan) { p.load(d, at) })
+	return number
 }
 
 // layoutNumber loads what Encoder.announce saved.

@@ -26,8 +26,9 @@ type Encoder struct {
 	words   map[string]int
 	shares  map[ref]int // see AppendShared
 
-	spare path // spares each state an allocation
-	apart bool // layouts and words are listed at the end; see records.go
+	repeated map[ref]bool // those of them that the first pass found twice
+	spare    path         // spares each state an allocation
+	apart    bool         // layouts and words are listed at the end; see records.go
 
 	digester   *digester // if the values are wanted only for their checksum
 	asReleased bool      // see ReleasedSum
@@ -52,10 +53,14 @@ func Append(buf []byte, v any) ([]byte, error) {
 // once, and they share it again.
 func AppendShared(buf []byte, v any) ([]byte, error) {
 	return encode(buf, func(e *Encoder) {
-		e.announce(sharedMark)
-		e.shares = map[ref]int{}
+		e.share()
 		Put(e, v)
 	})
+}
+
+func (e *Encoder) share() {
+	e.announce(sharedMark)
+	e.shares = map[ref]int{}
 }
 
 // sharedMark is put before such a value.
@@ -73,8 +78,14 @@ func (e *Encoder) repeat(to ref) bool {
 		return false
 	}
 	number, seen := e.shares[to]
-	if !seen && to.at != nil && to.worthSharing() {
+	if seen && e.apart && !e.second {
+		// Of records, only those that are referred into must be read. A second pass knows which.
+		e.again = true
+		put(&e.repeated, to, true)
+	}
+	if !seen && to.at != nil && to.worthSharing() && (!e.apart || !e.second || e.repeated[to]) {
 		e.shares[to] = len(e.shares) + 1
+		e.founds = e.founds || e.second
 		e.Len(1)
 		return false
 	}
@@ -95,7 +106,7 @@ func encode(buf []byte, save func(*Encoder)) ([]byte, error) {
 	save(e)
 	shared := slices.DeleteFunc(merge(e.found), func(r region) bool { return r.refs == 1 })
 	if e.err == nil && (len(shared) > 0 || e.again) {
-		e = &Encoder{buf: e.buf[:len(buf)], sharing: sharing{second: true, shared: shared}}
+		e = &Encoder{buf: e.buf[:len(buf)], sharing: sharing{second: true, shared: shared}, repeated: e.repeated}
 		save(e)
 	}
 	return e.buf, e.err

@@ -16,6 +16,9 @@ import (
 // goroutine, and the zero value has no converters.
 type Evolution struct {
 	Converters []Converter
+	// Applied lists the old layouts of the converters that the saving program had. What it saved
+	// is no forerunner of those, even if its fields are among theirs.
+	Applied []string
 	// Adapted is set whenever a value is of another layout than its type now has.
 	Adapted bool
 
@@ -36,6 +39,14 @@ func (c Converter) Check() error {
 		return fmt.Errorf("a %v and a %v are saved alike, so a converted value would be converted again: give a field of the new one another name", c.Old, c.New)
 	}
 	return nil
+}
+
+// Layouts returns what [Evolution.Applied] is to be for the values that are saved now.
+func (v *Evolution) Layouts() (layouts []string) {
+	for _, c := range v.Converters {
+		layouts = append(layouts, Layout(c.Old))
+	}
+	return layouts
 }
 
 type pairing struct {
@@ -130,7 +141,7 @@ func (v *Evolution) converting(saved *shape, p *plan, exactly bool) *plan {
 		old := planFor(c.Old)
 		switch {
 		case saved.text == old.layout:
-		case exactly:
+		case exactly || slices.Contains(v.Applied, old.layout):
 			old = v.converting(saved, old, true)
 		default:
 			old, _ = v.attempt(saved, old, v.adapt)
@@ -154,8 +165,31 @@ func (p *plan) converted(d *Decoder, at unsafe.Pointer, load func(unsafe.Pointer
 	if d.err != nil {
 		return
 	}
+	fresh := addressable(p.at(at)).UnsafePointer()
 	if err := p.convert(old, at); err != nil {
 		d.Fail(fmt.Errorf("converting a %v to a %v: %w", p.elem.typ, p.typ, err))
+	}
+	planFor(p.typ).keepSettings(at, fresh)
+}
+
+// keepSettings gives the fields that are left out of a converted value what they have in the fresh
+// one, unless the converter has set them.
+func (p *plan) keepSettings(at, fresh unsafe.Pointer) {
+	if p.form == formPointer && *(*unsafe.Pointer)(at) != nil && *(*unsafe.Pointer)(fresh) != nil && p.elem.form == formStruct {
+		p, at, fresh = p.elem, *(*unsafe.Pointer)(at), *(*unsafe.Pointer)(fresh)
+	}
+	if p.form != formStruct || at == fresh {
+		return
+	}
+	for _, f := range p.skipped {
+		if f.isEmpty(at) {
+			reflect.NewAt(f.typ, f.in(at)).Elem().Set(reflect.NewAt(f.typ, f.in(fresh)).Elem())
+		}
+	}
+	for _, f := range p.fields {
+		if f.plan.form == formStruct {
+			f.plan.keepSettings(f.in(at), f.in(fresh))
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 // Records are a list of saved items of which a reader may pass over any, as it does with the
 // keys that have been saved again since:
 //
+//	whether they share maps and slices
 //	head
 //	records
 //	the layouts and the words: for each list, its length and its texts
@@ -22,6 +23,8 @@ type Extent struct {
 
 // Batch is some records that have been saved.
 type Batch struct {
+	Shares bool // its records are events; see AppendShared
+
 	Data    []byte
 	Count   int
 	Extents []Extent // only a user's states have any
@@ -37,6 +40,10 @@ func (b *Batch) Encode(head func(*Encoder), n, bytes int, record func(e *Encoder
 	b.Count, b.Extents = n, b.Extents[:0]
 	b.Data, b.Err = encode(b.Data[:0], func(e *Encoder) {
 		e.apart = true
+		e.flag(b.Shares)
+		if b.Shares {
+			e.shares = map[ref]int{}
+		}
 		head(e)
 		b.sizes = b.sizes[:0]
 		for i := 0; i < b.Count && e.err == nil; i++ {
@@ -101,6 +108,7 @@ func (v *Evolution) DecodeRecords(data []byte, r Records) (linked bool, err erro
 	index := &Decoder{data: data[lists:end]}
 	err = v.Decode(data[:lists], func(d *Decoder) {
 		d.layouts, d.words = index.texts(), index.texts()
+		d.sharing = d.flag()
 		r.Head(d)
 		for i := 0; i < r.Count && d.err == nil; i++ {
 			entry, left := index.number(), len(d.data)

@@ -11,7 +11,14 @@ import (
 // AppendState is [Append] for a user's state, which began the run as initial.
 func AppendState(buf []byte, v any, initial *Initial) ([]byte, error) {
 	p, at := targetOf(v)
-	return encode(buf, func(e *Encoder) { e.putState(p, at, initial.start()) })
+	// A state of braid's may hold events. One with a form of its own may save scratch space twice.
+	shares := p.own && !slices.ContainsFunc(p.reach(), func(p *plan) bool { return p.form == formCustom || p.form == formInterface })
+	return encode(buf, func(e *Encoder) {
+		if shares {
+			e.share()
+		}
+		e.putState(p, at, initial.start())
+	})
 }
 
 // UnmarshalState is [Unmarshal] for what AppendState saved. *state is still as it was
@@ -185,7 +192,7 @@ func (e *Encoder) putState(p *plan, at unsafe.Pointer, from start) {
 func (d *Decoder) getState(p *plan, at unsafe.Pointer, from start, owned map[unsafe.Pointer]bool) {
 	outerInitial, outerOwned := d.initial, d.owned
 	d.initial, d.owned = from.initial, owned
-	number := d.layoutNumber()
+	number := d.firstLayoutNumber()
 	if d.err == nil && d.layouts[number] == stateMark.layout {
 		d.within(p, d.layoutNumber(), func(p *plan) {
 			l := loader{Decoder: d, outline: cmp.Or(from.outline, &noInitial.outline), root: ref{at: at, elem: p, len: 1, cap: 1}}

@@ -262,7 +262,8 @@ func (l *loader) site(p *plan, fresh ref) *site {
 	}
 	wired := r.start
 	switch {
-	case kind == writtenRegion || deepSum == uint64(r.deepSum):
+	// Once types have changed the sums cannot agree, and what the state only read is the program's.
+	case kind == writtenRegion || deepSum == uint64(r.deepSum) || l.root.elem != planFor(l.root.elem.typ):
 		s.start, s.wired, s.readOnly = wired, true, kind == wiredRegion
 	case s.isMap: // the program's is not what it was, and is not ours to change
 		s.start, s.wired = cloneMap(ref{at: wired, elem: s.elem}.asMap()).UnsafePointer(), true

@@ -17,10 +17,11 @@ import (
 
 // Image is a pipeline's state at one moment.
 type Image struct {
-	Taken    event.Index `checkpoint:"taken"` // when
-	Floor    event.Index `checkpoint:"floor"` // the arrival clock's
-	Draining bool        `checkpoint:"draining"`
-	Stages   []Stage     `checkpoint:"stages"` // in the order of wiring, and then the guests
+	Taken     event.Index `checkpoint:"taken"` // when
+	Floor     event.Index `checkpoint:"floor"` // the arrival clock's
+	Draining  bool        `checkpoint:"draining"`
+	Converted []string    `checkpoint:"converted"` // the layouts that its program converted from
+	Stages    []Stage     `checkpoint:"stages"`    // in the order of wiring, and then the guests
 }
 
 // Stage is the record of one stage.
@@ -30,6 +31,7 @@ type Stage struct {
 	Params  string   `checkpoint:"params"`
 	Layout  string   `checkpoint:"layout"` // of its state
 	Guest   bool     `checkpoint:"guest"`  // of JoinCheckpoints
+	Opened  bool     `checkpoint:"opened"` // in an opening: its state is there
 	Inputs  []Input  `checkpoint:"inputs"`
 	Outputs []Output `checkpoint:"outputs"`
 

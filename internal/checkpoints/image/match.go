@@ -120,7 +120,10 @@ func (m *Image) rename(now []Candidate, renamed [][2]string) {
 			done := slices.ContainsFunc(m.Stages, func(s Stage) bool { return s.Given == names[1] })
 			wanted := slices.ContainsFunc(now, func(c Candidate) bool { return c.Given == names[1] }) ||
 				slices.ContainsFunc(renamed, func(next [2]string) bool { return next[0] == names[1] })
-			if from >= 0 && !done && wanted {
+			has := func(name string) bool {
+				return slices.ContainsFunc(now, func(c Candidate) bool { return c.Given == name })
+			}
+			if from >= 0 && !done && wanted && (has(names[1]) || !has(names[0])) {
 				m.Stages[from].Given = names[1]
 			}
 		}
@@ -255,8 +258,8 @@ func (c *Candidate) stateDiffers(saved *Stage, with *codec.Evolution) (why strin
 }
 
 func (c *Candidate) eventsDiffer(saved *Stage, with *codec.Evolution) (why string, err error) {
-	if len(c.Inputs) != len(saved.Inputs) {
-		return "its inputs have changed", nil
+	if !c.hasShapeOf(saved) {
+		return "it has other inputs or outputs, so its saved events would be lost", nil
 	}
 	if saved.Held > 0 && operator(c.Name) != operator(saved.Name) {
 		return fmt.Sprintf("it cannot take over the unfinished work of %s", saved.Name), nil

@@ -118,14 +118,49 @@ func (p *pairing) alike(places ...func(i, j int) bool) func(i, j int) bool {
 	return func(i, j int) bool {
 		c, s := &p.now[i], &p.saved[j]
 		same := c.mayBe(s) && len(c.Inputs) == len(s.Inputs) && operator(c.Name) == operator(s.Name) && c.parametersDiffer(s) == ""
-		return same && !slices.ContainsFunc(places, func(place func(i, j int) bool) bool { return !place(i, j) })
+		return same && !slices.ContainsFunc(places, func(place func(i, j int) bool) bool { return !place(i, j) }) && p.sameRow(i, j)
 	}
+}
+
+// sameRow reports whether two stages with a state have as many twins above and below them. If a
+// twin has been put beside one, nothing tells which of the two is new.
+func (p *pairing) sameRow(i, j int) bool {
+	return p.saved[j].Layout == "" || twinsInRow(i, len(p.now), p.nowAt) == twinsInRow(j, len(p.saved), p.savedAt)
+}
+
+// twinsInRow counts the stages like one of n that lie above it and below it, with none that is
+// paired in between.
+func twinsInRow(first, n int, of func(int) (*Stage, int)) (twins [2]int) {
+	own, _ := of(first)
+	count := func(s *Stage, side int) {
+		if s.Name == own.Name && s.Layout == own.Layout && s.Given == "" {
+			twins[side]++
+		}
+	}
+	above, below := map[int]bool{}, map[int]bool{first: true}
+	for i := first; i >= 0; i-- {
+		if s, place := of(i); i == first || above[i] && place < 0 {
+			if i != first {
+				count(s, 0)
+			}
+			for _, in := range s.Inputs {
+				above[in.Writer] = true
+			}
+		}
+	}
+	for i := first + 1; i < n; i++ {
+		if s, place := of(i); place < 0 && slices.ContainsFunc(s.Inputs, func(in Input) bool { return below[in.Writer] }) {
+			below[i] = true
+			count(s, 1)
+		}
+	}
+	return twins
 }
 
 // sameButForParameters finds a stage that has been changed, so that a refusal can say how.
 func (p *pairing) sameButForParameters(i, j int) bool {
 	c, s := &p.now[i], &p.saved[j]
-	return c.mayBe(s) && operator(c.Name) == operator(s.Name) && len(c.Inputs) > 0 && p.sameInputs(i, j)
+	return c.mayBe(s) && operator(c.Name) == operator(s.Name) && len(c.Inputs) > 0 && p.sameInputs(i, j) && p.sameRow(i, j)
 }
 
 // sameLineage returns a test for two stages with the same operators above them, leaving aside

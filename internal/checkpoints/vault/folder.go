@@ -165,11 +165,11 @@ func (f *Folder) openingPath() string {
 	return filepath.Join(f.dir, fmt.Sprintf(openingPattern, f.newest()))
 }
 
-// WriteOpening is Write for the state in which a changed program begins. That does not take
-// the newest checkpoint's place, so the program before can still go on from there.
-func (f *Folder) WriteOpening(sections [][]byte, needs []int64) (size int64, err error) {
-	f.Needs(needs)
-	return f.write(f.openingPath(), sections)
+// WriteOpening is Write for what a changed program adds to the newest checkpoint. That keeps its
+// place, so the program before can still go on from there.
+func (f *Folder) WriteOpening(sections [][]byte) error {
+	_, err := f.write(f.openingPath(), sections)
+	return err
 }
 
 // Opening reads what WriteOpening has written since the newest checkpoint, or returns nil.
@@ -188,9 +188,6 @@ func (f *Folder) Opening() (*File, error) {
 	}
 	return &File{path, int64(len(data)), versionOf(data), sections}, nil
 }
-
-// DropOpening removes that, for a program that does not go on from it.
-func (f *Folder) DropOpening() { _ = os.Remove(f.openingPath()) }
 
 func (f *Folder) write(path string, sections [][]byte) (size int64, err error) {
 	temp := filepath.Join(f.dir, tempName)

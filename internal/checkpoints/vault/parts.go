@@ -137,7 +137,7 @@ func (f *Folder) discardUnsynced() {
 }
 
 // Needs notes the files that the newest checkpoint needs, once it has been read.
-func (f *Folder) Needs(files []int64) { f.needed = slices.Concat(f.needed, files) }
+func (f *Folder) Needs(files []int64) { f.needed = files }
 
 // Pin keeps the newest checkpoint and its files of parts readable until Close, even if the
 // run that owns the folder removes them.
