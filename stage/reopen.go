@@ -198,6 +198,13 @@ func (k *keeper) reopen() error {
 		edges = append(edges, below...)
 	}
 	for _, e := range edges {
+		// A stage that ends with its first input would end again before it had read this one.
+		first := e.to.inputs[0]
+		if r.done && e.to.spec.Order == WithFirst && !slices.Contains(edges, first) && e.cursor.mark < first.cursor.mark {
+			return fmt.Errorf("%s may have more, but %w: %s", e.from.node.label(), e.to.errFlushed(), startAfresh)
+		}
+	}
+	for _, e := range edges {
 		e.from.node.reopen()
 		e.to.reopen()
 		e.cursor.reopen()

@@ -334,3 +334,14 @@ func TestAJoinThatWentPastTheEndOfOneFeedCannotGoOn(t *testing.T) {
 	require.NoError(t, run([]float64{10}, []float64{50}))
 	assert.ErrorContains(t, run([]float64{21, 60}, []float64{60}), "has acted on the end of its input")
 }
+
+func TestAFinishedJobDoesNotPassOverMoreOfASecondInput(t *testing.T) {
+	r := newRestarts(t)
+	run := func(masks ...float64) error {
+		return r.run(func(p *stage.Pipeline) stage.Stream[float64] {
+			return operators.Filter(source.Indexed(p, []float64{1, 2}, []event.Index{10, 20}), dropping(p, false, masks...))
+		})
+	}
+	require.NoError(t, run(5))
+	assert.ErrorContains(t, run(15), "Filter has acted on the end of its input")
+}
