@@ -126,8 +126,6 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	t.state.Ledger.begin(c.writer, t.end())
 	c.start(ctx, t.state.Ledger, t.pending(), t.pipeline)
 
-	// Rows are only ever added at the end and dropped from the front, so the committer can
-	// read its stretch of them meanwhile.
 	await := func(written int64) error {
 		for {
 			if reached, err := c.reached(written); reached || err != nil {
@@ -168,7 +166,10 @@ func (t *transactions[T]) add(b event.Batch[T]) {
 	if b.Len() == 0 {
 		return
 	}
-	rows := slices.Grow(t.state.Rows, b.Len())
+	rows := t.state.Rows
+	if cap(rows)-len(rows) < b.Len() { // append would grow it by a quarter, and copy it four times as often
+		rows = slices.Grow(rows, len(rows)+b.Len())
+	}
 	for i, v := range b.Values {
 		rows = append(rows, event.Event[T]{Index: b.Index[i], Value: v})
 	}
@@ -196,7 +197,8 @@ func (t *transactions[T]) trim() {
 	}
 }
 
-// pending returns the rows that are not known to be written.
+// pending returns the rows that are not known to be written. Rows are only ever added at the end
+// and dropped from the front, so the committer can read them while the sink goes on.
 func (t *transactions[T]) pending() stretch {
 	t.trim()
 	first, rows := t.state.Ledger.Written, t.state.Rows
