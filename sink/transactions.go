@@ -86,7 +86,7 @@ func Transactions[T any](s stage.Stream[T], store Store[T]) {
 	c := newCommitter(store.Open, cmp.Or(store.MaxRows, 1<<14), cmp.Or(store.Forget, "remove the store's record"))
 	t := &transactions[T]{write: store.Write, committer: c}
 	if s.Checkpointed() {
-		t.pipeline, t.state.Ledger.Job = pipelineOf(s), rand.Text()
+		t.checkpointed, t.state.Ledger.Job = true, rand.Text()
 	}
 	spec.State = stage.Remember(&t.state)
 	spec.Commit = stage.Commit{
@@ -104,12 +104,12 @@ func Transactions[T any](s stage.Stream[T], store Store[T]) {
 
 // transactions is the part of the sink that takes the rows in. Its committer writes them.
 type transactions[T any] struct {
-	write     func(context.Context, []event.Event[T], string, string) error
-	committer *committer
-	pipeline  *stage.Pipeline // nil without checkpoints
-	kind      event.Kind
-	prepared  stretch // what the checkpoint under way holds
-	size      rowSize
+	write        func(context.Context, []event.Event[T], string, string) error
+	committer    *committer
+	checkpointed bool
+	kind         event.Kind
+	prepared     stretch // what the checkpoint under way holds
+	size         rowSize
 
 	state struct {
 		Ledger ledger           `checkpoint:"Ledger"`
@@ -124,7 +124,11 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	c := t.committer
 	t.kind = in.Info().Kind
 	t.state.Ledger.begin(c.writer, t.end())
-	c.start(ctx, t.state.Ledger, t.pending(), t.pipeline)
+	var checkpoint func(context.Context) error
+	if t.checkpointed {
+		checkpoint = in.Checkpoint
+	}
+	c.start(ctx, t.state.Ledger, t.pending(), checkpoint)
 
 	await := func(written int64) error {
 		for {
@@ -138,7 +142,7 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	}
 	for {
 		limit := 2 * int64(c.maxRows)
-		if t.pipeline != nil {
+		if t.checkpointed {
 			limit = t.size.limit()
 			c.hasten(t.end(), limit/2)
 		}
@@ -174,7 +178,7 @@ func (t *transactions[T]) add(b event.Batch[T]) {
 		rows = append(rows, event.Event[T]{Index: b.Index[i], Value: v})
 	}
 	t.state.Rows = rows
-	if t.pipeline == nil {
+	if !t.checkpointed {
 		t.committer.release(t.pending())
 		return
 	}

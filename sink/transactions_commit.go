@@ -60,8 +60,8 @@ func newCommitter(open func(context.Context) (string, error), maxRows int, forge
 		news: make(chan struct{}, 1), more: make(chan struct{}, 1), hurry: make(chan struct{}, 1)}
 }
 
-// start begins with the rows that were restored. The pipeline is nil without checkpoints.
-func (c *committer) start(ctx context.Context, l ledger, restored stretch, p *stage.Pipeline) {
+// start begins with the rows that were restored. Checkpoint is nil if the pipeline takes none.
+func (c *committer) start(ctx context.Context, l ledger, restored stretch, checkpoint func(context.Context) error) {
 	ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlasts a suspend
 	c.release(restored)
 	c.running.Go(func() {
@@ -76,8 +76,8 @@ func (c *committer) start(ctx context.Context, l ledger, restored stretch, p *st
 			err = errors.New("the sink cannot finish early, since rows would be lost: " + err.Error())
 		}
 	})
-	if p != nil {
-		c.running.Go(func() { c.askForCheckpoints(ctx, p) })
+	if checkpoint != nil {
+		c.running.Go(func() { c.askForCheckpoints(ctx, checkpoint) })
 	}
 }
 
@@ -259,7 +259,7 @@ func (c *committer) hasten(taken, atLeast int64) {
 }
 
 // askForCheckpoints does that for the sink, which must be free for the cut to pass it.
-func (c *committer) askForCheckpoints(ctx context.Context, p *stage.Pipeline) {
+func (c *committer) askForCheckpoints(ctx context.Context, checkpoint func(context.Context) error) {
 	for patience := time.Second; ctx.Err() == nil; {
 		if c.writable().end >= c.wanted.Load() {
 			select {
@@ -270,7 +270,7 @@ func (c *committer) askForCheckpoints(ctx context.Context, p *stage.Pipeline) {
 		}
 		// A cut that holds the stages may have to be given up, for one of them to go on.
 		wait, cancel := context.WithTimeout(ctx, patience)
-		err := p.Checkpoint(wait)
+		err := checkpoint(wait)
 		overdue := wait.Err() != nil
 		cancel()
 		if err != nil && !overdue {

@@ -103,6 +103,10 @@ func (r *Reader[T]) Stop() { r.c.to.stop() }
 // any partial result that the drain flushes can arrive.
 func (r *Reader[T]) Draining() bool { return r.c.stage.Draining() }
 
+// Checkpoint is [Pipeline.Checkpoint], for a sink that holds events until a checkpoint does. Call
+// it from another goroutine than the sink's, which the cut must be able to pass.
+func (r *Reader[T]) Checkpoint(ctx context.Context) error { return r.c.to.p.Checkpoint(ctx) }
+
 // Restored reports whether the sink's state was loaded from a checkpoint.
 func (r *Reader[T]) Restored() bool { return r.c.to.restored }
 
