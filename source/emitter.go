@@ -17,6 +17,7 @@ type emitter struct {
 // controls is the methods of a [stage.Emitter] that do not depend on its type.
 type controls interface {
 	BatchSize() int
+	CaughtUp(is bool)
 	CountDropped(n int)
 	Describe(kind event.Kind, columns []string) error
 	Joined() bool

@@ -17,6 +17,10 @@ import (
 // hold numbers, in a file whose events are stamped on arrival.
 const headerPatience = 200 * time.Millisecond
 
+// backlogBytes is how much must be unread for a follower to be behind. A file that grows by less
+// in each round is read as it is written, and is silent if those lines are no events.
+const backlogBytes = 256 << 10
+
 // follower reads the files that pass under one name. Each round reads what they
 // hold, oldest first, and never blocks on any.
 type follower struct {
@@ -32,6 +36,7 @@ type follower struct {
 
 // followFiles follows the path from a place until ctx ends.
 func (r *fileReader) followFiles(ctx context.Context, from filePlace) error {
+	r.emitter.CaughtUp(false)
 	if strings.Contains(r.path, "*") && listing.IsPattern(r.path) {
 		if _, err := listing.Expand(r.path); err == nil {
 			return errors.New("source.Follow follows one name, not a pattern: give each file a source of its own, and merge them")
@@ -71,7 +76,10 @@ func (f *follower) close() {
 // round reads what has arrived, or else waits for a moment.
 func (f *follower) round(ctx context.Context) error {
 	files, watchErr := f.watcher.Look()
-	busy := false
+	busy, keepsUp := false, f.keepsUp(files)
+	if !keepsUp {
+		f.emitter.CaughtUp(false)
+	}
 	for _, file := range files {
 		before := file.Status()
 		f.path = before.Name
@@ -92,11 +100,25 @@ func (f *follower) round(ctx context.Context) error {
 	if err := f.describeByHeader(); err != nil {
 		return err
 	}
-	if err := f.pause(ctx); err != nil || busy {
+	if err := f.pause(ctx); err != nil {
 		return err
 	}
-	time.Sleep(follow.Poll)
+	if f.emitter.CaughtUp(keepsUp); !busy {
+		time.Sleep(follow.Poll)
+	}
 	return context.Cause(ctx)
+}
+
+// keepsUp reports whether there is a file to read, and no backlog in any.
+func (f *follower) keepsUp(files []*follow.File) bool {
+	open, unread := false, int64(0)
+	for _, file := range files {
+		if file.Gap == nil {
+			status := file.Status()
+			open, unread = true, unread+max(status.Size-status.Read, 0)
+		}
+	}
+	return open && unread < backlogBytes && !f.watcher.Waits()
 }
 
 // read emits the rows that have arrived in one file, or reports a gap.

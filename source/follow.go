@@ -20,7 +20,8 @@ import (
 // [OnGap] for what it cannot find.
 //
 // While the file is silent no bar closes and no timer fires, unless the source also
-// has an [IdleTimeout] or [OnArrival].
+// has an [IdleTimeout] or [OnArrival]. For the timeout, a file is silent only once it
+// has been opened and read to its end.
 func Follow() FileOption { return fileOption(func(f *file) { f.follow = true }) }
 
 // FromEnd makes [Follow] pass over the lines that the file has when the run starts,

@@ -17,6 +17,8 @@ type feed struct {
 	seq      uint64 // of the last message given
 	// attach, if set, supplies each consumer, which may start before seq.
 	attach func(context.Context) (*jetstream.ConsumerInfo, error)
+	// onLoss, if set, is called when a consumer has failed, before another is started.
+	onLoss func()
 
 	made    string // the name of a consumer of its own, which may exist
 	counted bool   // among the feeds of the connection
@@ -45,6 +47,9 @@ func (f *feed) next(ctx context.Context, deadline time.Time) (*delivery, error) 
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
+		if f.onLoss != nil {
+			f.onLoss()
+		}
 		f.stop(ctx)
 		if err := f.tries.failed(ctx, f.js.Conn(), pullSubject, err); err != nil {
 			return nil, fmt.Errorf("pulling from stream %s: %w", f.config.Name, err)
@@ -54,6 +59,9 @@ func (f *feed) next(ctx context.Context, deadline time.Time) (*delivery, error) 
 
 // ready reports whether next would return a message at once.
 func (f *feed) ready() bool { return f.puller != nil && f.puller.ready() }
+
+// drained reports whether it has given all that the broker is known to hold.
+func (f *feed) drained() bool { return f.puller != nil && f.puller.drained() }
 
 // passed returns, after next has returned no message, the sequence up to which the
 // stream holds none that is still to be given.

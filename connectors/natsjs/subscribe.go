@@ -60,7 +60,8 @@ func (s *Subscription[T]) check() error {
 // It starts at the first message that the broker holds, or the first that the
 // Durable has not acknowledged. Under [stage.Checkpoints] it goes on after the last
 // message that the checkpoint holds, so each is counted once however the process
-// ended. On a drain it finishes the messages in hand.
+// ended. On a drain it finishes the messages in hand. A [source.IdleTimeout] counts
+// only time in which it is connected and no message is pending.
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	config := stage.SourceConfig{
 		Name: "SubscribeJetStream(" + s.Subject + ")", Params: s.Stream, Err: s.check(),

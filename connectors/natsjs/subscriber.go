@@ -15,6 +15,10 @@ import (
 
 var subscriberPrefetch = pull{messages: 512, bytes: 4 << 20}
 
+// caughtUpFor is how long a step's finding that nothing is pending holds. A step hears from the
+// broker and takes about a second, so one that takes longer may be in an outage that nothing has shown.
+const caughtUpFor = 2 * time.Second
+
 // subscriber runs one subscription.
 type subscriber[T any] struct {
 	Subscription[T]
@@ -26,7 +30,8 @@ type subscriber[T any] struct {
 	feed   *feed
 	batch  []*delivery
 	events event.Batch[T]
-	ahead  sighting // where the stream ended a while ago, which the cursor has yet to reach
+	ahead  sighting    // where the stream ended a while ago, which the cursor has yet to reach
+	doubt  *time.Timer // ends the time for which the source counts as caught up
 
 	// These are for a Durable.
 	durable  *durable
@@ -40,6 +45,9 @@ func (r *subscriber[T]) run(ctx context.Context) error {
 	if r.Durable != "" && !r.place.Checkpointed() {
 		return errors.New("a Durable acknowledges only what a checkpoint holds: add stage.Checkpoints, or leave Durable empty to read without acknowledging")
 	}
+	r.fallBehind()
+	r.doubt = time.AfterFunc(caughtUpFor, r.fallBehind)
+	defer r.doubt.Stop()
 	r.at, _ = r.place.Restored()
 	r.place.Set(r.at)
 	if err := r.open(ctx); err != nil {
@@ -65,7 +73,7 @@ func (r *subscriber[T]) open(ctx context.Context) error {
 		return err
 	}
 	r.at.begin(s.stream.CachedInfo())
-	r.feed = &feed{store: s, subjects: []string{subject}, prefetch: subscriberPrefetch, seq: r.at.Seq}
+	r.feed = &feed{store: s, subjects: []string{subject}, prefetch: subscriberPrefetch, seq: r.at.Seq, onLoss: r.fallBehind}
 	if r.Durable != "" {
 		r.durable = &durable{store: s, name: r.Durable, subject: subject}
 		r.acks = &acks{store: s, name: r.Durable, saved: r.at.Seq}
@@ -82,6 +90,8 @@ func (r *subscriber[T]) setPlace() {
 	r.place.Set(r.at)
 }
 
+func (r *subscriber[T]) fallBehind() { r.emitter.CaughtUp(false) }
+
 // checkpoint takes one now, unless a suspend is about to.
 func (r *subscriber[T]) checkpoint(ctx context.Context) error {
 	err := r.pipeline.Checkpoint(ctx)
@@ -95,6 +105,10 @@ func (r *subscriber[T]) checkpoint(ctx context.Context) error {
 func (r *subscriber[T]) step(ctx context.Context) error {
 	if err := r.gather(ctx); err != nil {
 		return err
+	}
+	caughtUp := r.feed.drained() && r.detour.until == 0
+	if !caughtUp {
+		r.fallBehind()
 	}
 	if len(r.batch) == 0 && !r.detour.overshot {
 		if err := r.idle(ctx); err != nil {
@@ -113,8 +127,11 @@ func (r *subscriber[T]) step(ctx context.Context) error {
 	}
 	r.endDetour(ctx)
 	if full { // the broker sends no more until some are acknowledged
+		r.fallBehind()
 		return r.checkpoint(ctx)
 	}
+	r.doubt.Reset(caughtUpFor)
+	r.emitter.CaughtUp(caughtUp)
 	return nil
 }
 

@@ -20,7 +20,8 @@ import (
 //
 // If a run's first connection cannot be made, the run fails. While the pipeline
 // is full the socket is not read; [source.DropOldest] keeps it flowing. On a drain
-// the source finishes the message in hand and sends a Close frame.
+// the source finishes the message in hand and sends a Close frame. A
+// [source.IdleTimeout] counts only time in which it is connected and subscribed.
 func Source[T any](p *stage.Pipeline, feed Feed[T], opts ...source.Option) stage.Stream[T] {
 	host, err := feed.prepare()
 	config := stage.SourceConfig{
@@ -53,6 +54,7 @@ type reader[T any] struct {
 }
 
 func (r *reader[T]) run(ctx context.Context) error {
+	r.emitter.CaughtUp(false)
 	c, err := r.connectFirst(ctx)
 	for err == nil {
 		opened := time.Now()
@@ -77,6 +79,8 @@ func (r *reader[T]) run(ctx context.Context) error {
 // receive decodes messages until something fails or ctx ends, and closes c.
 func (r *reader[T]) receive(ctx context.Context, c *connection) error {
 	defer c.close()
+	r.emitter.CaughtUp(true)
+	defer r.emitter.CaughtUp(false)
 	var failed error
 	emit := func(e event.Event[T]) {
 		if failed == nil {

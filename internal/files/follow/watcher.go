@@ -209,6 +209,13 @@ func (w *Watcher) Look() ([]*File, error) {
 	return slices.Clone(w.files), w.err
 }
 
+// Waits reports whether the last look was put off, so that rows may be there which it has not shown.
+func (w *Watcher) Waits() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return !w.waiting.IsZero()
+}
+
 // release lets the reader fetch all that has been seen.
 func (w *Watcher) release() {
 	for _, f := range w.files {
