@@ -259,6 +259,21 @@ func TestMessagesOfTheSessionsOtherTopicsAreNotDecoded(t *testing.T) {
 	assert.EqualValues(t, 1, j.stream.Stats().Dropped)
 }
 
+func TestADeployMayChangeTheTopics(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	s, old := w.numbers(), w.topic+"/old"
+	s.Topics = append(s.Topics, old)
+	w.start(s).subscribed().suspend()
+	w.send(1)
+
+	j := w.start(w.numbers())
+	j.expect(1)
+	j.suspend()
+	w.publish(&paho.Publish{Topic: old, QoS: 1})
+	assert.Empty(t, w.remaining(w.id, w.topic), "the session has given up the old topic")
+}
+
 func TestAHeldSourceKeepsItsConnection(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
