@@ -16,8 +16,7 @@ func (s *subscriber) subscribe() error {
 	s.subscribed, s.echo = false, newEcho(s.idleTimeout)
 	s.ledger.expectRepeats(s.acks.restart(s.conn))
 
-	stale := slices.DeleteFunc(slices.Clone(s.at.Topics), func(filter string) bool { return slices.Contains(s.topics, filter) })
-	if len(stale) > 0 {
+	if stale := s.staleTopics(); len(stale) > 0 {
 		if err := s.conn.sendPacket(&packets.Unsubscribe{PacketID: 2, Topics: stale}); err != nil {
 			return err
 		}
@@ -31,6 +30,21 @@ func (s *subscriber) subscribe() error {
 		request.Subscriptions = append(request.Subscriptions, o)
 	}
 	return s.conn.sendPacket(request)
+}
+
+// staleTopics returns those that the session has, and this run does not read.
+func (s *subscriber) staleTopics() []string {
+	return slices.DeleteFunc(slices.Clone(s.at.Topics), func(filter string) bool { return slices.Contains(s.topics, filter) })
+}
+
+// passOver deals with a message that the session has for another subscription.
+func (s *subscriber) passOver(topic string) error {
+	if !s.allowGaps {
+		return fmt.Errorf("session %q has a message on %.200q, which is none of the Topics: "+
+			"add that, choose another ClientID, or set AllowGaps to drop such messages", s.clientID, topic)
+	}
+	s.events.CountDropped(1)
+	return nil
 }
 
 func (s *subscriber) checkSession() error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/eclipse/paho.golang/paho"
 
@@ -21,22 +20,24 @@ type Subscription[T any] struct {
 	// ClientID names the session, which the broker is asked to keep for ever. It must
 	// stay the same across restarts, and no other client may use it.
 	ClientID string
-	// Topics are filters, which may hold wildcards but must not overlap.
+	// Topics are filters, which may hold wildcards but must not overlap. A later run may
+	// have more of them.
 	Topics []string
 	// Decode turns a message into any number of events, and may keep it. It returns
-	// [io.EOF] to end the stream. Any other error fails the run, unless OnBadMessage is set.
+	// [io.EOF] to end the stream. Any other error fails the run, unless there is a DeadLetter.
 	Decode func(m *paho.Publish, emit func(event.Event[T])) error
-	// OnBadMessage, if set, is given each message that Decode fails on. If it returns nil,
+	// DeadLetter, if set, is given each message that Decode fails on. If it returns nil,
 	// the message counts as dropped in [stage.Stats], none of its events is emitted, and it
 	// is acknowledged like any other. After a kill it may be given a message again.
-	OnBadMessage func(m *paho.Publish, err error) error
+	DeadLetter func(ctx context.Context, m *paho.Publish, err error) error
 	// Retained asks for the message that the broker retains for each topic, when the job
 	// first subscribes and not after a restart. Those have Retain set. They may be of any
 	// age, and come in no order.
 	Retained bool
 	// AllowGaps lets the source go on when the broker has lost the session, and with it
 	// any number of messages. [stage.Stats] counts that as one dropped. By default it fails
-	// the run with [ErrSessionLost].
+	// the run with [ErrSessionLost]. It also lets a run give up topics, and drop the messages
+	// that the session holds of others than its own.
 	AllowGaps bool
 }
 
@@ -57,10 +58,10 @@ var ErrSessionLost = errors.New("the broker has lost the session")
 // leaves the rest in the session.
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	config := stage.SourceConfig{
-		Name: "SubscribeMQTT(" + strings.Join(s.Topics, ", ") + ")", Params: s.ClientID,
+		Name: "SubscribeMQTT(" + s.ClientID + ")", // the topics are in the position, since more may be added
 		Kind: event.Ticks, Columns: []string{}, AcceptAfterDrain: true,
 	}
-	r := &subscriber{pipeline: p, topics: slices.Clone(s.Topics), onBad: s.OnBadMessage, retained: s.Retained, allowGaps: s.AllowGaps}
+	r := &subscriber{pipeline: p, topics: slices.Clone(s.Topics), deadLetter: s.DeadLetter, retained: s.Retained, allowGaps: s.AllowGaps}
 	r.configure(&config, s.Broker, s.ClientID, s.Decode != nil, opts)
 	stream := stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[position]) error {
 		b := &batchOf[T]{Emitter: e, decoder: s.Decode}

@@ -169,11 +169,11 @@ func TestABadMessageNamesItsTopicAndCanBeSetAside(t *testing.T) {
 	s := w.numbers()
 	require.ErrorContains(t, w.start(s).wait(), `decoding a message on "`+w.topic+`": strconv.Atoi: parsing "two"`)
 
-	s.OnBadMessage = func(*paho.Publish, error) error { return errors.New("no room") }
+	s.DeadLetter = func(context.Context, *paho.Publish, error) error { return errors.New("no room") }
 	require.ErrorContains(t, w.start(s).wait(), "no room")
 
 	var aside []string
-	s.OnBadMessage = func(m *paho.Publish, err error) error {
+	s.DeadLetter = func(_ context.Context, m *paho.Publish, err error) error {
 		assert.ErrorContains(t, err, w.topic)
 		aside = append(aside, string(m.Payload))
 		return nil
@@ -253,7 +253,11 @@ func TestMessagesOfTheSessionsOtherTopicsAreNotDecoded(t *testing.T) {
 	w := newWorld(t)
 	w.open(w.id, w.topic+"/old")
 	w.publish(&paho.Publish{Topic: w.topic + "/old", QoS: 1, Payload: []byte("no number")})
-	j := w.start(w.numbers()).subscribed()
+	s := w.numbers()
+	require.ErrorContains(t, w.startIn(stage.NewPipeline(), s).wait(), w.topic+`/old", which is none of the Topics`)
+
+	s.AllowGaps = true
+	j := w.start(s).subscribed()
 	w.send(1)
 	j.expect(1)
 	assert.EqualValues(t, 1, j.stream.Stats().Dropped)
@@ -262,16 +266,28 @@ func TestMessagesOfTheSessionsOtherTopicsAreNotDecoded(t *testing.T) {
 func TestADeployMayChangeTheTopics(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	s, old := w.numbers(), w.topic+"/old"
-	s.Topics = append(s.Topics, old)
-	w.start(s).subscribed().suspend()
-	w.send(1)
+	w.start(w.numbers()).subscribed().suspend()
 
-	j := w.start(w.numbers())
-	j.expect(1)
+	s, other := w.numbers(), &paho.Publish{Topic: w.topic + "/other", QoS: 1, Payload: []byte("1")}
+	s.Topics = append(s.Topics, other.Topic)
+	j := w.start(s)
+	w.await(func() bool {
+		w.publish(other)
+		return len(j.values()) > 0
+	})
 	j.suspend()
-	w.publish(&paho.Publish{Topic: old, QoS: 1})
-	assert.Empty(t, w.remaining(w.id, w.topic), "the session has given up the old topic")
+
+	s = w.numbers()
+	require.ErrorContains(t, w.start(s).wait(), `also read the topics ["`+other.Topic)
+	s.AllowGaps = true
+	j = w.start(s)
+	for _, n := range []int{2, 3} { // the second comes after the broker's answer to the subscription
+		w.send(n)
+		j.expect(counting(2, n+1)...)
+	}
+	j.suspend()
+	w.publish(other)
+	assert.Empty(t, w.remaining(w.id, w.topic), "the session has given up the other topic")
 }
 
 func TestAHeldSourceKeepsItsConnection(t *testing.T) {

@@ -27,7 +27,7 @@ type subscriber struct {
 	pipeline            *stage.Pipeline
 	stats               func() stage.Stats
 	topics              []string
-	onBad               func(*paho.Publish, error) error
+	deadLetter func(context.Context, *paho.Publish, error) error
 	retained, allowGaps bool
 	idleTimeout         time.Duration
 	lateness            event.Index
@@ -66,6 +66,9 @@ func (s *subscriber) run(ctx context.Context, events batch, place *stage.Place[p
 	events.CaughtUp(false)
 	s.events, s.place, s.mark = events, place, s.stats().Watermark
 	s.at, _ = place.Restored()
+	if stale := s.staleTopics(); len(stale) > 0 && !s.allowGaps {
+		return fmt.Errorf("the last run also read the topics %.80q: put them back, or set AllowGaps to drop their messages", stale)
+	}
 	s.ledger = ledger{history: s.at.History}
 	s.acks.saved, s.acks.sent = s.ledger.Taken, s.ledger.Taken
 	place.OnSaved(func(at position) error {
@@ -132,7 +135,7 @@ func (s *subscriber) emitAll(ctx context.Context, arrived []packets.Packet) erro
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.emit(some); err != nil {
+		if err := s.emit(ctx, some); err != nil {
 			return err
 		}
 		s.pacer.heard(s.acks.state())
@@ -141,11 +144,11 @@ func (s *subscriber) emitAll(ctx context.Context, arrived []packets.Packet) erro
 }
 
 // emit emits the events of some packets. It returns io.EOF if Decode does.
-func (s *subscriber) emit(some []packets.Packet) (end error) {
+func (s *subscriber) emit(ctx context.Context, some []packets.Packet) (end error) {
 	for _, p := range some {
 		switch p := p.(type) {
 		case *packets.Publish:
-			end = s.receive(p)
+			end = s.receive(ctx, p)
 		case *packets.Suback:
 			end = s.granted(p)
 		}
@@ -172,10 +175,10 @@ func (s *subscriber) setPlace() {
 	s.place.Set(s.at)
 }
 
-func (s *subscriber) receive(m *packets.Publish) error {
+func (s *subscriber) receive(ctx context.Context, m *packets.Publish) error {
 	switch m.QoS {
 	case 0:
-		return s.decode(m, 0)
+		return s.decode(ctx, m, 0)
 	case 1:
 	default:
 		return fmt.Errorf("a message on %.80q has QoS 2, so session %q is another program's: choose another ClientID", m.Topic, s.clientID)
@@ -185,7 +188,7 @@ func (s *subscriber) receive(m *packets.Publish) error {
 		s.acks.owe(m.PacketID, number)
 		return nil
 	}
-	err := s.decode(m, entry)
+	err := s.decode(ctx, m, entry)
 	if err == nil || isEnd(err) {
 		s.acks.owe(m.PacketID, s.ledger.add(entry, m.Duplicate))
 	}
@@ -193,15 +196,14 @@ func (s *subscriber) receive(m *packets.Publish) error {
 }
 
 // decode adds a message's events to those in hand.
-func (s *subscriber) decode(p *packets.Publish, entry uint64) error {
+func (s *subscriber) decode(ctx context.Context, p *packets.Publish, entry uint64) error {
 	if !slices.ContainsFunc(s.topics, func(filter string) bool { return selects(filter, p.Topic) }) {
-		s.events.CountDropped(1) // the session is older than the job's choice of topics
-		return nil
+		return s.passOver(p.Topic)
 	}
 	m := paho.PublishFromPacketPublish(p)
 	index, err := s.events.decode(m)
 	if err != nil && !isEnd(err) {
-		return s.setAside(m, fmt.Errorf("decoding a message on %.200q: %w", p.Topic, err))
+		return s.setAside(ctx, m, fmt.Errorf("decoding a message on %.200q: %w", p.Topic, err))
 	}
 	if s.lateFails && len(index) > 0 {
 		// A repeat that failed the run would come again, and fail every later run too.
@@ -216,11 +218,11 @@ func (s *subscriber) decode(p *packets.Publish, entry uint64) error {
 	return err
 }
 
-func (s *subscriber) setAside(m *paho.Publish, cause error) error {
-	if s.onBad == nil {
-		return fmt.Errorf("%w: it stays in the session until Decode accepts it or OnBadMessage sets it aside", cause)
+func (s *subscriber) setAside(ctx context.Context, m *paho.Publish, cause error) error {
+	if s.deadLetter == nil {
+		return fmt.Errorf("%w: it stays in the session until Decode accepts it or a DeadLetter sets it aside", cause)
 	}
-	if err := s.onBad(m, cause); err != nil {
+	if err := s.deadLetter(ctx, m, cause); err != nil {
 		return fmt.Errorf("setting aside a message on %.200q: %w", m.Topic, err)
 	}
 	s.events.CountDropped(1)
