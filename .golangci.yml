@@ -12,6 +12,8 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    misspell:
+      ignore-rules: [auther, mosquitto] # a type of paho, and a broker
     revive:
       rules:
         - name: context-as-argument

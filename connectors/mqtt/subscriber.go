@@ -27,7 +27,7 @@ type subscriber struct {
 	pipeline            *stage.Pipeline
 	stats               func() stage.Stats
 	topics              []string
-	deadLetter func(context.Context, *paho.Publish, error) error
+	deadLetter          func(context.Context, *paho.Publish, error) error
 	retained, allowGaps bool
 	idleTimeout         time.Duration
 	lateness            event.Index
