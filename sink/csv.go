@@ -9,8 +9,8 @@ import (
 
 // CSV writes s to a file, gzipped if path ends in .gz. It replaces what was there
 // only once the whole run has ended cleanly or been drained; for a live run, or one
-// with checkpoints, see [Append]. The file keeps its mode, owner and group, and one
-// that cannot be replaced so fails the run before it starts.
+// with checkpoints, see [Append] and [RollHourly]. The file keeps its mode, owner and
+// group, and one that cannot be replaced so fails the run before it starts.
 //
 // The first column is the index: "time" in RFC 3339 and UTC, or "tick". A
 // positional stream has none. The value gives the other columns:

@@ -38,6 +38,9 @@ func lineSink(typ reflect.Type, format *export.Format, t *target, checkpointed b
 	if t.path != "" {
 		spec.Name = format.Name + "(" + filepath.Base(t.path) + ")"
 	}
+	if t.roll.Rolls() {
+		return rollingSink(spec, encoder, t, checkpointed)
+	}
 	var use *atomicfile.Use
 	var run func() error
 	switch {
@@ -56,7 +59,7 @@ func lineSink(typ reflect.Type, format *export.Format, t *target, checkpointed b
 		use = atomicfile.Replacing(t.path)
 		spec.Claims, spec.Close = atomicfile.Target(t.path), use.End
 		if spec.Claims != "" || t.gzips() { // a device such as /dev/stdout goes on as a writer does
-			spec.State = stage.CannotResume("it writes its file anew in each run: give it sink.Append, and a name that does not end in .gz")
+			spec.State = stage.CannotResume("it writes its file anew in each run: give it sink.Append, and a name that does not end in .gz, or have it roll, as with sink.RollHourly")
 		}
 		run = func() error { return w.replace(t) }
 	}
@@ -100,12 +103,7 @@ type lineWriter struct {
 // the output begins with this run. If it could yet get other columns from a later run,
 // settle does nothing, so that no header stands in the way.
 func (w *lineWriter) settle(first untyped.Slice) (begins bool, err error) {
-	info := w.in.Info()
-	var value reflect.Value
-	if first.Len() > 0 {
-		value = reflected(first).Index(0)
-	}
-	names, err := w.encoder.Begin(info.Kind, info.Columns, value)
+	names, err := beginLines(w.encoder, w.in.Info(), first)
 	if err != nil || first.Len() == 0 && w.goesOn && w.encoder.Provisional() {
 		return false, err
 	}
@@ -119,6 +117,15 @@ func (w *lineWriter) settle(first untyped.Slice) (begins bool, err error) {
 	}
 	w.encoder.KeepNumbers(!w.state.Spelt)
 	return false, nil
+}
+
+// beginLines returns the names of the columns, by the first values if there are any.
+func beginLines(encoder *export.Encoder, info stage.Info, first untyped.Slice) ([]string, error) {
+	var value reflect.Value
+	if first.Len() > 0 {
+		value = reflected(first).Index(0)
+	}
+	return encoder.Begin(info.Kind, info.Columns, value)
 }
 
 // encode adds the line of an event to the buffer.

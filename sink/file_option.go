@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/internal/files/export"
+	"github.com/braid/braid/internal/files/rolling"
 )
 
 // FileOption configures a CSV or JSON Lines sink.
@@ -57,6 +58,7 @@ type target struct {
 	writer  io.Writer
 	appends bool
 	names   export.Options
+	roll    rolling.Rule
 	err     error
 }
 
@@ -73,6 +75,7 @@ func toWriter(w io.Writer, opts []FileOption) *target {
 	t.writer = w
 	t.require(w != nil, "the writer is nil")
 	t.require(!t.appends, "sink.Append needs a path, not a writer")
+	t.require(!t.roll.Rolls(), "a sink that rolls needs a path, not a writer")
 	return t
 }
 
@@ -84,6 +87,8 @@ func newTarget(opts []FileOption) *target {
 		}
 	}
 	t.require(!t.names.NoIndex || t.names.Index == "", "give only one of sink.IndexColumn and sink.NoIndex")
+	t.require(!t.appends || !t.roll.Rolls(), "a sink that rolls adds files, not lines: leave out sink.Append")
+	t.err = errors.Join(t.err, t.roll.Err())
 	return t
 }
 
@@ -99,4 +104,6 @@ func (t *target) require(ok bool, problem string) {
 	}
 }
 
-func (t *target) gzips() bool { return strings.EqualFold(filepath.Ext(t.path), ".gz") }
+func (t *target) gzips() bool { return isGzip(t.path) }
+
+func isGzip(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }

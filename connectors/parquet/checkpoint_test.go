@@ -108,7 +108,7 @@ func TestWriteCannotResumeOrShareItsPath(t *testing.T) {
 	path := tempFile(t)
 	p := stage.NewPipeline(stage.Checkpoints(t.TempDir(), time.Hour))
 	parquet.Write(source.Slice(p, []float64{1}), path)
-	assert.ErrorContains(t, p.Run(t.Context()), "sink.Append, and convert that file")
+	assert.ErrorContains(t, p.Run(t.Context()), "have the sink roll, with parquet.RollHourly")
 
 	p = stage.NewPipeline()
 	s := source.Slice(p, []float64{1})

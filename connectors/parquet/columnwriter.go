@@ -21,7 +21,10 @@ type columnWriter struct {
 	encode func(dst []pq.Value, src records.View, column int) (int, error)
 }
 
-var timestampNode = pq.Timestamp(pq.Nanosecond)
+var (
+	timestampNode = pq.Timestamp(pq.Nanosecond)
+	stringNode    = pq.Encoded(pq.String(), &pq.RLEDictionary)
+)
 
 func newValueWriter(f records.Field) columnWriter {
 	switch f.Type.Kind() {
@@ -32,7 +35,7 @@ func newValueWriter(f records.Field) columnWriter {
 	case reflect.Bool:
 		return encoder(f, pq.Leaf(pq.BooleanType), booleanValues, nil)
 	case reflect.String:
-		return encoder(f, pq.Encoded(pq.String(), &pq.RLEDictionary), stringValues, checkString)
+		return encoder(f, stringNode, stringValues, checkString)
 	case reflect.Struct:
 		return encoder(f, timestampNode, timeValues, checkTime)
 	default:

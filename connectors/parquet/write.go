@@ -29,7 +29,8 @@ const (
 )
 
 // Write writes s to a file, and replaces what was at path only once the whole
-// run has ended cleanly or been drained.
+// run has ended cleanly or been drained. For a live run, or one with checkpoints,
+// see [RollHourly].
 //
 // The first column is the index: "time", as nanosecond timestamps in UTC, or
 // "tick". A positional stream has none. [IndexColumn] and [NoIndex] change that.
@@ -38,34 +39,46 @@ const (
 // overview. [Columns] renames them. NaN is written as NaN, not as a null.
 func Write[T any](s stage.Stream[T], path string, opts ...WriteOption) {
 	typ := untyped.TypeOf[T]()
-	w, spec := newWriter(typ.Reflect, path, opts)
+	spec, run := newSink(typ.Reflect, path, opts, s.Checkpointed())
 	stage.Sink(s, spec, func(_ context.Context, in *stage.Reader[T]) error {
-		return w.run(path, in, func() (untyped.Batch, error) {
+		return run(in, func() (untyped.Batch, error) {
 			b, err := in.Next()
 			return untyped.BatchOf(typ, b), err
 		})
 	})
 }
 
-func newWriter(t reflect.Type, path string, opts []WriteOption) (*writer, stage.Spec) {
-	w, use := &writer{typ: t}, atomicfile.Replacing(path)
-	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Claims: atomicfile.Target(path), Close: use.End}
-	names, err := configure(opts)
+// runFunc is a sink's function. next is the input's Next.
+type runFunc func(in input, next func() (untyped.Batch, error)) error
+
+func newSink(t reflect.Type, path string, opts []WriteOption, checkpointed bool) (stage.Spec, runFunc) {
+	w := &writer{typ: t}
+	o, err := configure(opts)
 	if err == nil {
-		w.table, err = newTable(t, names)
+		w.table, err = newTable(t, o.Naming)
 	}
 	if path == "" {
 		err = errors.Join(err, errors.New("the path is empty"))
 	}
-	spec.Err = err
-	spec.State = stage.CannotResume("a Parquet file cannot be added to: write with sink.CSV or sink.JSONL and sink.Append, and convert that file")
+	spec := stage.Spec{Name: "WriteParquet(" + filepath.Base(path) + ")", Err: err}
+	check := o.roll.Check
 	spec.Describe = func(_ *stage.Info, in []stage.Info) error {
 		if _, err := w.table.Settle(in[0].Kind, in[0].Columns, reflect.Value{}); err != nil {
 			return err
 		}
-		return use.Begin()
+		return check(in[0].Kind)
 	}
-	return w, spec
+	if o.roll.Rolls() {
+		run := w.roll(&spec, path, o.roll, checkpointed)
+		return spec, run
+	}
+	use := atomicfile.Replacing(path)
+	check = func(event.Kind) error { return use.Begin() }
+	spec.Claims, spec.Close = atomicfile.Target(path), use.End
+	spec.State = stage.CannotResume("a Parquet file cannot be added to: have the sink roll, with parquet.RollHourly, RollDaily, RollBy or RollAtSize")
+	return spec, func(in input, next func() (untyped.Batch, error)) error {
+		return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in, next) }, in.AwaitRun)
+	}
 }
 
 // input is the methods of a [stage.Reader] that do not depend on its type.
@@ -84,11 +97,7 @@ type writer struct {
 	rows    int64
 	group   struct{ rows, text int } // what the open row group holds
 	values  []pq.Value
-}
-
-// run writes the file. next is the input's Next.
-func (w *writer) run(path string, in input, next func() (untyped.Batch, error)) error {
-	return atomicfile.WriteIf(path, func(out io.Writer) error { return w.copy(out, in, next) }, in.AwaitRun)
+	tee     func(pq.Node, []pq.Value) error // if set, it is given each column of each step
 }
 
 func (w *writer) copy(out io.Writer, in input, next func() (untyped.Batch, error)) error {
@@ -99,9 +108,10 @@ func (w *writer) copy(out io.Writer, in input, next func() (untyped.Batch, error
 			return err
 		}
 		if w.file == nil && (ended || b.Len() > 0) {
-			if err := w.begin(out, in.Info(), b.Values); err != nil {
+			if err := w.settle(in.Info(), b.Values); err != nil {
 				return err
 			}
+			w.open(out, w.columns)
 		}
 		if ended {
 			return w.file.Close()
@@ -116,23 +126,32 @@ func (w *writer) copy(out io.Writer, in input, next func() (untyped.Batch, error
 // groups end depends only on the rows, not on how they were batched.
 func (w *writer) writeGroups(b untyped.Batch) error {
 	for b.Len() > 0 {
-		n := w.fitText(b.Values.Range(0, min(b.Len(), stepRows-w.group.rows%stepRows)))
 		var head untyped.Batch
-		head, b = b.Cut(n)
+		head, b = b.Cut(w.fitStep(b))
 		if err := w.write(head); err != nil {
 			return err
 		}
-		w.group.rows += n
-		mostRows := max(groupCells/len(w.columns)/stepRows, 1) * stepRows
-		if w.group.rows < mostRows && w.group.text < groupText {
-			continue
-		}
-		w.group.rows, w.group.text = 0, 0
-		if err := w.file.Flush(); err != nil {
+		if err := w.endStep(head.Len()); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// fitStep returns how many rows of b to write in one go.
+func (w *writer) fitStep(b untyped.Batch) int {
+	return w.fitText(b.Values.Range(0, min(b.Len(), stepRows-w.group.rows%stepRows)))
+}
+
+// endStep counts rows that have been written, and ends the row group if it is full.
+func (w *writer) endStep(rows int) error {
+	w.group.rows += rows
+	mostRows := max(groupCells/len(w.file.ColumnWriters())/stepRows, 1) * stepRows
+	if w.group.rows < mostRows && w.group.text < groupText {
+		return nil
+	}
+	w.group.rows, w.group.text = 0, 0
+	return w.file.Flush()
 }
 
 // fitText counts the text of values towards the row group, up to the one that
@@ -155,9 +174,9 @@ func (w *writer) fitText(values untyped.Slice) int {
 	return values.Len()
 }
 
-// begin settles the columns. Rows with no names take their number from the
+// settle fixes the columns. Rows with no names take their number from the
 // first of them.
-func (w *writer) begin(out io.Writer, info stage.Info, first untyped.Slice) error {
+func (w *writer) settle(info stage.Info, first untyped.Slice) error {
 	var v reflect.Value
 	if first.Len() > 0 {
 		v = reflect.NewAt(w.typ, first.First()).Elem()
@@ -178,9 +197,16 @@ func (w *writer) begin(out io.Writer, info stage.Info, first untyped.Slice) erro
 	if len(w.columns) == 0 {
 		return errors.New("there is no column to write: name the index or the columns")
 	}
-	w.file = pq.NewGenericWriter[any](out, schemaOf(w.columns), pq.Compression(&pq.Snappy))
-	w.values = make([]pq.Value, stepRows)
 	return nil
+}
+
+// open begins a file.
+func (w *writer) open(out io.Writer, columns []columnWriter) {
+	w.file = pq.NewGenericWriter[any](out, schemaOf(columns), pq.Compression(&pq.Snappy))
+	w.group.rows, w.group.text = 0, 0
+	if w.values == nil {
+		w.values = make([]pq.Value, stepRows)
+	}
 }
 
 // checkRows fails unless each row within values has a number for each of its columns.
@@ -218,6 +244,12 @@ func (w *writer) write(b untyped.Batch) error {
 			return fmt.Errorf("row %d, column %q: %w", w.rows+int64(at), w.columns[i].name, err)
 		}
 		if _, err := out.WriteRowValues(values); err != nil {
+			return err
+		}
+		if w.tee == nil {
+			continue
+		}
+		if err := w.tee(w.columns[i].node, values); err != nil {
 			return err
 		}
 	}
