@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -41,6 +42,9 @@ type decoder[T any] struct {
 	*stage.Partitions[position, T]
 	decode     func(*kgo.Record, func(event.Event[T])) error
 	deadLetter func(context.Context, *kgo.Record, error) error
+
+	lateness    event.Index
+	limitsJumps bool
 
 	events []event.Event[T]
 	runs   []run
@@ -80,17 +84,18 @@ func (d *decoder[T]) deliver(ctx context.Context, answers []answer) error {
 	return nil
 }
 
-// gather decodes the records of an answer into runs.
+// gather decodes the records of an answer into runs. A record that may be late begins one, so that
+// it reaches the late policy at the same point however the records were fetched.
 func (d *decoder[T]) gather(ctx context.Context, a *answer) error {
 	emit := func(e event.Event[T]) { d.events = append(d.events, e) }
-	first := len(d.events)
-	begin, bytes := first, 0
+	first, current := len(d.events), run{from: a.from}
+	high := event.Index(math.MinInt64)
 	for _, r := range a.records {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		before, offset, next := len(d.events), r.Offset, position{Offset: r.Offset + 1, Epoch: r.LeaderEpoch}
-		bytes += sizeOf(r)
+		bytes := sizeOf(r) + recordMemory // its events may keep it
 		if err := d.decode(r, emit); err != nil {
 			clear(d.events[before:])
 			d.events = d.events[:before]
@@ -98,13 +103,18 @@ func (d *decoder[T]) gather(ctx context.Context, a *answer) error {
 				return err
 			}
 		}
-		if n := len(d.events) - begin; n >= runEvents || bytes >= runBytes {
-			d.runs = append(d.runs, run{a.from, next, n, bytes})
-			begin, bytes = len(d.events), 0
+		cut := d.limitsJumps || current.events >= runEvents || current.bytes >= runBytes
+		for i := before; i < len(d.events); i++ {
+			at := d.events[i].Index
+			cut, high = cut || at < high && uint64(high-at) > uint64(d.lateness), max(high, at)
 		}
+		if cut && current.bytes > 0 {
+			d.runs, current = append(d.runs, current), run{from: a.from}
+		}
+		current.next, current.events, current.bytes = next, current.events+len(d.events)-before, current.bytes+bytes
 	}
-	if a.moved {
-		d.runs = append(d.runs, run{a.from, a.next, len(d.events) - begin, bytes})
+	if current.next = a.next; a.moved {
+		d.runs = append(d.runs, current)
 	}
 	if len(d.events) > first {
 		a.from.inbox.CaughtUp(false)

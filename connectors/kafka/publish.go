@@ -31,6 +31,9 @@ type Publication[T any] struct {
 	Name string
 }
 
+// transactionRows is large because a commit takes tens of milliseconds, in which nothing is sent.
+const transactionRows = 1 << 17
+
 // Publish writes a record for each event, in order within each partition. Records with a key go
 // to the partition that the Java client would choose.
 //
@@ -48,6 +51,7 @@ func Publish[T any](s stage.Stream[T], p Publication[T]) {
 		store.Name = "PublishKafka(" + p.Topic + ", " + p.Name + ")"
 	}
 	if s.Checkpointed() {
+		store.MaxRows = transactionRows
 		w.name = "braid." + cmp.Or(p.Name, p.Topic)
 		store.Claims, store.Forget = "the Kafka sink named "+cmp.Or(p.Name, p.Topic), "delete the topic "+w.name
 		if err := checkTopic(w.name); err != nil && store.Err == nil {

@@ -50,7 +50,7 @@ func (c *cluster) relay(dir, from string, to kafka.Publication[int]) *job {
 
 func TestPublishWritesEachOnceInOrder(t *testing.T) {
 	t.Parallel()
-	const n = 40_000
+	const n = 140_000 // more than a transaction
 	for _, dir := range []string{"", t.TempDir()} {
 		c := newCluster(t)
 		topic := c.topic(1)

@@ -72,7 +72,9 @@ func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Optio
 	}
 	config := settings.config(s.Decode != nil, opts)
 	return stage.Partitioned(p, config, func(ctx context.Context, all *stage.Partitions[position, T]) error {
-		return read(ctx, settings, &decoder[T]{Partitions: all, decode: s.Decode, deadLetter: s.DeadLetter})
+		return read(ctx, settings, &decoder[T]{
+			Partitions: all, decode: s.Decode, deadLetter: s.DeadLetter, lateness: config.Lateness, limitsJumps: config.MaxJump > 0,
+		})
 	})
 }
 

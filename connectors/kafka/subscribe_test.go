@@ -2,15 +2,19 @@ package kafka_test
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"io"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -23,7 +27,9 @@ import (
 
 	"github.com/braid/braid/connectors/kafka"
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
 )
 
 // batch runs a subscription up to the end.
@@ -255,6 +261,13 @@ func suspendedAfter(c *cluster, numbers ...int) (topic, dir string) {
 	return topic, dir
 }
 
+func TestOtherTopicsAreRefused(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	topic, dir := suspendedAfter(c, 0, 1)
+	require.ErrorContains(t, subscribe(t, dir, c.numbers(topic, c.topic(1))).wait(), "SubscribeKafka("+topic+")")
+}
+
 func TestOffsetsLostToRetention(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
@@ -427,6 +440,50 @@ func TestAPartitionThatIsAheadIsPaused(t *testing.T) {
 	}
 	j.expect(count(1, n+1, 1)...)
 	require.EqualValues(t, n+15, decoded.Load(), "none was fetched twice")
+}
+
+func TestLateEventsDoNotDependOnTheFetches(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	topic := c.topic(1)
+	c.put(topic, 0, 10, 20, 1, 30, 40, 2, 50)
+	j, s := newJob(t, ""), c.numbers(topic)
+	s.UntilEnd = true
+	numbers := kafka.Subscribe(j.Pipeline, s)
+	late, kept := sink.Collect(stage.LateEvents(numbers)), sink.Collect(numbers)
+	require.NoError(t, j.start().wait())
+	require.Equal(t, []int{10, 20, 30, 40, 50}, kept.Values())
+	require.Equal(t, []event.Index{kept.Index()[1], kept.Index()[3]}, late.Index())
+}
+
+func TestAJobThatNeverReachesABrokerGivesUp(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		client, began := []kgo.Opt{(&network{down: true}).option()}, time.Now()
+		err := subscribe(t, "", kafka.Subscription[int]{Client: client, Topics: []string{"in"}, Decode: decodeNumber}).wait()
+		require.ErrorContains(t, err, "could not be reached in 30s")
+		require.ErrorContains(t, err, "network is down")
+		require.Equal(t, 30*time.Second, time.Since(began))
+
+		err = publish(t, "", 1, kafka.Publication[int]{Client: client, Topic: "out", Encode: encodeNumber}).wait()
+		require.ErrorContains(t, err, "network is down")
+	})
+}
+
+func TestTLS(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewTLSServer(nil) // for its certificate
+	defer server.Close()
+	c := newFake(t, kfake.TLS(&tls.Config{Certificates: server.TLS.Certificates}), kfake.SeedTopics(1, "in"))
+	trusting := kgo.DialTLSConfig(server.Client().Transport.(*http.Transport).TLSClientConfig)
+	require.NoError(t, publish(t, "", 3, c.publication("in", trusting)).wait())
+	s := c.numbers("in")
+	s.Client = c.options(trusting)
+	require.Equal(t, []int{0, 1, 2}, batch(t, "", s))
+
+	s.Client = c.options(kgo.DialTLS())
+	require.ErrorContains(t, subscribe(t, "", s).wait(), "unknown authority")
+	require.ErrorContains(t, publish(t, "", 3, c.publication("in", kgo.DialTLS())).wait(), "unknown authority")
 }
 
 func TestSecretsStayOut(t *testing.T) {

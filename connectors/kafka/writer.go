@@ -93,10 +93,8 @@ func (w *writer) produce(ctx context.Context, n int, encode func(int, *kgo.Recor
 			failure.CompareAndSwap(nil, &err)
 		}
 	}
-	records := make([]kgo.Record, n)
 	for i := 0; i < n && failure.Load() == nil; i++ {
-		r := &records[i]
-		r.Topic = w.topic
+		r := &kgo.Record{Topic: w.topic}
 		err := encode(i, r)
 		if err == nil && r.Topic != w.topic {
 			err = checkTopic(r.Topic)
