@@ -146,7 +146,9 @@ func BenchmarkPublish(b *testing.B) {
 }
 
 // The backlog is read by a process of its own, so that the brokers' memory does not count.
-// Partition k of 64 gets a share of the records that goes with 1/(k+1).
+// Partition k of 64 gets a share of the records that goes with 1/(k+1). A peak grows with the
+// number of garbage collections that it is taken over, so compare ten runs of the small backlog
+// with one of the large.
 func BenchmarkMemoryOfABacklog(b *testing.B) {
 	if _, err := os.Stat("/proc/self/status"); err != nil {
 		b.Skip("it needs Linux")

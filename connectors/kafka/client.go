@@ -16,8 +16,11 @@ import (
 
 // newClient makes a client of the user's options, and of some that override them.
 func newClient(user []kgo.Opt, fixed ...kgo.Opt) (*kgo.Client, error) {
-	// The client's own defaults take up to five seconds to notice that a broker is back.
-	defaults := []kgo.Opt{kgo.RetryBackoffFn(backoff), kgo.MetadataMinAge(250 * time.Millisecond), kgo.UnknownTopicRetries(12)}
+	defaults := []kgo.Opt{
+		// The client's own take up to five seconds to notice that a broker is back.
+		kgo.RetryBackoffFn(backoff), kgo.MetadataMinAge(250 * time.Millisecond), kgo.UnknownTopicRetries(12),
+		kgo.ProducerLinger(time.Millisecond), // so that a write's first records travel while the rest are encoded
+	}
 	client, err := kgo.NewClient(slices.Concat(defaults, user, fixed)...)
 	if err != nil && !userInfo.MatchString(err.Error()) {
 		return nil, fmt.Errorf("the Client options: %w", err)
