@@ -61,7 +61,7 @@ func (w *watch) released(span int64) func(*keyed.Released) {
 			heard   *keyed.Part `checkpoint:"heard"`
 			silent  *keyed.Part `checkpoint:"silent"`
 			started bool        `checkpoint:"started"`
-			from    event.Index `checkpoint:"from"`
+			From    event.Index `checkpoint:"from"` // read past: it is the Origin, or in the past
 		}
 		saved := releasedWatch{heard: tableOf(r, func(*keyed.Cursor, unsafe.Pointer) { codec.Get(r.Decoder, new(struct{})) })}
 		saved.silent = &keyed.Part{Load: func() {

@@ -25,7 +25,7 @@ type cursor struct {
 
 func (s *Stage) addInput(from *handle, typ *untyped.Type) *cursor {
 	c := &cursor{edge: newEdge(from, typ, &s.node), stage: s, mark: nothing}
-	c.edge.cursor = c
+	c.cursor = c
 	if s.phase() != wiring {
 		s.refuse(errors.New("it was given an input after Stage.Do"))
 	} else if p := c.from.node.p; p != nil && len(s.ins) == 0 {

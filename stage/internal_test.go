@@ -38,7 +38,7 @@ func (c *lateContext) Err() error { return c.err }
 func TestAChannelThatAHaltClosedIsNoCleanEnd(t *testing.T) {
 	ctx := &lateContext{Context: context.Background()}
 	_, _, in := byHand(ctx, t)
-	in.edge.end(ended)
+	in.end(ended)
 	ctx.err = context.Canceled
 	assert.ErrorIs(t, in.read(), ErrStopped)
 	assert.False(t, in.done())

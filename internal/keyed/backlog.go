@@ -95,7 +95,7 @@ func (s *shard) releaseHeld(input int, deadline event.Index) {
 	if l.owner == 0 {
 		s.point(s.find(s.event, l.hash))
 	} else {
-		s.point(s.table.at(l.owner))
+		s.point(s.slotAt(l.owner))
 	}
 	if input == 0 && s.rule.onRelease.each != nil {
 		s.rule.onRelease.each(&s.Cursor, unsafe.Add(s.event, b.valueAt))

@@ -51,5 +51,5 @@ func (c *changes) used() iter.Seq[ID] {
 
 // holdsKey reports whether a slot is that of a key.
 func (t *table) holdsKey(id ID) bool {
-	return id != 0 && t.at(id).id == id && t.at(id).prev != detached
+	return id != 0 && t.slotAt(id).id == id && t.slotAt(id).prev != detached
 }

@@ -23,7 +23,7 @@ const (
 func (s *shard) nextDue() (kind actionKind, at event.Index) {
 	at = math.MaxInt64
 	if s.active != 0 && s.e.Idle != Never {
-		kind, at = onIdle, s.deadline(s.table.at(s.active))
+		kind, at = onIdle, s.deadline(s.slotAt(s.active))
 	}
 	if s.e.Hold != nil {
 		for input := 1; input >= 0; input-- {
@@ -68,7 +68,7 @@ func (s *shard) fire() {
 	id := s.timers.first()
 	t := s.timers.timer(id)
 	s.now, s.order = t.at, t.turn
-	s.point(s.table.at(t.owner))
+	s.point(s.slotAt(t.owner))
 	s.timers.remove(id)
 	s.firings++
 	s.firing = true
@@ -78,7 +78,7 @@ func (s *shard) fire() {
 
 // idle is for the first active key, whose span has ended at an index.
 func (s *shard) idle(at event.Index) {
-	key := s.table.at(s.active)
+	key := s.slotAt(s.active)
 	s.active, s.now, s.order = key.next, at, key.order
 	s.point(key)
 	if s.rule.onIdle == nil {

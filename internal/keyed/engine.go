@@ -275,7 +275,7 @@ func (e *Engine) LastEvent() (event.Index, bool) { return e.lastEvent, e.events 
 // Len returns the number of keys, as of the last [Engine.Settle].
 func (e *Engine) Len() (keys int) {
 	for _, s := range e.shards {
-		keys += s.table.len()
+		keys += s.keyCount()
 	}
 	return keys
 }

@@ -216,7 +216,7 @@ func TestAStageThatWasStoppedInARoundCanBeLoaded(t *testing.T) {
 	index, values := crowd(1, 20_000)
 	wire := func(s stage.Stream[number]) *Engine {
 		e := New(stage.Spec{}, c, func() Rule[int, int] {
-			return Rule[int, int]{OnTimer: func(*counter) {}, OnEvent: Each(func(k *counter, v int) {
+			return Rule[int, int]{OnTimer: func(*counter) {}, OnEvent: Each(func(k *counter, _ int) {
 				k.SetTimer(k.Now() + 5000)
 				if k.Now() == 100 {
 					k.Fail(stage.ErrStopped)
@@ -274,7 +274,7 @@ func TestSlotsAreUsedAgain(t *testing.T) {
 	c := roomy()
 	c.Idle = 9
 	s := ofKeys(t, c, 100_000).shards[0]
-	assert.Equal(t, 9, s.table.len())
+	assert.Equal(t, 9, s.keyCount())
 	assert.Len(t, s.pages, 1)
 	assert.LessOrEqual(t, len(s.index.cells), 128)
 }

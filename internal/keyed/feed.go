@@ -108,7 +108,7 @@ func (s *shard) feedRun(t *task, in *input) bool {
 	s.now, s.order, s.event, s.current.row = at[0], t.before+uint64(i), t.values[0].At(i), int32(i)
 	var key *slot
 	if s.first != 0 {
-		key = s.table.at(s.first)
+		key = s.slotAt(s.first)
 	}
 	s.isNew = key == nil
 	if s.arrive(key) {
@@ -168,7 +168,7 @@ func (s *shard) deadline(key *slot) event.Index { return offset.Clamp(key.last, 
 func (s *shard) admit() *slot {
 	e := s.e
 	switch {
-	case s.table.len() >= e.MaxKeys:
+	case s.keyCount() >= e.MaxKeys:
 		s.Fail(e.errTooManyKeys(s.event))
 		return nil
 	case !e.keys.equal(s.event, s.event):

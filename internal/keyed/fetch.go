@@ -33,7 +33,7 @@ func pointersIn(t reflect.Type, offset uintptr, places []uintptr) []uintptr {
 func (e *Engine) fetch(keys []keyRef) {
 	for _, ref := range keys {
 		s := e.shards[ref.shard]
-		key := s.table.at(ref.id)
+		key := s.slotAt(ref.id)
 		for _, place := range s.pointersAt {
 			if first := *(**byte)(unsafe.Add(unsafe.Pointer(key), place)); first != nil {
 				s.warmth += uint32(*first)

@@ -26,8 +26,8 @@ func All[K comparable, S any](e *Engine) iter.Seq2[K, *S] {
 	e.mustHold(reflect.TypeFor[K](), reflect.TypeFor[S]())
 	return func(yield func(K, *S) bool) {
 		for _, s := range e.shards {
-			for id := s.first; id != 0; id = s.table.at(id).next {
-				if key := s.table.at(id); !yield(*(*K)(s.keyOf(key)), (*S)(s.stateOf(key))) {
+			for id := s.first; id != 0; id = s.slotAt(id).next {
+				if key := s.slotAt(id); !yield(*(*K)(s.keyOf(key)), (*S)(s.stateOf(key))) {
 					return
 				}
 			}

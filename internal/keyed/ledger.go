@@ -217,7 +217,7 @@ func (g *ledger) saveTogether(e *Engine, to *vault.PartWriter) error {
 	g.reset(e)
 	keys := make([]keyRef, 0, e.Len())
 	for i, s := range e.shards {
-		for id := s.first; id != 0; id = s.table.at(id).next {
+		for id := s.first; id != 0; id = s.slotAt(id).next {
 			keys = append(keys, keyRef{int32(i), id})
 		}
 	}
@@ -239,7 +239,7 @@ func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) *codec.Batch {
 			e.fetch(keys[i:min(i+lookAhead, len(keys))])
 		}
 		s := e.shards[keys[i].shard]
-		s.saveKey(out, s.table.at(keys[i].id))
+		s.saveKey(out, s.slotAt(keys[i].id))
 	})
 	return &g.batch
 }

@@ -98,11 +98,11 @@ func (l *loader) finish() {
 	var total counts
 	for _, s := range e.shards {
 		s.sortList(e.IdleMayChange && e.Idle != Never)
-		for e.Idle != Never && !e.IdleMayChange && s.active != 0 && s.deadline(s.table.at(s.active)) < e.now {
-			s.active = s.table.at(s.active).next
+		for e.Idle != Never && !e.IdleMayChange && s.active != 0 && s.deadline(s.slotAt(s.active)) < e.now {
+			s.active = s.slotAt(s.active).next
 		}
-		for id := s.first; id != 0 && s.rule.onLoad != nil; id = s.table.at(id).next {
-			s.slot, s.state = s.table.at(id), s.stateOf(s.table.at(id))
+		for id := s.first; id != 0 && s.rule.onLoad != nil; id = s.slotAt(id).next {
+			s.slot, s.state = s.slotAt(id), s.stateOf(s.slotAt(id))
 			s.rule.onLoad(&s.Cursor)
 		}
 		_, s.safe = s.nextDue()
@@ -157,24 +157,24 @@ func (t *table) sortList(byLatest bool) {
 		id    ID
 	}
 	placeOf := func(id ID) place {
-		key := t.at(id)
+		key := t.slotAt(id)
 		return place{key.last * event.Index(bit(byLatest)), key.order, id}
 	}
 	compare := func(a, b place) int { return cmp.Or(cmp.Compare(a.last, b.last), cmp.Compare(a.order, b.order)) }
 	sorted := true
-	for id := t.first; id != t.last && sorted; id = t.at(id).next {
-		sorted = compare(placeOf(id), placeOf(t.at(id).next)) <= 0
+	for id := t.first; id != t.last && sorted; id = t.slotAt(id).next {
+		sorted = compare(placeOf(id), placeOf(t.slotAt(id).next)) <= 0
 	}
 	if sorted {
 		return
 	}
-	all := make([]place, 0, t.len())
-	for id := t.first; id != 0; id = t.at(id).next {
+	all := make([]place, 0, t.keyCount())
+	for id := t.first; id != 0; id = t.slotAt(id).next {
 		all = append(all, placeOf(id))
 	}
 	slices.SortFunc(all, compare)
 	t.first, t.last, t.active = 0, 0, 0
 	for _, key := range all {
-		t.link(t.at(key.id))
+		t.link(t.slotAt(key.id))
 	}
 }

@@ -90,7 +90,7 @@ func (s *shard) work() {
 
 func (s *shard) logIsFull() bool { return max(len(s.log.entries), s.out.n) >= maxEntries }
 
-func (s *shard) counts() counts { return counts{s.table.len(), s.timers.len(), s.held()} }
+func (s *shard) counts() counts { return counts{s.keyCount(), s.timers.len(), s.held()} }
 
 func (l *log) noteTimer(id ID, count int, echo bool) {
 	l.timers = append(l.timers, id)

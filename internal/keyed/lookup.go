@@ -34,18 +34,18 @@ func (s *shard) lookUp(t *task, mine []int32, n int) []lookup {
 	s.locate(t, mine, next)
 	// A removal spoils what has been found. While those go on, looking ahead serves only
 	// to fetch the memory of a large table.
-	futile := s.lookedUpAt != s.removals && s.table.len() < cachedKeys
+	futile := s.lookedUpAt != s.removals && s.keyCount() < cachedKeys
 	s.lookedUpAt = s.removals
-	if futile || s.table.len() == 0 {
+	if futile || s.keyCount() == 0 {
 		for j := range next {
 			next[j].slot = nil
 		}
 		return next
 	}
 	s.probe(next)
-	if s.table.len() >= cachedKeys {
+	if s.keyCount() >= cachedKeys {
 		for j := range next {
-			s.warmth += s.table.at(next[j].id).hash
+			s.warmth += s.slotAt(next[j].id).hash
 		}
 	}
 	s.compare(next)
@@ -101,7 +101,7 @@ func (s *shard) compare(next []lookup) {
 	t, kind := &s.table, s.keys.kind
 	for j := range next {
 		l := &next[j]
-		key := t.at(l.id)
+		key := t.slotAt(l.id)
 		var same bool
 		switch own := t.keyOf(key); {
 		case l.id == 0:

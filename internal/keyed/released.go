@@ -96,8 +96,8 @@ func (r *Released) Keys(load func(k *Cursor, state unsafe.Pointer)) {
 func (r *Released) KeysBefore(load func(k *Cursor, state unsafe.Pointer)) {
 	const room = Most // for their orders
 	for _, s := range r.e.shards {
-		for id := s.first; id != 0; id = s.table.at(id).next {
-			s.table.at(id).order += room
+		for id := s.first; id != 0; id = s.slotAt(id).next {
+			s.slotAt(id).order += room
 		}
 	}
 	later := r.e.events + room

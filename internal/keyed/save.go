@@ -81,8 +81,8 @@ func (s *savedEngine) SaveState(out *codec.Encoder) {
 	}
 	e.tidy()
 	for _, s := range e.shards {
-		for id := s.first; id != 0; id = s.table.at(id).next {
-			s.saveKey(out, s.table.at(id))
+		for id := s.first; id != 0; id = s.slotAt(id).next {
+			s.saveKey(out, s.slotAt(id))
 		}
 		out.Len(s.backlogs[0].len()) // held events never change, and new ones are counted
 		out.Len(s.backlogs[1].len())

@@ -56,7 +56,7 @@ type shard struct {
 
 func (s *shard) init() {
 	e := s.e
-	s.Cursor.s, s.safe = s, math.MaxInt64
+	s.s, s.safe = s, math.MaxInt64 // the cursor points back to its shard
 	s.table = table{layout: e.layout, keys: e.keys, index: newIndex()}
 	s.out = results{to: &e.out, keys: e.keys}
 	if e.out.typ != nil {
@@ -102,7 +102,7 @@ func (s *shard) sweep(at event.Index, handle func(*Cursor)) bool {
 		s.sweeping, s.nextSlot = true, s.first
 	}
 	for s.nextSlot != 0 {
-		key := s.table.at(s.nextSlot)
+		key := s.slotAt(s.nextSlot)
 		s.nextSlot, s.now, s.order = key.next, at, key.order
 		s.point(key)
 		handle(&s.Cursor)

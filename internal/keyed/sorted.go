@@ -39,7 +39,7 @@ func (s *shard) worthSorting(events int) bool {
 	if s.log != nil { // the function is likely to be heavy, and gains from finding its state in the cache
 		run = 4
 	}
-	return s.table.len() > 0 && events > run*s.table.len() && s.done >= s.sorter.notBefore
+	return s.keyCount() > 0 && events > run*s.keyCount() && s.done >= s.sorter.notBefore
 }
 
 // mapSorted takes the shard's next events of a task, as far as their keys are known and none
@@ -106,7 +106,7 @@ func (s *shard) runSorted(t *task) bool {
 	}
 	m.gatherIn(sorted.samples.Field(0), t.values[0].Field(s.e.inputs[0].valueAt), sorted.picks)
 	for _, g := range sorted.groups.list {
-		state := s.stateOf(s.table.at(g.id))
+		state := s.stateOf(s.slotAt(g.id))
 		for from, to := range poll.Pieces(s.e.ctx, int(g.to-g.from)) {
 			from, to = from+int(g.from), to+int(g.from)
 			m.run(state, sorted.index[from:to], sorted.samples.Range(from, to), sorted.results.Range(from, to))

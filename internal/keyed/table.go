@@ -65,9 +65,9 @@ type table struct {
 	changes
 }
 
-func (t *table) len() int { return t.index.used }
+func (t *table) keyCount() int { return t.index.used }
 
-func (t *table) at(id ID) *slot {
+func (t *table) slotAt(id ID) *slot {
 	return (*slot)(unsafe.Add(t.pages[uint32(id)/pageSize], uintptr(uint32(id)%pageSize)*t.size))
 }
 
@@ -78,7 +78,7 @@ func (t *table) find(key unsafe.Pointer, hash uint32) *slot {
 		if cells[i].hash != hash {
 			continue
 		}
-		if s := t.at(cells[i].id); t.holds(s, key) {
+		if s := t.slotAt(cells[i].id); t.holds(s, key) {
 			return s
 		}
 	}
@@ -108,7 +108,7 @@ func (t *table) insert(key unsafe.Pointer, hash uint32) *slot {
 	if int(id)/pageSize == len(t.pages) {
 		t.grow()
 	}
-	s := t.at(id)
+	s := t.slotAt(id)
 	s.id, s.hash = id, hash
 	t.key.Copy(t.keyOf(s), key)
 	t.index.add(cell{hash, id})
@@ -148,7 +148,7 @@ func (t *table) link(s *slot) {
 	if t.last == 0 {
 		t.first = s.id
 	} else {
-		t.at(t.last).next = s.id
+		t.slotAt(t.last).next = s.id
 	}
 	t.last = s.id
 	if t.active == 0 {
@@ -163,11 +163,11 @@ func (t *table) unlink(s *slot) {
 	if s.prev == 0 {
 		t.first = s.next
 	} else {
-		t.at(s.prev).next = s.next
+		t.slotAt(s.prev).next = s.next
 	}
 	if s.next == 0 {
 		t.last = s.prev
 	} else {
-		t.at(s.next).prev = s.prev
+		t.slotAt(s.next).prev = s.prev
 	}
 }

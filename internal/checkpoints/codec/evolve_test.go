@@ -53,7 +53,7 @@ func TestFieldsAreAddedMovedAndWidenedAtAnyDepth(t *testing.T) {
 	old := before{[]leafBefore{{-1, &leafBefore{n: 2}}}, map[uint8]*leafBefore{255: {n: 3}}, [2]float32{0.1, 2}}
 	got, err := evolved(t, old, func() after { return after{limit: 9} })
 	require.NoError(t, err)
-	assert.Equal(t, after{[2]float64{float64(float32(0.1)), 2}, 9, map[int]*leafAfter{255: {n: 3}}, []leafAfter{{n: -1, next: &leafAfter{n: 2}}}}, got)
+	assert.Equal(t, after{[2]float64{float64(float32(0.1)), 2}, 9, map[int]*leafAfter{255: {note: "", n: 3}}, []leafAfter{{n: -1, next: &leafAfter{n: 2}}}}, got)
 }
 
 func fits[Old, New any](t *testing.T, old Old) bool {
@@ -71,7 +71,9 @@ func TestOnlyANumberThatHoldsEveryOldOneIsWider(t *testing.T) {
 }
 
 func TestAMisfitListsEveryField(t *testing.T) {
-	type inner struct{ x string }
+	type inner struct {
+		X string `checkpoint:"x"`
+	}
 	_, err := evolved(t, struct {
 		a, b int
 		c    struct{ x int }
