@@ -74,6 +74,9 @@ type Partition[P, T any] struct{ p *partition }
 // Nothing that the position refers to may change afterwards. Bytes is about how much memory the
 // events refer to, such as the size of the record.
 //
+// A checkpoint has a position once the stream has come to its record. To save where a partition
+// begins, such as at the end of its log, first add that position with no events.
+//
 // It never waits for the pipeline. So stop reading a partition that is [Partition.Ahead].
 func (p Partition[P, T]) Add(next P, bytes int, events ...event.Event[T]) {
 	*(*P)(p.p.beginAdd(len(events))) = next

@@ -183,6 +183,9 @@ func (g *merge) rankAll() event.Index {
 		if p.heard {
 			p.heard, p.quietSince = false, g.now
 		}
+		for p.records.Len() > 0 && p.records.At(0).events == 0 { // it need not wait for its turn
+			p.dropRecord()
+		}
 		g.ranks.set(i, g.rankOf(i))
 	}
 	return g.limit()

@@ -116,6 +116,24 @@ func TestAPartitionThatIsAheadIsPaused(t *testing.T) {
 	})
 }
 
+func TestWhereAPartitionBeginsIsSavedWhileAnotherHoldsTheMergeBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		for _, want := range []map[string]int{{}, {"b": 70}} {
+			p := stage.NewPipeline(stage.Checkpoints(dir, time.Second))
+			record(stage.Partitioned(p, stage.SourceConfig{}, func(ctx context.Context, all *partitions) error {
+				assert.Equal(t, want, all.Restored())
+				all.Open("a", "b")[1].Add(70, 0)
+				<-ctx.Done()
+				return nil
+			}))
+			wait := start(t, p)
+			p.Suspend()
+			require.NoError(t, wait())
+		}
+	})
+}
+
 // byHand starts a source of times with three partitions, which the test feeds.
 func byHand(t *testing.T, c stage.SourceConfig) (*partitions, []partition, ints, *tape[int], func() error) {
 	p := stage.NewPipeline()

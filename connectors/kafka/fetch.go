@@ -35,6 +35,7 @@ type answer struct {
 	records         []*kgo.Record
 	moved           bool // next has been moved past those, and past markers and aborted records
 	stable          int64
+	heldBack        bool // records follow stable, behind a transaction that is open
 	fetched, memory int
 }
 
@@ -119,6 +120,7 @@ func unpackAll(client *kgo.Client, parts []asked, response *kmsg.FetchResponse) 
 func (a *answer) unpack(client *kgo.Client, p *kmsg.FetchResponseTopicPartition) {
 	records, next, err := committedRecords(client, a.from.address, a.next.Offset, p)
 	a.damage, a.stable, a.fetched = err, p.LastStableOffset, len(p.RecordBatches)
+	a.heldBack = p.HighWatermark > p.LastStableOffset
 	for len(records) > 0 && records[len(records)-1].Offset >= a.from.until {
 		records = records[:len(records)-1]
 	}
@@ -180,7 +182,7 @@ func (r *reader) take(ctx context.Context, b *broker, answers []answer) error {
 	}
 	for i := range answers {
 		a := &answers[i]
-		a.from.inbox.CaughtUp(a.from.atEnd)
+		a.from.inbox.CaughtUp(a.from.atEnd && !a.heldBack)
 		if a.moved {
 			r.noteFinished(a.from)
 		}

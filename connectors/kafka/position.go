@@ -25,9 +25,8 @@ func (p position) String() string {
 	return strconv.FormatInt(p.Offset, 10)
 }
 
-// origin is what a job found when it first began. A checkpoint has a partition's position only
-// once the merge has come to it, and the others must not begin elsewhere after a restart. So
-// this is the position of a partition with no records, whose name sorts before all others.
+// origin is what a job found when it first began, which a restart must not find anew. It is
+// saved as the position of a partition with no records.
 type origin struct {
 	Topics map[string]extent `checkpoint:"topics"`
 }

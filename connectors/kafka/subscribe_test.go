@@ -189,6 +189,25 @@ func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	j.expect(1, 2, 3, 4)
 }
 
+func TestAnOpenTransactionIsNoSilence(t *testing.T) {
+	t.Parallel()
+	const timeout = 300 * time.Millisecond
+	c := newCluster(t)
+	topic := c.topic(2)
+	c.put(topic, 0, 1, 5)
+	c.put(topic, 1, 2)
+	producer := c.client(kgo.TransactionalID(topic))
+	require.NoError(t, producer.BeginTransaction())
+	require.NoError(t, producer.ProduceSync(t.Context(), numbered(topic, 1, 3, 4)...).FirstErr())
+
+	j := subscribe(t, "", c.numbers(topic), source.IdleTimeout(timeout))
+	j.expect(1, 2)
+	time.Sleep(4 * timeout)
+	require.NotContains(t, j.values(), 5)
+	require.NoError(t, producer.EndTransaction(t.Context(), kgo.TryCommit))
+	j.expect(1, 2, 3, 4, 5)
+}
+
 func TestCompactionAndTombstones(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
