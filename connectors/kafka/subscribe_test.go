@@ -196,7 +196,7 @@ func TestAnOpenTransactionIsNoSilence(t *testing.T) {
 	topic := c.topic(2)
 	c.put(topic, 0, 1, 5)
 	c.put(topic, 1, 2)
-	producer := c.client(kgo.TransactionalID(topic))
+	producer := c.client(kgo.TransactionalID(topic), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	require.NoError(t, producer.BeginTransaction())
 	require.NoError(t, producer.ProduceSync(t.Context(), numbered(topic, 1, 3, 4)...).FirstErr())
 
