@@ -232,6 +232,8 @@ func (p *plan) pointer(elem *plan) {
 	p.load = func(d *Decoder, at unsafe.Pointer) {
 		pointer := (*unsafe.Pointer)(at)
 		switch code, seen := d.number(), d.targets.current(); {
+		case code == nilPointer && p.own && *pointer != nil: // braid's own variable cannot be gone
+			d.Fail(errCutOff)
 		case code == nilPointer:
 			*pointer = nil
 		case code >= seenTarget:
