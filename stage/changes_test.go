@@ -212,6 +212,24 @@ func TestStagesWithNoNameAreFoundByTheirPlace(t *testing.T) {
 	})
 }
 
+func TestANewStageLearnsTheWatermarkOfASourceThatStaysSilent(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		for maps := range 3 {
+			p, feed := saved(dir, stage.AllowChanges()), make(chan int, 1)
+			if maps == 0 {
+				feed <- 70
+			}
+			s := chain(source.Values(p, feed, func(v int) event.Index { return event.Index(v) }), maps)
+			record(s)
+			wait := start(t, p)
+			assert.EqualValues(t, 70, s.Stats().Watermark, "below %d maps", maps)
+			p.Suspend()
+			require.NoError(t, wait())
+		}
+	})
+}
+
 func TestNoQueuedEventGoesWithItsStage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := interrupted(t, func(p *stage.Pipeline) { record(slowly(counting(p, 1000).Buffered(100), time.Second).Named("slow")) })

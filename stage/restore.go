@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/internal/checkpoints/image"
 )
@@ -43,7 +44,23 @@ func (h heir) inherit() error {
 		}
 	}
 	h.settlePhase()
+	if r.afresh[h.place] {
+		h.learnWatermarks()
+	}
 	return nil
+}
+
+// learnWatermarks tells a stage whose watermarks begin anew how far its writers have come,
+// since they send no watermark twice.
+func (h heir) learnWatermarks() {
+	for _, e := range h.node.inputs {
+		e.mu.Lock()
+		if mark := e.from.watermark(); mark > e.mark && !e.from.node.over() {
+			e.mark = mark
+			e.push(parcel{Batch: untyped.Batch{Values: e.from.typ.Make(0), Watermark: mark}, loaded: true})
+		}
+		e.mu.Unlock()
+	}
 }
 
 // load loads the stage's state and events.
@@ -153,7 +170,7 @@ func (h heir) loadInput(c *cursor, r image.Input) error {
 	if h.from.afresh[writer.id] && h.from.image.Stages[r.Writer].Outputs[r.Output].Kind == event.Positional {
 		c.from.sent.Store(max(c.from.sent.Load(), int64(r.SentMark))) // the rows are numbered on
 	}
-	if h.from.afresh[h.place] {
+	if h.from.afresh[h.place] && !writer.over() {
 		r.ReadMark, r.SentMark = nothing, nothing
 	}
 	hand, queued, err := r.GetEvents(c.from.typ, h.with)
