@@ -38,7 +38,7 @@ func (s *Stage) addInput(from *handle, typ *untyped.Type) *cursor {
 func (c *cursor) info() Info { return c.from.info() }
 
 func (c *cursor) inHand() untyped.Batch {
-	return untyped.Batch{Index: c.index, Values: c.held.Values.Range(c.held.Len()-len(c.index), c.held.Len()), Watermark: c.mark}
+	return untyped.Batch{Index: c.index, Values: c.held.Values.Range(c.held.Len()-len(c.index), c.held.Len()), Watermark: c.promised()}
 }
 
 func (c *cursor) peek() untyped.Batch {
@@ -79,7 +79,7 @@ func (c *cursor) watermark() event.Index {
 	case c.done():
 		return math.MaxInt64
 	}
-	return c.mark
+	return c.promised()
 }
 
 // promised returns the watermark that the stage may pass on for the input. That of a

@@ -148,6 +148,36 @@ func TestAFeedThatIsReadAgainMovesNoWatermark(t *testing.T) {
 	})
 }
 
+func TestAFeedThatIsReadAgainMovesNoWatermarkOfAJoinThatFollowsIt(t *testing.T) {
+	type feed = stage.Stream[float64]
+	for name, join := range map[string]func(a, b feed) feed{
+		"Filter": operators.Filter[float64],
+		"AsOf": func(a, b feed) feed {
+			return operators.Map(operators.AsOf(a, b), func(v operators.Match[float64, float64]) float64 { return v.Left })
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			r := newRestarts(t)
+			for _, values := range [][]float64{{1, 9}, {}} {
+				require.NoError(t, r.run(func(p *stage.Pipeline) feed {
+					live := source.Push(p, func(_ context.Context, emit func(event.Index, float64) error) error {
+						defer time.Sleep(time.Second) // the other feed ends first
+						for _, v := range values {
+							if err := emit(event.Index(v), v); err != nil {
+								return err
+							}
+						}
+						return nil
+					})
+					early := operators.Keep(live, func(v float64) bool { return v < 9 })
+					return operators.Resample(join(early, dropping(p, false, values[:len(values)/2]...)), operators.Every(event.Index(10)), window.ExpandingSum(), operators.DropPartial())
+				}), name)
+			}
+			assert.Empty(t, r.got, name)
+		})
+	}
+}
+
 func TestADrainedJobGoesOn(t *testing.T) {
 	const n = 100_000
 	r, runs := newRestarts(t), 0

@@ -219,7 +219,7 @@ func (s *Stage) Watermark() event.Index {
 	case !s.exhausted():
 		return min(s.ins[s.marks.lowest().input].promised(), s.heads.lowest().at)
 	case s.spec.Order == WithFirst:
-		return s.ins[0].mark
+		return s.ins[0].promised()
 	default:
 		return s.final
 	}
