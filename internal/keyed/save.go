@@ -2,6 +2,7 @@ package keyed
 
 import (
 	"errors"
+	"math"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/checkpoints/codec"
@@ -94,6 +95,9 @@ func (s *savedEngine) LoadState(d *codec.Decoder) {
 	e := (*Engine)(s)
 	e.now = event.Index(d.Int())
 	from := loadOrigin(d)
+	if from.events > math.MaxInt64 { // the count would wrap, and put later events first
+		d.Fail(errBadPart)
+	}
 	e.events, e.lastEvent = from.events, from.index
 	if e.Shared != nil {
 		codec.Get(d, e.Shared)
