@@ -73,6 +73,9 @@ func (e *edge) send(p *parcel) (full bool, batch int) {
 	if e.ending != flowing {
 		return false, e.policy.MaxBatch
 	}
+	if p.Len() == 0 && p.Watermark < e.mark { // a writer that began afresh has yet to catch up
+		return e.full(), e.size.Batch
+	}
 	e.mark = p.Watermark
 	if e.recording != nil {
 		e.recordLater(p.Batch)

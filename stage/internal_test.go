@@ -44,6 +44,19 @@ func TestAChannelThatAHaltClosedIsNoCleanEnd(t *testing.T) {
 	assert.False(t, in.done())
 }
 
+func TestAWriterThatBeganAfreshLowersNoQueuedWatermark(t *testing.T) {
+	_, e, in := byHand(t.Context(), t)
+	for _, at := range []event.Index{5, 9} {
+		e.out.send(&parcel{Batch: untyped.Batch{Index: []event.Index{at}, Values: e.out.typ.Make(1), Watermark: at}})
+	}
+	e.out.mark.Store(int64(nothing))
+	e.out.send(new(watermarkOnly(7)))
+	for range 2 {
+		require.NoError(t, in.read())
+		assert.Len(t, in.take().Index, 1)
+	}
+}
+
 func TestAWaitBeginsAnewIfTheEdgeHadRoomMeanwhile(t *testing.T) {
 	p, e, in := byHand(t.Context(), t)
 	l, writer := in.edge, e.node

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 	"github.com/braid/braid/internal/checkpoints/image"
 )
@@ -57,7 +56,7 @@ func (h heir) learnWatermarks() {
 		e.mu.Lock()
 		if mark := e.from.watermark(); mark > e.mark && !e.from.node.over() {
 			e.mark = mark
-			e.push(parcel{Batch: untyped.Batch{Values: e.from.typ.Make(0), Watermark: mark}, loaded: true})
+			e.push(watermarkOnly(mark))
 		}
 		e.mu.Unlock()
 	}
