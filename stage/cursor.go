@@ -20,6 +20,7 @@ type cursor struct {
 	ending    ending        // likewise
 	waitsTurn bool
 	reopened  bool // it had ended in an earlier run
+	atFloor   bool // mark was raised when it was reopened, and its writer has not come that far
 	unchecked bool // the stage began before this input knew its kind
 }
 
@@ -85,7 +86,7 @@ func (c *cursor) watermark() event.Index {
 // promised returns the watermark that the stage may pass on for the input. That of a
 // reopened input is the join's floor, which is one more than any input has reached.
 func (c *cursor) promised() event.Index {
-	if c.stage.spec.EndIsSilence && c.mark > c.from.watermark() {
+	if c.atFloor {
 		return c.mark - 1
 	}
 	return c.mark
@@ -119,6 +120,7 @@ func (c *cursor) read() error {
 	}
 	c.held, c.index, c.ending, c.stage.pauses = next, next.Index, how, 0
 	if how == flowing {
+		c.atFloor = c.atFloor && next.Watermark < c.mark
 		c.mark = max(c.mark, next.Watermark)
 	} else {
 		c.stage.noteEnd()

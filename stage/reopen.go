@@ -315,6 +315,7 @@ func (c *cursor) reopen() {
 	e := c.edge
 	if c.ending != flowing && c.stage.spec.EndIsSilence {
 		c.stage.reopenedAfter()
+		c.atFloor = c.atFloor || c.mark < c.stage.floor
 		c.mark, c.reopened = max(c.mark, c.stage.floor), true
 	}
 	c.ending = flowing

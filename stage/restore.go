@@ -177,6 +177,7 @@ func (h heir) loadInput(c *cursor, r image.Input) error {
 		return err
 	}
 	c.held, c.index, c.mark = parcel{Batch: hand}, hand.Index, r.ReadMark
+	c.atFloor = h.node.spec.EndIsSilence && r.ReadMark > r.SentMark
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
