@@ -12,7 +12,7 @@ require (
 	github.com/nats-io/nats.go v1.56.0
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/pierrec/lz4/v4 v4.1.35
-	github.com/braid/braid v0.0.0-20261230041943-398234a40076
+	github.com/braid/braid v0.0.0-20261230101942-02944e5b9d4d
 	github.com/stretchr/testify v1.12.1
 	github.com/twmb/franz-go v1.22.3
 	github.com/twmb/franz-go/pkg/kfake v0.0.0-20260918054303-01f206a7e32c
