@@ -125,7 +125,7 @@ func TestAKeyedCheckpointOfThisFormatOpens(t *testing.T) {
 	if *updateKeyed {
 		require.NoError(t, os.RemoveAll(saved))
 		mustGive(t, keyedRun{dir: saved, suspendAt: 100})
-		for _, other := range []string{"lock", "checkpoint-000000000001.braid"} {
+		for _, other := range []string{"lock", "write.lock", "checkpoint-000000000001.braid"} {
 			require.NoError(t, os.Remove(filepath.Join(saved, other)))
 		}
 	}

@@ -169,7 +169,7 @@ func TestASettingIsUpdatedFromItsRestoredValue(t *testing.T) {
 
 		tried, dry := NewSetting(">"), next()
 		sink.Discard(Control(openFeed(dry), tried))
-		_, err := dry.DryRun()
+		_, err := dry.DryRun(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, ">abcdef", run(NewSetting(">"), "e", "f"))
 		assert.Equal(t, ">abcdefgh", run(tried, "g", "h"), "one that a dry run has used")

@@ -60,10 +60,6 @@ type passing struct{ error }
 
 func (p *passing) Unwrap() error { return p.error }
 
-// ErrReplaced fails a run whose [Transactions] finds that a newer writer has taken over
-// its store. Restarting it would stop the newer one in turn.
-var ErrReplaced = errors.New("another writer has taken over")
-
 // Transactions writes each event of s to a store exactly once, in order.
 //
 // Under [stage.Checkpoints] the rows wait in the checkpoint, and are written once that is on
@@ -128,6 +124,7 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	if t.checkpointed {
 		checkpoint = in.Checkpoint
 	}
+	c.checkOwner = in.CheckOwner
 	c.start(ctx, t.state.Ledger, t.pending(), checkpoint)
 
 	await := func(written int64) error {

@@ -31,10 +31,11 @@ type stretch struct {
 // committer writes the rows of [Transactions] on a goroutine of its own, so that neither the
 // sink nor a checkpoint ever waits for the store.
 type committer struct {
-	open    func(context.Context) (string, error)
-	maxRows int
-	forget  string
-	writer  string // names this run
+	open       func(context.Context) (string, error)
+	checkOwner func(context.Context) error
+	maxRows    int
+	forget     string
+	writer     string // names this run
 
 	written atomic.Int64 // the job's rows that are known to be in the store
 	wanted  atomic.Int64 // a checkpoint is asked for until one holds this many
@@ -213,6 +214,13 @@ func (c *committer) locate(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	// A run that was frozen before its claim must not make it now. One that takes over after
+	// this check changes the record or fences the store, so that the claim fails.
+	if s.known.text == "" {
+		if err := c.checkOwner(ctx); err != nil {
+			return err
+		}
+	}
 	found, err := parseRecord(text)
 	switch {
 	case err != nil:
@@ -237,7 +245,7 @@ func (c *committer) locate(ctx context.Context, s *session) error {
 	case text == "" || found.Writer == c.writer || found.Job == s.known.Job && found.Job != "" && found.Rows < s.known.Rows:
 		return fmt.Errorf("the store has gone back to a record of %d rows, after %d were written: it has lost the others or the record", found.Rows, s.known.Rows)
 	}
-	return ErrReplaced
+	return stage.ErrReplaced
 }
 
 // confirm notes that the store has the record that was tried.

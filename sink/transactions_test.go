@@ -315,7 +315,7 @@ func TestTransactionsGiveWayToASecondWriter(t *testing.T) {
 		go func() { first <- j.failure() }()
 		time.Sleep(50 * time.Millisecond)
 		require.NoError(t, twin.failure())
-		require.ErrorIs(t, <-first, sink.ErrReplaced)
+		require.ErrorIs(t, <-first, stage.ErrReplaced)
 		assert.Equal(t, jobValues(), m.rows)
 	})
 }

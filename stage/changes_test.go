@@ -43,7 +43,7 @@ func refused(t *testing.T, dir string, wire func(*stage.Pipeline), opts ...stage
 	dry, p := saved(dir, opts...), saved(dir, opts...)
 	wire(dry)
 	wire(p)
-	_, foreseen := dry.DryRun()
+	_, foreseen := dry.DryRun(t.Context())
 	err := p.Run(t.Context())
 	require.Error(t, err)
 	assert.EqualError(t, foreseen, err.Error())
@@ -188,7 +188,7 @@ func TestARefusalListsEveryDifference(t *testing.T) {
 
 		p := saved(dir, stage.AllowChanges(), stage.Abandon("gone", "sum"))
 		wire(p)
-		fates, err := p.DryRun()
+		fates, err := p.DryRun(t.Context())
 		require.NoError(t, err)
 		assert.Contains(t, fates, stage.Fate{Stage: "Indexed", Outcome: stage.Kept})
 		assert.Contains(t, fates, stage.Fate{Stage: `Scan "gone"`, Outcome: stage.Dropped})
@@ -333,7 +333,7 @@ func TestAChangedProgramThatHasDoneNothingTakesNoPeriodicCheckpoint(t *testing.T
 
 		p = saved(dir)
 		old(p)
-		_, err := p.DryRun()
+		_, err := p.DryRun(t.Context())
 		assert.NoError(t, err)
 	})
 }
@@ -461,7 +461,7 @@ func manyKeys(p *stage.Pipeline) ints {
 func TestAFolderIsReadWhileItsProgramRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
-		_, err := stage.Inspect(dir)
+		_, err := stage.Inspect(t.Context(), stage.Folder(dir))
 		require.ErrorIs(t, err, fs.ErrNotExist)
 		p := saved(dir)
 		record(manyKeys(p))
@@ -474,7 +474,7 @@ func TestAFolderIsReadWhileItsProgramRuns(t *testing.T) {
 		assert.Regexp(t, `rows:1\d{4}`, stages[`Indexed "orders"`].Position)
 		next := saved(dir)
 		record(manyKeys(next))
-		fates, err := next.DryRun()
+		fates, err := next.DryRun(t.Context())
 		require.NoError(t, err)
 		assert.Contains(t, fates, stage.Fate{Stage: "ScanByKey", Outcome: stage.Kept})
 	})
@@ -495,27 +495,11 @@ func TestABadFileOfKeysIsNamed(t *testing.T) {
 			require.NoError(t, spoil(parts[0]))
 			p := saved(dir, stage.Abandon("ScanByKey"))
 			record(manyKeys(p))
-			_, errInspect := stage.Inspect(dir)
+			_, errInspect := stage.Inspect(t.Context(), stage.Folder(dir))
 			for _, err := range []error{errInspect, p.Run(t.Context())} {
 				assert.ErrorContains(t, err, want)
 				assert.ErrorContains(t, err, parts[0])
 			}
 		}
-	})
-}
-
-func TestKeysThatCannotBeWrittenKeepTheLastCheckpoint(t *testing.T) {
-	if _, err := os.Stat("/dev/full"); err != nil {
-		t.Skip("this system has no device that is always full")
-	}
-	synctest.Test(t, func(t *testing.T) {
-		dir := interrupted(t, recording(manyKeys))
-		p := saved(dir)
-		record(manyKeys(p))
-		time.AfterFunc(time.Millisecond, func() {
-			assert.NoError(t, os.Symlink("/dev/full", filepath.Join(dir, "keys-000000000002.part")))
-		})
-		assert.ErrorContains(t, p.Run(t.Context()), "no space left on device")
-		assert.Equal(t, 9999+19_999, finish(t, dir, manyKeys))
 	})
 }

@@ -10,7 +10,8 @@ import (
 // Checkpoints saves the pipeline's state in a folder, which it makes if need be:
 // before the first event, at a period, at [Pipeline.Suspend] and at the end. If the
 // folder holds a checkpoint, Run goes on from it, with the same bits as a run that
-// was never interrupted. To start afresh, remove the folder.
+// was never interrupted. To start afresh, remove the folder. While one run uses the
+// folder another is refused; [CheckpointsIn] lets the other take over.
 //
 // Sources that had ended are read again if they have more, as a feed that dropped or a
 // file that has grown does. If a stage had acted on that end, as bars do, Run fails and
@@ -27,7 +28,7 @@ func Checkpoints(dir string, every time.Duration) Option {
 	if dir == "" {
 		return Option{err: errors.New("stage.Checkpoints: the folder has no name")}
 	}
-	return positive("Checkpoints", every, func(s *settings) { s.folder, s.every = dir, every })
+	return positive("Checkpoints", every, func(s *settings) { s.store, s.alone, s.every = Folder(dir), true, every })
 }
 
 // SuspendOnCancel turns the end of Run's context into a [Pipeline.Suspend], as a
@@ -38,7 +39,7 @@ func SuspendOnCancel(deadline time.Duration) Option {
 	return positive("SuspendOnCancel", deadline, func(s *settings) { s.suspendGrace = deadline })
 }
 
-func (p *Pipeline) checkpointed() bool { return p.settings.folder != "" }
+func (p *Pipeline) checkpointed() bool { return p.settings.store != nil }
 
 var errNoCheckpoints = errors.New("the pipeline has nowhere to save its state: give it the option stage.Checkpoints")
 

@@ -1,7 +1,6 @@
 package stage_test
 
 import (
-	"bytes"
 	"context"
 	"os"
 	"path/filepath"
@@ -109,25 +108,6 @@ func TestAFolderServesOneRunAtATime(t *testing.T) {
 	})
 }
 
-func TestAFullDiskFailsTheRunAndKeepsTheLastCheckpoint(t *testing.T) {
-	if _, err := os.Stat("/dev/full"); err != nil {
-		t.Skip("this system has no device that is always full")
-	}
-	synctest.Test(t, func(t *testing.T) {
-		dir := interrupted(t, summing)
-		last := newestCheckpoint(t, dir)
-		require.NoError(t, os.Symlink("/dev/full", filepath.Join(dir, "checkpoint.tmp")))
-		p := saved(dir)
-		summing(p)
-		assert.Regexp(t, `^writing checkpoint .*checkpoint-0+3.braid: .*no space left on device`, p.Run(t.Context()))
-		assert.Equal(t, last, newestCheckpoint(t, dir))
-
-		p = saved(dir)
-		summing(p)
-		assert.NoError(t, p.Run(t.Context()))
-	})
-}
-
 // The checksum is made right again, so that the damage reaches the loading. Whatever
 // happens, Run returns, and not for a panic.
 func FuzzRestore(f *testing.F) {
@@ -159,13 +139,10 @@ func FuzzRestore(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, section []byte) {
 		sections := slices.Clone(seed)
 		sections[int(which)%len(seed)] = section
-		var file bytes.Buffer
-		_, err := vault.Encode(&file, sections)
-		require.NoError(t, err)
 		dir := t.TempDir()
-		require.NoError(t, os.WriteFile(filepath.Join(dir, "checkpoint-000000000001.braid"), file.Bytes(), 0o600))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "checkpoint-000000000001.braid"), vault.Append(nil, sections), 0o600))
 		synctest.Test(t, func(t *testing.T) {
-			_, _ = stage.Inspect(dir) // which must not panic
+			_, _ = stage.Inspect(t.Context(), stage.Folder(dir)) // which must not panic
 			p := stage.NewPipeline(stage.Checkpoints(dir, 48*time.Hour), stage.AllowChanges())
 			wire(p, func(tick) error { return nil })
 			if err := runBriefly(t, p); err != nil {

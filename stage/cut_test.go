@@ -21,7 +21,7 @@ import (
 )
 
 func inspect(t *testing.T, dir string) map[string]stage.SavedStage {
-	all, err := stage.Inspect(dir)
+	all, err := stage.Inspect(t.Context(), stage.Folder(dir))
 	require.NoError(t, err)
 	stages := map[string]stage.SavedStage{}
 	for _, s := range all.Stages {

@@ -45,12 +45,12 @@ func (fates Fates) String() string {
 	return text.String()
 }
 
-// DryRun says what Run would make of the folder of [Checkpoints], and returns the error with
+// DryRun says what Run would make of the newest checkpoint, and returns the error with
 // which Run would refuse to start. It loads every state and calls the functions of [Convert].
-// It runs no stage, and neither locks nor changes the folder, so the old program may be running.
+// It runs no stage, and neither locks nor changes the store, so the old program may be running.
 //
 // It uses the pipeline up, as Run does.
-func (p *Pipeline) DryRun() (Fates, error) {
+func (p *Pipeline) DryRun(ctx context.Context) (Fates, error) {
 	if !p.checkpointed() {
 		return nil, errNoCheckpoints
 	}
@@ -63,14 +63,12 @@ func (p *Pipeline) DryRun() (Fates, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	p.ready(context.Background())
+	p.ready(ctx)
 	defer p.cancel(nil)
-	folder, _, err := image.Look(p.settings.folder)
-	if err != nil {
+	var err error
+	if k.vault, _, err = image.Look(ctx, p.settings.store); err != nil {
 		return nil, err
 	}
-	defer folder.Close()
-	k.folder = folder
 	r, err := k.resume()
 	if r == nil && err != nil {
 		return nil, err
@@ -78,7 +76,7 @@ func (p *Pipeline) DryRun() (Fates, error) {
 	return k.fates(r), err
 }
 
-// fates describes a resumption, which is nil for an empty folder.
+// fates describes a resumption, which is nil for an empty store.
 func (k *keeper) fates(r *resumption) (fates Fates) {
 	for i, n := range k.members {
 		f := Fate{Stage: n.label(), Outcome: Kept}

@@ -84,7 +84,7 @@ func ExamplePipeline_DryRun() {
 	afterVersion1(func(dir string) error {
 		p := stage.NewPipeline(stage.Checkpoints(dir, time.Minute))
 		balances(p, "totals", func(*struct{ Euros, Fees float64 }, int64) {})
-		fates, err := p.DryRun()
+		fates, err := p.DryRun(context.Background())
 		fmt.Print(fates)
 		return err
 	})
@@ -97,7 +97,7 @@ func ExamplePipeline_DryRun() {
 
 func ExampleInspect() {
 	afterVersion1(func(dir string) error {
-		saved, err := stage.Inspect(dir)
+		saved, err := stage.Inspect(context.Background(), stage.Folder(dir))
 		for _, s := range saved.Stages {
 			fmt.Println(s.Name, s.Keys)
 		}

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -9,9 +10,10 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/checkpoints/image"
+	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
-// Saved describes a checkpoint on disk.
+// Saved describes a checkpoint.
 type Saved struct {
 	Path    string       `json:"path"`
 	Version int          `json:"version"` // of its format
@@ -36,32 +38,36 @@ type SavedStage struct {
 	Kind      event.Kind  `json:"-"`
 }
 
-// Inspect describes the newest checkpoint in a folder, and checks that its files are whole. It
-// needs neither the program that wrote it nor the folder's lock. If there is no checkpoint, the
+// Inspect describes the newest checkpoint in a store, and checks that its files are whole. It
+// needs no program to read it, and one that is running is not disturbed. If there is no checkpoint, the
 // error is [fs.ErrNotExist].
-func Inspect(dir string) (Saved, error) {
-	folder, m, err := image.Look(dir)
+func Inspect(ctx context.Context, store Store) (Saved, error) {
+	v, m, err := image.Look(ctx, store)
 	if err != nil {
 		return Saved{}, err
 	}
-	defer folder.Close()
 	if m == nil {
-		return Saved{}, fmt.Errorf("the folder %s has no checkpoint: %w", dir, fs.ErrNotExist)
+		return Saved{}, fmt.Errorf("%v has no checkpoint: %w", store, fs.ErrNotExist)
 	}
-	file, err := folder.Newest()
+	file, err := v.Newest()
 	if err != nil {
 		return Saved{}, err
 	}
 	saved := Saved{Path: file.Path, Version: file.Version, Time: m.Taken.Time(), Bytes: file.Size}
-	var buf []byte
+	var parts []vault.Part
 	for i := range m.Stages {
 		for _, part := range m.Stages[i].Parts {
-			if buf, err = folder.ReadPart(part.Where, buf); err != nil {
-				return Saved{}, fmt.Errorf("checkpoint %s: %w", file.Path, err)
-			}
+			parts = append(parts, part.Where)
 			saved.Bytes += part.Where.Size - int64(len(part.Where.Data))
 		}
 		saved.Stages = append(saved.Stages, describeSaved(m, &m.Stages[i], file.Version))
+	}
+	reader := v.ReadParts(parts)
+	defer reader.Close()
+	for range parts {
+		if _, err := reader.Next(); err != nil {
+			return Saved{}, fmt.Errorf("checkpoint %s: %w", file.Path, err)
+		}
 	}
 	return saved, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/braid/braid/internal/checkpoints/image"
@@ -19,7 +18,8 @@ type keeper struct {
 	guests    []*node // of JoinCheckpoints
 	members   []*node // the stages and the guests
 	holds     bool    // stages may share state, so every cut must hold them
-	folder    *vault.Folder
+	vault     *vault.Vault
+	lineage   image.Lineage
 	complete  bool // the last checkpoint says that the job is done
 	reopening reopening
 	overran   bool // the run before this one may have gone past its last checkpoint
@@ -33,7 +33,7 @@ type keeper struct {
 	buffer   []byte // for the head of an image
 	cuts     int64
 	patience time.Duration // for a periodic cut
-	hooks    sync.Mutex    // held during a Prepare
+	hooks    chan struct{} // full during a Prepare, which may sleep: a mutex would stall a simulated clock
 
 	suspendWhen func() bool // set only by package stagetest
 
@@ -61,7 +61,7 @@ func (r request) await() error {
 
 func newKeeper(p *Pipeline) *keeper {
 	return &keeper{p: p, patience: max(p.settings.every, time.Second), requests: make(chan request), suspend: make(chan struct{}),
-		halted: make(chan struct{}), over: make(chan struct{})}
+		hooks: make(chan struct{}, 1), halted: make(chan struct{}), over: make(chan struct{})}
 }
 
 // check returns the wiring faults that concern no single stage.
@@ -77,15 +77,15 @@ func (k *keeper) check() error {
 	return errors.Join(errs...)
 }
 
-// around calls run, and then gives the folder up.
+// around calls run, and then gives the store up.
 func (k *keeper) around(run func() error) error {
 	defer close(k.over)
 	k.result = run()
-	if k.folder != nil {
+	if k.vault != nil {
 		if k.result == nil && (k.wrote || !k.overran) {
-			k.folder.MarkStop()
+			k.vault.MarkStop()
 		}
-		k.folder.Close()
+		k.vault.Close()
 	}
 	for _, n := range k.members {
 		n.buffer = nil
@@ -97,7 +97,7 @@ func (k *keeper) around(run func() error) error {
 func (k *keeper) open() (err error) {
 	p := k.p
 	k.suspendWhen = trial.Suspender(p.ctx)
-	k.folder, err = vault.Open(p.settings.folder)
+	k.vault, err = p.settings.openStore(p.ctx)
 	if err != nil {
 		return err
 	}
@@ -105,10 +105,8 @@ func (k *keeper) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if r != nil {
-		if err := k.takeOver(r); err != nil {
-			return err
-		}
+	if err := k.takeOver(r); err != nil {
+		return err
 	}
 	if err := callHooks(p.ctx, k.members, "rolling back to", func(n *node) hook { return n.spec.Commit.Rollback }); err != nil {
 		return err
@@ -120,11 +118,14 @@ func (k *keeper) open() (err error) {
 	return k.saveOpening(r.newcomers)
 }
 
-// takeOver makes the folder that of a run which has been restored.
+// takeOver makes the store this run's. The resumption is nil if it was empty.
 func (k *keeper) takeOver(r *resumption) error {
-	stopped, err := k.folder.TakeStop()
+	stopped, err := k.vault.TakeOver()
 	if err != nil {
 		return err
+	}
+	if r == nil {
+		return k.follow(image.Lineage{})
 	}
 	k.overran, k.onTrial = !stopped, r.differs
 	return callHooks(k.p.ctx, k.members, "resuming from", func(n *node) hook { return n.ifRestored(n.spec.Commit.Done) })
@@ -204,6 +205,7 @@ func (k *keeper) takeLast() error {
 	if k.complete {
 		return nil
 	}
+	k.vault.Outlast()
 	return k.saveAtRest(context.WithoutCancel(k.p.ctx))
 }
 
@@ -219,13 +221,17 @@ func (k *keeper) saveAtRest(ctx context.Context) error {
 // write makes an image the newest checkpoint.
 func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration) error {
 	k.wrote, k.onTrial = true, false
-	return k.commit(ctx, k.members, m, func(sections [][]byte) error {
-		size, err := k.folder.Write(sections, m.Files())
+	err := k.commit(ctx, k.members, m, func(sections [][]byte) error {
+		size, err := k.vault.Write(sections, m.Files())
 		if err == nil {
 			k.note(m, size, pause)
 		}
 		return err
 	})
+	if err == nil {
+		k.vault.Tidy()
+	}
+	return err
 }
 
 // commit has store make an image durable, after all that it counts on of some members.

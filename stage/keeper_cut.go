@@ -205,8 +205,9 @@ func (n *node) capture(c *cut) {
 func (n *node) prepareFor(c *cut) error {
 	prepare := n.spec.Commit.Prepare
 	if prepare != nil && n.source == nil { // a source's is the runtime's own
-		n.p.keeper.hooks.Lock()
-		defer n.p.keeper.hooks.Unlock()
+		hooks := n.p.keeper.hooks
+		hooks <- struct{}{}
+		defer func() { <-hooks }()
 		c.mu.Lock()
 		givenUp := c.postponed == nil
 		c.prepared = n

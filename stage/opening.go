@@ -22,7 +22,7 @@ func (k *keeper) resumeOpening(r *resumption) error {
 	if r.newcomers == nil {
 		return nil
 	}
-	opening, err := k.read(k.folder.Opening)
+	opening, err := k.read(k.vault.Opening)
 	if opening == nil {
 		return err
 	}
@@ -57,5 +57,5 @@ func (k *keeper) saveOpening(newcomers []*node) error {
 		}
 		m.Stages = append(m.Stages, r)
 	}
-	return k.commit(k.p.ctx, newcomers, m, k.folder.WriteOpening)
+	return k.commit(k.p.ctx, newcomers, m, k.vault.WriteOpening)
 }

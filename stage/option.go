@@ -21,9 +21,13 @@ type settings struct {
 	heartbeat                time.Duration
 	drainGrace, suspendGrace time.Duration
 
-	folder  string // for checkpoints
+	store   Store // for checkpoints
+	alone   bool  // it is a folder, to be locked
 	every   time.Duration
 	changes image.Rules
+	version int
+
+	partition, partitions int
 
 	// These follow from the graph.
 	sizedByHand bool
@@ -35,7 +39,7 @@ func (s *settings) check() error {
 	switch {
 	case s.drainGrace > 0 && s.suspendGrace > 0:
 		return errors.New("stage.DrainOnCancel and stage.SuspendOnCancel exclude each other")
-	case s.folder == "" && (s.suspendGrace > 0 || s.changes.AllowChanges):
+	case s.store == nil && (s.suspendGrace > 0 || s.changes.AllowChanges):
 		return errors.New("stage.SuspendOnCancel and stage.AllowChanges need the option stage.Checkpoints")
 	}
 	return nil

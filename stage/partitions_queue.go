@@ -156,7 +156,13 @@ func (p *partition) endAdd(events, bytes int) {
 	m.mu.Unlock()
 }
 
-func (m *partitions) share() int { return max(inboxBytes/len(m.inOrder), leastInboxBytes) }
+func (m *partitions) share() int {
+	bytes := inboxBytes
+	if m.e.node.p.settings.partitions > 0 {
+		bytes /= 8 // a process may run dozens of such pipelines
+	}
+	return max(bytes/len(m.inOrder), leastInboxBytes)
+}
 
 func (p *partition) ahead() bool {
 	p.m.mu.Lock()

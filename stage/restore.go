@@ -129,7 +129,7 @@ func (h heir) loadState() error {
 	}
 	err := state.Load(h.Layout, h.State, h.with)
 	if err == nil && parted != nil {
-		err = parted.LoadParts(h.Parts, h.node.p.keeper.folder, h.with)
+		err = parted.LoadParts(h.Parts, h.node.p.keeper.vault, h.with)
 	}
 	if err == nil || !h.Abandoned {
 		return err

@@ -23,13 +23,17 @@ type resumption struct {
 	faults    []image.Refusal
 }
 
-// resume loads the folder's checkpoint into the stages. It returns nil if there is none, and
+// resume loads the store's checkpoint into the stages. It returns nil if there is none, and
 // with an error it may return how far it came.
 func (k *keeper) resume() (*resumption, error) {
-	r, err := k.read(k.folder.Newest)
+	r, err := k.read(k.vault.Newest)
 	if r == nil {
 		return nil, err
 	}
+	if err := k.follow(r.image.Lineage); err != nil {
+		return nil, fmt.Errorf("checkpoint %s: %w", r.file.Path, err)
+	}
+	r.differs = r.differs || k.lineage.Version != r.image.Lineage.Version
 	if err := k.restore(r); err != nil {
 		return r, fmt.Errorf("checkpoint %s: %w", r.file.Path, err)
 	}
@@ -46,14 +50,7 @@ func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint %s: %w", file.Path, err)
 	}
-	var now []image.Candidate
-	for _, n := range k.members {
-		c := image.Candidate{Stage: n.outline(), Variable: n.spec.State.state, Tuning: n.spec.Tuning}
-		for _, e := range n.inputs {
-			c.Events = append(c.Events, e.from.typ.Reflect)
-		}
-		now = append(now, c)
-	}
+	now := k.candidates()
 	r := &resumption{file: file, image: m, converted: make([]bool, len(now)), afresh: make([]bool, len(now)), renewed: make([]bool, len(now))}
 	r.differs = file.Version != vault.Version || !slices.EqualFunc(now, m.Stages, func(c image.Candidate, s image.Stage) bool {
 		return c.Label == s.Label && c.Params == s.Params && slices.EqualFunc(c.Outputs, s.Outputs, func(a, b image.Output) bool { return a.Layout == b.Layout })
@@ -66,7 +63,7 @@ func (k *keeper) read(open func() (*vault.File, error)) (*resumption, error) {
 // restore loads the stages. It loads them all, so that a refusal can list every difference.
 func (k *keeper) restore(r *resumption) error {
 	p, m := k.p, r.image
-	k.folder.Needs(m.Files())
+	k.vault.Needs(m.Files())
 	p.clock.floor, p.resumedFrom = m.Floor, m.Taken.Time()
 	var errs []error
 	for i, n := range k.members {

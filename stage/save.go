@@ -91,7 +91,7 @@ func (k *keeper) finishImage(m *image.Image) {
 	p.clock.mu.Lock()
 	m.Floor, m.Draining = p.clock.floor, p.draining.Load()
 	p.clock.mu.Unlock()
-	m.Converted = p.settings.changes.Evolution.Layouts()
+	m.Converted, m.Lineage = p.settings.changes.Evolution.Layouts(), k.lineage
 	for _, n := range slices.Backward(p.nodes) { // a stage is described after its writers
 		for i := range m.Stages[n.id].Outputs {
 			out, known := &m.Stages[n.id].Outputs[i], n.outputs[i].known.Load()
@@ -183,7 +183,7 @@ func (n *node) saveState(r *image.Stage) (err error) {
 		return nil
 	}
 	if parted := n.parted(); parted != nil {
-		if r.Parts, r.Keys, err = parted.SaveParts(n.p.keeper.folder); err != nil {
+		if r.Parts, r.Keys, err = parted.SaveParts(n.p.keeper.vault); err != nil {
 			return err
 		}
 	}

@@ -14,14 +14,19 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// newClient makes a client of the user's options, and of some that override them.
-func newClient(user []kgo.Opt, fixed ...kgo.Opt) (*kgo.Client, error) {
+// withDefaults puts the user's options between this package's defaults and some that override them.
+func withDefaults(user []kgo.Opt, fixed ...kgo.Opt) []kgo.Opt {
 	defaults := []kgo.Opt{
 		// The client's own take up to five seconds to notice that a broker is back.
 		kgo.RetryBackoffFn(backoff), kgo.MetadataMinAge(250 * time.Millisecond), kgo.UnknownTopicRetries(12),
 		kgo.ProducerLinger(time.Millisecond), // so that a write's first records travel while the rest are encoded
 	}
-	client, err := kgo.NewClient(slices.Concat(defaults, user, fixed)...)
+	return slices.Concat(defaults, user, fixed)
+}
+
+// newClient makes a client that is in no group.
+func newClient(user []kgo.Opt, fixed ...kgo.Opt) (*kgo.Client, error) {
+	client, err := kgo.NewClient(withDefaults(user, fixed...)...)
 	if err != nil && !userInfo.MatchString(err.Error()) {
 		return nil, fmt.Errorf("the Client options: %w", err)
 	}
@@ -36,7 +41,7 @@ func newClient(user []kgo.Opt, fixed ...kgo.Opt) (*kgo.Client, error) {
 	partitions, _ := client.OptValue(kgo.ConsumePartitions).(map[string]map[int32]kgo.Offset)
 	if group, _ := client.OptValue(kgo.ConsumerGroup).(string); group != "" || len(topics)+len(partitions) > 0 {
 		client.Close()
-		return nil, errors.New("the Client options cannot choose what to consume: use a Subscription's Topics and Group")
+		return nil, errors.New("the Client options cannot choose what to consume: use the fields of a Subscription or a Group")
 	}
 	return client, nil
 }

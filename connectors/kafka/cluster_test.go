@@ -31,6 +31,9 @@ func TestMain(m *testing.M) {
 	if job := os.Getenv(childVariable); job != "" {
 		child(strings.Split(job, "\n"))
 	}
+	if member := os.Getenv(memberVariable); member != "" {
+		groupMember(strings.Split(member, "\n"))
+	}
 	goleak.VerifyTestMain(m)
 }
 
@@ -52,7 +55,7 @@ func newCluster(t testing.TB) *cluster {
 }
 
 func newFake(t testing.TB, opts ...kfake.Opt) *cluster {
-	fake, err := kfake.NewCluster(opts...)
+	fake, err := kfake.NewCluster(append(opts, kfake.GroupMinSessionTimeout(time.Second))...)
 	require.NoError(t, err)
 	t.Cleanup(fake.Close)
 	return connect(t, fake.ListenAddrs()[0], fake)

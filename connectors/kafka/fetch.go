@@ -40,7 +40,12 @@ type answer struct {
 }
 
 // share is the memory for one fetch of a partition.
-func (r *reader) share() int { return fetchMemory / max(r.unfinished, 2) }
+func (r *reader) share() int {
+	if r.of > 0 { // a process may run dozens of such pipelines
+		return fetchMemory / max(r.unfinished, 8)
+	}
+	return fetchMemory / max(r.unfinished, 2)
+}
 
 // fetch asks a broker for the records of its partitions that are ready.
 func (r *reader) fetch(ctx context.Context, b *broker, poll time.Duration) {

@@ -2,129 +2,70 @@ package kafka
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strconv"
-	"strings"
-	"sync"
+	"slices"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/braid/braid/stage"
 )
 
-// lastReport is how long the end of a run waits for the group to be told.
-const lastReport = time.Second
+// Group describes a job that any number of processes share. All but Options and Failed are required.
+type Group struct {
+	// Client has the brokers, and any TLS, SASL or logger. Its [kgo.SessionTimeout] is how long the
+	// partitions of a dead process wait for another: by default 45 seconds.
+	Client []kgo.Opt
+	// Name is the consumer group's.
+	Name string
+	// Topics must have the same number of partitions, and the same keys in each. The group shares
+	// out the partitions of one of them, which the job must then keep.
+	Topics []string
 
-// reporter commits offsets to a group, for tools to read. While the source runs, nothing waits
-// for it, and only the newest offsets are sent.
-type reporter struct {
-	group   string
-	options []kgo.Opt
-	client  *kgo.Client
-	wake    chan struct{}
-	cancel  context.CancelFunc
-	running sync.WaitGroup
+	// Store keeps the checkpoints, in a folder for each partition. Every process must reach it.
+	Store stage.Store
+	// Every is the time between a partition's checkpoints.
+	Every time.Duration
+	// Options are given to each pipeline, such as [stage.Convert] for a deploy.
+	Options []stage.Option
 
-	mu      sync.Mutex
-	pending *kmsg.OffsetCommitRequest
-	stopped bool
+	// Failed, if set, is told each time that a partition's pipeline fails, perhaps by several at once. If it
+	// returns nil, the pipeline is started again after a pause of up to a minute, and the others run on. If it returns
+	// an error, RunGroup does. Without Failed, RunGroup returns the third failure in a row, or one that no
+	// retry can cure.
+	Failed func(partition int, err error) error
 }
 
-func startReporter(ctx context.Context, client *kgo.Client, s settings) *reporter {
-	r := &reporter{group: s.group, options: s.options, client: client, wake: make(chan struct{}, 1)}
-	ctx, r.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	r.running.Go(func() {
-		for range r.wake {
-			r.mu.Lock()
-			request := r.pending
-			r.pending = nil
-			r.mu.Unlock()
-			commit(ctx, client, request)
-		}
-	})
-	return r
-}
-
-// offer has some positions committed.
-func (r *reporter) offer(positions map[string]position) {
-	origin := positions[originName].Origin
-	if r.group == "" || origin == nil {
-		return
-	}
-	request := newCommit(r.group, origin, positions)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.stopped {
-		r.pending = request
-		select {
-		case r.wake <- struct{}{}:
-		default:
-		}
-		return
-	}
-	// A checkpoint may come after the source has ended, and its client with it.
-	r.mu.Unlock()
-	r.running.Wait()
-	r.mu.Lock()
-	if client, err := newClient(r.options); err == nil {
-		defer client.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), lastReport)
-		defer cancel()
-		commit(ctx, client, request)
-	}
-}
-
-func (r *reporter) stop() {
-	r.mu.Lock()
-	r.stopped = true
-	close(r.wake)
-	r.mu.Unlock()
-	defer r.cancel()
-	defer time.AfterFunc(lastReport, r.cancel).Stop()
-	r.running.Wait()
-}
-
-// newCommit is from outside the group, which a broker allows while that has no members.
-func newCommit(group string, o *origin, positions map[string]position) *kmsg.OffsetCommitRequest {
-	counts := map[string]int{}
-	for name := range positions {
-		topic, number, _ := strings.Cut(name, "/")
-		n, _ := strconv.Atoi(number)
-		counts[topic] = max(counts[topic], n+1)
-	}
-	request := kmsg.NewPtrOffsetCommitRequest()
-	request.Group, request.Generation = group, -1
-	for topic, e := range o.Topics {
-		t := kmsg.OffsetCommitRequestTopic{Topic: topic, TopicID: e.ID}
-		for i := range int32(max(counts[topic], len(e.From))) {
-			at, ok := positions[address{topic, i}.name()]
-			if !ok {
-				at = e.start(i)
-			}
-			p := kmsg.NewOffsetCommitRequestTopicPartition()
-			p.Partition, p.Offset, p.LeaderEpoch = i, at.Offset, at.Epoch
-			t.Partitions = append(t.Partitions, p)
-		}
-		request.Topics = append(request.Topics, t)
-	}
-	return request
-}
-
-// commit only logs a failure. The next checkpoint tries again.
-func commit(ctx context.Context, client *kgo.Client, request *kmsg.OffsetCommitRequest) {
-	if request == nil {
-		return
-	}
-	response, err := request.RequestWith(ctx, client)
-	for i := 0; err == nil && i < len(response.Topics); i++ {
-		for _, p := range response.Topics[i].Partitions {
-			if p.ErrorCode != 0 {
-				err = kerr.ErrorForCode(p.ErrorCode)
-			}
-		}
+// RunGroup joins a consumer group, and runs a pipeline for each partition number that Kafka assigns to this process.
+// It calls wire for each start of one, perhaps for several at once. [Subscribe] reads only the pipeline's own
+// partition, so the same function can wire a job that runs alone.
+//
+// When processes come and go, the partitions that move are suspended, and their next owners resume them. The others
+// run on. After a crash, the next owner goes on from the last checkpoint. Once it has, the former owner can write no
+// checkpoint, and nothing through [Publish] or another sink.Transactions.
+//
+// When ctx ends, RunGroup suspends its pipelines, leaves the group and returns nil. It does the same before it returns
+// an error. A partition whose pipeline has reached its end stays assigned, and idle.
+func RunGroup(ctx context.Context, g Group, wire func(p *stage.Pipeline)) error {
+	g.Client, g.Topics, g.Options = slices.Clone(g.Client), slices.Clone(g.Topics), slices.Clone(g.Options)
+	err := g.check(wire != nil)
+	if err == nil {
+		err = runMember(ctx, g, wire)
 	}
 	if err != nil {
-		warn(client, "braid could not commit offsets", fmt.Errorf("group %s: %w", request.Group, err))
+		return fmt.Errorf("the Kafka group %q: %w", g.Name, err)
 	}
+	return nil
+}
+
+func (g *Group) check(hasWire bool) error {
+	var errs []error
+	if g.Name == "" || len(g.Topics) == 0 || g.Store == nil || g.Every <= 0 || !hasWire {
+		errs = append(errs, errors.New("it needs a Name, Topics, a Store, a positive Every and a function that wires a pipeline"))
+	}
+	for _, topic := range g.Topics {
+		errs = append(errs, checkTopic(topic))
+	}
+	return errors.Join(errs...)
 }

@@ -14,6 +14,7 @@ type layout struct {
 	topic   string
 	id      [16]byte
 	leaders []leader
+	first   int32 // the partition of the first of those
 	err     error // why there are none
 }
 
@@ -71,7 +72,7 @@ func listOffsets(ctx context.Context, client *kgo.Client, l layout, millis int64
 	topic := kmsg.ListOffsetsRequestTopic{Topic: l.topic}
 	for i, leader := range l.leaders {
 		p := kmsg.NewListOffsetsRequestTopicPartition()
-		p.Partition, p.Timestamp, p.CurrentLeaderEpoch = int32(i), millis, leader.epoch
+		p.Partition, p.Timestamp, p.CurrentLeaderEpoch = l.first+int32(i), millis, leader.epoch
 		topic.Partitions = append(topic.Partitions, p)
 	}
 	request := kmsg.NewPtrListOffsetsRequest()
@@ -86,8 +87,8 @@ func listOffsets(ctx context.Context, client *kgo.Client, l layout, millis int64
 			if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
 				return nil, fmt.Errorf("%v: %w", address{l.topic, p.Partition}, err)
 			}
-			if p.Partition >= 0 && int(p.Partition) < len(offsets) {
-				offsets[p.Partition] = p.Offset
+			if i := int(p.Partition - l.first); i >= 0 && i < len(offsets) {
+				offsets[i] = p.Offset
 				listed++
 			}
 		}

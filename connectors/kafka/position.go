@@ -37,7 +37,8 @@ const originName = "(origin)"
 type extent struct {
 	// ID is new each time that the topic is made. Brokers before Kafka 2.8 have none.
 	ID [16]byte `checkpoint:"id"`
-	// From and Until have an offset for each partition. Only a batch job heeds Until.
+	// From and Until have an offset for each partition from the First. Only a batch job heeds Until.
+	First int32   `checkpoint:"first"`
 	From  []int64 `checkpoint:"from"`
 	Until []int64 `checkpoint:"until"`
 }
@@ -46,10 +47,11 @@ func (e extent) String() string { return fmt.Sprint(e.From) }
 
 // start returns where a partition begins. One that was added later is read whole.
 func (e extent) start(partition int32) position {
-	if int(partition) >= len(e.From) {
+	i := int(partition - e.First)
+	if i >= len(e.From) {
 		return position{Epoch: noEpoch}
 	}
-	return position{Offset: e.From[partition], Epoch: noEpoch}
+	return position{Offset: e.From[i], Epoch: noEpoch}
 }
 
 // address names a partition.

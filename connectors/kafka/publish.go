@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -27,7 +28,8 @@ type Publication[T any] struct {
 	Encode func(e event.Event[T], r *kgo.Record) error
 	// Name tells this sink from all others with checkpoints that write to the cluster. The
 	// default is the Topic. "braid." and the name are its transactional id, and the topic in
-	// which it notes its progress. That is made if it is absent.
+	// which it notes its progress. That is made if it is absent. Under [RunGroup] a dot and
+	// the partition's number are added to the name.
 	Name string
 }
 
@@ -53,6 +55,9 @@ func Publish[T any](s stage.Stream[T], p Publication[T]) {
 	if s.Checkpointed() {
 		store.MaxRows = transactionRows
 		w.name = "braid." + cmp.Or(p.Name, p.Topic)
+		if number, of := s.Partition(); of > 0 {
+			w.name += "." + strconv.Itoa(number)
+		}
 		store.Claims, store.Forget = "the Kafka sink named "+cmp.Or(p.Name, p.Topic), "delete the topic "+w.name
 		if err := checkTopic(w.name); err != nil && store.Err == nil {
 			store.Err = fmt.Errorf("the Name is part of a topic's: %w", err)

@@ -21,8 +21,8 @@ import (
 
 	"github.com/braid/braid/connectors/kafka"
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
+	"github.com/braid/braid/stage"
 )
 
 func encodeNumber(e event.Event[int], r *kgo.Record) error {
@@ -242,7 +242,7 @@ func TestANewerWriterTakesOver(t *testing.T) {
 	w := c.watch(to)
 	w.exactly(1)
 	c.put(first, 0, 100)
-	require.ErrorIs(t, older.wait(), sink.ErrReplaced)
+	require.ErrorIs(t, older.wait(), stage.ErrReplaced)
 	c.put(second, 0, 2)
 	require.Equal(t, []int{1, 2}, numbersOf(w.exactly(2)))
 }

@@ -70,6 +70,9 @@ func read(ctx context.Context, s settings, out outlet) error {
 		return err
 	}
 	defer client.Close()
+	if m, _ := ctx.Value(memberKey{}).(*member); m != nil && s.shared() && s.group == "" {
+		s.group = m.Name
+	}
 	r := &reader{
 		settings: s, out: out, client: client,
 		byTopic: map[string][]*partition{}, brokers: map[int32]*broker{}, missingSince: map[string]time.Time{},
@@ -128,7 +131,11 @@ func (r *reader) post(ctx context.Context, do func() error) {
 
 // watchLayouts looks for new leaders and partitions, often and whenever a request has failed.
 func (r *reader) watchLayouts(ctx context.Context) {
-	const leastPause, period = 100 * time.Millisecond, 500 * time.Millisecond
+	const leastPause = 100 * time.Millisecond
+	period := 500 * time.Millisecond
+	if r.of > 0 { // there may be a thousand such pipelines
+		period = 5 * time.Second
+	}
 	for sleep(ctx, leastPause) == nil {
 		select {
 		case <-time.After(period - leastPause):
@@ -136,7 +143,7 @@ func (r *reader) watchLayouts(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		layouts, err := describe(ctx, r.client, r.topics...)
+		layouts, err := r.describe(ctx)
 		r.post(ctx, func() error {
 			if !r.out.Checkpointed() {
 				r.reportRead()
@@ -187,7 +194,7 @@ func (r *reader) add(layouts []layout) (added []*partition) {
 			count = len(e.From)
 		}
 		for i := len(r.byTopic[l.topic]); l.err == nil; i++ {
-			p := &partition{address: address{l.topic, int32(i)}, id: l.id, leader: noLeader, until: math.MaxInt64, expansion: firstExpansion}
+			p := &partition{address: address{l.topic, e.First + int32(i)}, id: l.id, leader: noLeader, until: math.MaxInt64, expansion: firstExpansion}
 			next, restored := r.restored[p.name()]
 			if i >= count && !restored {
 				break

@@ -54,7 +54,7 @@ func (r *reader) survey(ctx context.Context) ([]layout, error) {
 	if err := r.client.Ping(quick); err != nil {
 		return nil, err
 	}
-	layouts, err := describe(ctx, r.client, r.topics...)
+	layouts, err := r.describe(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +76,24 @@ func (r *reader) survey(ctx context.Context) ([]layout, error) {
 	return layouts, nil
 }
 
+// describe returns the layouts of the partitions that the source reads.
+func (r *reader) describe(ctx context.Context) ([]layout, error) {
+	layouts, err := describe(ctx, r.client, r.topics...)
+	for i := 0; r.shared() && i < len(layouts); i++ {
+		l := &layouts[i]
+		if l.err = cmp.Or(l.err, checkCount(*l, r.of)); l.err != nil {
+			l.leaders = nil
+		} else {
+			l.first, l.leaders = int32(r.number), l.leaders[r.number:][:1]
+		}
+	}
+	return layouts, err
+}
+
 // measure finds the part of a topic that a new job is to read.
 func (r *reader) measure(ctx context.Context, l layout) (e extent, err error) {
 	// The end comes first, so that a record that arrives between the two is not passed over.
-	e.ID = l.id
+	e.ID, e.First = l.id, l.first
 	if e.Until, err = listOffsets(ctx, r.client, l, newest, committed); err != nil || r.from.end {
 		e.From = e.Until
 		return e, err
@@ -123,7 +137,7 @@ func (r *reader) checkTopic(l layout) error {
 
 func (r *reader) remedy() string {
 	if r.out.Checkpointed() {
-		return ". To start afresh, remove the folder of checkpoints"
+		return ". To start afresh, remove its checkpoints"
 	}
 	return ""
 }

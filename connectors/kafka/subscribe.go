@@ -20,8 +20,11 @@ type Subscription[T any] struct {
 	// Client has the brokers, and any TLS, SASL or logger. Options for fetching have no
 	// effect, and those that choose topics or a group are refused.
 	Client []kgo.Opt
-	// Topics are read whole, with any partitions that are added to them.
+	// Topics are read whole, with any partitions that are added to them. In a pipeline of [RunGroup],
+	// or another with [stage.OnePartition], only its own partition of each is read.
 	Topics []string
+	// Whole makes such a pipeline read all partitions, as of a small table that each one needs.
+	Whole bool
 	// Decode turns a record into any number of events, and may keep it. A tombstone has a nil
 	// Value. Calls come one at a time. An error fails the run, unless there is a DeadLetter.
 	Decode func(r *kgo.Record, emit func(event.Event[T])) error
@@ -36,7 +39,8 @@ type Subscription[T any] struct {
 	UntilEnd bool
 	// Group, if set, is told the offsets of each checkpoint, or with no checkpoints those that
 	// have been read, so that tools can show the lag. The source neither joins the group nor
-	// reads its offsets, and goes on if it cannot commit them.
+	// reads its offsets, and goes on if it cannot commit them. Under [RunGroup] the default is
+	// that group, unless the topics are read Whole.
 	Group string
 	// AllowGaps lets the source go on when retention has deleted records before it could read
 	// them, and count their offsets as dropped. By default that fails the run.
@@ -68,7 +72,10 @@ func At(t time.Time) Start { return Start{time: t} }
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	settings := settings{
 		options: slices.Clone(s.Client), topics: slices.Compact(slices.Sorted(slices.Values(s.Topics))),
-		from: s.From, untilEnd: s.UntilEnd, group: s.Group, allowGaps: s.AllowGaps, pipeline: p,
+		from: s.From, untilEnd: s.UntilEnd, group: s.Group, allowGaps: s.AllowGaps, pipeline: p, whole: s.Whole,
+	}
+	if p != nil {
+		settings.number, settings.of = p.Partition()
 	}
 	config := settings.config(s.Decode != nil, opts)
 	return stage.Partitioned(p, config, func(ctx context.Context, all *stage.Partitions[position, T]) error {
@@ -87,12 +94,20 @@ type settings struct {
 	group               string
 	idleTimeout         time.Duration
 	pipeline            *stage.Pipeline
+	number, of          int // the pipeline's partition
+	whole               bool
 }
+
+// shared reports whether other pipelines read the other partitions.
+func (s *settings) shared() bool { return s.of > 0 && !s.whole }
 
 func (s *settings) config(hasDecode bool, opts []source.Option) stage.SourceConfig {
 	c := stage.SourceConfig{
 		Name: "SubscribeKafka(" + strings.Join(s.topics, ", ") + ")", Params: fmt.Sprintf("until the end %t", s.untilEnd),
 		Kind: event.Ticks, Columns: []string{}, Stored: s.untilEnd,
+	}
+	if s.shared() {
+		c.Params += fmt.Sprintf(", partition %d of %d", s.number, s.of)
 	}
 	if len(s.topics) == 0 || !hasDecode {
 		c.Err = errors.New("a Subscription needs its Topics and Decode")

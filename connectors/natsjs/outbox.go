@@ -11,12 +11,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
 )
 
 // ErrReplaced fails a run whose sink finds that a newer writer has taken one of
 // its partitions. Restarting it would stop the newer one in turn. Two writers
 // that start at the same moment may both fail with it.
-var ErrReplaced = errors.New("another writer has taken over")
+var ErrReplaced = stage.ErrReplaced
 
 // fullBody is the size at which a message is sent however busy the sink is. Few
 // partitions have few messages in flight, so theirs are larger.

@@ -29,6 +29,7 @@ type database struct {
 
 	reached   bool // it has had a connection
 	questions bool // its parameters are written ?, as MySQL's are
+	marks     bool // it has PostgreSQL's advisory locks; see evict.go
 	failures  failures
 }
 
@@ -88,6 +89,9 @@ func (d *database) transact(ctx context.Context, from, to string, write func(*sq
 			return fmt.Errorf("beginning a transaction: %w", err)
 		}
 		defer func() { _ = tx.Rollback() }() // the connection is tested afterwards
+		if err := d.mark(ctx, tx); err != nil {
+			return err
+		}
 		if write != nil {
 			if err := d.change(ctx, tx, from, unfinished); err != nil {
 				return err

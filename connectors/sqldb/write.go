@@ -29,13 +29,18 @@ const (
 // fails the run, unless the connection was lost, the database asks for another try, or it is
 // marked with [sink.Retry].
 //
-// Name is the job's row in the table braid_progress, and must be its own in the database.
+// Name is the job's row in the table braid_progress, and must be its own in the database. With
+// [stage.OnePartition], each partition has a row.
 // Under checkpoints, events are written once a checkpoint holds them, and otherwise as they
 // come. [sink.Transactions] has the rest.
 func Write[T any](s stage.Stream[T], db *sql.DB, name string, write func(context.Context, *sql.Tx, []event.Event[T]) error) {
+	label := "WriteSQL(" + name + ")"
+	if number, of := s.Partition(); of > 0 && name != "" {
+		name += fmt.Sprintf(", partition %d", number)
+	}
 	d := &database{db: db, name: name}
 	sink.Transactions(s, sink.Store[T]{
-		Name:    "WriteSQL(" + name + ")",
+		Name:    label,
 		Err:     check(db, name, write != nil),
 		Claims:  fmt.Sprintf("the name %s in the database at %p", name, db),
 		MaxRows: rowsInATransaction,
@@ -43,7 +48,7 @@ func Write[T any](s stage.Stream[T], db *sql.DB, name string, write func(context
 		Open:    d.read,
 		Write: func(ctx context.Context, rows []event.Event[T], from, to string) error {
 			if len(rows) == 0 {
-				return d.transact(ctx, from, to, nil)
+				return d.claim(ctx, from, to)
 			}
 			return d.transact(ctx, from, to, func(tx *sql.Tx) error {
 				for part := range slices.Chunk(rows, rowsInACall) {

@@ -16,7 +16,6 @@ import (
 
 	"github.com/braid/braid/connectors/sqldb"
 	"github.com/braid/braid/event"
-	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
@@ -154,7 +153,7 @@ func TestASecondWriterTakesOver(t *testing.T) {
 		}
 		return nil
 	}
-	require.ErrorIs(t, first.run(t.Context()), sink.ErrReplaced)
+	require.ErrorIs(t, first.run(t.Context()), stage.ErrReplaced)
 	first.before = nil
 	require.ErrorContains(t, first.run(t.Context()), "another copy of the folder")
 	require.NoError(t, second.run(t.Context()))
@@ -172,7 +171,7 @@ func TestOfJobsThatStartTogetherUnderOneNameOneWrites(t *testing.T) {
 	for range 4 {
 		if err := <-results; err == nil {
 			winners++
-		} else if !errors.Is(err, sink.ErrReplaced) {
+		} else if !errors.Is(err, stage.ErrReplaced) {
 			assert.ErrorContains(t, err, "another job of this name")
 		}
 	}
@@ -231,4 +230,32 @@ func TestBadArgumentsAreWiringErrors(t *testing.T) {
 	assert.ErrorContains(t, err, "WriteSQL(b): its function is nil")
 	assert.ErrorContains(t, err, "the name c in the database")
 	assert.Equal(t, 4, strings.Count(err.Error(), "its name must be"))
+}
+
+func TestAWriterThatIsFrozenInATransactionHoldsNobodyUp(t *testing.T) {
+	if !sqltest.IsPostgres() {
+		t.Skip("only PostgreSQL lets the next writer end it")
+	}
+	first := newJob(t, 2000).checkpointing()
+	second, thawed := first, false
+	second.dir, second.db = t.TempDir(), first.database.Open(t)
+	first.before = func(ctx context.Context, p *stage.Pipeline, next int) error {
+		if next < 500 {
+			return nil
+		}
+		assert.NoError(t, p.Checkpoint(ctx))
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	first.write = func(ctx context.Context, tx *sql.Tx, rows []event.Event[int]) error {
+		err := insert(ctx, tx, rows)
+		if !thawed {
+			assert.NoError(t, os.CopyFS(second.dir, os.DirFS(first.dir)))
+			assert.NoError(t, second.run(ctx))
+			thawed = true
+		}
+		return err
+	}
+	require.ErrorIs(t, first.run(t.Context()), stage.ErrReplaced)
+	second.requireEachOnce(second.n)
 }

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -28,7 +29,7 @@ func run(out io.Writer, args []string, asJSON bool) error {
 	if len(args) != 1 {
 		return errors.New("give it one folder of checkpoints")
 	}
-	saved, err := stage.Inspect(args[0])
+	saved, err := stage.Inspect(context.Background(), stage.Folder(args[0]))
 	if err != nil {
 		return err
 	}

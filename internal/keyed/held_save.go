@@ -30,7 +30,7 @@ type heldRef struct {
 	place   int
 }
 
-func (h *heldParts) save(e *Engine, input int, to *vault.Folder) error {
+func (h *heldParts) save(e *Engine, input int, to *vault.Vault) error {
 	if slices.ContainsFunc(e.shards, func(s *shard) bool { return s.err != nil }) { // some have come further than others
 		*h = heldParts{}
 	}
@@ -90,10 +90,7 @@ func (h *heldParts) write(e *Engine, input int, events []heldRef, to *vault.Part
 		if batch.Err != nil {
 			return batch.Err
 		}
-		where, err := to.Add(batch.Data, batch.Count == len(events))
-		if err != nil {
-			return err
-		}
+		where := to.Add(batch.Data, batch.Count == len(events))
 		h.parts = append(h.parts, heldPart{image.Part{Kind: heldLeft + input, Where: where, Count: batch.Count}, events[0].order})
 		events = events[batch.Count:]
 	}

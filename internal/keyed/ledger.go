@@ -89,12 +89,12 @@ type keyRef struct {
 }
 
 // save brings the segments up to date.
-func (g *ledger) save(e *Engine, to *vault.Folder) error {
+func (g *ledger) save(e *Engine, to *vault.Vault) error {
 	// A state that has a lock may be changed from outside.
 	if !g.entangled && !codec.HasLock(e.layout.state.Reflect) {
-		err := g.write(e, g.outdated(e), to.NewParts())
+		g.write(e, g.outdated(e), to.NewParts())
 		if !g.entangled && !e.states.ShareWrittenMemory() {
-			return err
+			return nil
 		}
 	}
 	return g.saveTogether(e, to.NewParts())
@@ -190,18 +190,15 @@ func (g *ledger) dropEmptyFiles() {
 }
 
 // write saves keys in new segments, unless it finds their states entangled.
-func (g *ledger) write(e *Engine, keys []keyRef, to *vault.PartWriter) error {
+func (g *ledger) write(e *Engine, keys []keyRef, to *vault.PartWriter) {
 	var added extents
 	for len(keys) > 0 {
 		batch := g.encode(e, keys[:min(len(keys), segmentSize)], segmentBytes)
 		if batch.Err != nil { // perhaps only because it saw some of the states
 			g.entangled = true
-			return nil
+			return
 		}
-		first, err := g.store(batch, to, batch.Count == len(keys))
-		if err != nil {
-			return err
-		}
+		first := g.store(batch, to, batch.Count == len(keys))
 		for i, key := range keys[:batch.Count] {
 			e.shards[key.shard].records[key.id] = first + recordID(i)
 		}
@@ -209,7 +206,6 @@ func (g *ledger) write(e *Engine, keys []keyRef, to *vault.PartWriter) error {
 	}
 	g.extents = g.extents.merge(added)
 	g.entangled = len(added) > 0 && g.extents.overlap()
-	return nil
 }
 
 // saveTogether saves all keys in one segment.
@@ -225,11 +221,11 @@ func (g *ledger) saveTogether(e *Engine, to *vault.PartWriter) error {
 	if batch.Err != nil {
 		return batch.Err
 	}
-	_, err := g.store(batch, to, true)
+	g.store(batch, to, true)
 	// No slot knows its record, so none of them may count the next time.
 	g.segments[0].live = 0
 	g.entangled = extents(nil).merge(extents(nil).with(batch.Extents, 0)).overlap() || e.states.ShareWrittenMemory()
-	return err
+	return nil
 }
 
 func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) *codec.Batch {
@@ -244,11 +240,11 @@ func (g *ledger) encode(e *Engine, keys []keyRef, bytes int) *codec.Batch {
 	return &g.batch
 }
 
-func (g *ledger) store(batch *codec.Batch, to *vault.PartWriter, last bool) (first recordID, err error) {
+func (g *ledger) store(batch *codec.Batch, to *vault.PartWriter, last bool) (first recordID) {
 	part := image.Part{Kind: plainKeys, Count: batch.Count}
 	if len(batch.Extents) > 0 {
 		part.Kind = keysWithRefs
 	}
-	part.Where, err = to.Add(batch.Data, last)
-	return g.add(part), err
+	part.Where = to.Add(batch.Data, last)
+	return g.add(part)
 }

@@ -174,7 +174,7 @@ func (l *loader) passOverKey(from origin) {
 }
 
 // SaveParts implements [image.Parted].
-func (s *saved) SaveParts(to *vault.Folder) (parts []image.Part, keys int64, err error) {
+func (s *saved) SaveParts(to *vault.Vault) (parts []image.Part, keys int64, err error) {
 	e := (*Engine)(s.e)
 	e.tidy()
 	if err := e.ledger.save(e, to); err != nil {
@@ -195,14 +195,21 @@ func (s *saved) SaveParts(to *vault.Folder) (parts []image.Part, keys int64, err
 var errBadPart = errors.New("it is damaged: a part of its keys does not fit")
 
 // LoadParts implements [image.Parted].
-func (s *saved) LoadParts(parts []image.Part, from *vault.Folder, with *codec.Evolution) (err error) {
+func (s *saved) LoadParts(parts []image.Part, from *vault.Vault, with *codec.Evolution) error {
 	if len(parts) == 0 {
 		return nil
 	}
 	e := (*Engine)(s.e)
 	l := newLoader(e, nil)
 	reusable := true
-	var data []byte
+	var places []vault.Part
+	for _, part := range parts {
+		if part.Live() > 0 {
+			places = append(places, part.Where)
+		}
+	}
+	reader := from.ReadParts(places)
+	defer reader.Close()
 	for _, part := range parts {
 		live := part.Live()
 		if live < 0 || part.Kind < plainKeys || part.Kind >= heldLeft && (e.Hold == nil || part.Kind >= heldLeft+len(e.inputs)) {
@@ -212,7 +219,8 @@ func (s *saved) LoadParts(parts []image.Part, from *vault.Folder, with *codec.Ev
 			e.ledger.add(part)
 			continue
 		}
-		if data, err = from.ReadPart(part.Where, data); err != nil {
+		data, err := reader.Next()
+		if err != nil {
 			return err
 		}
 		linked, err := l.loadPart(part, data, with)
@@ -267,6 +275,11 @@ func (s *saved) Forget() {
 			*s.rule.held = 0
 		}
 	}
+}
+
+// Layout implements [image.Parted].
+func (s *saved) Layout() string {
+	return codec.Layout(s.e.keys.typ.Reflect) + " " + codec.Layout(s.e.layout.state.Reflect)
 }
 
 // HasLock implements [image.Parted].

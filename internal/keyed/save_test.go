@@ -23,7 +23,7 @@ import (
 type shelf struct {
 	t       *testing.T
 	dir     string
-	folder  *vault.Folder
+	folder  *vault.Vault
 	head    []byte
 	parts   []image.Part
 	written int64 // for the last
@@ -31,7 +31,7 @@ type shelf struct {
 
 func newShelf(t *testing.T) *shelf {
 	s := &shelf{t: t, dir: t.TempDir()}
-	folder, err := vault.Open(s.dir)
+	folder, err := vault.OpenAlone(t.Context(), vault.Folder(s.dir))
 	require.NoError(t, err)
 	t.Cleanup(folder.Close)
 	s.folder = folder
@@ -49,6 +49,7 @@ func (s *shelf) save(e *Engine) *shelf {
 	require.NoError(s.t, err)
 	s.written, err = s.folder.Write(sections, m.Files())
 	require.NoError(s.t, err)
+	s.folder.Tidy()
 	var copied image.Image
 	require.NoError(s.t, codec.Unmarshal(sections[0], &copied))
 	s.parts = copied.Stages[0].Parts

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -35,16 +36,29 @@ const createTotals = "CREATE TABLE IF NOT EXISTS totals (minute TIMESTAMP NOT NU
 
 // job is what the flags say.
 type job struct {
-	brokers, topic, database, state string
-	every, idle, lateness           time.Duration
-	untilEnd                        bool
+	brokers, topic, database, state, group string
+	every, idle, lateness, session         time.Duration
+	untilEnd                               bool
 }
 
 func (j job) client() []kgo.Opt { return []kgo.Opt{kgo.SeedBrokers(strings.Split(j.brokers, ",")...)} }
 
-// pipeline adds up what each customer has ordered in each minute.
-func (j job) pipeline(db *sql.DB) *stage.Pipeline {
-	p := stage.NewPipeline(stage.Checkpoints(j.state, j.every), stage.SuspendOnCancel(10*time.Second))
+// share runs the partitions that the group gives to this process. A customer's orders are all in one.
+func (j job) share(ctx context.Context, store stage.Store, db *sql.DB, out io.Writer) error {
+	group := kafka.Group{
+		Client: append(j.client(), kgo.SessionTimeout(j.session)),
+		Name:   j.group, Topics: []string{j.topic},
+		Store: store, Every: j.every,
+	}
+	return kafka.RunGroup(ctx, group, func(p *stage.Pipeline) {
+		number, of := p.Partition()
+		_, _ = fmt.Fprintf(out, "taking partition %d of %d\n", number, of)
+		j.wire(p, db)
+	})
+}
+
+// wire adds up what each customer has ordered in each minute.
+func (j job) wire(p *stage.Pipeline, db *sql.DB) {
 	orders := kafka.Subscribe(p,
 		kafka.Subscription[order]{Client: j.client(), Topics: []string{j.topic}, Decode: decode, UntilEnd: j.untilEnd},
 		source.Times(), source.Lateness(j.lateness), source.IdleTimeout(j.idle))
@@ -55,7 +69,6 @@ func (j job) pipeline(db *sql.DB) *stage.Pipeline {
 	})
 	totals := operators.ResampleByKey(spent, operators.Every(time.Minute), window.ExpandingSum()).Named("totals")
 	sqldb.Write(totals, db, "totals of "+j.topic, insert)
-	return p
 }
 
 func decode(r *kgo.Record, emit func(event.Event[order])) error {

@@ -135,7 +135,7 @@ type shop struct {
 func openShop(t *testing.T) *shop {
 	s := &shop{t: t, brokers: os.Getenv("BRAID_KAFKA"), topic: "orders" + rand.Text()[:10]}
 	if s.brokers == "" {
-		fake, err := kfake.NewCluster()
+		fake, err := kfake.NewCluster(kfake.GroupMinSessionTimeout(time.Second))
 		require.NoError(t, err)
 		t.Cleanup(fake.Close)
 		s.brokers = fake.ListenAddrs()[0]
@@ -213,6 +213,7 @@ type killer struct {
 	t      *testing.T
 	db     *sql.DB
 	args   []string
+	env    []string
 	child  *exec.Cmd
 	stderr strings.Builder
 	exited chan struct{}
@@ -224,11 +225,13 @@ func (k *killer) start() {
 	require.NoError(k.t, err)
 	child, exited := exec.CommandContext(k.t.Context(), self, k.args...), make(chan struct{})
 	k.child, k.exited, child.Stderr = child, exited, &k.stderr
+	child.Env = append(os.Environ(), k.env...)
 	stdout, err := child.StdoutPipe()
 	require.NoError(k.t, err)
 	require.NoError(k.t, child.Start())
 	_, _ = bufio.NewReader(stdout).ReadString('\n') // await and stop report an early exit
 	go func() {
+		_, _ = io.Copy(io.Discard, stdout)
 		_ = child.Wait()
 		close(exited)
 	}()
@@ -242,14 +245,19 @@ func (k *killer) stop(signal os.Signal) {
 	require.Equal(k.t, signal != os.Kill, k.child.ProcessState.Success(), "%v", k.child.ProcessState)
 }
 
-// written returns the rows that the record of progress counts, or 0 if it cannot be read now.
-func (k *killer) written() int {
-	var text []byte
-	var record struct{ Rows int }
-	if k.db.QueryRow("SELECT progress FROM braid_progress").Scan(&text) == nil {
-		require.NoError(k.t, json.Unmarshal(text, &record))
+// written returns the rows that the records of progress count, or too few if they cannot be read now.
+func (k *killer) written() (total int) {
+	rows, err := k.db.Query("SELECT progress FROM braid_progress")
+	if err != nil {
+		return 0
 	}
-	return record.Rows
+	defer func() { _ = rows.Close() }()
+	for text := []byte(nil); rows.Next() && rows.Scan(&text) == nil; {
+		var record struct{ Rows int }
+		require.NoError(k.t, json.Unmarshal(text, &record))
+		total += record.Rows
+	}
+	return total
 }
 
 func (k *killer) await(rows int) {

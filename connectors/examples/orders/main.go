@@ -7,6 +7,10 @@
 //
 //	orders -brokers localhost:9092 -db postgres://me@localhost/shop -state state/
 //
+// Any number of processes share the work if they are given one group, and one store:
+//
+//	orders -brokers localhost:9092 -db postgres://me@localhost/shop -state s3://bucket/orders -group totals
+//
 // An order is JSON, as in {"id":"a1","customer":"ada","cents":1250,"time":"2026-01-05T09:00:00Z"}.
 package main
 
@@ -29,6 +33,8 @@ import (
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/twmb/franz-go/pkg/kfake"
 	_ "modernc.org/sqlite"
+
+	"github.com/braid/braid/stage"
 )
 
 func main() {
@@ -47,7 +53,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.StringVar(&j.brokers, "brokers", "", "Kafka brokers, as host:port with commas between (default: one in this process)")
 	flags.StringVar(&j.topic, "topic", "orders", "the topic of the orders, which must exist")
 	flags.StringVar(&j.database, "db", "", "a postgres:// URL, whose password may be in PGPASSWORD, or a file of SQLite")
-	flags.StringVar(&j.state, "state", "", "a folder for the checkpoints")
+	flags.StringVar(&j.state, "state", "", "a folder for the checkpoints, or s3://bucket/folder with the usual AWS_ variables")
+	flags.StringVar(&j.group, "group", "", "share the topic's partitions with the other processes of this consumer group")
+	flags.DurationVar(&j.session, "session", 45*time.Second, "how long the group waits for a process that is silent")
 	flags.DurationVar(&j.every, "every", time.Second, "the time between checkpoints, and so between writes")
 	flags.DurationVar(&j.idle, "idle", 10*time.Second, "how long a silent partition is waited for")
 	flags.DurationVar(&j.lateness, "lateness", 30*time.Second, "how far out of order a partition may be")
@@ -59,7 +67,9 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return fmt.Errorf("unexpected argument %q: see -help", flags.Arg(0))
 	case *minutes < 0:
 		return errors.New("-publish must not be negative")
-	case j.brokers == "" && j.database == "" && j.state == "":
+	case j.group != "" && j.untilEnd:
+		return errors.New("a -group runs until it is interrupted, so it cannot have -until-end")
+	case j.brokers == "" && j.database == "" && j.state == "" && j.group == "":
 		return demonstrate(ctx, j, cmp.Or(*minutes, 120), out)
 	case j.brokers == "" || j.database == "" || j.state == "":
 		return errors.New("-brokers, -db and -state go together")
@@ -99,12 +109,23 @@ func (j job) run(ctx context.Context, minutes int, out io.Writer) error {
 		return err
 	}
 	defer func() { _ = db.Close() }()
-	if _, err := db.ExecContext(ctx, createTotals); err != nil {
+	if _, err = db.ExecContext(ctx, createTotals); err != nil {
+		_, err = db.ExecContext(ctx, createTotals) // PostgreSQL fails one of two processes that make it at once
+	}
+	if err != nil {
 		return fmt.Errorf("creating the table totals: %w", err)
+	}
+	store, err := openStore(ctx, j.state)
+	if err != nil {
+		return err
 	}
 
 	_, _ = fmt.Fprintln(out, "reading the topic", j.topic)
-	p := j.pipeline(db)
+	if j.group != "" {
+		return j.share(ctx, store, db, out)
+	}
+	p := stage.NewPipeline(stage.CheckpointsIn(store, j.every), stage.SuspendOnCancel(10*time.Second))
+	j.wire(p, db)
 	if err := p.Run(ctx); err != nil || !p.Completed() {
 		return err
 	}

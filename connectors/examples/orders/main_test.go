@@ -61,7 +61,7 @@ func TestWithNoArguments(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	for args, want := range map[string]string{"-state s": "go together", "more": "unexpected argument", "-publish -1": "not be negative"} {
+	for args, want := range map[string]string{"-state s": "go together", "more": "unexpected argument", "-publish -1": "not be negative", "-group g": "go together"} {
 		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), nil), want)
 	}
 }

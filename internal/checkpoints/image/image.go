@@ -21,7 +21,8 @@ type Image struct {
 	Floor     event.Index `checkpoint:"floor"` // the arrival clock's
 	Draining  bool        `checkpoint:"draining"`
 	Converted []string    `checkpoint:"converted"` // the layouts that its program converted from
-	Stages    []Stage     `checkpoint:"stages"`    // in the order of wiring, and then the guests
+	Lineage   Lineage     `checkpoint:"lineage"`
+	Stages    []Stage     `checkpoint:"stages"` // in the order of wiring, and then the guests
 }
 
 // Stage is the record of one stage.

@@ -1,6 +1,7 @@
 package image
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,33 +11,30 @@ import (
 	"github.com/braid/braid/internal/checkpoints/vault"
 )
 
-// Look opens a folder without its lock, and returns its newest image, or nil if it has none.
-// The folder keeps that image's files at hand, since a program that is running may remove them.
-func Look(dir string) (folder *vault.Folder, m *Image, err error) {
-	const attempts = 5
+// Look opens a store only to read it, and returns its newest image, or nil if it has none.
+// The vault keeps that image's files at hand, since a program that is running may remove them.
+func Look(ctx context.Context, store vault.Store) (v *vault.Vault, m *Image, err error) {
+	const attempts = 10
+	v = vault.Look(ctx, store)
 	for range attempts {
-		if folder, err = vault.Look(dir); err != nil {
-			return nil, nil, err
-		}
-		if m, err = pinNewest(folder); err == nil {
-			return folder, m, nil
-		}
-		folder.Close()
-		if !errors.Is(err, fs.ErrNotExist) {
+		if m, err = pinNewest(v); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 	}
-	return nil, nil, err
+	return v, m, err
 }
 
-func pinNewest(folder *vault.Folder) (*Image, error) {
-	file, err := folder.Newest()
+func pinNewest(v *vault.Vault) (*Image, error) {
+	if err := v.Refresh(); err != nil {
+		return nil, err
+	}
+	file, err := v.Newest()
 	if file == nil {
 		return nil, err
 	}
 	m, err := Read(file)
 	if err == nil {
-		err = folder.Pin(file, m.Files())
+		err = v.Pin(file, m.Files())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("checkpoint %s: %w", file.Path, err)

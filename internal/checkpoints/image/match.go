@@ -287,8 +287,13 @@ func (c *Candidate) untuned(a, b string) bool {
 	if a == b || c.Tuning == nil {
 		return a == b
 	}
-	words := func(text string) []string {
-		return strings.FieldsFunc(c.Tuning.ReplaceAllString(text, ","), func(r rune) bool { return strings.ContainsRune("(), ", r) })
+	return slices.Equal(c.words(a), c.words(b))
+}
+
+// words returns those of a name or of parameters that are no tuning.
+func (c *Candidate) words(text string) []string {
+	if c.Tuning != nil {
+		text = c.Tuning.ReplaceAllString(text, ",")
 	}
-	return slices.Equal(words(a), words(b))
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("(), ", r) })
 }

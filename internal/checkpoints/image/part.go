@@ -46,11 +46,13 @@ func (p *Part) Live() int {
 type Parted interface {
 	// SaveParts writes the changes, and returns all the parts that it now consists of, and the
 	// number of its keys. Those stay as they are until its next call.
-	SaveParts(to *vault.Folder) (parts []Part, keys int64, err error)
+	SaveParts(to *vault.Vault) (parts []Part, keys int64, err error)
 	// LoadParts loads those, after the head.
-	LoadParts(parts []Part, from *vault.Folder, with *codec.Evolution) error
+	LoadParts(parts []Part, from *vault.Vault, with *codec.Evolution) error
 	// Forget undoes a load that has failed, but for the head.
 	Forget()
+	// Layout is [codec.Layout] of its keys and states.
+	Layout() string
 	// HasLock is [codec.HasLock] of its states.
 	HasLock() bool
 }

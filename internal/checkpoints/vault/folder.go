@@ -1,224 +1,159 @@
-// Package vault keeps checkpoints in a folder, safe from a kill, a full disk and a
-// second process.
-//
-// Each is a file named checkpoint-N.braid, and the highest N is the newest. It is
-// written under another name, synced and renamed, and the one before it is kept. The keys of
-// large states lie in files beside it; see parts.go.
 package vault
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"strconv"
+	"time"
 
 	"github.com/braid/braid/internal/files/atomicfile"
 )
 
 const (
-	namePattern = "checkpoint-%012d.braid"
-	// An opening follows checkpoint N; see [Folder.WriteOpening].
-	openingPattern = "opening-%012d.braid"
-	tempName       = "checkpoint.tmp"
-	lockName       = "lock"
+	runLockName   = "lock"       // held for a whole run; see OpenAlone
+	writeLockName = "write.lock" // held while a write tests its condition
+	tempSuffix    = ".tmp"
 )
 
-// Folder is a folder of checkpoints that this process has to itself.
-type Folder struct {
-	dir     string
-	lock    io.Closer
-	numbers []int64 // of its checkpoints, in order
-	parts
+// Folder is a [Store] on a disk.
+type Folder string
+
+var (
+	errInUse    = errors.New("another run is using it")
+	versionSeed = maphash.MakeSeed()
+)
+
+// A version never leaves the process, so it can be a hash with the process's seed.
+func versionOfData(data []byte) string {
+	return strconv.FormatUint(maphash.Bytes(versionSeed, data), 36)
 }
 
-var errInUse = errors.New("another run is using it")
+func (f Folder) String() string { return string(f) }
 
-// Open makes the folder if need be, and locks it until Close or the end of the
-// process.
-func Open(dir string) (*Folder, error) {
-	f := &Folder{dir: dir}
-	if err := f.open(); err != nil {
-		f.Close()
-		return nil, fmt.Errorf("the checkpoint folder %s: %w", dir, err)
+func (f Folder) path(name string) (string, error) {
+	local, err := filepath.Localize(name)
+	if err != nil {
+		return "", fmt.Errorf("the name %q: %w", name, err)
 	}
-	return f, nil
+	return filepath.Join(string(f), local), nil
 }
 
-// Look opens a folder only to read it, without the lock. One that does not exist is empty.
-func Look(dir string) (*Folder, error) {
-	f := &Folder{dir: dir}
-	if err := f.list(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("the checkpoint folder %s: %w", dir, err)
+// Get implements [Store].
+func (f Folder) Get(_ context.Context, name string) ([]byte, string, error) {
+	path, err := f.path(name)
+	if err != nil {
+		return nil, "", err
 	}
-	return f, nil
+	data, err := os.ReadFile(path)
+	return data, versionOfData(data), err
 }
 
-func (f *Folder) open() (err error) {
-	if err := atomicfile.MkdirAll(f.dir, 0o777); err != nil {
-		return err
+// Put implements [Store]. It writes under another name, syncs and renames.
+func (f Folder) Put(ctx context.Context, name string, data []byte, version string) (string, error) {
+	path, err := f.path(name)
+	if err != nil {
+		return "", err
 	}
-	if f.lock, err = lock(filepath.Join(f.dir, lockName)); err != nil {
-		return err
+	dir := filepath.Dir(path)
+	if err := atomicfile.MkdirAll(dir, 0o777); err != nil {
+		return "", err
 	}
-	return f.list()
+	// A state may hold anything that the streams do. This makes a file that only its owner may read.
+	temp, err := os.CreateTemp(dir, filepath.Base(path)+".*"+tempSuffix)
+	if err != nil {
+		return "", err
+	}
+	if _, err = temp.Write(data); err == nil {
+		err = temp.Sync()
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
+		err = replace(ctx, temp.Name(), path, version)
+	}
+	if err != nil {
+		_ = os.Remove(temp.Name()) // to give a full disk its room back
+		return "", err
+	}
+	return versionOfData(data), atomicfile.SyncFolder(dir)
 }
 
-func (f *Folder) list() error {
-	entries, err := os.ReadDir(f.dir)
+// replace renames a file, if the one at its new path is at a version.
+func replace(ctx context.Context, from, to, version string) error {
+	held, err := awaitLock(ctx, filepath.Join(filepath.Dir(to), writeLockName))
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if number, is := numberIn(entry.Name(), namePattern); is {
-			f.numbers = append(f.numbers, number)
+	defer func() { _ = held.Close() }() // nothing was written to it
+	found := ""
+	if data, err := os.ReadFile(to); err == nil {
+		found = versionOfData(data)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if found != version {
+		return ErrConflict
+	}
+	return os.Rename(from, to)
+}
+
+// awaitLock waits for a lock that others hold only for a moment, unless they are frozen.
+func awaitLock(ctx context.Context, path string) (io.Closer, error) {
+	const patience = 30 * time.Second
+	began := time.Now()
+	for pause := 20 * time.Microsecond; ; pause = min(2*pause, 100*time.Millisecond) {
+		held, err := lock(path)
+		switch {
+		case !errors.Is(err, errInUse):
+			return held, err
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case time.Since(began) > patience:
+			return nil, fmt.Errorf("another process has held %s for %v", path, patience)
 		}
-		if number, is := numberIn(entry.Name(), partPattern); is {
-			f.files, f.lastFile = append(f.files, number), max(f.lastFile, number)
-		}
-	}
-	slices.Sort(f.numbers)
-	return nil
-}
-
-func numberIn(name, pattern string) (number int64, is bool) {
-	_, err := fmt.Sscanf(name, pattern, &number)
-	return number, err == nil && name == fmt.Sprintf(pattern, number)
-}
-
-// Close unlocks the folder.
-func (f *Folder) Close() {
-	f.discardUnsynced()
-	for _, file := range f.pinned {
-		_ = file.Close() // nothing was written to it
-	}
-	if f.lock != nil {
-		_ = f.lock.Close() // nothing was written to it
+		time.Sleep(pause)
 	}
 }
 
-func (f *Folder) path(number int64) string {
-	return filepath.Join(f.dir, fmt.Sprintf(namePattern, number))
-}
-
-// File is a checkpoint that has been read and found whole.
-type File struct {
-	Path     string
-	Size     int64
-	Version  int
-	Sections [][]byte
-}
-
-// Newest reads the newest checkpoint, and returns nil if there is none.
-//
-// It does not fall back on the one before by itself: messages that were
-// acknowledged since that one would be lost without a word.
-func (f *Folder) Newest() (*File, error) {
-	if len(f.numbers) == 0 || f.pinnedFile != nil {
-		return f.pinnedFile, nil
-	}
-	path := f.path(f.numbers[len(f.numbers)-1])
-	data, err := os.ReadFile(path)
+// List implements [Store].
+func (f Folder) List(_ context.Context, folder string) (names []string, err error) {
+	path, err := f.path(folder)
 	if err != nil {
 		return nil, err
 	}
-	sections, err := Decode(data)
-	if errors.Is(err, errDamaged) && len(f.numbers) > 1 {
-		return nil, fmt.Errorf("checkpoint %s: %w: remove it to go on from the one before, "+
-			"if the sources can give again what came after that", path, err)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("checkpoint %s: %w", path, err)
-	}
-	return &File{path, int64(len(data)), versionOf(data), sections}, nil
-}
-
-// Write adds a checkpoint that needs some files of parts, and returns how many bytes were
-// written for it. After an error the folder holds what it held before.
-func (f *Folder) Write(sections [][]byte, needs []int64) (size int64, err error) {
-	number := f.newest() + 1
-	size, err = f.write(f.path(number), sections)
-	if err != nil {
-		return 0, err
-	}
-	// A file that cannot be removed does no harm, and the next run tries again.
-	_ = os.Remove(f.openingPath())
-	f.numbers = append(f.numbers, number)
-	for len(f.numbers) > 2 {
-		_ = os.Remove(f.path(f.numbers[0]))
-		f.numbers = f.numbers[1:]
-	}
-	f.keepOnly(needs)
-	return size, nil
-}
-
-func (f *Folder) newest() int64 {
-	if len(f.numbers) == 0 {
-		return 0
-	}
-	return f.numbers[len(f.numbers)-1]
-}
-
-func (f *Folder) openingPath() string {
-	return filepath.Join(f.dir, fmt.Sprintf(openingPattern, f.newest()))
-}
-
-// WriteOpening is Write for what a changed program adds to the newest checkpoint. That keeps its
-// place, so the program before can still go on from there.
-func (f *Folder) WriteOpening(sections [][]byte) error {
-	_, err := f.write(f.openingPath(), sections)
-	return err
-}
-
-// Opening reads what WriteOpening has written since the newest checkpoint, or returns nil.
-func (f *Folder) Opening() (*File, error) {
-	path := f.openingPath()
-	data, err := os.ReadFile(path)
+	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// Delete implements [Store].
+func (f Folder) Delete(_ context.Context, name string) error {
+	path, err := f.path(name)
 	if err != nil {
+		return err
+	}
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// lockForRun makes the folder if need be, and keeps other runs out until the lock is closed or
+// the process ends.
+func (f Folder) lockForRun() (io.Closer, error) {
+	if err := atomicfile.MkdirAll(string(f), 0o777); err != nil {
 		return nil, err
 	}
-	sections, err := Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("checkpoint %s: %w", path, err)
-	}
-	return &File{path, int64(len(data)), versionOf(data), sections}, nil
-}
-
-func (f *Folder) write(path string, sections [][]byte) (size int64, err error) {
-	temp := filepath.Join(f.dir, tempName)
-	inParts, err := f.syncParts()
-	if err == nil {
-		size, err = writeSynced(temp, sections)
-	}
-	if err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err == nil {
-		f.unsynced = nil // a checkpoint may now need them
-		err = atomicfile.SyncFolder(f.dir)
-	}
-	if err != nil {
-		_ = os.Remove(temp) // to give a full disk its room back
-		f.discardUnsynced()
-		return 0, fmt.Errorf("writing checkpoint %s: %w", path, err)
-	}
-	return size + inParts, nil
-}
-
-func writeSynced(path string, sections [][]byte) (size int64, err error) {
-	// The state may hold anything that the streams do, so only its owner may read it.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return 0, err
-	}
-	size, err = Encode(file, sections)
-	if err == nil {
-		err = file.Sync()
-	}
-	return size, errors.Join(err, file.Close())
+	return lock(filepath.Join(string(f), runLockName))
 }

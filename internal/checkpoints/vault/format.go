@@ -1,16 +1,15 @@
 package vault
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
+	"slices"
 )
 
-// Version is the format that Encode writes.
+// Version is the format that Append writes.
 //
 //	magic     "braid checkpoint\n"
 //	version   4 bytes
@@ -27,22 +26,17 @@ var (
 	errDamaged = errors.New("it is damaged or cut off")
 )
 
-// Encode writes a checkpoint, and returns its size.
-func Encode(w io.Writer, sections [][]byte) (size int64, err error) {
-	out := bufio.NewWriter(w)
-	var sum uint32
-	put := func(b []byte) {
-		sum = crc32.Update(sum, castagnoli, b)
-		size += int64(len(b))
-		_, _ = out.Write(b) // Flush returns the first error
-	}
-	put(binary.LittleEndian.AppendUint32([]byte(magic), Version))
+// Append appends a checkpoint to buf, which is empty.
+func Append(buf []byte, sections [][]byte) []byte {
+	size := len(magic) + 4 + 4
 	for _, section := range sections {
-		put(binary.LittleEndian.AppendUint64(nil, uint64(len(section))))
-		put(section)
+		size += 8 + len(section)
 	}
-	put(binary.LittleEndian.AppendUint32(nil, sum))
-	return size, out.Flush()
+	buf = binary.LittleEndian.AppendUint32(append(slices.Grow(buf, size), magic...), Version)
+	for _, section := range sections {
+		buf = append(binary.LittleEndian.AppendUint64(buf, uint64(len(section))), section...)
+	}
+	return binary.LittleEndian.AppendUint32(buf, crc32.Checksum(buf, castagnoli))
 }
 
 // Decode checks a checkpoint and returns its sections, which lie in data.

@@ -10,17 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func encoded(t testing.TB, sections [][]byte) []byte {
-	var file bytes.Buffer
-	size, err := Encode(&file, sections)
-	require.NoError(t, err)
-	require.EqualValues(t, file.Len(), size)
-	return file.Bytes()
-}
-
 func TestEveryCutAndEveryFlippedBitIsRefused(t *testing.T) {
 	want := [][]byte{[]byte("first"), {}, []byte("third")}
-	data := encoded(t, want)
+	data := Append(nil, want)
 	got, err := Decode(data)
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
@@ -38,12 +30,12 @@ func TestEveryCutAndEveryFlippedBitIsRefused(t *testing.T) {
 
 // What is read, with its checksum made right, is written back the same.
 func FuzzDecode(f *testing.F) {
-	seed := encoded(f, [][]byte{[]byte("first"), {}})
+	seed := Append(nil, [][]byte{[]byte("first"), {}})
 	f.Add(seed[:len(seed)-4])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		data := binary.LittleEndian.AppendUint32(bytes.Clone(body), crc32.Checksum(body, castagnoli))
 		if sections, err := Decode(data); err == nil {
-			assert.Equal(t, data, encoded(t, sections))
+			assert.Equal(t, data, Append(nil, sections))
 		}
 	})
 }

@@ -139,7 +139,7 @@ func store(t *testing.T, name, dir string) {
 	// Only the last checkpoint is kept, so that a run cannot fall back on another.
 	checkpoints, err := filepath.Glob(filepath.Join(dir, "checkpoint-*"))
 	require.NoError(t, err)
-	for _, path := range append(checkpoints[:len(checkpoints)-1], filepath.Join(dir, "lock")) {
+	for _, path := range append(checkpoints[:len(checkpoints)-1], filepath.Join(dir, "lock"), filepath.Join(dir, "write.lock")) {
 		require.NoError(t, os.Remove(path))
 	}
 	require.NoError(t, os.WriteFile(dir+".txt", []byte(resume(t, name, dir)), 0o644))
@@ -187,4 +187,17 @@ func TestStoredOutputsAreThoseOfAnUnbrokenRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+// The release that wrote format 1 knows of no head. It may be started again after a deploy that failed.
+func TestACheckpointOfFormat1CountsWithoutTheHead(t *testing.T) {
+	checkpoints, err := filepath.Glob("testdata/23f4fe7/*/checkpoint-*")
+	require.NoError(t, err)
+	require.NotEmpty(t, checkpoints)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS(filepath.Dir(checkpoints[0]))))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "head.json"), []byte(`{"owner":"A","checkpoints":[1],"next":1000000}`), 0o600))
+	saved, err := stage.Inspect(t.Context(), stage.Folder(dir))
+	require.NoError(t, err)
+	require.Equal(t, filepath.Join(dir, filepath.Base(checkpoints[0])), saved.Path)
 }
