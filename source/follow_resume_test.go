@@ -126,7 +126,9 @@ func TestFollowResumesUnderRandomRotations(t *testing.T) {
 			}
 		}
 		seen, reports := got.take()
-		require.Empty(t, reports)
+		for _, report := range reports { // a suspend may come between a file's creation and its first row
+			require.Contains(t, fmt.Sprint(report), "it had no rows at the checkpoint")
+		}
 		for row := range w.rows {
 			require.Equal(t, 1, seen[row], fmt.Sprint("row ", row))
 		}

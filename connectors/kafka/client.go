@@ -19,7 +19,8 @@ func withDefaults(user []kgo.Opt, fixed ...kgo.Opt) []kgo.Opt {
 	defaults := []kgo.Opt{
 		// The client's own take up to five seconds to notice that a broker is back.
 		kgo.RetryBackoffFn(backoff), kgo.MetadataMinAge(250 * time.Millisecond), kgo.UnknownTopicRetries(12),
-		kgo.ProducerLinger(time.Millisecond), // so that a write's first records travel while the rest are encoded
+		kgo.ProducerLinger(time.Millisecond),          // so that a write's first records travel while the rest are encoded
+		kgo.HeartbeatInterval(500 * time.Millisecond), // which is how a group's member learns of a rebalance
 	}
 	return slices.Concat(defaults, user, fixed)
 }

@@ -85,9 +85,7 @@ func isRebalance(err error) bool {
 
 // join makes the client that is in the group. The pipelines get their contexts from ctx.
 func (m *member) join(ctx context.Context) (*kgo.Client, error) {
-	// A heartbeat is how a member learns of a rebalance, and a handover takes two of those.
-	options := append([]kgo.Opt{kgo.HeartbeatInterval(500 * time.Millisecond)}, m.Client...)
-	return kgo.NewClient(withDefaults(options,
+	return kgo.NewClient(withDefaults(m.Client,
 		kgo.ConsumerGroup(m.Name), kgo.ConsumeTopics(m.plan.Topic), kgo.Balancers(kgo.CooperativeStickyBalancer()), kgo.DisableAutoCommit(),
 		kgo.AdjustFetchOffsetsFn(func(context.Context, map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 			return nil, nil

@@ -243,7 +243,12 @@ func TestAProcessThatWakesUpWritesNothing(t *testing.T) {
 				m.wire(p)
 				wired <- struct{}{}
 			})
-			if <-wired; moment == "while it runs" {
+			select {
+			case <-wired:
+			case <-former.over:
+				require.NoError(t, former.err)
+			}
+			if moment == "while it runs" {
 				m.check()
 			}
 			freeze()

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/braid/braid/connectors/internal/sqltest"
 	"github.com/braid/braid/connectors/sqldb"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/source"
