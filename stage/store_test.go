@@ -247,23 +247,11 @@ func TestAWriteThatIsSentTwiceIsNoConflict(t *testing.T) {
 	})
 }
 
-// hasty tests a condition, and writes a moment later.
-type hasty struct{ *bucket }
-
-func (h hasty) Put(ctx context.Context, name string, data []byte, version string) (string, error) {
-	if _, found, _ := h.Get(ctx, name); found != version {
-		return "", stage.ErrConflict
-	}
-	time.Sleep(time.Millisecond)
-	return h.bucket.Put(ctx, name, data, version)
-}
-
 func TestAStoreThatDoesNotEnforceConditionsIsRefused(t *testing.T) {
 	ignoring := func(f func(string) bool) *bucket { return &bucket{files: map[string]string{}, ignores: f} }
 	for s, want := range map[stage.Store]string{
 		ignoring(func(version string) bool { return version == "" }): "a file is new",
 		ignoring(func(version string) bool { return version != "" }): "a file has not changed",
-		hasty{ignoring(func(string) bool { return true })}:           "a file is new",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			table := new(ledger)

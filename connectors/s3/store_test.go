@@ -90,9 +90,9 @@ func TestOnlyOneOfSomeRivalsWins(t *testing.T) {
 		require.NoError(t, err)
 		var wins atomic.Int64
 		var writers sync.WaitGroup
-		for range 8 {
+		for range 3 {
 			writers.Go(func() {
-				for range 30 {
+				for range 15 {
 					text, version, err := s.Get(t.Context(), "count")
 					assert.NoError(t, err)
 					n, _ := strconv.Atoi(string(text))

@@ -138,6 +138,12 @@ func openShop(t *testing.T) *shop {
 		fake, err := kfake.NewCluster(kfake.GroupMinSessionTimeout(time.Second))
 		require.NoError(t, err)
 		t.Cleanup(fake.Close)
+		// A member that dies while it joins is given up only at this timeout by the fake, and at its session's by Kafka.
+		fake.ControlKey(kmsg.JoinGroup.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+			join := request.(*kmsg.JoinGroupRequest)
+			join.RebalanceTimeoutMillis = 2 * join.SessionTimeoutMillis
+			return nil, nil, false
+		})
 		s.brokers = fake.ListenAddrs()[0]
 	}
 	var err error

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,12 +21,18 @@ const (
 // Its JSON is a stored format.
 type head struct {
 	Owner       string  `json:"owner"`             // a run's random name
+	Writes      int64   `json:"writes"`            // of the head, so that no two have the same bytes
 	Checkpoints []int64 `json:"checkpoints"`       // the last two, of which the newest is last
 	Opening     int64   `json:"opening,omitempty"` // one that follows the newest
 	// Next is above any number that the owner may give to a file before it writes the head again.
 	// The next owner begins there, so what a former one still writes is in nobody's way.
 	Next    int64 `json:"next"`
 	Stopped bool  `json:"stopped,omitempty"` // the owner has ended, and did nothing after the newest
+}
+
+func (h *head) text() []byte {
+	data, _ := json.Marshal(h) // strings and numbers never fail
+	return append(data, '\n')
 }
 
 // readHead sets v.head, which is zero if there is none.
@@ -46,12 +53,12 @@ func (v *Vault) readHead() error {
 
 // writeHead writes a head as this run's.
 func (v *Vault) writeHead(ctx context.Context, h head) error {
-	h.Owner, h.Next = v.owner, (v.highest()+reserve/2)/reserve*reserve+reserve
+	h.Owner, h.Writes = v.owner, v.head.Writes+1
+	h.Next = (v.highest()+reserve/2)/reserve*reserve + reserve
 	if h.Stopped {
 		h.Next = v.highest() + 1
 	}
-	data, _ := json.Marshal(h) // strings and numbers never fail
-	version, err := Put(ctx, v.store, headName, append(data, '\n'), v.version)
+	version, err := put(ctx, v.store, headName, h.text(), v.version)
 	if errors.Is(err, ErrConflict) {
 		return ErrReplaced
 	}
@@ -95,14 +102,31 @@ func (v *Vault) takeOver() (stopped bool, err error) {
 	if v.isAtHead() {
 		h.Opening = v.head.Opening
 	}
-	if err := v.writeHead(v.ctx, h); err != nil || v.lock != nil {
-		return stopped, err
+	if v.lock != nil {
+		return stopped, v.writeHead(v.ctx, h)
 	}
-	err = verify(v.ctx, v.store, probeFile.name(v.lastCheckpoint+1))
-	if err != nil && errors.Is(v.CheckOwner(v.ctx), ErrReplaced) { // the next owner removes the file of that trial
-		err = ErrReplaced
+	if v.version == "" { // the trial needs a version that has been replaced
+		if err := v.writeHead(v.ctx, h); err != nil {
+			return false, err
+		}
 	}
-	return stopped, err
+	stale := v.version
+	if err := v.writeHead(v.ctx, h); err != nil {
+		return false, err
+	}
+	return stopped, cmp.Or(v.tryToBreak("", "a file is new"), v.tryToBreak(stale, "a file has not changed"))
+}
+
+// tryToBreak writes the head again on a condition that does not hold. Some servers ignore it.
+func (v *Vault) tryToBreak(version, condition string) error {
+	switch _, err := v.store.Put(v.ctx, headName, v.head.text(), version); {
+	case err == nil:
+		return fmt.Errorf("it does not enforce a write's condition that %s, so two processes could overwrite each other's state: "+
+			"use a server that has conditional writes", condition)
+	case !errors.Is(err, ErrConflict):
+		return fmt.Errorf("trying a conditional write: %w", err)
+	}
+	return nil
 }
 
 // isAtHead reports whether the newest checkpoint is the one that the head committed last.

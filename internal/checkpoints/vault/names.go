@@ -13,7 +13,6 @@ var (
 	checkpointFile = kind{"checkpoint-", ".braid"}
 	openingFile    = kind{"opening-", ".braid"} // see [Vault.WriteOpening]
 	partFile       = kind{"keys-", ".part"}
-	probeFile      = kind{"probe-", ""} // see verify
 )
 
 func (k kind) name(number int64) string { return fmt.Sprintf("%s%012d%s", k.prefix, number, k.suffix) }
@@ -27,7 +26,7 @@ type file struct {
 func (f file) String() string { return f.name(f.number) }
 
 func parseName(name string) (_ file, ok bool) {
-	for _, k := range []kind{checkpointFile, openingFile, partFile, probeFile} {
+	for _, k := range []kind{checkpointFile, openingFile, partFile} {
 		number, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimPrefix(name, k.prefix), k.suffix), 10, 62)
 		if err == nil && number > 0 && name == k.name(number) {
 			return file{k, number}, true
@@ -40,6 +39,6 @@ func parseName(name string) (_ file, ok bool) {
 func isLeftOver(name string) bool {
 	base, _, _ := strings.Cut(name, ".")
 	stem, _, _ := strings.Cut(base, "-")
-	ours := stem == headName || stem == "checkpoint" || stem == "opening" || stem == "keys" || stem == "probe"
+	ours := stem == headName || stem == "checkpoint" || stem == "opening" || stem == "keys"
 	return ours && strings.HasSuffix(name, tempSuffix)
 }

@@ -117,7 +117,7 @@ func (v *Vault) upload(f file, data []byte) {
 	if err != nil {
 		return
 	}
-	_, err = Put(v.ctx, v.store, f.String(), data, "")
+	_, err = put(v.ctx, v.store, f.String(), data, "")
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.size += int64(len(data)); v.err == nil {
