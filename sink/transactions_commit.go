@@ -210,16 +210,17 @@ func (c *committer) attempt(ctx context.Context, s *session) error {
 // locate reads the store's record. At the start of a run it puts one of its own in its place,
 // which an earlier writer then finds.
 func (c *committer) locate(ctx context.Context, s *session) error {
+	// A run that was frozen must not take the store back. Open may fence the newer one, so the first check
+	// comes before it. One that takes over after the second makes this run's next write fail.
+	if err := c.checkOwner(ctx); err != nil {
+		return err
+	}
 	text, err := c.open(ctx)
 	if err != nil {
 		return err
 	}
-	// A run that was frozen before its claim must not make it now. One that takes over after
-	// this check changes the record or fences the store, so that the claim fails.
-	if s.known.text == "" {
-		if err := c.checkOwner(ctx); err != nil {
-			return err
-		}
+	if err := c.checkOwner(ctx); err != nil {
+		return err
 	}
 	found, err := parseRecord(text)
 	switch {

@@ -228,10 +228,10 @@ func (k *keeper) write(ctx context.Context, m *image.Image, pause time.Duration)
 		}
 		return err
 	})
-	if err == nil {
-		k.vault.Tidy()
+	if err != nil {
+		return err
 	}
-	return err
+	return k.vault.Tidy()
 }
 
 // commit has store make an image durable, after all that it counts on of some members.

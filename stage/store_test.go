@@ -238,6 +238,34 @@ func TestAStoreThatFailsLosesNothing(t *testing.T) {
 	}
 }
 
+// hoarder is a store from which nothing may be removed.
+type hoarder struct{ stage.Store }
+
+func (hoarder) Delete(context.Context, string) error { return fs.ErrPermission }
+
+func TestAStoreThatWouldGrowForEverFailsTheRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline(stage.CheckpointsIn(hoarder{newBucket()}, 100*time.Millisecond))
+		summing(p)
+		assert.ErrorContains(t, p.Run(t.Context()), "old files could not be removed after each of 20 checkpoints: permission denied")
+	})
+}
+
+func TestWritesThatNeverEndedAreRemoved(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := interrupted(t, summing)
+		for _, name := range []string{"head.json.1.tmp", "keys-000000000009.part.2.tmp", "checkpoint.tmp", "notes.tmp"} {
+			require.NoError(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+		}
+		p := saved(dir)
+		summing(p)
+		require.NoError(t, p.Run(t.Context()))
+		left, err := filepath.Glob(filepath.Join(dir, "*.tmp"))
+		require.NoError(t, err)
+		assert.Equal(t, []string{filepath.Join(dir, "notes.tmp")}, left)
+	})
+}
+
 func TestAWriteThatIsSentTwiceIsNoConflict(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		table := new(ledger)

@@ -40,7 +40,13 @@ func groupMember(args []string) {
 	g.Client, g.Every = m.options(), time.Second
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	err := kafka.RunGroup(ctx, g, func(p *stage.Pipeline) {
-		numbers := m.read(p)
+		s := m.numbers(m.in)
+		s.Decode = func(r *kgo.Record, emit func(event.Event[int])) error {
+			n, err := strconv.Atoi(string(r.Value))
+			emit(event.Event[int]{Index: event.Index(n), Value: n})
+			return err
+		}
+		numbers := kafka.Subscribe(p, s)
 		if call > 0 {
 			numbers = operators.MapContext(numbers, func(_ context.Context, n int) (int, error) {
 				connections <- struct{}{}
@@ -104,7 +110,7 @@ func BenchmarkGroupScaling(b *testing.B) {
 			all, out := m.spawn(processes, 5*time.Millisecond), m.watch(m.out)
 			began := time.Now()
 			m.send(each)
-			require.True(b, out.poll(partitions*each/100, 5*time.Minute))
+			require.True(b, out.poll(partitions*each/100, 90*time.Second))
 			took[i] = time.Since(began)
 			m.dismiss(all)
 		}
@@ -126,7 +132,7 @@ func BenchmarkGroupMemory(b *testing.B) {
 		}
 		out := m.watch(m.out)
 		all = m.spawn(1, 0)
-		require.True(b, out.poll(partitions*each/100, 5*time.Minute))
+		require.True(b, out.poll(partitions*each/100, 90*time.Second))
 		b.ReportMetric(peakMiB(b, all[0]), "MiB-with-backlog")
 		m.dismiss(all)
 	}

@@ -70,16 +70,18 @@ func (w *worker) work() error {
 	if w.number >= w.plan.Partitions {
 		return checkCount(layout{topic: w.plan.Topic, leaders: make([]leader, w.number+1)}, w.plan.Partitions)
 	}
-	for failures := 1; ; failures++ {
+	for failures, last := 1, ""; ; failures++ {
 		began := time.Now()
 		err := w.runOnce()
 		// A process that was frozen fails in many ways, before it learns that it has lost the partition.
 		if err == nil || w.confirm(w.wanted) != nil {
 			return w.unsaved(err)
 		}
-		if time.Since(began) > slowestRestart+3*w.Every {
+		// A run that lasted begins the count anew, unless it may have spent that time on one bad record.
+		if lasted := time.Since(began) - 3*w.Every; lasted > time.Hour || lasted > slowestRestart && err.Error() != last {
 			failures = 1
 		}
+		last = err.Error()
 		if err := w.judge(err, failures); err != nil {
 			return err
 		}
@@ -139,6 +141,9 @@ type partitionStore struct {
 var errNotBegun = errors.New("the partition was revoked before its pipeline had begun")
 
 func (s *partitionStore) Put(ctx context.Context, name string, data []byte, version string) (string, error) {
+	if err := context.Cause(s.w.ctx); err != nil { // Options may have made a drain of it
+		return "", err
+	}
 	// The first write takes the partition over, on the condition that nobody has since it was read. If the group
 	// confirms in between, then a process that was frozen cannot take it from its next owner.
 	if !s.owned.Load() && s.w.confirm(s.w.wanted) != nil {

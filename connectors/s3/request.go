@@ -57,7 +57,7 @@ func (s *store) do(ctx context.Context, doing, name string, request func(*attemp
 		return fmt.Errorf("the name %q: %w", name, fs.ErrInvalid)
 	}
 	began := time.Now()
-	for pause := 25 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
+	for attempts, pause := 1, 25*time.Millisecond; ; attempts, pause = attempts+1, min(2*pause, 2*time.Second) {
 		err := s.try(ctx, request)
 		switch {
 		case err == nil:
@@ -66,7 +66,7 @@ func (s *store) do(ctx context.Context, doing, name string, request func(*attemp
 			return context.Cause(ctx)
 		case !passes(err):
 			return fmt.Errorf("%s %s: %w", doing, *s.key(name), err)
-		case time.Since(began) >= s.patience.request:
+		case time.Since(began) >= s.patience.request && attempts >= 3: // one of a large file may take all that time
 			return fmt.Errorf("%s %s: the server could not be reached in %v: %w", doing, *s.key(name), s.patience.request, err)
 		}
 		select {

@@ -42,11 +42,18 @@ func (d *database) claim(ctx context.Context, from, to string) error {
 	attempt, cancel := context.WithTimeout(ctx, claimPatience)
 	defer cancel()
 	// Other databases refuse the first. A user who may not end the sessions waits for them.
-	if _, err := d.db.ExecContext(attempt, fmt.Sprintf(markTransaction, d.key())); err == nil {
-		d.marks = true
-		_, _ = d.db.ExecContext(attempt, fmt.Sprintf(endMarked, d.key()))
+	err := d.connected(attempt, func(conn *sql.Conn) error {
+		_, err := conn.ExecContext(attempt, fmt.Sprintf(markTransaction, d.key()))
+		if d.marks = err == nil; d.marks {
+			_, _ = conn.ExecContext(attempt, fmt.Sprintf(endMarked, d.key()))
+		} else if asksForRetry(err) || !answers(attempt, conn) {
+			return sink.Retry(err)
+		}
+		return nil
+	})
+	if err == nil {
+		err = d.transact(attempt, from, to, nil)
 	}
-	err := d.transact(attempt, from, to, nil)
 	if err != nil && attempt.Err() != nil {
 		return sink.Retry(fmt.Errorf("another transaction has kept the job's record locked for %v: %w", claimPatience, err))
 	}

@@ -49,7 +49,7 @@ func (s *shelf) save(e *Engine) *shelf {
 	require.NoError(s.t, err)
 	s.written, err = s.folder.Write(sections, m.Files())
 	require.NoError(s.t, err)
-	s.folder.Tidy()
+	require.NoError(s.t, s.folder.Tidy())
 	var copied image.Image
 	require.NoError(s.t, codec.Unmarshal(sections[0], &copied))
 	s.parts = copied.Stages[0].Parts

@@ -39,6 +39,6 @@ func parseName(name string) (_ file, ok bool) {
 func isLeftOver(name string) bool {
 	base, _, _ := strings.Cut(name, ".")
 	stem, _, _ := strings.Cut(base, "-")
-	ours := stem == headName || stem == "checkpoint" || stem == "opening" || stem == "keys"
+	ours := stem == "head" || stem == "checkpoint" || stem == "opening" || stem == "keys"
 	return ours && strings.HasSuffix(name, tempSuffix)
 }

@@ -30,6 +30,7 @@ type Vault struct {
 
 	checkpoints    []int64 // the last two that count
 	lastCheckpoint int64   // the last number that a checkpoint or an opening was given
+	untidy         int     // how many times in a row Tidy has failed
 	leftOver       []string
 	isFormat1      bool // the newest is
 	buffer         []byte
@@ -181,7 +182,7 @@ func (v *Vault) Close() {
 	v.running.Wait()
 	if v.lock != nil {
 		// No other run has seen them, or can.
-		v.remove(func(f file) bool { return f.kind == partFile && slices.Contains(v.uncommitted, f.number) })
+		_ = v.remove(func(f file) bool { return f.kind == partFile && slices.Contains(v.uncommitted, f.number) })
 		_ = v.lock.Close() // nothing was written to it
 	}
 }
@@ -299,8 +300,11 @@ func (v *Vault) commit(k kind, sections [][]byte, next func(number int64) head) 
 
 // Tidy removes what neither of the last two checkpoints needs, after a Write. A former owner may be doing so too,
 // but it knows only of files that its own last checkpoints did not need, and so no later one does.
-func (v *Vault) Tidy() {
-	v.remove(func(f file) bool {
+//
+// A file that stays does no harm. But it returns an error once that goes on, as the store would grow for ever.
+func (v *Vault) Tidy() error {
+	const patience = 20
+	err := v.remove(func(f file) bool {
 		switch f.kind {
 		case checkpointFile:
 			return !slices.Contains(v.checkpoints, f.number)
@@ -313,22 +317,31 @@ func (v *Vault) Tidy() {
 		_ = v.store.Delete(v.ctx, name) // the next run tries again
 	}
 	v.leftOver = nil
+	if v.untidy++; err == nil {
+		v.untidy = 0
+	}
+	if v.untidy >= patience {
+		return v.wrap(fmt.Errorf("old files could not be removed after each of %d checkpoints: %w", patience, err))
+	}
+	return nil
 }
 
-// remove removes some files. One that cannot be removed does no harm, and is tried again the next time.
-func (v *Vault) remove(unneeded func(file) bool) {
-	var removers errgroup.Group
+// remove removes some files, until that fails.
+func (v *Vault) remove(unneeded func(file) bool) error {
+	removers, failed := errgroup.WithContext(context.Background())
 	removers.SetLimit(readAhead)
 	for i, f := range v.files {
-		if unneeded(f) {
+		if failed.Err() == nil && unneeded(f) {
 			removers.Go(func() error {
-				if v.store.Delete(v.ctx, f.String()) == nil {
+				err := v.store.Delete(v.ctx, f.String())
+				if err == nil {
 					v.files[i] = file{}
 				}
-				return nil
+				return err
 			})
 		}
 	}
-	_ = removers.Wait()
+	err := removers.Wait()
 	v.files = slices.DeleteFunc(v.files, func(f file) bool { return f == file{} })
+	return err
 }
