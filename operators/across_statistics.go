@@ -3,7 +3,9 @@ package operators
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -67,21 +69,36 @@ func MeanAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], opts ...O
 }
 
 // TopAcross emits the n highest of each section of [Across], from the highest
-// down. Equal values keep the section's order, and a NaN is left out. For the
-// lowest, negate the values.
+// down. Equal values keep the section's order, unless it is given [Ties]. A NaN is
+// left out. For the lowest, negate the values.
 func TopAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], n int, opts ...Option) stage.Stream[[]event.Keyed[K, float64]] {
-	o := configure(forAcross, opts)
+	o := configure(forAcross|forTies, opts)
+	ties, suits := o.ties.(func(a, b K) int)
+	o.refuse(errIf(o.ties != nil && !suits, fmt.Errorf("the function of Ties is a %T, but the keys are of type %v", o.ties, reflect.TypeFor[K]())))
 	o.refuse(errIf(n < 1, errors.New("the number of keys to give must be at least 1")))
 	var order []placed
 	return across(s, o.name("TopAcross", strconv.Itoa(n)), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[[]event.Keyed[K, float64]]) {
 		order = numbersOf(order[:0], section)
-		slices.SortFunc(order, func(a, b placed) int { return cmp.Or(cmp.Compare(b.value, a.value), a.place-b.place) })
+		slices.SortFunc(order, func(a, b placed) int {
+			order := cmp.Compare(b.value, a.value)
+			if order == 0 && ties != nil {
+				order = ties(section[a.place].Key, section[b.place].Key)
+			}
+			return cmp.Or(order, a.place-b.place)
+		})
 		top := make([]event.Keyed[K, float64], min(n, len(order)))
 		for i := range top {
 			top[i] = section[order[i].place]
 		}
 		out.Emit(at, top)
 	})
+}
+
+// Ties makes [TopAcross] sort keys with equal values by a function, such as [strings.Compare].
+func Ties[K comparable](compare func(a, b K) int) Option {
+	o := flag("Ties", forTies, func(o *options) { o.ties = compare })
+	o.err = errIf(compare == nil, errNilFunc)
+	return o
 }
 
 // placed is a value with its place in a section.

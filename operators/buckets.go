@@ -53,6 +53,14 @@ func (b Buckets) check(o *options) grid {
 	return g
 }
 
+// fitsKind reports why the buckets do not suit indexes of a kind.
+func (b Buckets) fitsKind(kind event.Kind) error {
+	if b.fits == nil {
+		return nil
+	}
+	return b.fits(kind)
+}
+
 // Every makes bars of one width: [origin + n*width, origin + (n+1)*width), where
 // the [Origin] is 0 unless given. The width is a duration on a stream of times, and
 // a number on one of ticks. The row numbers of a positional stream count as ticks.

@@ -32,6 +32,25 @@ func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallCon
 	})
 }
 
+// MapContextByKey is [MapContext] for calls that must keep their order for each key, as the updates of an
+// account must. It makes one call at a time for a key, and those of different keys at once: up to 8, unless
+// [Workers] gives another number. Results keep the order of the input.
+//
+// While a key is busy, the other workers go on with later events, up to 256 for each worker.
+// If a call fails, no later one of its key is made.
+func MapContextByKey[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(context.Context, K, A) (B, error), opts ...Option) stage.Stream[event.Keyed[K, B]] {
+	spec, config := calling("MapContextByKey", f == nil, append([]Option{bounding("Workers", forWorkers, 8, Workers(8).set)}, opts...))
+	spec.Describe, config.OneEach = sameLength, true
+	return stage.CallsByKey(s, spec, config, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], emit func(event.Index, event.Keyed[K, B]) error) error {
+		e := &in.Values[0]
+		v, err := f(ctx, e.Key, e.Value)
+		if err != nil {
+			return fmt.Errorf("key %.80q: %w", fmt.Sprint(e.Key), err)
+		}
+		return emit(in.Index[0], event.Keyed[K, B]{Key: e.Key, Value: v})
+	})
+}
+
 // FlatMap is [MapContext] for a function that gives any number of results, such as
 // the pages of a listing. Each is sent at once, at the index of its input. Emit
 // blocks while the pipeline is full, and returns an error, for f to return, once
@@ -75,7 +94,7 @@ func MapBatches[A, B any](s stage.Stream[A], size int, maxWait time.Duration, f 
 	})
 }
 
-// Workers lets [MapContext], [FlatMap], [MapBatches] or [TryMap] run up to n calls
+// Workers lets [MapContext], [MapContextByKey], [FlatMap], [MapBatches] or [TryMap] run up to n calls
 // at once. They give what one worker would: results keep their order, and an error
 // comes after the results before it.
 //

@@ -47,6 +47,11 @@ func (g evenGrid) around(at event.Index) (start, end bound) {
 	return start, end
 }
 
+// starts returns the grid of the starts of the bars of a width that end on g.
+func (g evenGrid) starts(width int64) evenGrid {
+	return evenGrid{width: g.width, phase: floorMod(g.phase-width, g.width)}
+}
+
 func floorMod(a, b int64) int64 {
 	a %= b
 	if a < 0 {

@@ -31,11 +31,11 @@ type Windowed[L, Out any] struct {
 // [Sliding]. With no right event it gives NaN, but 0 for a sum or a count.
 //
 // It ends with both inputs, and does not emit a left event whose interval reaches
-// beyond the last watermark. It takes [MaxHeld].
+// beyond the last watermark, unless it is given [FlushAll]. It also takes [MaxHeld].
 func WindowJoin[L, R, Out any, S event.Span](left stage.Stream[L], right stage.Stream[R], before, after S,
 	f window.Func[R, Out], opts ...Option,
 ) stage.Stream[Windowed[L, Out]] {
-	o := configure(forHeld, opts)
+	o := configure(forHeld|forFlush, opts)
 	e := windowJoin[L]("WindowJoin", newInterval(before, after, o), f, o)
 	keyed.PlainInput(e, left)
 	keyed.PlainInput(e, right)
@@ -49,7 +49,7 @@ func WindowJoin[L, R, Out any, S event.Span](left stage.Stream[L], right stage.S
 func WindowJoinByKey[K comparable, L, R, Out any, S event.Span](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]],
 	before, after S, f window.Func[R, Out], opts ...Option,
 ) stage.Stream[event.Keyed[K, Windowed[L, Out]]] {
-	o := configure(forWindows, opts)
+	o := configure(forWindows|forFlush, opts)
 	e := windowJoin[L]("WindowJoinByKey", newInterval(before, after, o), f, o)
 	keyed.Input(e, left)
 	keyed.Input(e, right)

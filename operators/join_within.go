@@ -27,11 +27,11 @@ type Joined[L, R any] struct {
 //	0 and 2    .  a10 a11 .  .  b-   (b- with Unmatched)
 //
 // It ends with both inputs. It holds a key only while one of its events can still
-// find a partner, and takes [Unmatched], [MaxKeys], [MaxHeld] and [Workers].
+// find a partner, and takes [Unmatched], [FlushAll], [MaxKeys], [MaxHeld] and [Workers].
 func JoinWithin[K comparable, L, R any, S event.Span](left stage.Stream[event.Keyed[K, L]], right stage.Stream[event.Keyed[K, R]],
 	before, after S, opts ...Option,
 ) stage.Stream[event.Keyed[K, Joined[L, R]]] {
-	o := configure(forWindows|forUnmatched, opts)
+	o := configure(forWindows|forUnmatched|forFlush, opts)
 	around := newInterval(before, after, o)
 	spec, config := joiningWithin(around, pairOf[L, R](), o)
 	none, _ := nan.Value[R]()
@@ -73,7 +73,7 @@ func joiningWithin(around interval, types pair, o *options) (stage.Spec, keyed.C
 
 // Unmatched makes [JoinWithin] also emit each left event that found no partner,
 // at t + after: a timeout. The watermark drives it, and one that lies beyond the
-// last watermark is not emitted.
+// last watermark is not emitted without [FlushAll]. [Join] takes it too.
 func Unmatched() Option {
 	return flag("Unmatched", forUnmatched, func(o *options) { o.unmatched = true })
 }

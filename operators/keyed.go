@@ -23,28 +23,56 @@ func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) 
 // ApplyByKey is [Apply] with a state for each key. With [Workers] it runs
 // different keys on different cores, and gives the same bits in the same order.
 func ApplyByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[K, In]], f window.Func[In, Out], opts ...Option) stage.Stream[event.Keyed[K, Out]] {
-	spec, config := applyingByKey(functionOf(f), opts)
+	spec, config := applyingByKey("ApplyByKey", functionOf(f), opts)
 	return keyed.One(s, spec, config, keyed.Rule[window.State[In, Out], Out]{
-		Start: keyed.Alike(func() window.State[In, Out] {
-			state, _ := f.New() // the wiring has reported the error
-			return state
-		}),
+		Start: freshStates(f),
 		OnEvent: keyed.Mapped[K](func(state *window.State[In, Out], e event.Event[In]) (Out, bool) {
 			return (*state).Step(e.Index, e.Value), true
 		}),
 	})
 }
 
-func applyingByKey(f function, opts []Option) (stage.Spec, keyed.Config) {
+func freshStates[In, Out any](f window.Func[In, Out]) keyed.Start[window.State[In, Out]] {
+	return keyed.Alike(func() window.State[In, Out] {
+		state, _ := f.New() // the wiring has reported the error
+		return state
+	})
+}
+
+func applyingByKey(operator string, f function, opts []Option) (stage.Spec, keyed.Config) {
 	o := configure(forKeys, opts)
 	o.refuse(f.Check(event.Unknown))
-	spec := stage.Spec{Name: o.name("ApplyByKey", f.String()), Params: f.Signature(), Tuning: holidays, Err: o.err}
+	spec := stage.Spec{Name: o.name(operator, f.String()), Params: f.Signature(), Tuning: holidays, Err: o.err}
 	spec.Describe = func(out *stage.Info, in []stage.Info) error {
 		out.MaxLen = in[0].MaxLen
 		return errors.Join(o.fits(out.Kind), describeFunc(f)(out, in))
 	}
 	config := o.engine()
 	config.Released = releasedTable
+	return spec, config
+}
+
+// ApplyFieldByKey is [ApplyField] with a state for each key. It emits each record (A) beside the function's output (B).
+// It takes the options of [ApplyByKey].
+func ApplyFieldByKey[K comparable, T, In, Out any](s stage.Stream[event.Keyed[K, T]], field func(T) In, f window.Func[In, Out], opts ...Option,
+) stage.Stream[event.Keyed[K, event.Pair[T, Out]]] {
+	spec, config := applyingFieldByKey(field != nil, functionOf(f), pairOf[T, Out](), opts)
+	return keyed.One(s, spec, config, keyed.Rule[window.State[In, Out], event.Pair[T, Out]]{
+		Start: freshStates(f),
+		OnEvent: keyed.Replies[K](func(state *window.State[In, Out], e event.Event[T]) (event.Pair[T, Out], bool) {
+			return event.Pair[T, Out]{A: e.Value, B: (*state).Step(e.Index, field(e.Value))}, true
+		}),
+	})
+}
+
+func applyingFieldByKey(hasField bool, f function, types pair, opts []Option) (stage.Spec, keyed.Config) {
+	spec, config := applyingByKey("ApplyFieldByKey", f, opts)
+	describe := spec.Describe
+	spec.Err, spec.Describe = errors.Join(spec.Err, errIf(!hasField, errNilFunc)), func(out *stage.Info, in []stage.Info) error {
+		err := describe(out, in)
+		out.Columns = types.columns(in[0].Columns, f.Columns())
+		return err
+	}
 	return spec, config
 }
 

@@ -54,7 +54,7 @@ func shortest(spans ...*offset.Span) int64 {
 
 // engine returns the workers, limits and expiry that the options give a keyed engine.
 func (o *options) engine() keyed.Config {
-	return keyed.Config{Workers: o.workers, MaxKeys: o.maxKeys, MaxTimers: o.maxTimers, MaxHeld: o.maxHeld, Idle: shortest(o.expiry)}
+	return keyed.Config{Workers: o.workers, MaxKeys: o.maxKeys, MaxTimers: o.maxTimers, MaxHeld: o.maxHeld, Idle: shortest(o.expiry), FlushAll: o.flushAll}
 }
 
 // notBars describes an output whose indexes are not those of its input, which

@@ -42,6 +42,10 @@ const (
 	forLimit
 	forLoop
 	forUnordered
+	forClosing
+	forFlush
+	forFirst
+	forTies
 )
 
 // forKeys are the options of an operator that would otherwise hold a key for ever, and
@@ -65,6 +69,9 @@ type options struct {
 	fill                     fill
 	fillLimit                int
 	dropPartial, stampStart  bool
+	flushAll, onFirst        bool
+	closeAfter               *offset.Span
+	ties                     any // the function given to Ties
 
 	initial     any    // the value given to Initial, as a pointer
 	initialText string // the same value as a checkpoint compares it
@@ -93,6 +100,7 @@ func configure(accepts scope, opts []Option) *options {
 			o.given = append(o.given, opt.name)
 		}
 	}
+	o.refuse(errIf(o.flushAll && o.dropPartial, errors.New("the options FlushAll and DropPartial exclude each other")))
 	return o
 }
 

@@ -35,7 +35,7 @@ import (
 // [window.MergeBars] gives what the ticks would have.
 //
 // It takes the options [Origin], [FillNaN], [FillCarry], [FillFlat], [FillLimit],
-// [DropPartial], [IncludeEnd] and [StampStart], as far as they suit the buckets.
+// [DropPartial], [FlushAll], [IncludeEnd] and [StampStart], as far as they suit the buckets.
 func Resample[In, Out any](s stage.Stream[In], buckets Buckets, f window.Func[In, Out], opts ...Option) stage.Stream[Out] {
 	r := resample(barShape{name: "Resample"}, buckets, f, opts, finishedBar[Out])
 	in, out := keyed.PlainInput(r.engine, s), keyed.PlainOutput[Out](r.engine)
@@ -82,14 +82,16 @@ func ResampleFormingByKey[K comparable, In, Out any](s stage.Stream[event.Keyed[
 	return out
 }
 
-func finishedBar[Out any](bar Out, _ bool) Out { return bar }
+func finishedBar[Out any](bar Out, _ event.Index, _ bool) Out { return bar }
 
-func updateOf[Out any](bar Out, forming bool) Update[Out] { return Update[Out]{bar, forming} }
+func updateOf[Out any](bar Out, _ event.Index, forming bool) Update[Out] {
+	return Update[Out]{bar, forming}
+}
 
-// barShape tells the four kinds of Resample apart.
+// barShape tells the kinds of Resample apart.
 type barShape struct {
-	name           string
-	keyed, forming bool
+	name                    string
+	keyed, forming, periods bool
 }
 
 // resampler is the stage of a Resample. A cutter decides when bars end, and a rule reduces
@@ -107,8 +109,11 @@ type resampler struct {
 	expired []*event.Index // for each rule, the index of the last bar that it ended by expiry
 }
 
-// resample begins the stage. Pack makes its events E from bars.
-func resample[In, Out, E any](shape barShape, buckets Buckets, f window.Func[In, Out], opts []Option, pack func(bar Out, forming bool) E) *resampler {
+// packer makes an event E of a bar and its index.
+type packer[Out, E any] = func(bar Out, at event.Index, forming bool) E
+
+// resample begins the stage.
+func resample[In, Out, E any](shape barShape, buckets Buckets, f window.Func[In, Out], opts []Option, pack packer[Out, E]) *resampler {
 	r := newResampler(shape, buckets, functionOf(f), opts)
 	empty := filler(f, r.options)
 	spec, config := r.spec(functionOf(f)), r.config()
@@ -137,7 +142,7 @@ func newResampler(shape barShape, buckets Buckets, f function, opts []Option) *r
 	if shape.keyed {
 		accepts |= forKeys
 	}
-	if shape.forming {
+	if shape.forming || shape.periods {
 		accepts &^= forStamp
 	}
 	o := configure(accepts, opts)
@@ -207,8 +212,8 @@ func describeBars(out *stage.Info, data stage.Info, buckets Buckets, g grid, o *
 	if data.StartStamped && !o.stampStart {
 		return errors.New("its input is bars stamped at their start, and such a bar holds the future: stamp them at their close")
 	}
-	if buckets.fits != nil && buckets.fits(out.Kind) != nil {
-		return buckets.fits(out.Kind)
+	if err := buckets.fitsKind(out.Kind); err != nil {
+		return err
 	}
 	if out.Kind == event.Positional {
 		out.Kind = event.Ticks

@@ -17,7 +17,7 @@ type bar[In, Out any] struct {
 type bars[In, Out, E any] struct {
 	stage *resampler
 	f     window.Func[In, Out]
-	pack  func(bar Out, forming bool) E
+	pack  packer[Out, E]
 	empty func(last Out) Out // nil if empty buckets are skipped
 	spare []window.Reducer[In, Out]
 }
@@ -61,7 +61,7 @@ func (b *bars[In, Out, E]) add(k *barKey[In, Out, E], at []event.Index, in []In)
 		return len(in)
 	}
 	reducer.Add(at[:1], in[:1])
-	k.Emit(b.pack(reducer.Result(), true))
+	k.Emit(b.pack(reducer.Result(), k.Now(), true))
 	return 1
 }
 
@@ -73,7 +73,7 @@ func (b *bars[In, Out, E]) finish(k *barKey[In, Out, E], stamp event.Index, drop
 	s.reducer = nil
 	if !drop {
 		s.last = reducer.Result()
-		k.EmitAt(stamp, b.pack(s.last, false))
+		k.EmitAt(stamp, b.pack(s.last, stamp, false))
 	}
 	reducer.Reset()
 	b.spare = append(b.spare, reducer)

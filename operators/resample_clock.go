@@ -35,7 +35,7 @@ func clockRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] 
 			case b.empty == nil || !b.stage.livesTo(k.Last(), k.Bound()):
 				k.Forget()
 			default:
-				k.Emit(b.pack(b.empty(s.last), false))
+				k.Emit(b.pack(b.empty(s.last), k.Now(), false))
 			}
 		},
 	})

@@ -76,6 +76,11 @@ func DropPartial() Option {
 	return flag("DropPartial", forPartial, func(o *options) { o.dropPartial = true })
 }
 
+// FlushAll emits at the end of the input, or of a drain, all that more time would bring if no more events came. That is
+// for stored data: each of the last [Sliding] bars, the last windows of [WindowJoin] and [WindowUntil], and the last
+// timeouts of [JoinWithin]. They keep the indexes that they would have had.
+func FlushAll() Option { return flag("FlushAll", forFlush, func(o *options) { o.flushAll = true }) }
+
 // StampStart stamps bars of a width or a calendar at their start, for export to
 // tools that expect that. Such a bar holds the future, so joining it with
 // anything but bars that were cut and stamped the same way is a wiring error.

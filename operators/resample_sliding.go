@@ -21,7 +21,7 @@ import (
 //	4, 2, sum   .  .  3  .  7  .  4
 //
 // Empty bars are skipped, and a key is held only while it has an event in the
-// next one. The end of the input flushes the next close only.
+// next one. The end of the input flushes the next close only, unless it is given [FlushAll].
 //
 // Sums, moments, extrema, counts and the other functions that have a
 // [window.Merger] cost the same whatever width/step is. With any other, the events
@@ -35,7 +35,7 @@ func Sliding[S event.Span](width, step S) Buckets {
 	b.err = errors.Join(
 		errIf(width <= 0, errWidthNotPositive),
 		errIf(step <= 0, errors.New("the step between bars must be positive")))
-	b.accepts = forOrigin | forPartial | forEnd | forLimit | forHeld
+	b.accepts = forOrigin | forPartial | forEnd | forLimit | forHeld | forFlush
 	b.overlap = int64(width)
 	return b
 }
@@ -53,7 +53,7 @@ func checkOverlap(width int64, closes evenGrid, o *options) error {
 // slidingRule keeps each key's events from the start of the next bar on. When that bar closes
 // they are all in it, since no later event has been taken. The bound of an event is the end of
 // its pane, and that of a tick the start of the bar after.
-func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack func(Out, bool) E) keyed.Rule[keyed.Trail[In, Out], E] {
+func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack packer[Out, E]) keyed.Rule[keyed.Trail[In, Out], E] {
 	type key = keyed.Key[keyed.Trail[In, Out], E]
 	trails := keyed.NewTrails(f)
 	return keyed.Rule[keyed.Trail[In, Out], E]{
@@ -66,12 +66,12 @@ func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack func
 			}
 			trails.Add(k.State(), k.Bound(), at[:n], in[:n])
 			if r.forming {
-				k.Reply(pack(trails.Result(k.State()), true))
+				k.Reply(pack(trails.Result(k.State()), k.Now(), true))
 			}
 			return n
 		}),
 		OnTick: func(k *key) {
-			k.Emit(pack(trails.Result(k.State()), false))
+			k.Emit(pack(trails.Result(k.State()), k.Now(), false))
 			trails.Evict(k.State(), k.Bound())
 			if k.State().Empty() {
 				k.Forget()
@@ -85,14 +85,14 @@ func (r *resampler) cutSliding(in *keyed.Lane) {
 	e, next := r.engine, &r.bucket
 	var starts grid // of the bars, where panes are cut
 	if closes, valid := r.grid.(evenGrid); valid {
-		starts = evenGrid{width: closes.width, phase: floorMod(closes.phase-r.buckets.overlap, closes.width)}
+		starts = closes.starts(r.buckets.overlap)
 	}
 	step := func() error {
 		next.begin(r.grid, in.Info(), r.options)
 		events := in.Peek()
 		for events.Len() > 0 {
 			at := events.Index[0]
-			if err := r.slideTo(at, in); err != nil {
+			if err := r.slideTo(at, in, e.Pause); err != nil {
 				return err
 			}
 			if !next.fits {
@@ -112,7 +112,7 @@ func (r *resampler) cutSliding(in *keyed.Lane) {
 				return err
 			}
 		}
-		err := r.slideTo(events.Watermark, in)
+		err := r.slideTo(events.Watermark, in, e.Pause)
 		if !r.forming {
 			e.SetWatermark(next.stamp)
 		}
@@ -121,6 +121,9 @@ func (r *resampler) cutSliding(in *keyed.Lane) {
 	flush := func() error {
 		if r.dropPartial {
 			return nil
+		}
+		if r.flushAll { // no checkpoint can be taken in the middle of an end
+			return r.slideTo(math.MaxInt64, in, func() error { return nil })
 		}
 		e.SetBound(math.MinInt64)
 		return e.Tick(next.stamp)
@@ -134,7 +137,7 @@ func (r *resampler) firstInBar() event.Index {
 }
 
 // slideTo emits the bars that close at or before an index.
-func (r *resampler) slideTo(at event.Index, in *keyed.Lane) error {
+func (r *resampler) slideTo(at event.Index, in *keyed.Lane, pause func() error) error {
 	for e, next := r.engine, &r.bucket; next.last < at; {
 		if !r.hasKeys {
 			next.moveTo(r.grid, at)
@@ -151,7 +154,7 @@ func (r *resampler) slideTo(at event.Index, in *keyed.Lane) error {
 		if !next.fits && r.hasKeys {
 			return atIndex(in.Info().Kind, latest, errStampOverflows)
 		}
-		if err := e.Pause(); err != nil {
+		if err := pause(); err != nil {
 			return err
 		}
 	}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"time"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/untyped"
+	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
 // CallConfig says how [Calls] calls its function.
@@ -43,17 +45,38 @@ type CallConfig struct {
 func Calls[A, B any](from Stream[A], spec Spec, c CallConfig,
 	f func(ctx context.Context, in event.Batch[A], emit func(at event.Index, v B) error) error,
 ) Stream[B] {
-	return Stream[B]{h: newCalls(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec.needs(f != nil), c,
-		func(ctx context.Context, in untyped.Batch, call call) error {
-			return f(ctx, untyped.Events[A](in), func(at event.Index, v B) error {
-				*(*B)(call.beginEmit()) = v
-				return call.endEmit(at)
-			})
-		})}
+	return Stream[B]{h: newCalls(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec.needs(f != nil), c, nil, untypedCall(f))}
+}
+
+// CallsByKey is [Calls] with one event in each call, and one call at a time for each key, in the order of its events.
+// While a key is busy, the other workers go on with up to 256 later events each.
+func CallsByKey[K comparable, A, B any](from Stream[event.Keyed[K, A]], spec Spec, c CallConfig,
+	f func(ctx context.Context, in event.Batch[event.Keyed[K, A]], emit func(at event.Index, v B) error) error,
+) Stream[B] {
+	if c.Batch > 1 {
+		spec.Err = errors.Join(spec.Err, errors.New("calls by key cannot take batches"))
+	}
+	canonical := codec.Canonical[K]()
+	keyOf := func(e unsafe.Pointer) any {
+		if canonical != nil {
+			return canonical(*(*K)(e))
+		}
+		return *(*K)(e)
+	}
+	return Stream[B]{h: newCalls(from.h, untyped.TypeOf[event.Keyed[K, A]](), untyped.TypeOf[B](), spec.needs(f != nil), c, keyOf, untypedCall(f))}
+}
+
+func untypedCall[A, B any](f func(context.Context, event.Batch[A], func(event.Index, B) error) error) func(context.Context, untyped.Batch, call) error {
+	return func(ctx context.Context, in untyped.Batch, call call) error {
+		return f(ctx, untyped.Events[A](in), func(at event.Index, v B) error {
+			*(*B)(call.beginEmit()) = v
+			return call.endEmit(at)
+		})
+	}
 }
 
 // newCalls is Calls from a type a to a type b.
-func newCalls(from *handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(context.Context, untyped.Batch, call) error) *handle {
+func newCalls(from *handle, a, b *untyped.Type, spec Spec, c CallConfig, keyOf func(unsafe.Pointer) any, f func(context.Context, untyped.Batch, call) error) *handle {
 	if c.Unordered {
 		spec = spec.describing(func(out *Info, _ []Info) error {
 			if out.Kind == event.Ticks || out.Kind == event.Times {
@@ -63,6 +86,7 @@ func newCalls(from *handle, a, b *untyped.Type, spec Spec, c CallConfig, f func(
 		})
 	}
 	crew := newCrew(from, a, b, spec, c, f)
+	crew.unstarted.keyOf = keyOf
 	crew.out = crew.stage.addOutput(b)
 	crew.stage.join()
 	return &crew.out.port.handle

@@ -10,13 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/braid/braid/internal/base/queue"
 	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/internal/checkpoints/codec"
 )
 
-// leadPerWorker bounds how far the other calls may run ahead of a slow one.
-const leadPerWorker = 8
+// These bound how far the other calls may run ahead of a slow one, and of a busy key.
+const leadPerWorker, keyedLeadPerWorker = 8, 256
 
 // crew is a stage whose function runs on workers. The stage's own goroutine makes
 // jobs of its input and sends their results, so only it waits on edges.
@@ -42,22 +41,21 @@ type crew struct {
 	summing sync.Mutex
 	summer  codec.Summer
 
-	mu        sync.Mutex       // guards the fields below, and the jobs
-	jobs      []*job           // in the order of their events
-	gathering *job             // a batch that is not yet full
-	open      int              // jobs that are not yet retired
-	unstarted queue.FIFO[*job] // in order
-	news      []*job           // unordered jobs that have results or have finished
-	hired     int              // workers
-	idle      int              // workers
-	active    int              // calls that have begun, and neither returned nor wait in their emit
-	frozen    bool             // for a cut; see crew_cut.go
-	failed    bool             // so no further call starts
-	failure   error            // of the first call that failed while the run went on
-	finishing bool             // a sink's function has asked to end early
-	buffer    int              // results that a job may hold
-	work      sync.Cond        // idle workers wait here
-	room      sync.Cond        // and those whose job holds too many results here
+	mu        sync.Mutex // guards the fields below, and the jobs
+	jobs      []*job     // in the order of their events
+	gathering *job       // a batch that is not yet full
+	open      int        // jobs that are not yet retired
+	unstarted lineup
+	news      []*job    // unordered jobs that have results or have finished
+	hired     int       // workers
+	idle      int       // workers
+	active    int       // calls that have begun, and neither returned nor wait in their emit
+	frozen    bool      // for a cut; see crew_cut.go
+	failure   error     // of the first call that failed while the run went on
+	finishing bool      // a sink's function has asked to end early
+	buffer    int       // results that a job may hold
+	work      sync.Cond // idle workers wait here
+	room      sync.Cond // and those whose job holds too many results here
 }
 
 // newCrew begins a stage whose function takes events of one type, and gives results of another.
@@ -146,7 +144,7 @@ func (c *crew) admit(ctx context.Context) {
 			break
 		}
 		c.jobs = append(c.jobs, c.gathering)
-		c.unstarted.Push(c.gathering)
+		c.unstarted.add(c.gathering)
 		c.open++
 		c.gathering = nil
 	}
@@ -157,7 +155,12 @@ func (c *crew) admit(ctx context.Context) {
 // hasRoom reports whether another job may be made. Slow calls get a short queue,
 // so that a drain does not have to wait for many of them.
 func (c *crew) hasRoom() bool {
-	return c.open/leadPerWorker < c.Workers && (c.quick() || c.unstarted.Len() < c.Workers)
+	ready := c.unstarted.ready()
+	if c.open/leadPerWorker < c.Workers {
+		return c.quick() || ready < c.Workers
+	}
+	// The queues of busy keys grow further only to find work for a worker that has none.
+	return c.unstarted.keyOf != nil && c.open/keyedLeadPerWorker < c.Workers && c.active+ready < c.Workers
 }
 
 // quick reports whether a call takes less than a millisecond.
@@ -235,7 +238,7 @@ func (c *crew) collectNews() (err error) {
 		}
 	}
 	// The calls under way are for earlier events too, so they must finish, and may fail.
-	if err == nil && c.finishing && c.open == c.unstarted.Len() {
+	if err == nil && c.finishing && c.open == c.unstarted.ready() {
 		err = ErrStopped
 	}
 	clear(c.news)

@@ -27,6 +27,7 @@ type job struct {
 	retired bool // and its results have been sent
 
 	jobProgress
+	linedUp
 
 	// A job is used again, so an emit function that outlives its call must not take
 	// the job for its own. The lock also lets a call emit from several goroutines.
@@ -70,7 +71,7 @@ func (j *job) add(events untyped.Batch, from, size int) int {
 // so quick calls do not wake them all. The caller holds c.mu.
 func (c *crew) summon(ctx context.Context) {
 	switch {
-	case c.unstarted.Len() == 0 || c.failed:
+	case !c.unstarted.hasNext():
 	case c.idle > 0:
 		c.idle--
 		c.work.Signal()
@@ -94,17 +95,17 @@ func (c *crew) serve(ctx context.Context) {
 func (c *crew) next(ctx context.Context) *job {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for ctx.Err() == nil && (c.unstarted.Len() == 0 || c.failed || c.frozen) {
+	for ctx.Err() == nil && (!c.unstarted.hasNext() || c.frozen) {
 		c.idle++
 		c.work.Wait()
 	}
 	if ctx.Err() != nil {
 		return nil
 	}
-	j := c.unstarted.Pop()
+	j := c.unstarted.next()
 	c.active++
 	c.summon(ctx)
-	if c.unstarted.Len() == c.Workers-1 {
+	if c.unstarted.ready() == c.Workers-1 {
 		c.stage.rouse() // the queue has room again
 	}
 	return j
@@ -137,13 +138,17 @@ func (c *crew) do(ctx context.Context, j *job) {
 		c.noteTime(float64(took) / float64(in.Len()) / float64(c.Workers))
 	}
 	if err != nil {
-		j.err, c.failed = c.describeFailure(j, err), true
+		j.err = c.describeFailure(j, err)
+		c.unstarted.fail(j)
 		if c.failure == nil && running && !only(err, ErrStopped) {
 			c.failure = j.err
 		}
 	} else {
 		j.done = true
 		j.events.Reset()
+		if !c.unstarted.finish(j) && c.unstarted.keyOf != nil {
+			c.stage.rouse() // this worker may need a job from further ahead
+		}
 	}
 	c.announce(j)
 }

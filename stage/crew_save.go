@@ -46,7 +46,7 @@ func (c *crew) load(data []byte, with *codec.Evolution) error {
 		c.announce(j)
 		if !j.done {
 			j.repeats = j.emitted
-			c.unstarted.Push(j)
+			c.unstarted.add(j)
 		}
 	}
 	if calls.Gathering != nil {

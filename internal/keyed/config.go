@@ -36,6 +36,8 @@ type Config struct {
 	// Hold is how long each input's events are held, if a handler holds them. A key whose
 	// last held event is released is forgotten.
 	Hold *[2]int64
+	// FlushAll says that the end of the input lets every timer fire, and releases every held event.
+	FlushAll bool
 	// Visitor says that the events of the first input only look their key up. They add
 	// none, and keep none from being idle or forgotten.
 	Visitor bool

@@ -253,8 +253,14 @@ func (e *Engine) Tick(at event.Index) error {
 	return e.proceed()
 }
 
-// End calls OnEnd for every key.
+// End calls OnEnd for every key, after any [Config.FlushAll].
 func (e *Engine) End() error {
+	if e.FlushAll {
+		e.note(lastReachTask).at = math.MaxInt64
+		if err := e.proceed(); err != nil {
+			return err
+		}
+	}
 	if e.shards[0].rule.onEnd == nil {
 		return nil
 	}

@@ -71,6 +71,9 @@ func NewTrails[In, Out any](f window.Func[In, Out]) *Trails[In, Out] {
 	return ts
 }
 
+// Merges reports whether its trails hold panes.
+func (ts *Trails[In, Out]) Merges() bool { return ts.merges }
+
 func (ts *Trails[In, Out]) reducer() window.Reducer[In, Out] {
 	r, _ := ts.f.NewReducer() // the wiring reports the error
 	return r
@@ -133,7 +136,7 @@ func (ts *Trails[In, Out]) Evict(t *Trail[In, Out], before event.Index) {
 		t.older--
 	}
 	if t.older < 0 {
-		ts.fold(t)
+		ts.Fold(t)
 	}
 	if t.open.reducer != nil && t.open.last < before {
 		ts.recycle(t.open.reducer)
@@ -142,8 +145,8 @@ func (ts *Trails[In, Out]) Evict(t *Trail[In, Out], before event.Index) {
 	}
 }
 
-// fold makes the newer panes older, since one of them has been evicted.
-func (ts *Trails[In, Out]) fold(t *Trail[In, Out]) {
+// Fold makes the newer panes older, as the eviction of one of them does. There must be some.
+func (ts *Trails[In, Out]) Fold(t *Trail[In, Out]) {
 	ts.recycle(t.newer)
 	t.newer, t.older = nil, t.sealed.Len()
 	for i := t.older - 2; i >= 0; i-- {

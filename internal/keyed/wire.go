@@ -61,6 +61,34 @@ func PlainOutput[E any](e *Engine) stage.Stream[E] {
 	return out.Stream()
 }
 
+// Routed is Output for a stage with several outputs of its own. It calls route for each result, which must not keep it.
+func Routed[K comparable, V any](e *Engine, batchSize func() int, route func(at event.Index, result *event.Keyed[K, V])) {
+	var index []event.Index
+	var results []event.Keyed[K, V]
+	commit := func(n int) {
+		for i := range n {
+			route(index[i], &results[i])
+		}
+		clear(results[:n])
+	}
+	e.addOutput(untyped.TypeOf[event.Keyed[K, V]](), router{batchSize, commit}, func(n int) ([]event.Index, unsafe.Pointer) {
+		index, results = extended(index[:0], n), extended(results[:0], n)
+		return index, unsafe.Pointer(unsafe.SliceData(results))
+	})
+}
+
+type router struct {
+	batchSize func() int
+	commit    func(n int)
+}
+
+func (r router) BatchSize() int { return r.batchSize() }
+func (r router) Commit(n int)   { r.commit(n) }
+
+func (r router) SetWatermark(event.Index) {
+	panic("the outputs of a routed engine have its input's watermark")
+}
+
 // Lane is a [stage.Input] without its type.
 type Lane struct {
 	reader
