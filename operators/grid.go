@@ -11,7 +11,7 @@ import (
 	"github.com/braid/braid/operators/internal/civil"
 )
 
-// grid cuts all indexes into buckets. Grids that print alike cut alike.
+// grid cuts all indexes into buckets. Grids that print alike cut alike. Several goroutines may use one.
 type grid interface {
 	fmt.Stringer
 	// around returns the ends of the bucket [start, end) that holds an index.

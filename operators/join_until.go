@@ -28,8 +28,8 @@ func WindowUntil[K comparable, L, R, Out any](left stage.Stream[event.Keyed[K, L
 ) stage.Stream[event.Keyed[K, Windowed[L, Out]]] {
 	spec, config := windowingUntil(end != nil, functionOf(f), pairOf[L, Out](), opts)
 	e := keyed.New(spec, config, func() keyed.Rule[[]openWindow[L, R, Out], Windowed[L, Out]] { return untilRule(end, f) })
-	keyed.Input(e, right) // the first input only visits
 	keyed.Input(e, left)
+	keyed.Input(e, right)
 	out := keyed.Output[K, Windowed[L, Out]](e)
 	e.Run()
 	return out
@@ -43,13 +43,13 @@ func windowingUntil(hasEnd bool, f function, types pair, opts []Option) (stage.S
 		if out.Kind == event.Positional {
 			return errors.New("a window's end needs an index, but the streams are positional")
 		}
-		err := describeFunc(f)(out, in)
-		out.Columns, out.MaxLen = types.columns(in[1].Columns, out.Columns), in[1].MaxLen
+		err := describeFunc(f)(out, in[1:])
+		out.Columns, out.MaxLen = types.columns(in[0].Columns, out.Columns), in[0].MaxLen
 		notBars(out)
 		return err
 	}
 	config := o.engine()
-	config.Windowed, config.Visitor, config.RightFirst, config.MaxTimers = true, true, true, keyed.Most
+	config.Windowed, config.MaxTimers = true, keyed.Most
 	return spec, config
 }
 
@@ -72,13 +72,7 @@ func untilRule[L, R, Out any](endOf func(L) event.Index, f window.Func[R, Out]) 
 	}
 	return keyed.Rule[[]openWindow[L, R, Out], Windowed[L, Out]]{
 		Held: &all.held, Form: all,
-		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []R) int {
-			for i := 0; k.State() != nil && i < len(*k.State()); i++ {
-				(*k.State())[i].reducer.Add(at[:1], in[:1])
-			}
-			return 1
-		}),
-		OnRight: keyed.Each(func(k *key, left L) {
+		OnEvent: keyed.Each(func(k *key, left L) {
 			w := all.open()
 			w.left, w.end = event.Event[L]{Index: k.Now(), Value: left}, endOf(left)
 			if w.end < k.Now() {
@@ -89,6 +83,13 @@ func untilRule[L, R, Out any](endOf func(L) event.Index, f window.Func[R, Out]) 
 			*k.State() = append(*k.State(), w)
 			all.held++
 			k.SetTimer(w.end)
+		}),
+		OnRight: keyed.Runs(func(k *key, at []event.Index, in []R) int {
+			for i := range *k.State() {
+				(*k.State())[i].reducer.Add(at[:1], in[:1])
+			}
+			forgetIfEmpty(k)
+			return 1
 		}),
 		OnTimer: func(k *key) {
 			*k.State() = slices.DeleteFunc(*k.State(), func(w openWindow[L, R, Out]) bool {

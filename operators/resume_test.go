@@ -27,9 +27,15 @@ func restarts(t *testing.T) func() pipeline {
 // suspendAfter runs p in a synctest bubble, and suspends it after a time.
 func suspendAfter(t *testing.T, p pipeline, d time.Duration) {
 	t.Helper()
-	time.AfterFunc(d, p.Suspend)
+	require.False(t, completes(t, p, d))
+}
+
+// completes is suspendAfter for a run that may end first.
+func completes(t *testing.T, p pipeline, d time.Duration) bool {
+	t.Helper()
+	defer time.AfterFunc(d, p.Suspend).Stop()
 	require.NoError(t, p.Run(t.Context()))
-	require.False(t, p.Completed())
+	return p.Completed()
 }
 
 // openFeed sends each index as its value too, and then stays silent.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/braid/braid/event"
@@ -64,26 +65,32 @@ func EveryDuring(width time.Duration, hours Schedule) Buckets {
 
 // openGrid cuts each session into bars, and has one closed bucket between sessions.
 type openGrid struct {
-	hours   *timetable
-	width   time.Duration
-	current period
+	hours  *timetable
+	width  time.Duration
+	recent atomic.Pointer[period] // workers share it
+}
+
+func (g *openGrid) periodOf(at event.Index) *period {
+	p := g.recent.Load()
+	if p == nil || at < p.first || at > p.last {
+		p = new(g.hours.periodOf(at))
+		g.recent.Store(p)
+	}
+	return p
 }
 
 func (g *openGrid) String() string { return fmt.Sprintf("every %v during %s", g.width, g.hours.params) }
 
 func (g *openGrid) around(at event.Index) (start, end bound) {
-	g.current.moveTo(g.hours, at)
-	from, to := g.current.Start, g.current.End
-	if g.current.Open {
-		from, to = g.current.Bar(at.Time(), g.width)
+	p := g.periodOf(at)
+	from, to := p.Start, p.End
+	if p.Open {
+		from, to = p.Bar(at.Time(), g.width)
 	}
 	return boundAt(from, math.MinInt64), boundAt(to, math.MaxInt64)
 }
 
-func (g *openGrid) closed(at event.Index) bool {
-	g.current.moveTo(g.hours, at)
-	return !g.current.Open
-}
+func (g *openGrid) closed(at event.Index) bool { return !g.periodOf(at).Open }
 
 // whole counts only whole weeks, takes every special day for a holiday, and allows
 // for the changes of the clocks.

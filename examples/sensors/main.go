@@ -2,8 +2,12 @@
 // strays from its own ten-minute median, falls silent or has been too hot for five
 // minutes, and when that is over. The limit for too hot is lowered while it runs.
 //
+// Some sensors go offline, and then upload their backlog. The table of each one's
+// ten-minute means is revised as that comes in.
+//
 //	go run ./examples/sensors
 //	go run ./examples/sensors -speed 120
+//	go run ./examples/sensors -table means.csv
 package main
 
 import (
@@ -31,6 +35,7 @@ const (
 )
 
 type (
+	upload  = event.Keyed[string, event.Event[float64]] // with the time at which it was read
 	reading = event.Keyed[string, float64]
 	alert   = event.Keyed[string, string]
 )
@@ -38,21 +43,28 @@ type (
 func main() {
 	speed := flag.Float64("speed", 0, "play the hour this many times faster than life; 0 does not wait at all")
 	graph := flag.Bool("graph", false, "print the pipeline as a Mermaid flowchart, and do not run it")
+	table := flag.String("table", "", "write the final means to this CSV file")
 	if flag.Parse(); flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(context.Background(), os.Stdout, *speed, *graph); err != nil {
+	if err := run(context.Background(), os.Stdout, *speed, *graph, *table); err != nil {
 		log.New(os.Stderr, "sensors: ", 0).Fatal(err)
 	}
 }
 
-func run(ctx context.Context, stdout io.Writer, speed float64, graph bool) error {
+func run(ctx context.Context, stdout io.Writer, speed float64, graph bool, tablePath string) error {
 	p, names := stage.NewPipeline(), sensorNames()
-	readings := source.Seq(p, simulate(names), source.Times()).Named("sensors")
+	uploads := source.Seq(p, simulate(names), source.Times()).Named("sensors")
 	if speed != 0 {
-		readings = operators.Replay(readings, speed)
+		uploads = operators.Replay(uploads, speed)
 	}
+	table := keepMeans(uploads)
+
+	// An alert is about the present, so it passes over a backlog.
+	readings := operators.ScanByKey(uploads, nil, func(_ *struct{}, e event.Event[event.Event[float64]]) (float64, bool) {
+		return e.Value.Value, e.Value.Index == e.Index
+	})
 	limit := operators.NewSetting(70.0) // degrees
 	lowerAtHalfTime(readings, limit)
 	alerts := operators.Merge(strays(readings), silences(readings, names), tooHot(readings, limit))
@@ -67,8 +79,13 @@ func run(ctx context.Context, stdout io.Writer, speed float64, graph bool) error
 	if err := p.Run(ctx); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(stdout, "checked %d readings of %d sensors\n", readings.Stats().Out, len(names))
-	return err
+	all, fresh := uploads.Stats().Out, readings.Stats().Out
+	_, err := fmt.Fprintf(stdout, "checked %d readings of %d sensors; %d more came late, and revised %d of %d means\n",
+		fresh, len(names), all-fresh, table.revised(), len(table))
+	if err != nil || tablePath == "" {
+		return err
+	}
+	return table.write(ctx, tablePath)
 }
 
 // strays alerts when a sensor leaves its median, and when it is near it again.

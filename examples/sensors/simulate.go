@@ -42,23 +42,35 @@ func sensorNames() []string {
 	return names
 }
 
+// isOffline reports whether a sensor keeps its readings to itself for now. Besides those that a fault
+// silences, every fiftieth loses its network for too short a time to raise an alert.
+func isOffline(sensor int, at time.Duration) bool {
+	f := faults[sensor]
+	return f.shift == 0 && f.from <= at && at < f.until || sensor%50 == 7 && at/time.Minute == 39
+}
+
 // simulate gives an hour in which the sensors report in turn. Each has a level of
-// its own, so no one threshold would serve them all.
-func simulate(names []string) iter.Seq[event.Event[reading]] {
-	return func(yield func(event.Event[reading]) bool) {
-		r := rand.New(rand.NewPCG(1, 0))
+// its own, so no one threshold would serve them all. One that is back online
+// sends its present reading, and then its backlog.
+func simulate(names []string) iter.Seq[event.Event[upload]] {
+	return func(yield func(event.Event[upload]) bool) {
+		r, backlogs := rand.New(rand.NewPCG(1, 0)), map[int][]event.Event[float64]{}
 		for n, at := 0, time.Duration(0); at < time.Hour; n, at = n+1, at+period/sensorCount {
-			i := n % sensorCount
-			degrees := float64(i%60) + at.Hours() + r.Float64()
+			i, now := n%sensorCount, event.Index(start.Add(at).UnixNano())
+			e := event.Event[float64]{Index: now, Value: float64(i%60) + at.Hours() + r.Float64()}
 			if f := faults[i]; f.from <= at && at < f.until {
-				if f.shift == 0 {
-					continue
+				e.Value += f.shift
+			}
+			if isOffline(i, at) {
+				backlogs[i] = append(backlogs[i], e)
+				continue
+			}
+			for _, e := range append([]event.Event[float64]{e}, backlogs[i]...) {
+				if !yield(event.Event[upload]{Index: now, Value: upload{Key: names[i], Value: e}}) {
+					return
 				}
-				degrees += f.shift
 			}
-			if !yield(event.Event[reading]{Index: event.Index(start.Add(at).UnixNano()), Value: reading{Key: names[i], Value: degrees}}) {
-				return
-			}
+			delete(backlogs, i)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 var pages = map[string][]group{
 	"rolling.md":    {rollingWindows, moreWindows},
 	"running.md":    {expandingWindows, exponentialWeights, exponentialShapes},
-	"bars.md":       {barReducers, serviceReducers},
+	"bars.md":       {barReducers, serviceReducers, recordReducers},
 	"basics.md":     {singleSamples, combining, plainFunctions},
 	"fits.md":       {fits},
 	"filters.md":    {linearFilters, despikers},

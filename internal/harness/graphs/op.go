@@ -29,6 +29,7 @@ var makers = []func(*rand.Rand) op{
 	gridOp, totalOp, clockOp, scanByKeyOp, applyByKeyOp, silenceOp,
 	processOp, throttleOp, sustainedOp, slidingOp, sessionOp, joinWithinOp, windowJoinOp, acrossOp,
 	duringOp, resetOp, everyDuringOp,
+	reviseOp, reviseOp, mapContextByKeyOp, applyFieldByKeyOp, periodsOp, unboundedJoinOp, windowUntilOp, combineByKeyOp, interpolateOp,
 }
 
 // scanned is the model of an operator that sees one event at a time.
