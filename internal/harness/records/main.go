@@ -1,0 +1,134 @@
+// Records races braid against a plain Go loop, on jobs over orders, clicks and
+// access logs. It makes the records up from a seed.
+//
+//	go run ./internal/harness/records
+//	go run ./internal/harness/records -only 'join|dedup' -forms memory -cpuprofile cpu.prof
+//
+// The run fails if two answers differ. A target that is missed is printed, since
+// timings are noisy.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+type settings struct {
+	only, forms, dir       string
+	rows, rounds           int
+	seed                   uint64
+	cpuProfile, memProfile string
+}
+
+const leastRows = 1000
+
+func main() {
+	runtime.MemProfileRate = 0 // until braid runs
+	var s settings
+	flag.StringVar(&s.only, "only", "", "run only the jobs that match this `regexp`, of: "+jobIDs())
+	flag.StringVar(&s.forms, "forms", "csv,jsonl,memory", "a `list` of where the records come from, of: "+formNames())
+	flag.IntVar(&s.rows, "rows", 2_000_000, "rows of each job's main table")
+	flag.IntVar(&s.rounds, "rounds", 0, "runs of each side, of which the best counts; 0 is up to 3, and fewer for a slow side")
+	flag.Uint64Var(&s.seed, "seed", 1, "what the records are made up from")
+	flag.StringVar(&s.dir, "dir", "", "keep the input files in this `folder`, and use those that are there")
+	flag.StringVar(&s.cpuProfile, "cpuprofile", "", "write a CPU profile of braid's side to this `file`")
+	flag.StringVar(&s.memProfile, "memprofile", "", "write a profile of braid's allocations to this `file`")
+	flag.Parse()
+	if err := run(s, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "records:", err)
+		os.Exit(1)
+	}
+}
+
+func jobIDs() (ids string) {
+	for _, j := range jobs {
+		ids += j.id + ", "
+	}
+	return ids + smallID
+}
+
+func formNames() string {
+	var names []string
+	for _, f := range forms {
+		names = append(names, f.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func chooseForms(list string) (chosen []form, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		i := slices.IndexFunc(forms, func(f form) bool { return f.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("there is no form %q, only %s", name, formNames())
+		}
+		chosen = append(chosen, forms[i])
+	}
+	return chosen, nil
+}
+
+// run goes on after a job that fails, and reports them all at the end.
+func run(s settings, out io.Writer) (err error) {
+	wanted, err := regexp.Compile(s.only)
+	if err != nil {
+		return err
+	}
+	chosenForms, err := chooseForms(s.forms)
+	if err != nil {
+		return err
+	}
+	chosenJobs := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !wanted.MatchString(j.id) })
+	if len(chosenJobs) == 0 && !wanted.MatchString(smallID) {
+		return fmt.Errorf("%q matches none of %s", s.only, jobIDs())
+	}
+	if s.rows < leastRows || s.rounds < 0 {
+		return fmt.Errorf("it needs at least %d rows, and rounds that are not negative", leastRows)
+	}
+	scratch, err := os.MkdirTemp("", "braid-records")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	d := &data{rows: s.rows, seed: s.seed, dir: cmp.Or(s.dir, scratch)}
+	if err := os.MkdirAll(d.dir, 0o755); err != nil {
+		return err
+	}
+	prof := &profiler{cpuPath: s.cpuProfile, memPath: s.memProfile, dir: scratch}
+
+	r := &report{out: out, rows: s.rows}
+	r.printf("%s, %s/%s, %d cores; %d rows; ns, allocations and bytes for each row of a job's main table\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), s.rows)
+	fail := func(title string, failure error) {
+		err = errors.Join(err, fmt.Errorf("%s: %w", title, failure))
+		r.missed = append(r.missed, title+" failed")
+	}
+	if wanted.MatchString(smallID) {
+		if best, failure := race(s.rounds, smallSides(prof, smallRuns)); failure != nil {
+			fail(smallID, failure)
+		} else {
+			r.addSmall(best[0], best[1])
+		}
+	}
+	for _, f := range chosenForms {
+		for _, j := range chosenJobs {
+			if failure := d.prepare(j.tables, f.format); failure != nil {
+				return errors.Join(err, failure)
+			}
+			sides := goSides(prof, func() (digest, error) { return runBraid(j, d, f) }, func() (digest, error) { return runLoop(j, d, f) })
+			if best, failure := race(s.rounds, sides); failure != nil {
+				fail(j.id+" from "+f.name, failure)
+			} else {
+				r.add(j.id, f, sides, best)
+			}
+		}
+	}
+	r.summarize()
+	return errors.Join(err, prof.write())
+}
