@@ -37,18 +37,40 @@ func newOwnBar(first, last event.Index) ownBar {
 
 // from returns the place of the first bar that ends at or after a time.
 func (o *ownBars) from(at event.Index) int {
-	return sort.Search(len(o.bars), func(i int) bool { return o.bars[i].last >= at })
+	const near = 4 // the answer is mostly among the last few, and the others are not in the cache
+	n := len(o.bars)
+	for range min(n, near) {
+		if o.bars[n-1].last < at {
+			return n
+		}
+		n--
+	}
+	return sort.Search(n, func(i int) bool { return o.bars[i].last >= at })
 }
 
 // past returns the place of the first bar that begins after a time.
 func (o *ownBars) past(at event.Index) int {
+	if n := len(o.bars); n == 0 || o.bars[n-1].first <= at {
+		return n
+	}
 	return sort.Search(len(o.bars), func(i int) bool { return o.bars[i].first > at })
 }
 
-// below returns how many events lie before a time.
+// below returns how many events lie before a time. It strides back from the end, as the answer is mostly near that.
 func (o *ownBars) below(at event.Index) int {
-	n, _ := slices.BinarySearch(o.times, at)
-	return n
+	high, stride := len(o.times), 4
+	for ; high > stride && o.times[high-stride] >= at; stride *= 2 {
+		high -= stride
+	}
+	low := max(high-stride, 0)
+	for low < high {
+		if middle := int(uint(low+high) / 2); o.times[middle] < at {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
 }
 
 // through returns how many events lie at or before a time.
@@ -89,15 +111,31 @@ func (p *revisePlan) bounds(b *ownBar) (start, end event.Index) {
 func (p *revisePlan) coverFixed(o *ownBars, at event.Index) bool {
 	i := o.from(at)
 	if i == len(o.bars) || o.bars[i].first > at {
-		b := p.bucketOf(p.grid, at)
-		if b.closed {
+		b, open := p.fixedBar(at)
+		if !open {
 			return false
 		}
-		start, _ := p.grid.around(offset.Clamp(at, -p.shift))
-		o.bars = slices.Insert(o.bars, i, newOwnBar(min(offset.Clamp(start.at, p.shift), at), b.last))
+		o.bars = insert(o.bars, i, b)
 	}
 	o.bars[i].stale, o.quickUntil = true, o.bars[i].last
 	return true
+}
+
+// fixedBar returns the bar that holds a time, and whether that gives one.
+func (p *revisePlan) fixedBar(at event.Index) (_ ownBar, open bool) {
+	within := offset.Clamp(at, -p.shift)
+	start, end := p.grid.around(within)
+	return newOwnBar(min(offset.Clamp(start.at, p.shift), at), end.at+event.Index(p.shift-1)), !p.grid.closed(within)
+}
+
+// insert is [slices.Insert], but quicker at the end.
+func insert[T any](s []T, i int, v T) []T {
+	s = append(s, v)
+	if i < len(s)-1 {
+		copy(s[i+1:], s[i:])
+		s[i] = v
+	}
+	return s
 }
 
 // coverSession puts a time in a session. It calls withdraw for each that was emitted, and now has other bounds.

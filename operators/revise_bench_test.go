@@ -70,7 +70,7 @@ func BenchmarkReviseInOrder(b *testing.B) {
 		plain[i] = event.Keyed[string, float64]{Key: u.Key, Value: u.Value.Value}
 	}
 	for name, buckets := range map[string]operators.Buckets{
-		"Every": operators.Every(deviceMinute), "Sliding": operators.Sliding(10*deviceMinute, deviceMinute), "Sessions": operators.Sessions(4 * devices),
+		"Every": operators.Every(deviceMinute), "Short": operators.Every(5 * devices), "Sliding": operators.Sliding(10*deviceMinute, deviceMinute), "Sessions": operators.Sessions(4 * devices),
 	} {
 		b.Run(name, func(b *testing.B) {
 			took := bestOf(b,

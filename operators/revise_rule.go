@@ -67,7 +67,9 @@ func (r *reviser[In, Out]) onEvent(k *reviseKey[In, Out], e event.Event[In]) {
 	s, at := k.State(), e.Index
 	// A full slice takes the long way, which may make room in it.
 	if c := &s.clock; s.isQuick && at >= c.now && at <= s.quickUntil && offset.Between(c.now, at) <= uint64(r.keep.N) && len(s.times) < cap(s.times) {
-		s.times, s.values, c.now, c.highest = append(s.times, at), append(s.values, e.Value), at, at
+		s.times = append(s.times, at)
+		s.values = append(s.values, e.Value)
+		c.now, c.highest = at, at
 		r.held++
 		if gap := r.buckets.gap; gap > 0 {
 			s.quickUntil = at + event.Index(gap-1)
@@ -92,12 +94,14 @@ func (r *reviser[In, Out]) onEvent(k *reviseKey[In, Out], e event.Event[In]) {
 	}
 
 	size, earliest := s.size(), min(at, s.clock.now)
+	if len(s.times) == cap(s.times) || len(s.bars) == cap(s.bars) {
+		r.trim(s)
+	}
 	added := r.add(k, e)
 	horizon := s.clock.show(at, r.keep.N)
 	for i := s.from(earliest); i < len(s.bars) && s.bars[i].last < horizon; i++ {
 		r.emit(k, i)
 	}
-	r.trim(s)
 	s.isQuick = added && !s.clock.leapt && at == s.clock.highest && !r.overflows(s.quickUntil)
 	r.held += s.size() - size
 }
@@ -117,7 +121,7 @@ func (r *reviser[In, Out]) add(k *reviseKey[In, Out], e event.Event[In]) bool {
 		return false
 	}
 	place := s.through(at)
-	s.times, s.values = slices.Insert(s.times, place, at), slices.Insert(s.values, place, e.Value)
+	s.times, s.values = insert(s.times, place, at), insert(s.values, place, e.Value)
 	r.noteInsertion(s, at, place)
 	if r.merges && at <= s.splitUntil {
 		r.resplit(&s.ownBars, at, func(i int, old event.Index) { s.bars[i].stale = r.differs(s, i, old) })
