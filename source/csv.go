@@ -30,6 +30,21 @@ func CSVRows(p *stage.Pipeline, path string, columns []string, opts ...FileOptio
 	return readRows(p, newFile("CSV", path, opts), columns)
 }
 
+// CSVStructs is [CSV] for a struct, each of whose exported fields is read from the
+// column of its name, or of the name in a tag such as `csv:"order_id"`. The tag
+// `csv:"-"` skips a field. Nested structs and arrays are flattened as the sinks write
+// them. A column that the file lacks fails the run, and other columns are passed over.
+//
+// A field may be a string, a number, a bool, a [time.Time], a [time.Duration], an error
+// or an [encoding.TextUnmarshaler]. An empty cell gives a nil pointer, NaN or the zero
+// time. For an integer or a bool it makes a bad row, unless the tag has the option
+// omitempty. So does a number that does not fit its field.
+//
+// The index is found as for [CSVFunc], and its column may be a field too.
+func CSVStructs[T any](p *stage.Pipeline, path string, opts ...FileOption) stage.Stream[T] {
+	return readStructs[T](p, newFile("CSV", path, opts))
+}
+
 // CSVFunc is [CSV] for a type of your own, which decode makes from each row. An
 // error from decode makes the row a bad one (see [OnBadRow]), except [SkipRow].
 func CSVFunc[T any](p *stage.Pipeline, path string, decode func(*Record) (T, error), opts ...FileOption) stage.Stream[T] {

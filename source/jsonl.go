@@ -23,6 +23,17 @@ func JSONLRows(p *stage.Pipeline, path string, fields []string, opts ...FileOpti
 	return readRows(p, newFile(jsonLines, path, opts), fields)
 }
 
+// JSONLStructs is [CSVStructs] for JSON Lines, with the tag `json`. A field takes the
+// key of its name or, failing that, one that differs only in letter case and _. A
+// nested struct is read from an object, or from the flat keys that the sinks write.
+// Slices, maps, interfaces and an [encoding/json.Unmarshaler] are read too.
+//
+// A line that lacks a field's key is a bad row, unless the field can be nil or its tag
+// has the option omitempty or omitzero.
+func JSONLStructs[T any](p *stage.Pipeline, path string, opts ...FileOption) stage.Stream[T] {
+	return readStructs[T](p, newFile(jsonLines, path, opts))
+}
+
 // JSONLFunc is [CSVFunc] for JSON Lines.
 func JSONLFunc[T any](p *stage.Pipeline, path string, decode func(*Record) (T, error), opts ...FileOption) stage.Stream[T] {
 	return readRecords(p, newFile(jsonLines, path, opts), decode)

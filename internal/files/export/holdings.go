@@ -45,7 +45,7 @@ func findHoldings(t reflect.Type, seen map[reflect.Type]bool) (h holdings) {
 	case reflect.Map:
 		return max(findHoldings(t.Key(), seen), findHoldings(t.Elem(), seen))
 	case reflect.Struct:
-		for _, m := range membersOf(t) {
+		for _, m := range flat.MembersOf(t) {
 			h = max(h, findHoldings(m.Type, seen))
 		}
 	}

@@ -188,18 +188,18 @@ func appendKey(dst []byte, first bool, key string) []byte {
 func (n nested) writeStruct(dst []byte, v reflect.Value) ([]byte, error) {
 	dst = append(dst, '{')
 	start := len(dst)
-	for _, m := range membersOf(v.Type()) {
+	for _, m := range flat.MembersOf(v.Type()) {
 		value, err := v.FieldByIndexErr(m.Index)
-		if err != nil || m.omits(value) { // the error is for an embedded pointer that is nil
+		if err != nil || omits(m, value) { // the error is for an embedded pointer that is nil
 			continue
 		}
-		dst = appendKey(dst, len(dst) == start, m.key)
+		dst = appendKey(dst, len(dst) == start, m.Key)
 		n.isSpan = flat.IsSpan(m.StructField)
 		from := len(dst)
 		if dst, err = n.write(dst, value); err != nil {
 			return nil, err
 		}
-		if text := string(dst[from:]); m.quotes(value, text) {
+		if text := string(dst[from:]); quotes(m, value, text) {
 			dst, _ = marshal(dst[:from], reflect.ValueOf(text)) // a string cannot fail
 		}
 	}

@@ -104,9 +104,23 @@ func (f *JSON) reshape(r *Row, n int) {
 }
 
 // Cell implements [Format].
-func (*JSON) Cell(r *Row, c *Column) (Cell, error) {
+func (f *JSON) Cell(r *Row, c *Column) (Cell, error) {
+	if value := f.Value(r, c); value != "" {
+		return jsonCell(value), nil
+	}
+	if c.Route != nil && c.Route.Nested != nil && c.outer >= 0 {
+		return Cell{}, BadRow{missingField{r.Text, c.Route.path()}}
+	}
+	return Cell{}, BadRow{missingField{r.Text, c.Name}}
+}
+
+// Value returns the value in column c as it is written, or "" if r has none.
+func (*JSON) Value(r *Row, c *Column) string {
+	if c.Route != nil {
+		return c.follow(r)
+	}
 	if c.keys == r.version && c.keys != 0 {
-		return jsonCell(r.Cells[c.at]), nil
+		return r.Cells[c.at]
 	}
 	// As in encoding/json, the last of two equal keys wins. But a search for each
 	// key of a wide line would take too long, so there the last place comes first.
@@ -121,13 +135,13 @@ func (*JSON) Cell(r *Row, c *Column) (Cell, error) {
 			if !strings.Contains(c.Name, ".") {
 				c.keys = r.version
 			}
-			return jsonCell(value), nil
+			return value
 		}
 	}
 	if c.Name == "" {
-		return jsonCell(strings.TrimSpace(r.Text)), nil
+		return strings.TrimSpace(r.Text)
 	}
-	return Cell{}, BadRow{missingField{r.Text, c.Name}}
+	return ""
 }
 
 // Text implements [Format].

@@ -57,6 +57,8 @@ type Column struct {
 	Name string
 	// In, if not nil, is the element of an array in which to look, not the row.
 	In *Element
+	// Route, if not nil, says where a JSON line holds the column, in place of Name.
+	Route *Route
 	// Times is where a reader of the column's times may keep its parser.
 	Times *stamp.Parser
 
@@ -64,6 +66,7 @@ type Column struct {
 	file   *CSV  // in which it is at that position
 	absent error // why that file has no such column
 	keys   int   // the version of the JSON keys in which it is at that position
+	outer  int   // the position there of the first of a route's nested keys
 }
 
 // BadRow marks an error that spoils one row and leaves the rest readable.

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/braid/braid/internal/files/number"
@@ -21,6 +22,30 @@ func (r *Reader) Columns() []syntax.Column {
 func (r *Reader) Has(c *syntax.Column) bool {
 	_, err := r.rows.Cell(c)
 	return err == nil
+}
+
+// Cell returns a cell as it stands, and the text that it stands for. Both share
+// memory with the rows around them, so neither is to be kept.
+func (r *Reader) Cell(c *syntax.Column) (cell syntax.Cell, text string, err error) {
+	cell, err = r.rows.Cell(c)
+	return cell, r.rows.Format.Text(cell), err
+}
+
+// JSON returns a value of a JSON line as it is written, or "" if there is none. It is not to be kept.
+func (r *Reader) JSON(c *syntax.Column) string {
+	return r.rows.Format.(*syntax.JSON).Value(r.rows.RowOf(c), c)
+}
+
+// IsMissing reports whether text stands for no value where a number or a time belongs.
+func (r *Reader) IsMissing(text string) bool {
+	text = strings.TrimSpace(text)
+	return number.IsMissing(text) || number.IsPlaceholder(text) || slices.Contains(r.numbers.Missing, text)
+}
+
+// BadCell makes a bad row of err, which completes a sentence that begins with the cell.
+func (r *Reader) BadCell(c *syntax.Column, err error) error {
+	cell, _, _ := r.Cell(c)
+	return syntax.BadRow{Err: r.cellError(cell.Text, err, *c)}
 }
 
 // Text returns a cell as text.

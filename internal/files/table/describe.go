@@ -1,6 +1,8 @@
 package table
 
 import (
+	"slices"
+
 	"github.com/braid/braid/internal/files/dialect"
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/stamp"
@@ -12,6 +14,10 @@ import (
 // open, at the first cell that depends on it.
 
 func (r *Reader) head() dialect.Head { return dialect.Head{Rows: &r.rows, Config: &r.config} }
+
+// Expect names columns that every CSV file must have. They help to find its header, as
+// those that the options want do, but one of them may still be the index.
+func (r *Reader) Expect(names []string) { r.expected = names }
 
 // Start begins a file, or the one that follows it. It returns io.EOF for a file
 // with nothing in it.
@@ -25,14 +31,16 @@ func (r *Reader) Start(cur lines.Cursor) error {
 	if r.rows.Format != nil {
 		old = &r.dialect.Layout
 	}
-	layout, err := dialect.FindLayout(&r.rows.Cursor, &r.config, old)
+	config := r.config
+	config.Want = slices.Concat(config.Want, r.expected)
+	layout, err := dialect.FindLayout(&r.rows.Cursor, &config, old)
 	if err != nil {
 		return err
 	}
 	r.follow(r.dialect.WithLayout(layout, &r.config))
 
 	csv := r.rows.Format.(*syntax.CSV)
-	for _, name := range r.config.Want {
+	for _, name := range config.Want {
 		if err := csv.Find(&syntax.Column{Name: name}); err != nil {
 			return err
 		}

@@ -20,6 +20,8 @@ type Reader struct {
 	dialect dialect.Dialect
 	rows    syntax.Rows
 
+	expected []string // see Expect
+
 	numbers number.Parser // follows the dialect
 	index   index
 	choice  choice
