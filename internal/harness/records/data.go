@@ -15,9 +15,10 @@ import (
 type format string
 
 const (
-	inCSV    format = "csv"
-	inJSONL  format = "jsonl"
-	inMemory format = "memory"
+	inCSV     format = "csv"
+	inJSONL   format = "jsonl"
+	inMemory  format = "memory"
+	inBareCSV format = "bare.csv" // with no header, which Flink cannot skip
 )
 
 // data makes each table when a job first needs it.
@@ -38,6 +39,7 @@ type held[T any] struct {
 // anyTable is a table without the type of its records.
 type anyTable interface {
 	title() string
+	schema() []column
 	store(d *data, path string, f format) error
 	hold(d *data) any
 }
@@ -93,7 +95,7 @@ func (t *table[T]) store(d *data, path string, f format) error {
 	}
 	w := bufio.NewWriterSize(file, 1<<20) // keeps its first error for Flush
 	l := &line{json: f == inJSONL, columns: t.columns}
-	if !l.json {
+	if f == inCSV {
 		_, _ = w.WriteString(strings.Join(t.columns, ",") + "\n")
 	}
 	var row T

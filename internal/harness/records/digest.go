@@ -22,7 +22,7 @@ func (d *digest) add(h hash) {
 func (d digest) String() string { return fmt.Sprintf("%d rows with the digest %016x", d.rows, d.sum) }
 
 // hash takes in the cells of one result, from left to right. It is cheap, so
-// that the job is what gets timed.
+// that the job is what gets timed. FlinkPeer.java has its twin.
 type hash uint64
 
 // at begins a result with its time, in milliseconds since 1970.

@@ -26,7 +26,7 @@ var filter = job{
 		}
 	},
 	duckdb: `SELECT ts, client, path, status, agent FROM requests WHERE status >= 500 AND (verb <> 'GET' OR bytes >= 10000)`,
-	flink:  `SELECT ts, client, path, status, agent FROM requests WHERE status >= 500 AND (verb <> 'GET' OR bytes >= 10000)`,
+	flink:  "SELECT ts, client, path, status, agent FROM requests WHERE status >= 500 AND (verb <> 'GET' OR `bytes` >= 10000)",
 }
 
 // tumbling counts the requests for each path in each minute.

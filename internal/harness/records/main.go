@@ -1,8 +1,13 @@
-// Records races braid against a plain Go loop, on jobs over orders, clicks and
-// access logs. It makes the records up from a seed.
+// Records races braid against a plain Go loop, DuckDB and Flink SQL, on jobs over
+// orders, clicks and access logs. It makes the records up from a seed.
 //
 //	go run ./internal/harness/records
 //	go run ./internal/harness/records -only 'join|dedup' -forms memory -cpuprofile cpu.prof
+//
+// The peers read CSV, and run only if they are named. Flink needs a JDK, 17 or later.
+//
+//	micromamba create -p peers -c conda-forge duckdb-cli apache-flink python=3.11
+//	go run ./internal/harness/records -duckdb peers/bin/duckdb -flink peers/lib/python3.11/site-packages/pyflink/lib
 //
 // The run fails if two answers differ. A target that is missed is printed, since
 // timings are noisy.
@@ -15,6 +20,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -26,6 +32,7 @@ type settings struct {
 	rows, rounds           int
 	seed                   uint64
 	cpuProfile, memProfile string
+	duckdb, flink          string
 }
 
 const leastRows = 1000
@@ -41,6 +48,8 @@ func main() {
 	flag.StringVar(&s.dir, "dir", "", "keep the input files in this `folder`, and use those that are there")
 	flag.StringVar(&s.cpuProfile, "cpuprofile", "", "write a CPU profile of braid's side to this `file`")
 	flag.StringVar(&s.memProfile, "memprofile", "", "write a profile of braid's allocations to this `file`")
+	flag.StringVar(&s.duckdb, "duckdb", "", "race DuckDB too, with this command-line `program`")
+	flag.StringVar(&s.flink, "flink", "", "race Flink too, with the jars in this `folder`")
 	flag.Parse()
 	if err := run(s, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "records:", err)
@@ -96,15 +105,27 @@ func run(s settings, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	d := &data{rows: s.rows, seed: s.seed, dir: cmp.Or(s.dir, scratch)}
+	d := &data{rows: s.rows, seed: s.seed}
+	if d.dir, err = filepath.Abs(cmp.Or(s.dir, scratch)); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(d.dir, 0o755); err != nil {
 		return err
 	}
 	prof := &profiler{cpuPath: s.cpuProfile, memPath: s.memProfile, dir: scratch}
+	versions := runtime.Version()
+	peers, err := startPeers(s, scratch)
+	for _, p := range peers {
+		defer func() { err = errors.Join(err, p.close()) }()
+		versions += ", " + p.version()
+	}
+	if err != nil {
+		return err
+	}
 
 	r := &report{out: out, rows: s.rows}
 	r.printf("%s, %s/%s, %d cores; %d rows; ns, allocations and bytes for each row of a job's main table\n",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), s.rows)
+		versions, runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), s.rows)
 	fail := func(title string, failure error) {
 		err = errors.Join(err, fmt.Errorf("%s: %w", title, failure))
 		r.missed = append(r.missed, title+" failed")
@@ -118,17 +139,37 @@ func run(s settings, out io.Writer) (err error) {
 	}
 	for _, f := range chosenForms {
 		for _, j := range chosenJobs {
-			if failure := d.prepare(j.tables, f.format); failure != nil {
-				return errors.Join(err, failure)
+			var best []outcome
+			sides, failure := sidesOf(j, d, f, prof, peers)
+			if failure == nil {
+				best, failure = race(s.rounds, sides)
 			}
-			sides := goSides(prof, func() (digest, error) { return runBraid(j, d, f) }, func() (digest, error) { return runLoop(j, d, f) })
-			if best, failure := race(s.rounds, sides); failure != nil {
+			if failure != nil {
 				fail(j.id+" from "+f.name, failure)
-			} else {
-				r.add(j.id, f, sides, best)
+				continue
 			}
+			r.add(j.id, f, sides, best)
 		}
 	}
 	r.summarize()
 	return errors.Join(err, prof.write())
+}
+
+// sidesOf makes a job's input ready, and returns all who race on it.
+func sidesOf(j job, d *data, f form, prof *profiler, peers []peer) ([]side, error) {
+	if err := d.prepare(j.tables, f.format); err != nil {
+		return nil, err
+	}
+	sides := goSides(prof, func() (digest, error) { return runBraid(j, d, f) }, func() (digest, error) { return runLoop(j, d, f) })
+	if f.name != "csv" {
+		return sides, nil
+	}
+	for _, p := range peers {
+		s, err := p.side(j, d)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.version(), err)
+		}
+		sides = append(sides, s)
+	}
+	return sides, nil
 }

@@ -19,8 +19,8 @@ var (
 		{"csv", loopSide}:    {1.2, 2},
 		{"jsonl", loopSide}:  {1.2, 2},
 		{"memory", loopSide}: {0.8, 1.5},
-		{"csv", "DuckDB"}:    {0.8, 1.2},
-		{"csv", "Flink"}:     {6, 10},
+		{"csv", duckDBSide}:  {0.8, 1.2},
+		{"csv", flinkSide}:   {6, 10},
 	}
 	jobTarget   = target{0.4, 1} // for each job against its plain loop
 	smallTarget = target{0.5, 1}
