@@ -17,9 +17,13 @@ import (
 type form struct {
 	name   string
 	format format
+	byFunc bool // braid reads with a decode function, not by the tags of a struct
 }
 
-var forms = []form{{"csv", inCSV}, {"jsonl", inJSONL}, {"memory", inMemory}}
+var forms = []form{
+	{"csv", inCSV, false}, {"jsonl", inJSONL, false}, {"memory", inMemory, false},
+	{"csv-func", inCSV, true}, {"jsonl-func", inJSONL, true},
+}
 
 // wiring is what braid's side of a job is given.
 type wiring struct {
@@ -37,11 +41,15 @@ func runBraid(j job, d *data, f form) (digest, error) {
 }
 
 func (t *table[T]) stream(w *wiring) stage.Stream[T] {
-	switch path := w.data.path(t, w.form.format); w.form.format {
-	case inCSV:
+	switch f, path := w.form, w.data.path(t, w.form.format); {
+	case f.format == inCSV && f.byFunc:
 		return source.CSVFunc(w.p, path, t.decode)
-	case inJSONL:
+	case f.format == inCSV:
+		return source.CSVStructs[T](w.p, path)
+	case f.format == inJSONL && f.byFunc:
 		return source.JSONLFunc(w.p, path, t.decode)
+	case f.format == inJSONL:
+		return source.JSONLStructs[T](w.p, path)
 	}
 	h := t.heldIn(w.data)
 	return source.Timed(w.p, h.values, h.times)

@@ -23,10 +23,13 @@ func TestBraidGivesThePlainLoopsAnswers(t *testing.T) {
 			require.Positive(t, want.rows)
 			for _, f := range forms {
 				require.NoError(t, d.prepare(j.tables, f.format))
-				for _, run := range []func(job, *data, form) (digest, error){runBraid, runLoop} {
-					got, err := run(j, d, f)
+				got, err := runBraid(j, d, f)
+				require.NoError(t, err, f.name)
+				require.Equal(t, want, got, "braid from "+f.name)
+				if !f.byFunc {
+					got, err = runLoop(j, d, f)
 					require.NoError(t, err, f.name)
-					require.Equal(t, want, got, f.name)
+					require.Equal(t, want, got, "the loop from "+f.name)
 				}
 			}
 		})
