@@ -65,8 +65,10 @@ const timeRange = "an index holds times from 1677-09-21 to 2262-04-11"
 // FromTime converts t to an index. It fails outside the years 1677 to 2262,
 // which int64 nanoseconds cannot hold.
 func FromTime(t time.Time) (Index, error) {
-	i := Index(t.UnixNano())
-	if !i.Time().Equal(t) {
+	const surely = math.MaxInt64/1_000_000_000 - 1 // seconds
+	seconds := t.Unix()
+	i := Index(seconds*1e9 + int64(t.Nanosecond()))
+	if (seconds > surely || seconds < -surely) && !i.Time().Equal(t) {
 		return 0, fmt.Errorf("time %s is out of range: %s", t.Format(time.RFC3339Nano), timeRange)
 	}
 	return i, nil

@@ -59,7 +59,7 @@ func (s *latestRight[L, R]) join(out []Match[L, R], left event.Batch[L], right e
 	// The first left events see no right event of this step, and the rest all do.
 	n := 0
 	for ; n < len(out) && seen[n] == 0; n++ {
-		out[n] = s.rule.match(left.At(n), held, end)
+		s.rule.match(&out[n], left.Index[n], &left.Values[n], held, end)
 	}
 	_, rest := left.Cut(n)
 	s.rule.matchAll(out[n:], rest, right, seen[n:])

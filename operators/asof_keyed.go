@@ -13,7 +13,9 @@ func AsOfByKey[K comparable, L, R any](left stage.Stream[event.Keyed[K, L]], rig
 	o := configure(forAsOf|forKeys, opts)
 	m := newMatcher[L, R](o)
 	var end event.Index // left events of this step after it find nothing
-	rule := keyed.Latest[K](func(left event.Event[L], right *event.Event[R], into *Match[L, R]) { *into = m.match(left, right, end) })
+	rule := keyed.Latest[K](func(at event.Index, left *L, right *event.Event[R], into *Match[L, R]) {
+		m.match(into, at, left, right, end)
+	})
 	spec := asOfSpec("AsOfByKey", pairOf[event.Keyed[K, L], event.Keyed[K, R]](), o)
 	e := keyed.New(spec, asOfConfig(o), func() keyed.Rule[event.Event[R], Match[L, R]] { return rule })
 	l, r, out := keyed.Input(e, left), keyed.Input(e, right), keyed.Output[K, Match[L, R]](e)

@@ -80,18 +80,18 @@ func newMatcher[L, R any](o *options) matcher[L, R] {
 
 // match joins a left event with the latest right one, which is nil if there has
 // been none. Left events after end find nothing.
-func (m *matcher[L, R]) match(left event.Event[L], right *event.Event[R], end event.Index) Match[L, R] {
+func (m *matcher[L, R]) match(into *Match[L, R], at event.Index, left *L, right *event.Event[R], end event.Index) {
+	value := &m.none
+	into.Found, into.Age = false, 0
 	switch {
-	case left.Index > end:
-		return Match[L, R]{Left: left.Value, Right: m.none}
+	case at > end:
 	case right == nil:
-		return Match[L, R]{Left: left.Value, Right: m.initial}
+		value = &m.initial
+	case offset.Between(right.Index, at) <= m.maxAge:
+		value, into.Found, into.Age = &right.Value, true, event.Index(min(offset.Between(right.Index, at), math.MaxInt64))
 	}
-	age := offset.Between(right.Index, left.Index)
-	if age > m.maxAge {
-		return Match[L, R]{Left: left.Value, Right: m.none}
-	}
-	return Match[L, R]{left.Value, right.Value, true, event.Index(min(age, math.MaxInt64))}
+	into.Left = *left
+	into.Right = *value
 }
 
 // matchAll is match for left events that each see at least one event of right.
@@ -106,6 +106,8 @@ func (m *matcher[L, R]) matchAll(out []Match[L, R], left event.Batch[L], right e
 			continue
 		}
 		to := &out[i]
-		to.Left, to.Right, to.Found, to.Age = values[i], right.Values[j], true, event.Index(min(age, math.MaxInt64))
+		to.Left = values[i]
+		to.Right = right.Values[j]
+		to.Found, to.Age = true, event.Index(min(age, math.MaxInt64))
 	}
 }

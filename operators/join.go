@@ -44,20 +44,20 @@ func joinRule[L, R any](unmatched bool) keyed.Rule[sides[L, R], Joined[L, R]] {
 	rule := keyed.Rule[sides[L, R], Joined[L, R]]{
 		Held:   held,
 		OnLoad: func(k *key) { *held += k.State().len() },
-		OnEvent: keyed.Each(func(k *key, l L) {
+		OnEvent: keyed.EachInPlace(func(k *key, l *L) {
 			s := k.State()
-			for _, r := range s.rights {
-				k.Reply(Joined[L, R]{l, r.Value, true, k.Now(), r.Index})
+			for i := range s.rights {
+				k.NextReply().set(l, &s.rights[i].Value, k.Now(), s.rights[i].Index)
 			}
-			s.lefts = append(s.lefts, event.Event[L]{Index: k.Now(), Value: l})
+			s.lefts = append(s.lefts, event.Event[L]{Index: k.Now(), Value: *l})
 			*held++
 		}),
-		OnRight: keyed.Each(func(k *key, r R) {
+		OnRight: keyed.EachInPlace(func(k *key, r *R) {
 			s := k.State()
-			for _, l := range s.lefts {
-				k.Reply(Joined[L, R]{l.Value, r, true, l.Index, k.Now()})
+			for i := range s.lefts {
+				k.NextReply().set(&s.lefts[i].Value, r, s.lefts[i].Index, k.Now())
 			}
-			s.rights = append(s.rights, event.Event[R]{Index: k.Now(), Value: r})
+			s.rights = append(s.rights, event.Event[R]{Index: k.Now(), Value: *r})
 			*held++
 		}),
 		OnIdle: func(k *key) {

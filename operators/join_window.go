@@ -68,7 +68,7 @@ func windowJoin[L, R, Out any](operator string, around interval, f window.Func[R
 		trails := keyed.NewTrails(f)
 		return keyed.Rule[trail, Windowed[L, Out]]{
 			Held: &trails.Held, Form: trails,
-			OnEvent: keyed.Each(func(k *key, _ L) { k.Hold() }),
+			OnEvent: keyed.EachInPlace(func(k *key, _ *L) { k.Hold() }),
 			OnRight: keyed.Runs(func(k *key, at []event.Index, in []R) int {
 				earliestLeft := offset.Clamp(at[0], -around.after.N)
 				trails.Evict(k.State(), around.first(earliestLeft))

@@ -38,22 +38,29 @@ func JoinWithin[K comparable, L, R any, S event.Span](left stage.Stream[event.Ke
 
 	type key = keyed.Key[lastRight, Joined[L, R]]
 	return keyed.Two(left, right, spec, config, keyed.Rule[lastRight, Joined[L, R]]{
-		OnEvent: keyed.Each(func(k *key, l L) {
-			keyed.Partners(&k.Cursor, func(at event.Index, r R) { k.Reply(Joined[L, R]{l, r, true, k.Now(), at}) })
+		OnEvent: keyed.EachInPlace(func(k *key, l *L) {
+			keyed.Partners(&k.Cursor, func(at event.Index, r *R) { k.NextReply().set(l, r, k.Now(), at) })
 			k.Hold()
 		}),
-		OnRight: keyed.Each(func(k *key, r R) {
-			keyed.Partners(&k.Cursor, func(at event.Index, l L) { k.Reply(Joined[L, R]{l, r, true, at, k.Now()}) })
+		OnRight: keyed.EachInPlace(func(k *key, r *R) {
+			keyed.Partners(&k.Cursor, func(at event.Index, l *L) { k.NextReply().set(l, r, at, k.Now()) })
 			k.Hold()
 			*k.State() = lastRight{true, k.Now()}
 		}),
-		OnRelease: keyed.Each(func(k *key, l L) {
+		OnRelease: keyed.EachInPlace(func(k *key, l *L) {
 			found := k.State().seen && k.State().at >= around.first(k.HeldSince())
 			if o.unmatched && !found {
-				k.Emit(Joined[L, R]{Left: l, Right: none, LeftIndex: k.HeldSince()})
+				k.Emit(Joined[L, R]{Left: *l, Right: none, LeftIndex: k.HeldSince()})
 			}
 		}),
 	})
+}
+
+// set makes j a pair that was found.
+func (j *Joined[L, R]) set(left *L, right *R, leftIndex, rightIndex event.Index) {
+	j.Left = *left
+	j.Right = *right
+	j.Found, j.LeftIndex, j.RightIndex = true, leftIndex, rightIndex
 }
 
 // lastRight is the index of a key's latest right event.

@@ -1,9 +1,11 @@
 package operators
 
 import (
+	"context"
 	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/keyed"
 	"github.com/braid/braid/stage"
 	"github.com/braid/braid/window"
@@ -14,9 +16,14 @@ import (
 // get alone, in one stage and in index order. Those that would otherwise hold a key
 // for ever take the options [MaxKeys] and [ExpireAfter].
 func KeyBy[T any, K comparable, V any](s stage.Stream[T], split func(T) (K, V)) stage.Stream[event.Keyed[K, V]] {
-	return mapped(s, stage.Spec{Name: "KeyBy", Err: errIf(split == nil, errNilFunc)}, func(v T) (keyed event.Keyed[K, V]) {
-		keyed.Key, keyed.Value = split(v)
-		return keyed
+	spec := stage.Spec{Name: "KeyBy", Err: errIf(split == nil, errNilFunc), State: stage.Stateless()}
+	// A record may be wide, so this loop copies it no more often than the call does.
+	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[T], out []event.Keyed[K, V]) error {
+		for i := 0; i < len(out) && poll.Live(ctx, i); i++ {
+			keyed := &out[i]
+			keyed.Key, keyed.Value = split(in.Values[i])
+		}
+		return nil
 	})
 }
 

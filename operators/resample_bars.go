@@ -65,6 +65,14 @@ func (b *bars[In, Out, E]) add(k *barKey[In, Out, E], at []event.Index, in []In)
 	return 1
 }
 
+// quickly lets the engine itself add an event to an open bar, up to an index, unless that is to emit.
+func (b *bars[In, Out, E]) quickly(h keyed.Handler[bar[In, Out], E], until event.Index) keyed.Handler[bar[In, Out], E] {
+	if b.stage.forming {
+		return h
+	}
+	return keyed.Reducing(h, until, func(s *bar[In, Out], _ event.Index) window.Reducer[In, Out] { return s.reducer })
+}
+
 // finish ends the key's bar, and emits it unless it is to be dropped. It forgets the key,
 // unless a fill needs that.
 func (b *bars[In, Out, E]) finish(k *barKey[In, Out, E], stamp event.Index, drop bool) {

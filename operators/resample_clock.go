@@ -1,6 +1,8 @@
 package operators
 
 import (
+	"math"
+
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
 	"github.com/braid/braid/internal/base/untyped"
@@ -26,7 +28,7 @@ type barClock struct {
 func clockRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E] {
 	type key = barKey[In, Out, E]
 	return b.rule(keyed.Rule[bar[In, Out], E]{
-		OnEvent: keyed.Runs(b.add),
+		OnEvent: b.quickly(keyed.Runs(b.add), math.MaxInt64),
 		OnIdle:  func(*key) {}, // its bar may be open, so it stays until a tick
 		OnTick: func(k *key) {
 			switch s := k.State(); {

@@ -34,7 +34,7 @@ func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E
 	type key = barKey[In, Out, E]
 	gap := event.Index(b.stage.buckets.gap)
 	return b.rule(keyed.Rule[bar[In, Out], E]{
-		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
+		OnEvent: b.quickly(keyed.Runs(func(k *key, at []event.Index, in []In) int {
 			if at[len(at)-1] <= math.MaxInt64-gap {
 				return b.add(k, at, in)
 			}
@@ -44,7 +44,7 @@ func sessionRule[In, Out, E any](b *bars[In, Out, E]) keyed.Rule[bar[In, Out], E
 				return 1
 			}
 			return b.add(k, at[:n], in[:n])
-		}),
+		}), math.MaxInt64-gap),
 		OnIdle: func(k *key) { b.finish(k, k.Last()+gap, false) },
 		OnEnd:  func(k *key) { b.finish(k, k.Last()+gap, b.stage.dropPartial) },
 	})

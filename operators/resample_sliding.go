@@ -56,7 +56,7 @@ func checkOverlap(width int64, closes evenGrid, o *options) error {
 func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack packer[Out, E]) keyed.Rule[keyed.Trail[In, Out], E] {
 	type key = keyed.Key[keyed.Trail[In, Out], E]
 	trails := keyed.NewTrails(f)
-	return keyed.Rule[keyed.Trail[In, Out], E]{
+	rule := keyed.Rule[keyed.Trail[In, Out], E]{
 		Held: &trails.Held, Form: trails,
 		OnEvent: keyed.Runs(func(k *key, at []event.Index, in []In) int {
 			// Samples that pass the limit go one by one, so that the error has the right index.
@@ -78,6 +78,10 @@ func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack pack
 			}
 		},
 	}
+	if trails.Merges() && !r.forming {
+		rule.OnEvent = keyed.Reducing(rule.OnEvent, math.MaxInt64, (*keyed.Trail[In, Out]).Pane)
+	}
+	return rule
 }
 
 // cutSliding walks the closes of sliding bars. Its bucket is the step that ends with the next.

@@ -4,14 +4,19 @@ import (
 	"context"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/stage"
 )
 
 // MapValues is [Map] for the values of a keyed stream. Each keeps its key.
 func MapValues[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(A) B) stage.Stream[event.Keyed[K, B]] {
 	spec := stage.Spec{Name: "MapValues", Err: errIf(f == nil, errNilFunc), State: stage.Stateless()}
-	return stage.MapEach(s, spec, func(v event.Keyed[K, A]) event.Keyed[K, B] {
-		return event.Keyed[K, B]{Key: v.Key, Value: f(v.Value)}
+	return stage.Map(s, spec, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], out []event.Keyed[K, B]) error {
+		for i := 0; i < len(out) && poll.Live(ctx, i); i++ {
+			out[i].Key = in.Values[i].Key
+			out[i].Value = f(in.Values[i].Value)
+		}
+		return nil
 	})
 }
 

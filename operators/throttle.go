@@ -22,9 +22,9 @@ func Throttle[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T
 
 	type key = keyed.Key[struct{}, T]
 	return keyed.One(s, spec, config, keyed.Rule[struct{}, T]{
-		OnEvent: keyed.Each(func(k *key, v T) {
+		OnEvent: keyed.EachInPlace(func(k *key, v *T) {
 			if k.IsNew() {
-				k.Emit(v)
+				*k.NextReply() = *v
 				k.SetTimer(offset.Clamp(k.Now(), length.N-1))
 			}
 		}),

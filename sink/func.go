@@ -21,11 +21,12 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 	}
 	wire(s, spec, func(ctx context.Context, in input) error {
 		return in.each(func(b untyped.Batch) error {
-			for i, v := range untyped.Values[T](b.Values) {
+			values := untyped.Values[T](b.Values)
+			for i := range values {
 				if err := ctx.Err(); err != nil {
 					return err
 				}
-				if err := f(event.Event[T]{Index: b.Index[i], Value: v}); err != nil {
+				if err := f(event.Event[T]{Index: b.Index[i], Value: values[i]}); err != nil {
 					return in.failedAt(b.Index[i], err)
 				}
 			}

@@ -72,11 +72,10 @@ func atSeconds(seconds []float64) indexing { return converted(seconds, event.Fro
 
 func converted[I any](times []I, convert func(I) (event.Index, error)) indexing {
 	const piece = 4096
-	var index []event.Index
 	return indexing{listOf(times), func(e emitter, first int, values untyped.Slice) error {
-		for done := 0; done < values.Len(); done += len(index) {
-			index = index[:0]
+		for done := 0; done < values.Len(); done += piece {
 			end := min(done+piece, values.Len())
+			index := make([]event.Index, 0, end-done) // new ones, so that the values can be lent and need no copy
 			for row := first + done; row < first+end; row++ {
 				at, err := convert(times[row])
 				if err != nil {
@@ -84,7 +83,7 @@ func converted[I any](times []I, convert func(I) (event.Index, error)) indexing 
 				}
 				index = append(index, at)
 			}
-			if err := e.emitBatch(index, values.Range(done, end)); err != nil {
+			if err := e.lend(index, values.Range(done, end)); err != nil {
 				return err
 			}
 		}

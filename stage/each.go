@@ -15,9 +15,9 @@ import (
 // MapEach is [Map] for a function of one value.
 func MapEach[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
 	return Stream[B]{h: mapEach(from.h, untyped.TypeOf[A](), untyped.TypeOf[B](), spec, f != nil, func(values, results unsafe.Pointer, n int) {
-		out := unsafe.Slice((*B)(results), n)
-		for i, v := range unsafe.Slice((*A)(values), n) {
-			out[i] = f(v)
+		in, out := unsafe.Slice((*A)(values), n), unsafe.Slice((*B)(results), n)
+		for i := range in {
+			out[i] = f(in[i])
 		}
 	})}
 }
@@ -34,8 +34,17 @@ func mapEach(from *handle, a, b *untyped.Type, spec Spec, hasFunction bool, some
 // Filter makes a stage that passes on the events whose value keep accepts.
 func Filter[T any](from Stream[T], spec Spec, keep func(T) bool) Stream[T] {
 	return Stream[T]{h: filter(from.h, untyped.TypeOf[T](), spec, keep != nil, func(index, keptIndex []event.Index, values, kept unsafe.Pointer) (n int) {
-		out := unsafe.Slice((*T)(kept), len(index))
-		for i, v := range unsafe.Slice((*T)(values), len(index)) {
+		in, out := unsafe.Slice((*T)(values), len(index)), unsafe.Slice((*T)(kept), len(index))
+		if unsafe.Sizeof(in[0]) > 32 { // a copy costs more than a wrong guess
+			for i := range in {
+				if keep(in[i]) {
+					keptIndex[n], out[n] = index[i], in[i]
+					n++
+				}
+			}
+			return n
+		}
+		for i, v := range in {
 			// Every event is written and only the count depends on keep, so that
 			// there is no branch for the processor to guess wrong.
 			keptIndex[n], out[n] = index[i], v
@@ -69,8 +78,9 @@ func ProcessEach[A, B any](from Stream[A], spec Spec, step func(e event.Event[A]
 	s := New(spec)
 	in, out := s.addInput(from.h, untyped.TypeOf[A]()), Out[B](s)
 	s.processEach(in, step != nil, func(index []event.Index, values unsafe.Pointer) error {
-		for i, v := range unsafe.Slice((*A)(values), len(index)) {
-			if err := step(event.Event[A]{Index: index[i], Value: v}, out); err != nil {
+		in := unsafe.Slice((*A)(values), len(index))
+		for i := range in {
+			if err := step(event.Event[A]{Index: index[i], Value: in[i]}, out); err != nil {
 				return err
 			}
 		}

@@ -96,7 +96,9 @@ func (e *edge) send(p *parcel) (full bool, batch int) {
 	case last != nil && last.private && last.Len()+n <= e.size.Batch:
 		last.extend(&p.Batch)
 	default:
-		e.push(e.from.copyOf(&p.Batch))
+		own := e.from.copyOf(&p.Batch)
+		e.from.markLight(&own)
+		e.push(own)
 	}
 	e.events += n
 	e.deepest = max(e.deepest, e.events)

@@ -55,6 +55,10 @@ const (
 	minBatch    = 64
 	eventBudget = 1 << 21
 
+	// Batches of wider values than numbers and candles take about this many bytes, so that one
+	// is still in the processor's cache when its reader comes to it.
+	wideValue, batchBytes = 48, 128 << 10
+
 	// All edges along the longest path together hold about this much work, and this
 	// many bytes. Each gets an equal share.
 	pathTime    = 200 * time.Millisecond

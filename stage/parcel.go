@@ -15,6 +15,7 @@ type column struct {
 	room    untyped.Slice
 	holders atomic.Int32
 	pool    *pool
+	light   bool // its values keep so little alive that clearing them would cost more than it saves
 }
 
 // pool holds free columns by capacity, which is a power of two. So a column is
@@ -75,7 +76,11 @@ func (c *column) release() {
 	if c == nil || c.holders.Add(-1) > 0 {
 		return
 	}
-	c.room.Release() // or the pool would keep delivered values alive
+	// Delivered values stay alive in the pool, until they are overwritten or the collector empties it.
+	if !c.light {
+		c.room.Release()
+	}
+	c.light = false
 	c.pool.free[sizeClass(c.room.Len())].Put(c)
 }
 

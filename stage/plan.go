@@ -88,6 +88,10 @@ func (e *edge) planSize(shed bool) {
 		policy.MinBatch, policy.MaxBatch = outputs, max(policy.MaxBatch, 8*outputs)
 		policy.MaxCapacity = min(sizing.BatchesPerEdge*policy.MaxBatch, settings.limit)
 	}
+	if size := int(e.from.typ.Size); size > wideValue && policy.Fixed == 0 && policy.MinBatch < minBatch {
+		policy.MaxBatch = min(policy.MaxBatch, max(batchBytes/size, minBatch))
+		policy.MaxCapacity = min(policy.MaxCapacity, sizing.BatchesPerEdge*policy.MaxBatch)
+	}
 	e.policy, e.watch.next, e.size.measured = policy, policy.First(), policy.First()
 	awaitsTurn := reader.spec.Order.takesTurns() && e.input > 0
 	if awaitsTurn || policy.Reader == sizing.SideJoin && shed {

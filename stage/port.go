@@ -96,6 +96,7 @@ func (p *port) send(next *parcel) (full bool) {
 	p.mark.Store(int64(next.Watermark))
 	p.sent.Add(int64(next.Len()))
 	p.weight = p.scale.Weigh(next.Values)
+	p.markLight(next)
 	if p.pulls {
 		defer p.pull(next.Index)
 	}
@@ -107,6 +108,14 @@ func (p *port) send(next *parcel) (full bool) {
 		}
 	}
 	return full
+}
+
+// markLight notes, in a parcel that only the writer holds, whether its values reach little beyond themselves.
+func (p *port) markLight(next *parcel) {
+	const little = 512
+	if next.values != nil {
+		next.values.light = p.scale.Shallow() && p.weight.Reached <= int(p.typ.Size)+little
+	}
 }
 
 // awaitRoom blocks until no edge out of the port holds its stage back. It reports whether one

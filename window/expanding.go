@@ -143,6 +143,10 @@ func (s *extremeTally) Run(_ []event.Index, in, out []float64) {
 }
 
 func (s *extremeTally) Add(_ []event.Index, in []float64) {
+	if len(in) == 1 {
+		s.Step(0, in[0])
+		return
+	}
 	var candle ohlcTally
 	candle.Add(nil, in)
 	if candle.started {

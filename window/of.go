@@ -74,8 +74,15 @@ type partReducer[In, Part, Out any] struct {
 	opaque.State       `checkpoint:"-"`
 	picker             *picker[In, Part] `checkpoint:"-"`
 	Reducer[Part, Out] `checkpoint:"reducer"`
+	one                [1]Part `checkpoint:"-,scratch"` // keyed streams add one sample at a time
 }
 
 func (r *partReducer[In, Part, Out]) Add(at []event.Index, in []In) {
+	if len(in) == 1 {
+		r.one[0] = r.picker.part(in[0])
+		r.Reducer.Add(at, r.one[:])
+		r.one = [1]Part{}
+		return
+	}
 	r.picker.each(at, in, func(at []event.Index, parts []Part, _ int) { r.Reducer.Add(at, parts) })
 }

@@ -86,18 +86,19 @@ func (s *pickTally[T]) Reset()    { s.kept, s.found = s.rule.nan, false }
 // Count is the number of samples so far that are not NaN. A bar of only NaN
 // counts 0. It treats NaN as [First] does; [Size] counts every sample.
 func Count[T any]() Func[T, float64] {
-	missing := nan.Blank[T]()
+	missing, mayMiss := nan.Blank[T](), nan.MayBeBlank[T]()
 	return Func[T, float64]{def: Definition[T, float64]{
 		Name:    "Count()",
 		Missing: missing,
-		New:     func() Stepper[T, float64] { return &countTally[T]{missing: missing} },
-		Reducer: func() Reducer[T, float64] { return &countTally[T]{missing: missing} },
+		New:     func() Stepper[T, float64] { return &countTally[T]{missing: missing, mayMiss: mayMiss} },
+		Reducer: func() Reducer[T, float64] { return &countTally[T]{missing: missing, mayMiss: mayMiss} },
 	}}
 }
 
 type countTally[T any] struct {
 	opaque.State `checkpoint:"-"`
 	missing      func(T) bool `checkpoint:"-"`
+	mayMiss      bool         `checkpoint:"-"`
 	n            int64        `checkpoint:"n"`
 }
 
@@ -134,9 +135,9 @@ func (s *countTally[T]) Add(_ []event.Index, in []T) {
 				n--
 			}
 		}
-	} else {
-		for _, v := range in {
-			if s.missing(v) {
+	} else if s.mayMiss {
+		for i := range in {
+			if s.missing(in[i]) {
 				n--
 			}
 		}

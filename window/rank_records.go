@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/nan"
@@ -16,176 +17,176 @@ import (
 // Among equals, the one that sorts first by ties wins, and then the earliest. Each of ties compares as for
 // [slices.SortFunc]. With no record at all, the result is NaN, or zero if a T has none.
 func MaxBy[T any, F cmp.Ordered](field func(T) F, ties ...func(a, b T) int) Func[T, T] {
-	return defineBest("MaxBy()", newRanking(field, -1, ties))
+	return defineBest("MaxBy()", newRanking(1, field, -1, ties))
 }
 
 // MinBy is [MaxBy] for the lowest field.
 func MinBy[T any, F cmp.Ordered](field func(T) F, ties ...func(a, b T) int) Func[T, T] {
-	return defineBest("MinBy()", newRanking(field, 1, ties))
+	return defineBest("MinBy()", newRanking(1, field, 1, ties))
 }
 
 // TopBy is the n records with the highest field so far, from the highest down. It treats NaN and ties as [MaxBy] does.
 // As a reducer it gives a slice of its own. The outputs of single samples may share their memory.
 func TopBy[T any, F cmp.Ordered](n int, field func(T) F, ties ...func(a, b T) int) Func[T, []T] {
-	return defineLeaders("TopBy", n, newRanking(field, -1, ties))
+	return defineLeaders("TopBy", newRanking(n, field, -1, ties))
 }
 
 // BottomBy is [TopBy] for the lowest, from the lowest up.
 func BottomBy[T any, F cmp.Ordered](n int, field func(T) F, ties ...func(a, b T) int) Func[T, []T] {
-	return defineLeaders("BottomBy", n, newRanking(field, 1, ties))
+	return defineLeaders("BottomBy", newRanking(n, field, 1, ties))
 }
 
 // ranking is what all the states of one such function share.
-type ranking[T any] struct {
-	beats   func(v, other T) bool
-	missing func(T) bool
-	err     error
-
-	n      int
-	nan    T
-	hasNaN bool
+type ranking[T any, F cmp.Ordered] struct {
+	field func(T) F
+	sign  int // 1 sorts upwards, and -1 downwards
+	ties  []func(a, b T) int
+	n     int
 }
 
-// newRanking sorts by a field upwards, or with a sign of -1 downwards.
-func newRanking[T any, F cmp.Ordered](field func(T) F, sign int, ties []func(a, b T) int) *ranking[T] {
-	ties = slices.Clone(ties)
-	r := &ranking[T]{
-		missing: func(v T) bool { return holdsNaN(field(v)) },
-		beats: func(v, other T) bool {
-			order := sign * cmp.Compare(field(v), field(other))
-			for i := 0; order == 0 && i < len(ties); i++ {
-				order = ties[i](v, other)
-			}
-			return order < 0
-		},
-	}
-	if field == nil || slices.ContainsFunc(ties, func(tie func(a, b T) int) bool { return tie == nil }) {
-		r.err = errors.New("its field or a rule for ties is nil")
-	}
-	return r
+func newRanking[T any, F cmp.Ordered](n int, field func(T) F, sign int, ties []func(a, b T) int) *ranking[T, F] {
+	return &ranking[T, F]{field, sign, slices.Clone(ties), n}
 }
 
-func defineBest[T any](name string, r *ranking[T]) Func[T, T] {
-	r.nan, r.hasNaN = nan.Value[T]()
+func (r *ranking[T, F]) check() error {
+	switch {
+	case r.field == nil || slices.ContainsFunc(r.ties, func(tie func(a, b T) int) bool { return tie == nil }):
+		return errors.New("its field or a rule for ties is nil")
+	case r.n < 1:
+		return errors.New("the number of records must be at least 1")
+	}
+	return nil
+}
+
+func (r *ranking[T, F]) missing(v T) bool { return holdsNaN(r.field(v)) }
+
+// leaders is the first records of a ranking.
+type leaders[T any, F cmp.Ordered] struct {
+	opaque.State `checkpoint:"-"`
+	rule         *ranking[T, F] `checkpoint:"-"`
+	records      []T            `checkpoint:"records"`
+	fields       []F            `checkpoint:"-,scratch"` // theirs, so that a wide record is passed to a function once
+}
+
+// offer reports whether a record is no NaN, and whether it has joined the leaders.
+func (s *leaders[T, F]) offer(v *T) (counts, leads bool) {
+	x := s.rule.field(*v)
+	if holdsNaN(x) {
+		return false, false
+	}
+	for i := len(s.fields); i < len(s.records); i++ { // they have been loaded
+		s.fields = append(s.fields, s.rule.field(s.records[i]))
+	}
+	n := len(s.records)
+	if n >= s.rule.n {
+		if n--; !s.beats(v, x, n) {
+			return true, false
+		}
+	}
+	place := sort.Search(n, func(i int) bool { return s.beats(v, x, i) })
+	s.records, s.fields = slices.Insert(s.records[:n], place, *v), slices.Insert(s.fields[:n], place, x)
+	return true, true
+}
+
+// beats reports whether a later record, with its field, comes before one of the leaders.
+func (s *leaders[T, F]) beats(v *T, x F, i int) bool {
+	order := s.rule.sign * cmp.Compare(x, s.fields[i])
+	for j := 0; order == 0 && j < len(s.rule.ties); j++ {
+		order = s.rule.ties[j](*v, s.records[i])
+	}
+	return order < 0
+}
+
+func (s *leaders[T, F]) Add(_ []event.Index, in []T) {
+	for i := range in {
+		s.offer(&in[i])
+	}
+}
+
+func (s *leaders[T, F]) Reset() {
+	clear(s.records)
+	clear(s.fields)
+	s.records, s.fields = s.records[:0], s.fields[:0]
+}
+
+func defineBest[T any, F cmp.Ordered](name string, r *ranking[T, F]) Func[T, T] {
+	none, hasNaN := nan.Value[T]()
+	fresh := func() *bestTally[T, F] {
+		return &bestTally[T, F]{leaders: leaders[T, F]{rule: r}, none: &none, hasNaN: hasNaN}
+	}
 	return Func[T, T]{def: Definition[T, T]{
-		Name: name, Err: r.err, Missing: r.missing,
-		New:     func() Stepper[T, T] { return &bestTally[T]{rule: r, best: r.nan} },
-		Reducer: func() Reducer[T, T] { return &bestTally[T]{rule: r, best: r.nan} },
+		Name: name, Err: r.check(), Missing: r.missing,
+		New:     func() Stepper[T, T] { return fresh() },
+		Reducer: func() Reducer[T, T] { return fresh() },
 	}}
 }
 
-type bestTally[T any] struct {
-	opaque.State `checkpoint:"-"`
-	rule         *ranking[T] `checkpoint:"-"`
-	best         T           `checkpoint:"best"`
-	found        bool        `checkpoint:"found"`
+type bestTally[T any, F cmp.Ordered] struct {
+	leaders[T, F] `checkpoint:"leaders"`
+	none          *T   `checkpoint:"-"`
+	hasNaN        bool `checkpoint:"-"`
 }
 
-func (s *bestTally[T]) offer(v T) {
-	if !s.found || s.rule.beats(v, s.best) {
-		s.best, s.found = v, true
-	}
-}
-
-func (s *bestTally[T]) Step(_ event.Index, v T) T {
-	switch {
-	case !s.rule.missing(v):
-		s.offer(v)
-		return s.best
-	case s.rule.hasNaN:
-		return s.rule.nan
+func (s *bestTally[T, F]) Step(_ event.Index, v T) T {
+	switch counts, _ := s.offer(&v); {
+	case counts:
+		return s.records[0]
+	case s.hasNaN:
+		return *s.none
 	}
 	return v
 }
 
-func (s *bestTally[T]) Run(_ []event.Index, in, out []T) { stepEach(s, nil, in, out) }
+func (s *bestTally[T, F]) Run(_ []event.Index, in, out []T) { stepEach(s, nil, in, out) }
 
-func (s *bestTally[T]) Add(_ []event.Index, in []T) {
-	for i := range in {
-		if !s.rule.missing(in[i]) {
-			s.offer(in[i])
-		}
+func (s *bestTally[T, F]) Result() T {
+	if len(s.records) == 0 {
+		return *s.none
 	}
+	return s.records[0]
 }
 
-func (s *bestTally[T]) Result() T { return s.best }
-func (s *bestTally[T]) Reset()    { s.best, s.found = s.rule.nan, false }
-
-func (s *bestTally[T]) Merge(later Merger[T, T]) bool {
-	other, ok := later.(*bestTally[T])
-	if ok && other.found {
-		s.offer(other.best)
+func (s *bestTally[T, F]) Merge(later Merger[T, T]) bool {
+	other, ok := later.(*bestTally[T, F])
+	if ok {
+		s.Add(nil, other.records)
 	}
 	return ok
 }
 
-func defineLeaders[T any](name string, n int, r *ranking[T]) Func[T, []T] {
-	if r.n = n; n < 1 {
-		r.err = errors.Join(r.err, errors.New("the number of records must be at least 1"))
-	}
+func defineLeaders[T any, F cmp.Ordered](name string, r *ranking[T, F]) Func[T, []T] {
+	fresh := func() *leaderTally[T, F] { return &leaderTally[T, F]{leaders: leaders[T, F]{rule: r}} }
 	return Func[T, []T]{def: Definition[T, []T]{
-		Name: fmt.Sprintf("%s(%d)", name, n), Err: r.err, Missing: r.missing,
-		New:     func() Stepper[T, []T] { return &leaderTally[T]{rule: r} },
-		Reducer: func() Reducer[T, []T] { return &leaderTally[T]{rule: r} },
+		Name: fmt.Sprintf("%s(%d)", name, r.n), Err: r.check(), Missing: r.missing,
+		New:     func() Stepper[T, []T] { return fresh() },
+		Reducer: func() Reducer[T, []T] { return fresh() },
 	}}
 }
 
-type leaderTally[T any] struct {
-	opaque.State `checkpoint:"-"`
-	rule         *ranking[T] `checkpoint:"-"`
-	leaders      []T         `checkpoint:"leaders"`
-	shown        []T         `checkpoint:"-,scratch"` // the last output of a step, while it holds
+type leaderTally[T any, F cmp.Ordered] struct {
+	leaders[T, F] `checkpoint:"leaders"`
+	shown         []T `checkpoint:"-,scratch"` // the output of the last step
 }
 
-func (s *leaderTally[T]) offer(v T) {
-	n := len(s.leaders)
-	if n == s.rule.n {
-		if n--; !s.rule.beats(v, s.leaders[n]) {
-			return
-		}
-	}
-	low, high := 0, n
-	for low < high {
-		if middle := (low + high) / 2; s.rule.beats(v, s.leaders[middle]) {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	s.leaders, s.shown = slices.Insert(s.leaders[:n], low, v), nil
-}
-
-func (s *leaderTally[T]) Step(_ event.Index, v T) []T {
-	if s.rule.missing(v) {
+func (s *leaderTally[T, F]) Step(_ event.Index, v T) []T {
+	counts, leads := s.offer(&v)
+	if !counts {
 		return nil
 	}
-	if s.offer(v); s.shown == nil {
+	if leads || s.shown == nil {
 		s.shown = slices.Clip(s.Result())
 	}
 	return s.shown
 }
 
-func (s *leaderTally[T]) Run(_ []event.Index, in []T, out [][]T) { stepEach(s, nil, in, out) }
+func (s *leaderTally[T, F]) Run(_ []event.Index, in []T, out [][]T) { stepEach(s, nil, in, out) }
 
-func (s *leaderTally[T]) Add(_ []event.Index, in []T) {
-	for i := range in {
-		if !s.rule.missing(in[i]) {
-			s.offer(in[i])
-		}
-	}
-}
+func (s *leaderTally[T, F]) Result() []T { return append([]T(nil), s.records...) }
 
-func (s *leaderTally[T]) Result() []T { return append([]T(nil), s.leaders...) }
-
-func (s *leaderTally[T]) Reset() {
-	clear(s.leaders)
-	s.leaders, s.shown = s.leaders[:0], nil
-}
-
-func (s *leaderTally[T]) Merge(later Merger[T, []T]) bool {
-	other, ok := later.(*leaderTally[T])
-	for i := 0; ok && i < len(other.leaders); i++ {
-		s.offer(other.leaders[i])
+func (s *leaderTally[T, F]) Merge(later Merger[T, []T]) bool {
+	other, ok := later.(*leaderTally[T, F])
+	if ok {
+		s.Add(nil, other.records)
 	}
 	return ok
 }

@@ -115,7 +115,7 @@ func (s *shard) releaseHeld(input int, deadline event.Index) {
 func (s *shard) partners(visit reflect.Type) (*backlog, uint64) {
 	other := 1 - int(s.current.input)
 	if visit != s.visitors[other] { // checked once, since this is called for each event
-		mustBe(visit.In(1), s.e.valueType(other))
+		mustBe(visit.In(1).Elem(), s.e.valueType(other))
 		s.visitors[other] = visit
 	}
 	return &s.backlogs[other], s.chainsOf(s.slot)[other].first

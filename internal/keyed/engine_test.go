@@ -155,7 +155,7 @@ func restless() Rule[int, int] {
 	}
 	onEvent := Each(func(k *counter, v int) {
 		act(k, v)
-		Partners(&k.Cursor, func(_ event.Index, partner int) { *k.State() ^= partner })
+		Partners(&k.Cursor, func(_ event.Index, partner *int) { *k.State() ^= *partner })
 		if v%3 == 0 {
 			k.Hold()
 		}

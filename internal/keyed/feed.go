@@ -27,9 +27,12 @@ func (s *shard) feed(t *task) bool {
 			ok = s.mapSorted(t, mine, count)
 		default:
 			next := s.lookUp(t, mine, min(count-s.done, lookAhead))
-			if in.replier != nil {
+			switch {
+			case in.replier != nil:
 				ok = s.feedReplier(t, next)
-			} else {
+			case in.reduces != nil:
+				ok = s.feedReducers(t, next)
+			default:
 				ok = s.feedEach(t, next)
 			}
 		}

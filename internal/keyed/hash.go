@@ -32,6 +32,10 @@ func wordAt(s string, i int) uint64 {
 	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:])
 }
 
+func halfAt(s string, i int) uint64 {
+	return uint64(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), i))[:]))
+}
+
 func hashWords(_ maphash.Seed, keys untyped.Field, hashes []uint32) {
 	for i := range hashes {
 		word := *(*uint64)(unsafe.Add(keys.First, uintptr(i)*keys.Stride))
@@ -44,12 +48,17 @@ func hashStrings(seed maphash.Seed, keys untyped.Field, hashes []uint32) {
 		switch s := *(*string)(unsafe.Add(keys.First, uintptr(i)*keys.Stride)); {
 		case isShort(s):
 			hashes[i] = hashPair(wordAt(s, 0), wordAt(s, len(s)-8), len(s))
-		case len(s) < 8:
+		case uint(len(s)-4) < 4:
+			hashes[i] = hashPair(halfAt(s, 0), halfAt(s, len(s)-4), len(s))
+		case len(s) < 4:
 			var word uint64
 			for j := range len(s) {
 				word = word<<8 | uint64(s[j])
 			}
 			hashes[i] = hashPair(word, word, len(s))
+		case len(s) <= 32:
+			front := mix(wordAt(s, 0)^secrets[2], wordAt(s, 8)^secrets[0])
+			hashes[i] = hashPair(wordAt(s, len(s)-16)^front, wordAt(s, len(s)-8), len(s))
 		default:
 			hashes[i] = uint32(maphash.String(seed, s))
 		}

@@ -106,7 +106,9 @@ func (s *shard) compare(next []lookup) {
 		switch own := t.keyOf(key); {
 		case l.id == 0:
 		case kind == stringKey:
-			same = sameShort(*(*string)(own), *(*string)(l.event)) || *(*string)(own) == *(*string)(l.event)
+			a, b := *(*string)(own), *(*string)(l.event)
+			// Keys that repeat often share their bytes, which then need no reading.
+			same = unsafe.StringData(a) == unsafe.StringData(b) && len(a) == len(b) || sameShort(a, b) || a == b
 		case kind == wordKey:
 			same = *(*uint64)(own) == *(*uint64)(l.event)
 		default:

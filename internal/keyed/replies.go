@@ -24,7 +24,8 @@ func Replies[K comparable, S, In, Out any](step func(state *S, e event.Event[In]
 			e := (*event.Keyed[K, In])(l.event)
 			result, ok := step((*S)(s.stateOf(l.slot)), event.Event[In]{Index: l.at, Value: e.Value})
 			// Writing every result and counting those that stay needs no branch.
-			index[n], results[n] = l.at, event.Keyed[K, Out]{Key: e.Key, Value: result}
+			index[n], results[n].Key = l.at, e.Key
+			results[n].Value = result
 			n += bit(ok)
 			l.results = int32(n)
 		}
@@ -53,7 +54,7 @@ func Mapped[K comparable, S Stepper[In, Out], In, Out any](step func(state *S, e
 
 // Latest returns the rule whose state is the key's last event of the second input, and which
 // replies to each of the first, a visitor. The state is nil if there is none.
-func Latest[K comparable, L, R, Out any](reply func(left event.Event[L], right *event.Event[R], into *Out)) Rule[event.Event[R], Out] {
+func Latest[K comparable, L, R, Out any](reply func(at event.Index, left *L, right *event.Event[R], into *Out)) Rule[event.Event[R], Out] {
 	both := handler{key: reflect.TypeOf((*K)(nil)).Elem(), replier: func(s *shard, events []lookup) {
 		index, results, n := s.out.index, unsafe.Slice((*event.Keyed[K, Out])(s.out.values), len(s.out.index)), s.out.n
 		for j := range events {
@@ -63,11 +64,12 @@ func Latest[K comparable, L, R, Out any](reply func(left event.Event[L], right *
 				latest = (*event.Event[R])(s.stateOf(l.slot))
 			}
 			if l.input == 1 {
-				latest.Index, latest.Value = l.at, (*event.Keyed[K, R])(l.event).Value
+				latest.Index = l.at
+				latest.Value = (*event.Keyed[K, R])(l.event).Value
 			} else {
 				e := (*event.Keyed[K, L])(l.event)
 				index[n], results[n].Key = l.at, e.Key
-				reply(event.Event[L]{Index: l.at, Value: e.Value}, latest, &results[n].Value)
+				reply(l.at, &e.Value, latest, &results[n].Value)
 				n++
 			}
 			l.results = int32(n)

@@ -56,6 +56,10 @@ func (k *Key[S, Out]) EmitAt(at event.Index, v Out) { *(*Out)(k.s.emit(at, k.s.k
 // as a time does in two copies of its zone.
 func (k *Key[S, Out]) Reply(v Out) { *(*Out)(k.s.emit(k.now, k.event)) = v }
 
+// NextReply is Reply for a wide value, which the caller must write in full to the place that it returns. Go copies
+// a value several times on its way through a call.
+func (k *Key[S, Out]) NextReply() *Out { return (*Out)(k.s.emit(k.now, k.event)) }
+
 // Start makes the first state of a key.
 type Start[S any] struct{ start }
 
@@ -88,13 +92,21 @@ type handler struct {
 	runs    func(c *Cursor, at []event.Index, first unsafe.Pointer) int
 	replier replier
 
-	mapper *mapper // may be set beside a replier
+	mapper  *mapper                                      // may be set beside a replier
+	reduces func(s *shard, t *task, events []lookup) int // may be set beside runs; see [Reducing]
 }
 
 // Each returns the handler that calls f for each event.
 func Each[S, Out, In any](f func(k *Key[S, Out], v In)) Handler[S, Out] {
 	return Handler[S, Out]{handler{in: reflect.TypeOf(f).In(1), each: func(c *Cursor, value unsafe.Pointer) {
 		f((*Key[S, Out])(unsafe.Pointer(c)), *(*In)(value))
+	}}}
+}
+
+// EachInPlace is Each for values that may be wide. The function must neither change nor keep them.
+func EachInPlace[S, Out, In any](f func(k *Key[S, Out], v *In)) Handler[S, Out] {
+	return Handler[S, Out]{handler{in: reflect.TypeOf(f).In(1).Elem(), each: func(c *Cursor, value unsafe.Pointer) {
+		f((*Key[S, Out])(unsafe.Pointer(c)), (*In)(value))
 	}}}
 }
 
@@ -152,11 +164,11 @@ func KeyOf[K comparable](c *Cursor) *K {
 
 // Partners calls f for each event of the other input that is held for the key, from the
 // oldest. It is for OnEvent and OnRight.
-func Partners[T any](c *Cursor, f func(at event.Index, v T)) {
+func Partners[T any](c *Cursor, f func(at event.Index, v *T)) {
 	b, n := c.s.partners(reflect.TypeOf(f))
 	for n != 0 {
 		at, value, next := b.numbered(n)
-		f(at, *(*T)(value))
+		f(at, (*T)(value))
 		n = next
 	}
 }

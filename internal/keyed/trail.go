@@ -46,6 +46,14 @@ type samples[In any] struct {
 // Empty reports whether the trail has no samples.
 func (t *Trail[In, Out]) Empty() bool { return t.open.reducer == nil && t.samples == nil }
 
+// Pane returns the reducer of the pane that ends at an index, if that is the open one, and otherwise nil.
+func (t *Trail[In, Out]) Pane(last event.Index) window.Reducer[In, Out] {
+	if t.open.last != last {
+		return nil
+	}
+	return t.open.reducer
+}
+
 // Trails works on the trails of one function.
 type Trails[In, Out any] struct {
 	f      window.Func[In, Out]

@@ -12,6 +12,12 @@ import (
 // its prices are.
 func Blank[T any]() func(T) bool { return testOf[T](onlyNaN) }
 
+// MayBeBlank reports whether any T is [Blank].
+func MayBeBlank[T any]() bool {
+	l := layoutOf((*T)(nil))
+	return l.width > 0 || !l.empty && l.allFloats
+}
+
 func isNumber(x float64) bool { return !math.IsNaN(x) }
 
 // madeOfFloats reports whether a t can hold nothing but floats.

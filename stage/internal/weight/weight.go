@@ -206,3 +206,6 @@ func (s *Scale) copied(v reflect.Value) Weight {
 	clone.Elem().Set(v)
 	return w.plus(s.value(of, clone.UnsafePointer(), false))
 }
+
+// Shallow reports whether the values that it has weighed point to nothing but texts and plain slices.
+func (s *Scale) Shallow() bool { return s.of != nil && !s.of.deep }
