@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/files/syntax"
@@ -24,7 +25,8 @@ var SkipRow = errors.New("skip this row") //nolint:staticcheck // it is no error
 // fault becomes the row's error, so decode need not check each call.
 type Record struct {
 	reader  *table.Reader
-	columns map[string]*syntax.Column
+	columns map[string]*namedColumn
+	last    *namedColumn // that was asked for
 	// element is where the record's cells are, or nil if they are the row's own.
 	element *syntax.Element
 	spare   map[string]*Record // for the elements of each array that was walked
@@ -33,18 +35,34 @@ type Record struct {
 
 // Float returns a cell as a number, or NaN if it is empty or null. The words
 // true and false give 1 and 0.
-func (r *Record) Float(name string) float64 { return cellOf(r, name, (*table.Reader).Float) }
+func (r *Record) Float(name string) float64 {
+	v, err := r.reader.Float(r.column(name))
+	r.fail(err)
+	return v
+}
 
 // Int returns a cell as a whole number, with no digit lost.
-func (r *Record) Int(name string) int64 { return cellOf(r, name, (*table.Reader).Int) }
+func (r *Record) Int(name string) int64 {
+	v, err := r.reader.Int(r.column(name))
+	r.fail(err)
+	return v
+}
 
 // Text returns a cell as text. A JSON null is empty, and an object or an array
 // is given as written.
-func (r *Record) Text(name string) string { return cellOf(r, name, (*table.Reader).Text) }
+func (r *Record) Text(name string) string {
+	v, err := r.reader.Text(r.column(name))
+	r.fail(err)
+	return v
+}
 
 // Time returns a cell as a time in UTC, or the zero time if it is empty or null.
 // The options that describe the index's times apply to it too.
-func (r *Record) Time(name string) time.Time { return cellOf(r, name, (*table.Reader).Time) }
+func (r *Record) Time(name string) time.Time {
+	v, err := r.reader.Time(r.column(name))
+	r.fail(err)
+	return v
+}
 
 // Has reports whether the row has the column or field.
 func (r *Record) Has(name string) bool { return r.reader.Has(r.column(name)) }
@@ -100,11 +118,11 @@ func (r *Record) SetIndex(i event.Index) { r.reader.SetIndex(i, event.Unknown) }
 func (r *Record) CarryIndex() { r.reader.CarryIndex() }
 
 func newRecord(err *error) *Record {
-	return &Record{columns: map[string]*syntax.Column{}, spare: map[string]*Record{}, err: err}
+	return &Record{columns: map[string]*namedColumn{}, last: new(namedColumn), spare: map[string]*Record{}, err: err}
 }
 
 func (r *Record) fail(err error) {
-	if *r.err == nil {
+	if err != nil && *r.err == nil {
 		*r.err = err
 	}
 }
@@ -112,21 +130,33 @@ func (r *Record) fail(err error) {
 // maxNames bounds the names that a record remembers, as they may come from data.
 const maxNames = 2 * syntax.MaxColumns
 
-func (r *Record) column(name string) *syntax.Column {
-	c := r.columns[name]
-	if c == nil {
-		c = &syntax.Column{Name: name, In: r.element}
-		if len(r.columns) < maxNames {
-			r.columns[name] = c
-		}
-	}
-	return c
+// namedColumn is a column with the one that was asked for after it. A function asks in
+// much the same order for every row, so that is tried before the map.
+type namedColumn struct {
+	syntax.Column
+	next *namedColumn
 }
 
-func cellOf[T any](r *Record, name string, read func(*table.Reader, *syntax.Column) (T, error)) T {
-	v, err := read(r.reader, r.column(name))
-	r.fail(err)
-	return v
+func (r *Record) column(name string) *syntax.Column {
+	c := r.last.next
+	if c == nil || c.Name != name {
+		return r.lookUp(name)
+	}
+	r.last = c
+	return &c.Column
+}
+
+func (r *Record) lookUp(name string) *syntax.Column {
+	c := r.columns[name]
+	if c == nil {
+		c = &namedColumn{Column: syntax.Column{Name: name, In: r.element}}
+		if len(r.columns) == maxNames {
+			return &c.Column
+		}
+		r.columns[name] = c
+	}
+	r.last.next, r.last = c, c
+	return &c.Column
 }
 
 func readRecords[T any](p *stage.Pipeline, f *file, decode func(*Record) (T, error)) stage.Stream[T] {
@@ -135,13 +165,15 @@ func readRecords[T any](p *stage.Pipeline, f *file, decode func(*Record) (T, err
 	}
 	var fault error
 	record := newRecord(&fault)
-	return readFile(p, f, func(r *table.Reader) (T, error) {
-		record.reader, fault = r, nil
-		v, err := decode(record)
-		if fault == nil && err == nil {
-			return v, nil
-		}
-		return v, rowError(r, fault, err)
+	return fileSource[T](p, f, func() decoder {
+		rows := table.NewReader(f.table)
+		return decoder{rows, func(into unsafe.Pointer) (err error) {
+			record.reader, fault = rows, nil
+			if *(*T)(into), err = decode(record); fault == nil && err == nil {
+				return nil
+			}
+			return rowError(rows, fault, err)
+		}}
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/listing"
+	"github.com/braid/braid/internal/files/table"
 )
 
 // FromFiles reads several files as one stream, in the order given, and the
@@ -128,6 +129,9 @@ func (s *storedReader) read(ctx context.Context, resume *storedFile) error {
 			return err
 		}
 		s.current = &file
+		if rows, ok := s.decoder.rowReader.(*table.Reader); ok {
+			defer rows.UseWorkers()()
+		}
 		err = s.readRows(ctx, s.decoder)
 		file.At = s.decoder.Cursor().Place()
 		return err

@@ -1,4 +1,4 @@
-// Package slab allocates rows a few at a time.
+// Package slab allocates rows and texts a few at a time.
 package slab
 
 import "github.com/braid/braid/event"

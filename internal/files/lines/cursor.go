@@ -42,6 +42,11 @@ type chunk struct {
 	nuls    bool // or a zero byte
 	next    *chunk
 
+	// memory is that of raw and of lines, where it can be used again. It cannot once the
+	// chunk is pinned, as someone may then have kept a part of it.
+	memory [2][]byte
+	pinned bool
+
 	asked  int   // how far into lines the last call of Place was
 	answer Place // and what it returned
 }
@@ -59,6 +64,7 @@ func (c *Cursor) Next() (string, error) {
 	line := c.rest[:end]
 	c.rest = c.rest[end+1:]
 	c.Line++
+	c.chunk.pinned = true
 	if c.chunk.nuls {
 		line = strings.TrimLeft(line, "\x00")
 	}

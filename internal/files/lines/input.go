@@ -104,5 +104,7 @@ func (in Input) stream(ctx context.Context, r io.Reader, use func(Cursor) error)
 	if err != nil {
 		return err
 	}
-	return use(newCursor(text, in.From, func() bool { return stored || text.buffer.Buffered() > 0 }))
+	cur := newCursor(text, in.From, func() bool { return stored || text.buffer.Buffered() > 0 })
+	cur.text.stored = stored
+	return use(cur)
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
+	"unsafe"
 )
 
 const chunkSize = 128 << 10
@@ -13,12 +15,16 @@ const chunkSize = 128 << 10
 type text struct {
 	r     io.Reader // returns ErrWouldWait at the end of a growing file
 	ready func() bool
+	// stored says that all of the text is there, so that no read waits.
+	stored bool
 
 	at       Place  // of buf
 	buf      []byte // the start of a line
 	skipping bool   // that line is too long, and is being passed over
 	starved  bool   // a growing file's end was reported as io.EOF
 	err      error
+
+	spare [][]byte // of chunkSize, from chunks that were recycled
 }
 
 // newCursor returns a cursor over r, which stands at from. ready reports whether
@@ -65,15 +71,19 @@ func (t *text) read(noWait bool) (*chunk, error) {
 	return last, nil
 }
 
-// fill reads once, and returns what that added to the buffer.
+// fill reads once or, where no read waits, a whole chunk. It returns what that added to the buffer.
 func (t *text) fill() ([]byte, error) {
 	had := len(t.buf)
 	if had == cap(t.buf) {
 		t.buf = append(make([]byte, 0, min(max(4*had, chunkSize), MaxLength+1)), t.buf...)
 	}
-	n, err := t.r.Read(t.buf[had:min(had+chunkSize, cap(t.buf))])
-	t.buf = t.buf[:had+n]
-	return t.buf[had:], err
+	for end := min(had+chunkSize, cap(t.buf)); ; {
+		n, err := t.r.Read(t.buf[len(t.buf):end])
+		t.buf = t.buf[:len(t.buf)+n]
+		if !t.stored || n == 0 || err != nil || len(t.buf) == end {
+			return t.buf[had:], err
+		}
+	}
 }
 
 // wholeLines returns the lines that fresh, the end of the buffer, has completed,
@@ -102,11 +112,34 @@ func (t *text) wholeLines(fresh []byte) *chunk {
 
 // cut makes a chunk of the buffer's first n bytes.
 func (t *text) cut(n int) *chunk {
-	c := &chunk{start: t.at, raw: string(t.buf[:n])}
-	c.lines = unixEndings(c.raw)
+	c := &chunk{start: t.at}
+	if t.stored && cap(t.buf) == chunkSize && n > chunkSize/2 { // the chunk takes the buffer
+		c.memory[0], c.raw = t.buf, unsafe.String(&t.buf[0], n)
+		t.at, t.buf = t.at.after(t.buf[:n]), append(t.buffer(), t.buf[n:]...)
+	} else {
+		c.raw = string(t.buf[:n])
+		t.drop(n)
+	}
+	if c.lines = c.raw; strings.IndexByte(c.raw, '\r') >= 0 {
+		var room []byte
+		if c.memory[0] != nil {
+			room = t.buffer()
+		}
+		c.memory[1] = appendUnix(slices.Grow(room, n), c.raw)
+		c.lines = unsafe.String(&c.memory[1][0], len(c.memory[1]))
+	}
 	c.quotes, c.nuls = strings.Contains(c.raw, `"`), strings.Contains(c.raw, "\x00")
-	t.drop(n)
 	return c
+}
+
+// buffer returns empty room for a chunk.
+func (t *text) buffer() []byte {
+	if n := len(t.spare); n > 0 {
+		room := t.spare[n-1]
+		t.spare[n-1], t.spare = nil, t.spare[:n-1]
+		return room
+	}
+	return make([]byte, 0, chunkSize)
 }
 
 func (t *text) drop(n int) {
@@ -121,20 +154,14 @@ func (t *text) skipLong() string {
 	return start
 }
 
-// unixEndings rewrites CRLF and CR as LF.
-func unixEndings(s string) string {
-	if strings.IndexByte(s, '\r') < 0 {
-		return s
-	}
-	var out strings.Builder
-	out.Grow(len(s))
+// appendUnix appends s with CRLF and CR rewritten as LF.
+func appendUnix(dst []byte, s string) []byte {
 	for s != "" {
 		line, rest, found := strings.Cut(s, "\r")
-		out.WriteString(line)
-		if found {
-			out.WriteByte('\n')
+		if dst = append(dst, line...); found {
+			dst = append(dst, '\n')
 		}
 		s = strings.TrimPrefix(rest, "\n")
 	}
-	return out.String()
+	return dst
 }

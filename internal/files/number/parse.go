@@ -62,6 +62,9 @@ func (p *Parser) Float(s string) (float64, error) {
 
 // Int returns s as an integer, with no digit lost. It accepts 12.0 and 1.2e3.
 func (p *Parser) Int(s string) (int64, error) {
+	if n, ok := PlainInt(s); ok {
+		return n, nil
+	}
 	if n, err := strconv.ParseInt(s, 10, 64); err == nil {
 		return n, nil
 	}

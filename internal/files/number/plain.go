@@ -57,6 +57,16 @@ func plain(s string, mark byte) (float64, bool) {
 	return math.Float64frombits(sign | quotient(n, places)), true
 }
 
+// PlainInt reads the usual integer: an optional minus, then up to 19 digits.
+func PlainInt(s string) (int64, bool) {
+	sign := int64(1)
+	if s != "" && s[0] == '-' {
+		s, sign = s[1:], -1
+	}
+	n, count := Digits(s, 0)
+	return sign * int64(n), count == len(s) && count > 0 && count <= 19 && n <= math.MaxInt64
+}
+
 // quotient returns the bits of the float64 nearest to n / 10^places. It divides
 // exactly by the power of five and leaves the power of two to the exponent.
 func quotient(n uint64, places int) uint64 {

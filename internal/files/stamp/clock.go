@@ -182,7 +182,7 @@ func (p *Parser) iso(s string) (secs, nanos int64, zoned, ok bool) {
 		if err != nil || rest != "" {
 			return 0, 0, false, false
 		}
-		p.day, p.daySecs = s[:10], c.secs
+		p.remember(s[:10], c.secs)
 	}
 	h1, h2, m1, m2, s1, s2 := s[11]-'0', s[12]-'0', s[14]-'0', s[15]-'0', s[17]-'0', s[18]-'0'
 	hour := int64(h1)*10 + int64(h2)

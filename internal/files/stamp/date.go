@@ -50,9 +50,17 @@ func (p *Parser) date(s string) (civil, string, error) {
 	c, rest, err := p.newDate(s)
 	// Where dates may have no year, the same text may be another date in the next row.
 	if err == nil && p.lastYear == 0 {
-		p.day, p.daySecs = s[:len(s)-len(rest)], c.secs
+		p.remember(s[:len(s)-len(rest)], c.secs)
 	}
 	return c, rest, err
+}
+
+// remember keeps a date for the next rows. It is copied, as a cell's memory is used again.
+func (p *Parser) remember(day string, secs int64) {
+	if day != p.day {
+		p.day = strings.Clone(day)
+	}
+	p.daySecs = secs
 }
 
 func (p *Parser) newDate(s string) (c civil, rest string, err error) {

@@ -22,6 +22,10 @@ func (d *Decoder) read(r *table.Reader, parts []part, base unsafe.Pointer) (err 
 	for i := range parts {
 		p := &parts[i]
 		at := unsafe.Add(base, p.offset)
+		if p.optional && d.json && p.kind != pointer && !r.Has(&p.column) {
+			p.zero(at) // with no error made, as many lines may lack the key
+			continue
+		}
 		switch p.kind {
 		case text:
 			*(*string)(at), err = r.Text(&p.column)
@@ -53,13 +57,15 @@ func (d *Decoder) read(r *table.Reader, parts []part, base unsafe.Pointer) (err 
 	return nil
 }
 
+func (p *part) zero(at unsafe.Pointer) { reflect.NewAt(p.typ, at).Elem().SetZero() }
+
 // excuse returns the error for a cell that could not be read, or nil if it may be missing and is.
 func (d *Decoder) excuse(r *table.Reader, p *part, at unsafe.Pointer, err error) error {
 	switch {
 	case !d.isMissing(r, p, true):
 		return err
 	case p.optional:
-		reflect.NewAt(p.typ, at).Elem().SetZero()
+		p.zero(at)
 		return nil
 	case !r.Has(&p.column):
 		return fmt.Errorf("%w; if lines may lack it, make the field a pointer or give its tag the option omitempty", err)
@@ -86,10 +92,11 @@ func (d *Decoder) isMissing(r *table.Reader, p *part, absent bool) bool {
 		}
 		return true
 	}
-	cell, s, err := r.Cell(&p.column)
-	switch {
-	case err != nil:
+	if !r.Has(&p.column) {
 		return absent && d.json
+	}
+	cell, s, _ := r.Cell(&p.column)
+	switch {
 	case p.kind == text || p.kind == failure || p.kind == textValue || p.kind == jsonValue:
 		return s == "" && (!d.json || !cell.Quoted)
 	case p.kind == double || p.kind == single:

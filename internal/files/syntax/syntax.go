@@ -61,6 +61,8 @@ type Column struct {
 	Route *Route
 	// Times is where a reader of the column's times may keep its parser.
 	Times *stamp.Parser
+	// Slot is where a reader may keep its own number for the column.
+	Slot int
 
 	at     int
 	file   *CSV  // in which it is at that position

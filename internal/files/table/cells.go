@@ -3,9 +3,11 @@ package table
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/number"
 	"github.com/braid/braid/internal/files/syntax"
 )
@@ -15,11 +17,19 @@ func (r *Reader) Columns() []syntax.Column {
 	if r.rows.Format == nil {
 		return nil
 	}
+	r.fill()
 	return r.rows.Format.Columns(&r.rows.Row)
 }
 
 // Has reports whether the row has the column.
 func (r *Reader) Has(c *syntax.Column) bool {
+	if s, ok := r.span(c); ok {
+		return r.block.Has(s)
+	}
+	r.fill()
+	if json, ok := r.rows.Format.(*syntax.JSON); ok {
+		return json.Value(r.rows.RowOf(c), c) != ""
+	}
 	_, err := r.rows.Cell(c)
 	return err == nil
 }
@@ -27,12 +37,16 @@ func (r *Reader) Has(c *syntax.Column) bool {
 // Cell returns a cell as it stands, and the text that it stands for. Both share
 // memory with the rows around them, so neither is to be kept.
 func (r *Reader) Cell(c *syntax.Column) (cell syntax.Cell, text string, err error) {
-	cell, err = r.rows.Cell(c)
+	cell, err = r.cell(c)
 	return cell, r.rows.Format.Text(cell), err
 }
 
 // JSON returns a value of a JSON line as it is written, or "" if there is none. It is not to be kept.
 func (r *Reader) JSON(c *syntax.Column) string {
+	if s, ok := r.span(c); ok {
+		return r.block.Written(s)
+	}
+	r.fill()
 	return r.rows.Format.(*syntax.JSON).Value(r.rows.RowOf(c), c)
 }
 
@@ -50,22 +64,33 @@ func (r *Reader) BadCell(c *syntax.Column, err error) error {
 
 // Text returns a cell as text.
 func (r *Reader) Text(c *syntax.Column) (string, error) {
-	cell, err := r.rows.Cell(c)
-	return strings.Clone(r.rows.Format.Text(cell)), err
+	f := r.field(c)
+	f.uses[ahead.Text]++
+	if r.row < uint(len(f.Texts)) && f.Texts[r.row] != "" {
+		return f.Texts[r.row], nil
+	}
+	cell, err := r.cell(c)
+	return r.texts.Clone(r.rows.Format.Text(cell)), err
 }
 
 // Float returns a cell as a number.
 func (r *Reader) Float(c *syntax.Column) (float64, error) {
+	if bits := r.field(c).number(ahead.Float, r.row); bits != ahead.None {
+		return math.Float64frombits(uint64(bits)), nil
+	}
 	return parse(r, c, (*number.Parser).Float)
 }
 
 // Int returns a cell as an integer.
 func (r *Reader) Int(c *syntax.Column) (int64, error) {
+	if n := r.field(c).number(ahead.Int, r.row); n != ahead.None {
+		return n, nil
+	}
 	return parse(r, c, (*number.Parser).Int)
 }
 
 func parse[T any](r *Reader, c *syntax.Column, read func(*number.Parser, string) (T, error)) (v T, err error) {
-	cell, err := r.rows.Format.Cell(r.rows.RowOf(c), c)
+	cell, err := r.cell(c)
 	if err != nil {
 		return v, err
 	}
@@ -137,7 +162,7 @@ func (r *Reader) Walk(c *syntax.Column, e *syntax.Element, each func() bool) err
 	if !ok {
 		return errors.New("a CSV file has no arrays: Record.Elements needs JSON Lines")
 	}
-	array, err := r.rows.Cell(c)
+	array, err := r.cell(c)
 	if err != nil {
 		return err
 	}

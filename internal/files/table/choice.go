@@ -51,7 +51,9 @@ var errNothingToCarry = errors.New("the row is to carry an index, but none befor
 // nextIndex returns the first index after this row, waiting for it if need be.
 // A copy of the reader finds it, so that this one learns nothing out of turn.
 func (r *Reader) nextIndex() (event.Index, error) {
+	r.fill()
 	probe := *r
+	probe.prepared = prepared{row: noRow} // its rows are in no block
 	for row, cur := range r.rows.Ahead(true) {
 		if row == nil {
 			break

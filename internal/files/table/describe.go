@@ -13,7 +13,10 @@ import (
 // dialect at the first row that it keeps. It asks again only for a point that was left
 // open, at the first cell that depends on it.
 
-func (r *Reader) head() dialect.Head { return dialect.Head{Rows: &r.rows, Config: &r.config} }
+func (r *Reader) head() dialect.Head {
+	r.fill()
+	return dialect.Head{Rows: &r.rows, Config: &r.config}
+}
 
 // Expect names columns that every CSV file must have. They help to find its header, as
 // those that the options want do, but one of them may still be the index.

@@ -12,6 +12,7 @@ import (
 
 // Explain adds to the error of a bad row the options that would get past it.
 func (r *Reader) Explain(err error) error {
+	r.fill()
 	if other := r.blameOtherTable(); other != nil {
 		return other
 	}

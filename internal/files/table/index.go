@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/dialect"
 	"github.com/braid/braid/internal/files/stamp"
 	"github.com/braid/braid/internal/files/syntax"
@@ -39,9 +40,15 @@ func (r *Reader) Index() (event.Index, error) {
 	case !x.checked:
 		i, err = r.firstIndex()
 	case len(x.columns) == 1:
+		if x.parser.ReadsRFC3339() {
+			if n := r.field(&x.columns[0]).number(ahead.Time, r.row); n != ahead.None {
+				i = event.Index(n)
+				break
+			}
+		}
 		// The usual case skips two calls, which are a thirtieth of reading a row.
 		var c syntax.Cell
-		c, err = r.rows.Format.Cell(&r.rows.Row, &x.columns[0])
+		c, err = r.cell(&x.columns[0])
 		if err == nil {
 			i, err = x.parser.Parse(c.Text)
 		}
@@ -51,7 +58,7 @@ func (r *Reader) Index() (event.Index, error) {
 	case x.columns == nil:
 		i, err = x.last+1, r.checkNoTime()
 	default:
-		i, err = r.lookCloser(r.parseIndex(x.parser, &r.rows.Row))
+		i, err = r.lookCloser(r.parseIndex(x.parser, nil))
 	}
 	if err == nil {
 		x.last = i
@@ -62,6 +69,7 @@ func (r *Reader) Index() (event.Index, error) {
 // firstIndex reads the first index that the columns give, and checks its kind.
 func (r *Reader) firstIndex() (event.Index, error) {
 	x := &r.index
+	r.fill()
 	if err := r.describeIndex(); err != nil {
 		return 0, err
 	}
@@ -112,7 +120,7 @@ func (r *Reader) lookCloser(i event.Index, err error) (event.Index, error) {
 	x := &r.index
 	if err != nil && isDoubt(err) {
 		if err = r.settleNotation(x.parser, r.config.Stamp, x.columns); err == nil {
-			i, err = r.parseIndex(x.parser, &r.rows.Row)
+			i, err = r.parseIndex(x.parser, nil)
 		}
 	}
 	// Rows that a decode function passes over must not count, so then only the
@@ -129,6 +137,7 @@ func (r *Reader) lookCloser(i event.Index, err error) (event.Index, error) {
 // indexError says what err does of the row's index. If a column is absent or its cell
 // is empty, it says that instead.
 func (r *Reader) indexError(err error) error {
+	r.fill()
 	var texts []string
 	for k := range r.index.columns {
 		c := &r.index.columns[k]
@@ -144,11 +153,17 @@ func (r *Reader) indexError(err error) error {
 	return r.timeError(strings.Join(texts, " "), err, r.index.columns...)
 }
 
-func (r *Reader) parseIndex(p *stamp.Parser, row *syntax.Row) (event.Index, error) {
+// parseIndex reads the index of a row with p. A nil row stands for the current one.
+func (r *Reader) parseIndex(p *stamp.Parser, row *syntax.Row) (_ event.Index, err error) {
 	x := &r.index
 	x.cells = x.cells[:0]
 	for k := range x.columns {
-		cell, err := r.rows.Format.Cell(row, &x.columns[k])
+		var cell syntax.Cell
+		if row == nil {
+			cell, err = r.cell(&x.columns[k])
+		} else {
+			cell, err = r.rows.Format.Cell(row, &x.columns[k])
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -177,15 +192,29 @@ func (r *Reader) indexesAhead(p *stamp.Parser) iter.Seq[error] {
 
 // checkNoTime refuses a JSON line with a time in a stream that began with none.
 func (r *Reader) checkNoTime() error {
-	if !r.config.JSON || r.config.NoIndex {
+	if !r.config.JSON || r.config.NoIndex || r.bare && r.block.Plan.Refuse != nil {
 		return nil
 	}
-	keys := r.rows.Row.Keys
+	r.fill()
+	key := timeKey(r.rows.Row.Keys, r.config.Want)
+	if key == "" {
+		return nil
+	}
+	return fmt.Errorf("the field %s appears here, but the opening lines had no time: give the option source.Where, source.IndexColumn or source.NoIndex, or call Record.CarryIndex for them in a decode function", syntax.Quote(key))
+}
+
+// needsNoTime reports whether [Reader.checkNoTime] looks at the keys of each line.
+func (r *Reader) needsNoTime() bool {
+	return r.config.JSON && !r.config.NoIndex && r.index.checked && r.index.columns == nil
+}
+
+// timeKey returns the first key that is named as a time is, unless it is wanted as a value.
+func timeKey(keys, want []string) string {
 	at := slices.IndexFunc(keys, func(key string) bool {
 		return key == "time" || key == "timestamp" || key == "ts" || key == "date"
 	})
-	if at < 0 || slices.Contains(r.config.Want, keys[at]) {
-		return nil
+	if at < 0 || slices.Contains(want, keys[at]) {
+		return ""
 	}
-	return fmt.Errorf("the field %s appears here, but the opening lines had no time: give the option source.Where, source.IndexColumn or source.NoIndex, or call Record.CarryIndex for them in a decode function", syntax.Quote(keys[at]))
+	return keys[at]
 }

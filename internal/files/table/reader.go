@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/braid/braid/internal/base/slab"
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/dialect"
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/number"
@@ -21,6 +23,8 @@ type Reader struct {
 	rows    syntax.Rows
 
 	expected []string // see Expect
+	prepared
+	texts slab.Texts
 
 	numbers number.Parser // follows the dialect
 	index   index
@@ -38,6 +42,8 @@ type Reader struct {
 // NewReader returns a reader that is ready for [Reader.Start].
 func NewReader(c dialect.Config) *Reader {
 	r := &Reader{config: c, numbers: c.Numbers, times: map[string]*stamp.Parser{}}
+	r.queue = new(ahead.Queue)
+	r.restart(&r.rows.Cursor)
 	r.dialect.Decimal = c.Numbers.Decimal
 	r.index.parser = stamp.New(c.Stamp, stamp.Notation{})
 	if c.JSON {
@@ -55,7 +61,11 @@ func (r *Reader) Next() error {
 	r.choice.made = false
 	row := &r.rows.Row
 	for {
-		if err := r.rows.Format.Read(&r.rows.Cursor, row); err != nil {
+		var err error
+		if !r.takePrepared() {
+			err = r.rows.Format.Read(&r.rows.Cursor, row)
+		}
+		if err != nil {
 			if !syntax.IsNoRow(err) {
 				return err
 			}
@@ -67,7 +77,7 @@ func (r *Reader) Next() error {
 			r.otherTable = row.Line
 		}
 		if r.rows.Filters != nil {
-			keep, err := r.rows.Keeps(row)
+			keep, err := r.keeps()
 			if err != nil {
 				return err
 			}
@@ -109,7 +119,10 @@ func (r *Reader) Raw() string { return r.rows.Row.Text }
 func (r *Reader) Cursor() lines.Cursor { return r.rows.Cursor }
 
 // Continue goes on in the middle of the file that a restored reader was reading.
-func (r *Reader) Continue(cur lines.Cursor) { r.rows.Cursor, r.rows.Row = cur, syntax.Row{} }
+func (r *Reader) Continue(cur lines.Cursor) {
+	r.rows.Cursor, r.rows.Row = cur, syntax.Row{}
+	r.restart(&cur)
+}
 
 // Finish reports a filter whose column no row had, or last rows whose time is open.
 func (r *Reader) Finish() error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/number"
 	"github.com/braid/braid/internal/files/stamp"
 	"github.com/braid/braid/internal/files/syntax"
@@ -12,13 +13,18 @@ import (
 
 // Time returns a cell as a time in UTC. A missing one is the zero time.
 func (r *Reader) Time(c *syntax.Column) (time.Time, error) {
-	cell, err := r.rows.Cell(c)
+	if n := r.field(c).number(ahead.Time, r.row); n != ahead.None {
+		return time.Unix(0, n).UTC(), nil
+	}
+	cell, err := r.cell(c)
 	if s := strings.TrimSpace(cell.Text); err != nil || number.IsMissing(s) || number.IsPlaceholder(s) {
 		return time.Time{}, err
 	}
 	// RFC 3339 needs no option, and reaches years that an index does not.
-	if t, err := time.Parse(time.RFC3339, cell.Text); err == nil {
-		return t.UTC(), nil
+	if mayBeRFC3339(cell.Text) {
+		if t, err := time.Parse(time.RFC3339, cell.Text); err == nil {
+			return t.UTC(), nil
+		}
 	}
 	if c.Times == nil {
 		c.Times = r.timeParser(c.Path(false))
@@ -38,6 +44,12 @@ func (r *Reader) Time(c *syntax.Column) (time.Time, error) {
 		return time.Time{}, r.timeError(cell.Text, err, *c)
 	}
 	return i.Time(), nil
+}
+
+// mayBeRFC3339 spares other spellings the error that [time.Parse] would allocate.
+func mayBeRFC3339(s string) bool {
+	n := len(s)
+	return n > 16 && s[10] == 'T' && (s[n-1] == 'Z' || s[n-6] == '+' || s[n-6] == '-')
 }
 
 // timeConfig returns the options as they apply to a column that is not the index.
