@@ -127,3 +127,13 @@ func ExampleHold() {
 	fmt.Println(filter.Hold(2).Slice([]float64{0, 5, 0, 0, -1}))
 	// Output: [0 5 5 0 -1] <nil>
 }
+
+func ExampleCusum() {
+	fmt.Println(filter.Cusum(2, 0).Slice([]float64{1, 1, 1, -1, 0.5, -2}))
+	// Output: [0 0 1 0 0 -1] <nil>
+}
+
+func ExampleFade() {
+	fmt.Println(filter.Fade(2, 0.5, 4).Slice([]float64{1, 2, 1, 0, -3, -5, -3, 0, -3}))
+	// Output: [0 -1 -1 0 1 0 0 0 1] <nil>
+}

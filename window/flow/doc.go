@@ -3,7 +3,8 @@
 //   - Whether a buyer or a seller began a trade: [TickSign], [LeeReady],
 //     [BulkVolume].
 //   - Which side presses harder: [Imbalance], [BookFlow], [MicroPrice], [VPIN].
-//   - What trading costs: [RealizedSpread], [RollSpread], [Amihud].
+//   - What trading costs: [RealizedSpread], [RollSpread], [Amihud], and from bars
+//     [AbdiRanaldo] and [CorwinSchultz].
 //   - How events bunch together: [Hawkes].
 //
 // The top of a book is an event.Quote, and its mid is halfway from the bid to the

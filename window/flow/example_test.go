@@ -77,3 +77,18 @@ func ExampleHawkes() {
 	fmt.Println(flow.Hawkes(1, 8, 0.5).Slice([]float64{1, 0, 0, 0}))
 	// Output: [1 5 3 2] <nil>
 }
+
+// bouncing is a price that stays at 100, and trades at 99 and 101.
+var bouncing = []event.Bar{{High: 101, Low: 99, Close: 101}, {High: 101, Low: 99, Close: 99}, {High: 101, Low: 99, Close: 101}}
+
+func ExampleAbdiRanaldo() {
+	out, err := flow.AbdiRanaldo(2).Slice(bouncing)
+	fmt.Printf("%.3f %v\n", out, err)
+	// Output: [NaN NaN 0.020] <nil>
+}
+
+func ExampleCorwinSchultz() {
+	out, err := flow.CorwinSchultz(2).Slice(bouncing)
+	fmt.Printf("%.3f %v\n", out, err)
+	// Output: [NaN NaN 0.020] <nil>
+}

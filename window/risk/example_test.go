@@ -102,3 +102,9 @@ func ExampleEwYangZhang() {
 	fmt.Printf("%.4f %v\n", out, err)
 	// Output: [NaN NaN 0.0084] <nil>
 }
+
+func ExampleBipower() {
+	out, err := risk.Bipower(3).Slice([]float64{1, -1, 20})
+	fmt.Printf("%.1f %v\n", out, err) // the sum of their squares is 402
+	// Output: [NaN NaN 49.5] <nil>
+}

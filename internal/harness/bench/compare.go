@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/braid/braid/internal/harness/catalogue"
 )
 
 // goSide is a party to a job that runs in this process.
@@ -87,19 +85,11 @@ type result struct {
 
 func (x result) speedUp() float64 { return x.theirs / x.ours }
 
-// yardstick scales screamer's figures, which were taken where it took 2.9 ns.
-var yardstick = catalogue.Rival{Timed: "talib.EMA(c, 14)"}
-
-const yardstickNanoseconds = 2.9
-
 // compare runs a job beside each of its peers, and keeps the fastest of them.
 func compare(j job, d *data, p *peers, rounds int) (result, error) {
 	sides := []side{&goSide{runner: j.braid(d)}}
 	if j.inGo != nil {
 		sides = append(sides, &goSide{runner: j.inGo(d)})
-	}
-	if j.screamer > 0 {
-		j.rivals = []catalogue.Rival{yardstick}
 	}
 	for _, rival := range j.rivals {
 		sides = append(sides, peerSide{p, rival, j.n, j.from})
@@ -113,9 +103,6 @@ func compare(j job, d *data, p *peers, rounds int) (result, error) {
 		if best[i], err = s.run(); err != nil {
 			return x, err
 		}
-		if j.screamer > 0 {
-			continue
-		}
 		answer, err := s.answer()
 		if err != nil {
 			return x, err
@@ -124,8 +111,11 @@ func compare(j job, d *data, p *peers, rounds int) (result, error) {
 			ours = answer
 			continue
 		}
-		largest, err := difference(ours, answer, j.tolerance, j.isFunction())
-		if err != nil {
+		largest, err := difference(ours, answer, j.tolerance, j.isFunction() || j.isScreamer())
+		switch {
+		case j.apart && err == nil:
+			return x, fmt.Errorf("the answers of %s are declared to differ, but agree", j.peerName(i-1))
+		case !j.apart && err != nil:
 			return x, fmt.Errorf("against %s: %w", j.peerName(i-1), err)
 		}
 		x.difference = max(x.difference, largest)
@@ -137,9 +127,6 @@ func compare(j job, d *data, p *peers, rounds int) (result, error) {
 	fastest := slices.Index(best[1:], slices.Min(best[1:]))
 	x.peer = j.peerName(fastest)
 	x.ours, x.theirs = float64(best[0])/float64(d.events), float64(best[1+fastest])/float64(d.events)
-	if j.screamer > 0 {
-		x.theirs *= j.screamer / yardstickNanoseconds
-	}
 	return x, nil
 }
 

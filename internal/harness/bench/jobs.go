@@ -24,18 +24,20 @@ type job struct {
 	must, aim float64 // speed-ups over the peer
 	inMean    bool    // whether it counts in the library's geometric mean
 	tolerance float64 // between the answers
+	apart     bool    // the answers must differ, as docs/screamer.md says they do
 	braid     func(*data) runner
 
-	// The peer is one of these three.
-	rivals   []catalogue.Rival  // of which the fastest counts
-	inGo     func(*data) runner // a baseline
-	screamer float64            // its published time
-	peer     string             // its name, unless the rivals tell
+	// The peer is one of these two.
+	rivals []catalogue.Rival  // of which the fastest counts
+	inGo   func(*data) runner // a baseline
+	peer   string             // its name, unless the rivals tell
 
 	n, from int // the window, and the first row compared
 }
 
 func (j job) isFunction() bool { return strings.HasPrefix(j.id, "function/") }
+
+func (j job) isScreamer() bool { return strings.HasPrefix(j.id, "screamer/") }
 
 // The targets of any one function or operator.
 const (
@@ -45,27 +47,27 @@ const (
 
 func python(timed string) []catalogue.Rival { return []catalogue.Rival{{Timed: timed}} }
 
-func allJobs() []job { return slices.Concat(floors, operatorJobs, timeJobs, functionJobs()) }
+func allJobs() []job {
+	return slices.Concat(floors, operatorJobs, timeJobs, functionJobs(), cspJobs, screamerJobs())
+}
 
 // functionJobs races every function of the catalogue.
 func functionJobs() (jobs []job) {
 	for _, r := range catalogue.Races() {
-		j := job{
-			id: "function/" + r.Name, title: r.Name, must: rowMust, aim: rowAim, inMean: true,
-			tolerance: r.Tolerance, rivals: r.Rivals, n: r.N, from: r.From,
-			braid: func(d *data) runner {
-				prepared := r.Prepare(d.one.index, d.bars())
-				answer := func() []float64 { return prepared.Answer(r.From) }
-				return func() (func() []float64, error) { return answer, prepared.Run() }
-			},
-		}
-		if len(r.Rivals) == 0 {
-			j.screamer, j.peer, j.inMean = r.Screamer.Nanoseconds, "screamer, scaled", false
-			j.must, j.aim = r.Screamer.Must, r.Screamer.Aim
-		}
-		jobs = append(jobs, j)
+		jobs = append(jobs, raced(r, job{id: "function/" + r.Name, must: rowMust, aim: rowAim, inMean: true}))
 	}
 	return jobs
+}
+
+// raced completes the job of a race from the catalogue.
+func raced(r catalogue.Race, j job) job {
+	j.title, j.tolerance, j.rivals, j.n, j.from = r.Name, r.Tolerance, r.Rivals, r.N, r.From
+	j.braid = func(d *data) runner {
+		prepared := r.Prepare(d.one.index, d.bars())
+		answer := func() []float64 { return prepared.Answer(r.From) }
+		return func() (func() []float64, error) { return answer, prepared.Run() }
+	}
+	return j
 }
 
 type pair = event.Pair[float64, float64]

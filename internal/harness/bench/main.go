@@ -4,8 +4,10 @@
 //
 //	go run ./internal/harness/bench -python path/to/python
 //
-// That Python needs polars, bottleneck and TA-Lib. The run fails if two answers
-// differ. A target that is missed is printed, since timings are noisy.
+// That Python needs polars, bottleneck and TA-Lib, and screamer and csp for their
+// rows, which -only ^screamer/ and -only ^csp/ run alone. The run fails if two
+// answers differ, unless that is declared.
+// A target that is missed is printed, since timings are noisy.
 package main
 
 import (
@@ -20,10 +22,10 @@ import (
 )
 
 func main() {
-	python := flag.String("python", "python3", "a Python `program` that has polars, bottleneck and TA-Lib")
-	events := flag.Int("events", 2_000_000, "input events for each job")
+	python := flag.String("python", "python3", "a Python `program` that has polars, bottleneck, TA-Lib, screamer and csp")
+	events := flag.Int("events", 2_000_000, "input events for each job; those against screamer take a quarter")
 	rounds := flag.Int("rounds", 5, "the most runs of each side, of which the best counts")
-	only := flag.String("only", "", "run only the rows whose id matches this `regexp`: gauge/..., floor/..., operator/... or function/...")
+	only := flag.String("only", "", "run only the rows whose id matches this `regexp`: gauge/..., floor/..., operator/..., function/..., csp/... or screamer/...")
 	profile := flag.String("cpuprofile", "", "write a profile of braid's side to this `file`")
 	flag.Parse()
 	err := profiled(*profile, func() error { return run(*python, *events, *rounds, *only) })
@@ -71,8 +73,12 @@ func run(python string, events, rounds int, only string) error {
 		}
 		r.addGauge(g, figures)
 	}
-	if len(chosenJobs) > 0 {
-		err = runJobs(r, chosenJobs, python, events, rounds)
+	if jobs := slices.DeleteFunc(slices.Clone(chosenJobs), job.isScreamer); len(jobs) > 0 {
+		err = runJobs(r, jobs, python, events, rounds)
+	}
+	// These are some 270 rows, which would double the time of a run at the full size.
+	if jobs := slices.DeleteFunc(chosenJobs, func(j job) bool { return !j.isScreamer() }); len(jobs) > 0 {
+		err = errors.Join(err, runJobs(r, jobs, python, max(events/4, leastEvents), rounds))
 	}
 	r.summarize()
 	return err

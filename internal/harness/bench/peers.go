@@ -17,8 +17,14 @@ import (
 	"github.com/braid/braid/internal/harness/catalogue"
 )
 
-//go:embed peers.py
-var script string
+var (
+	//go:embed peers.py
+	script string
+	//go:embed peers_screamer.py
+	screamerScript string
+	//go:embed peers_csp.py
+	cspScript string
+)
 
 // peers is a Python process that holds the data and runs jobs on request.
 type peers struct {
@@ -30,11 +36,12 @@ type peers struct {
 }
 
 func startPeers(python string, d *data) (*peers, error) {
-	p := &peers{data: d, process: exec.Command(python, "-c", script, d.dir, strconv.Itoa(windowSize), strconv.Itoa(barWidth), strconv.Itoa(manyKeys))}
+	path := d.path("peers.py") // csp reads the source of a node
+	p := &peers{data: d, process: exec.Command(python, path, d.dir, strconv.Itoa(windowSize), strconv.Itoa(barWidth), strconv.Itoa(manyKeys))}
 	p.process.Stderr = os.Stderr
 	requests, errIn := p.process.StdinPipe()
 	replies, errOut := p.process.StdoutPipe()
-	err := errors.Join(errIn, errOut, d.saveArrays())
+	err := errors.Join(errIn, errOut, d.saveArrays(), os.WriteFile(path, []byte(script+screamerScript+cspScript+"\nserve()\n"), 0o600))
 	if err == nil {
 		err = p.process.Start()
 	}

@@ -3,10 +3,13 @@
 Reads a JSON request a line, and answers with the seconds it took or an error.
 "run" is an expression to evaluate. "save" is one that is made from its result r,
 and whose rows go to answer.bin as float64, from the row "from" on.
+
+peers_screamer.py and peers_csp.py are appended to this file, and then serve is called.
 """
 
 import functools
 import glob
+import importlib.metadata
 import json
 import os
 import sys
@@ -105,19 +108,35 @@ def rows(result):
     return np.column_stack(result) if isinstance(result, tuple) else result
 
 
-print(f"polars {pl.__version__}, bottleneck {bn.__version__}, TA-Lib {talib.__version__}", flush=True)
-for line in sys.stdin:
-    request = json.loads(line)
+def serve():
+    installed = {d.name.lower(): d.version for d in importlib.metadata.distributions()}
+    names = "polars", "bottleneck", "TA-Lib", "screamer", "csp"
+    print(", ".join(f"{name} {installed.get(name.lower(), 'absent')}" for name in names), flush=True)
+    for line in sys.stdin:
+        try:
+            print(answer(json.loads(line)), flush=True)
+        except Exception as error:
+            print(" ".join(repr(error).split()), flush=True)
+
+
+def answer(request):
+    global n, r
     n = request["n"]
-    try:
-        code = compile(request.get("run") or request["save"], "request", "eval")
-        if "run" in request:
-            r = None
-        start = time.perf_counter()
-        r = eval(code)
-        seconds = time.perf_counter() - start
-        if "save" in request:
-            np.ascontiguousarray(rows(r)[request["from"] :], "<f8").tofile("answer.bin")
-        print(seconds, flush=True)
-    except Exception as error:
-        print(repr(error), flush=True)
+    code = compile(request.get("run") or request["save"], "request", "eval")
+    for module in {"screamer", "csp"}.intersection(code.co_names):
+        prepare(module)
+    if "run" in request:
+        r = None
+    start = time.perf_counter()
+    r = eval(code, globals())
+    seconds = time.perf_counter() - start
+    if "save" in request:
+        np.ascontiguousarray(rows(r)[request["from"] :], "<f8").tofile("answer.bin")
+    return seconds
+
+
+@functools.cache
+def prepare(module):
+    """Imports a peer that only some rows need, and makes its inputs, before any clock starts."""
+    globals()[module] = importlib.import_module(module)
+    globals().update(globals()[module + "_inputs"]())

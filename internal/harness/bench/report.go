@@ -12,10 +12,10 @@ import (
 	"github.com/braid/braid/internal/harness/catalogue"
 )
 
-// The targets for the geometric mean over the whole library.
+// The targets for the geometric means: over the whole library, and against screamer.
 const (
-	meanMust = 1.5
-	meanAim  = 2.5
+	meanMust, meanAim         = 1.7, 3
+	screamerMust, screamerAim = 1.2, 2
 )
 
 // report prints each result as it comes, and sums them up at the end.
@@ -50,7 +50,9 @@ func (r *report) add(x result) {
 	r.begin(path.Dir(x.id), "braid", "peer", "speed-up", "must, aim", "largest difference")
 	r.results = append(r.results, x)
 	target := fmt.Sprintf("%gx", x.must)
-	if x.aim > 0 {
+	if x.must == 0 {
+		target = "in the mean"
+	} else if x.aim > 0 {
 		target += fmt.Sprintf(", %gx", x.aim)
 	}
 	if x.speedUp() < x.must {
@@ -58,8 +60,8 @@ func (r *report) add(x result) {
 		r.missed = append(r.missed, fmt.Sprintf("%s: %.2fx, where it must be %gx", x.title, x.speedUp(), x.must))
 	}
 	difference := fmt.Sprintf("%.1g", x.difference)
-	if x.screamer > 0 {
-		difference = "not compared"
+	if x.apart {
+		difference = "deliberate"
 	}
 	r.printf("| %s | %.1f | %s %.1f | %.2fx | %s | %s |\n", x.title, x.ours, x.peer, x.theirs, x.speedUp(), target, difference)
 }
@@ -72,11 +74,16 @@ func (r *report) summarize() {
 		r.printMean("functions with a small window, or none", where(library, func(x result) bool { return x.isFunction() && x.n < catalogue.Large }))
 		r.printMean("functions with a large window", where(library, func(x result) bool { return x.isFunction() && x.n >= catalogue.Large }))
 		r.printMean("operators", where(library, func(x result) bool { return !x.isFunction() }))
-		mean := geometricMean(library)
-		r.printf("\nThe geometric mean is %.2fx. It must be %gx, and the aim is %gx.\n", mean, meanMust, meanAim)
-		if mean < meanMust {
-			r.missed = append(r.missed, fmt.Sprintf("the geometric mean: %.2fx, where it must be %gx", mean, meanMust))
+		r.judge("the geometric mean", library, meanMust, meanAim)
+	}
+	if rows := where(r.results, result.isScreamer); len(rows) > 0 {
+		r.begin("rows against screamer", "number", "geometric mean", "under 1x")
+		r.printMean("all", rows)
+		for _, kind := range []string{"function", "recipe", "operator"} {
+			r.printMean(kind+"s", where(rows, func(x result) bool { return path.Dir(x.id) == "screamer/"+kind }))
 		}
+		r.printMean("those whose answers agree", where(rows, func(x result) bool { return !x.apart }))
+		r.judge("the geometric mean against screamer", rows, screamerMust, screamerAim)
 	}
 
 	const worstRows = 12
@@ -93,6 +100,15 @@ func (r *report) summarize() {
 		return
 	}
 	r.printf("\nMISSED:\n- %s\n", strings.Join(r.missed, "\n- "))
+}
+
+// judge holds the geometric mean of the rows to its target.
+func (r *report) judge(what string, rows []result, must, aim float64) {
+	mean := geometricMean(rows)
+	r.printf("\nThe geometric mean is %.2fx. It must be %gx, and the aim is %gx.\n", mean, must, aim)
+	if mean < must {
+		r.missed = append(r.missed, fmt.Sprintf("%s: %.2fx, where it must be %gx", what, mean, must))
+	}
 }
 
 func (r *report) printMean(title string, rows []result) {

@@ -20,6 +20,8 @@ var pages = map[string][]group{
 	"indicators.md": {priceIndicators, morePriceIndicators, barIndicators, channels, cycles},
 	"risk.md":       {riskRatios, barVariances},
 	"flow.md":       {orderFlow},
+	"models.md":     {models},
+	"cross.md":      {crossSections},
 	"backtest.md":   {backtests},
 }
 

@@ -28,29 +28,13 @@ type race struct {
 	rivals []string
 	// tolerance bounds |ours - theirs| / (1 + |theirs|); 1e-9, if 0.
 	tolerance float64
-	// screamer is that library's published time, at one size.
-	screamer Figure
-	// none marks a function that no peer has.
+	// none marks a function that none of those three has.
 	none bool
 }
 
 // unrivalled is the race of a function that neither TA-Lib, bottleneck nor
-// polars has, and for which there is no figure of screamer's.
+// polars has. The races against screamer are in duels.go.
 var unrivalled = race{none: true}
-
-// Figure is a time of screamer's, which the benchmark cannot run. It was taken
-// on a machine where TA-Lib's EMA took 2.9 ns an event, and is scaled by that.
-type Figure struct {
-	N           int     // the size; 0 for a function that has none
-	Nanoseconds float64 // for one event
-	Must, Aim   float64 // the speed-ups wanted
-}
-
-// screamer is the figure of a function for which screamer is the fastest peer.
-func screamer(n int, nanoseconds float64) Figure { return Figure{n, nanoseconds, 0.5, 1} }
-
-// screamerOnly is the figure of a family that only screamer has.
-func screamerOnly(n int, nanoseconds float64) Figure { return Figure{n, nanoseconds, 0.7, 2} }
 
 // sized races a function of one int.
 func sized[In, Out any](as func(window.Func[In, Out]) subject, f func(int) window.Func[In, Out], rivals ...string) race {
@@ -77,11 +61,6 @@ func (r race) within(tolerance float64) race {
 	return r
 }
 
-func (r race) beside(f Figure) race {
-	r.screamer = f
-	return r
-}
-
 func (r race) atSizes(sizes ...int) race {
 	r.sizes = sizes
 	return r
@@ -89,11 +68,9 @@ func (r race) atSizes(sizes ...int) race {
 
 // Race is one row of the benchmark: a function at one size.
 type Race struct {
-	Name string // of the function, with its parameters
-	N    int
-	// Rivals is empty for a row that is set beside Screamer instead.
+	Name      string // of the function, with its parameters
+	N         int
 	Rivals    []Rival
-	Screamer  Figure
 	From      int // the first row of the answers that is compared
 	Tolerance float64
 	// Prepare makes the function's input from bars, and room for its output.
@@ -143,11 +120,6 @@ func (r race) rows(name string) (rows []Race) {
 			}
 			rows = append(rows, rivalled)
 		}
-	}
-	if r.screamer.Nanoseconds > 0 {
-		figured := row(r.screamer.N)
-		figured.Screamer = r.screamer
-		rows = append(rows, figured)
 	}
 	return rows
 }

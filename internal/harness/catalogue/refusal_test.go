@@ -11,8 +11,10 @@ import (
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/backtest"
+	"github.com/braid/braid/window/cross"
 	"github.com/braid/braid/window/filter"
 	"github.com/braid/braid/window/flow"
+	"github.com/braid/braid/window/model"
 	"github.com/braid/braid/window/risk"
 	"github.com/braid/braid/window/ta"
 )
@@ -62,6 +64,16 @@ func TestBadParametersOfTheFamilies(t *testing.T) {
 		"from 0 to 1":        {ta.T3(5, 1.5), backtest.QuotesOnTrades(2), backtest.QuotesOnTape(nan)},
 		"the fast":           {ta.PPO(26, 12), ta.MAMA(0.05, 0.5)},
 		"from 0.01 to 0.99":  {ta.MAMA(1, 0.05), ta.MAMA(0.5, nan)},
+
+		"the window must be from":  {model.RollingRegression(3, regressors), model.DickeyFuller(4, 2), model.VarianceRatio(2, 2), model.PermutationEntropy(math.MaxInt, 3)},
+		"the number of regressors": {model.RollingRegression(9, nil), model.EwRegression(window.BySpan(5), make([]string, 33))},
+		`columns are named "r2"`:   {model.RollingRegression(9, []string{"r2"}), cross.Rank([]string{"r2", "r2"})},
+		"there must be a column":   {cross.Demean(nil)},
+		"the lower quantile":       {cross.Winsorize(priceNames, 0.9, 0.1), cross.Winsorize(priceNames, nan, 1)},
+		"the barriers":             {model.Barriers(5, 0, 1), model.BarriersOnBars(5, 1, nan)},
+		"the expected length":      {model.Changepoint(1, 5), model.Changepoint(nan, 5)},
+		"the exit must be":         {filter.Fade(2, 2, inf), filter.Fade(2, 0, 1)},
+		"the maintenance":          {backtest.Liquidation(10, 0.1)},
 
 		"the lag":               {flow.RealizedSpread(0)},
 		"bucket":                {flow.VPIN(0, 5), flow.VPIN(10, 0), flow.VPIN(10, math.MaxInt)},

@@ -27,7 +27,37 @@ var plumbing = [][2]string{
 	{"Input", "source.Slice"},
 	{"from_pandas", "source.Indexed"},
 	{"to_pandas", "sink.Collect"},
+	{"Segment", "operators.ApplyByKey"},
+	{"RollingSeasonalMean", "operators.ApplyByKey"},
+	{"RollingSeasonalStd", "operators.ApplyByKey"},
+	{"RollingSeasonalZscore", "operators.ApplyByKey"},
 	{"MARKET", "backtest.TargetOnBook"},
+}
+
+// absent has the names with no counterpart, and what to do instead.
+var absent = [][2]string{
+	{"RollingHMM", "For changes of regime, there is `model.Changepoint`."},
+	{"BacktestOHLCVTarget", "`backtest.TargetOnBars` fills any size, whatever the bar's volume."},
+	{"BacktestPortfolioTarget BacktestPortfolioOHLCTarget", "Accounts share no capital. Run one for each asset, in units, and add them up with `backtest.Portfolio`."},
+	{"backtest_trades", "`backtest.Trips` sums up the round trips, but does not list them."},
+	{
+		"circular_shift deflated_sharpe permute_bars permute_returns position_test probabilistic_sharpe reshape segment_shuffle strategy_test walk_forward",
+		"These work on whole arrays or on finished results, and not on a stream.",
+	},
+}
+
+func TestEveryFunctionOfScreamerIsRaced(t *testing.T) {
+	var want, raced []string
+	for _, e := range entries() {
+		want = append(want, strings.Fields(e.peers.screamer)...)
+	}
+	for _, r := range recipes(3) {
+		want = append(want, strings.Fields(r.names)...)
+	}
+	for _, d := range duels() {
+		raced = append(raced, d.name())
+	}
+	assert.ElementsMatch(t, want, append(raced, "backtest_report")) // which only labels the columns of BacktestReport
 }
 
 func TestEveryNameOfScreamerHasOneCounterpart(t *testing.T) {
@@ -42,10 +72,13 @@ func TestEveryNameOfScreamerHasOneCounterpart(t *testing.T) {
 	for _, e := range entries() {
 		mapped = append(mapped, strings.Fields(e.peers.screamer)...)
 	}
-	for _, r := range recipes() {
+	for _, r := range recipes(3) {
 		mapped = append(mapped, strings.Fields(r.names)...)
 	}
-	all, err := os.ReadFile("testdata/screamer.txt") // its names, less those that came after 2.5
+	for _, row := range absent {
+		mapped = append(mapped, strings.Fields(row[0])...)
+	}
+	all, err := os.ReadFile("testdata/screamer.txt") // screamer.__all__, in version 3.8.0
 	require.NoError(t, err)
 	assert.ElementsMatch(t, strings.Fields(string(all)), mapped)
 }
@@ -85,13 +118,37 @@ func TestScreamerPageMatchesTableAndRecipes(t *testing.T) {
 	}
 	slices.SortFunc(renamed[1:], slices.Compare)
 
-	requirePageEnds(t, "screamer.md", "\n## The same name\n\n"+markdown(byPackage(same))+
+	lacking := [][]string{{"screamer", "in braid"}}
+	for _, row := range absent {
+		lacking = append(lacking, []string{codes(row[0]), row[1]})
+	}
+
+	requirePageEnds(t, "screamer.md", "\n## Differences in results\n\n"+markdown(differenceRows())+
+		"\n## Not in braid\n\n"+markdown(lacking)+
+		"\n## The same name\n\n"+markdown(byPackage(same))+
 		"\n## Another name\n\n"+markdown(renamed)+
 		"\n## Recipes\n\n"+recipeNote+"\n\n"+markdown(recipeRows(t)))
 }
 
+// differenceRows returns each declared difference, with the functions that have it.
+func differenceRows() [][]string {
+	rows := [][]string{{"function", "screamer", "braid"}}
+	for _, d := range duels() {
+		if d.difference == (difference{}) {
+			continue
+		}
+		row := []string{code(d.name()), d.difference.screamer, d.difference.braid}
+		if i := slices.IndexFunc(rows, func(other []string) bool { return slices.Equal(other[1:], row[1:]) }); i >= 0 {
+			rows[i][0] += ", " + row[0]
+		} else {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
 const recipeNote = "`pair` is `event.Pair[float64, float64]`, with screamer's first input in A; for Kyle's lambda, put the return in A and the\n" +
-	"signed flow in B. `root` is `window.Map(math.Sqrt)`, and `n`, `a`, `b`, `c`, `periods` and `decay` are your parameters.\n" +
+	"signed flow in B. `root` is `window.Map(math.Sqrt)`, and `n`, `a`, `b`, `c`, `periods`, `names` and `decay` are your parameters.\n" +
 	"The propagator has a tap a·(k + 1)^−b for each sample k of its window."
 
 // byPackage returns one row for each package of the qualified names.
@@ -111,7 +168,7 @@ func byPackage(names []string) [][]string {
 
 // recipeRows returns the names and the source text of each recipe.
 func recipeRows(t *testing.T) [][]string {
-	text, err := os.ReadFile("recipe_test.go")
+	text, err := os.ReadFile("recipes.go")
 	require.NoError(t, err)
 	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
 	require.NoError(t, err)
@@ -123,6 +180,6 @@ func recipeRows(t *testing.T) [][]string {
 			rows = append(rows, []string{codes(strings.Trim(source(call.Args[0]), `"`)), code(source(call.Args[1]))})
 		}
 	}
-	require.Len(t, rows[1:], len(recipes()))
+	require.Len(t, rows[1:], len(recipes(3)))
 	return rows
 }

@@ -74,7 +74,7 @@ var cycles = group{"Cycles", "These take a `float64`, and find the strongest cyc
 	},
 	{
 		name: "ta.HilbertPhase", formula: "how far the cycle has come, in degrees from −45 to 315",
-		warmup: "63", peers: peers{"CyclePhase", "", "HT_DCPHASE"},
+		warmup: "63", peers: peers{"", "", "HT_DCPHASE"},
 		subjects: list(one(ta.HilbertPhase())),
 		race:     sizeless(one(ta.HilbertPhase()), `talib.HT_DCPHASE(c)`).within(1e-4),
 	},

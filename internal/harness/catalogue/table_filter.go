@@ -17,7 +17,7 @@ var linearFilters = group{"Smoothing", "The first four are recursive. They start
 			one(filter.Butterworth(3, filter.BandPass(0.1, 0.4))), one(filter.Butterworth(2, filter.BandStop(0.2, 0.3))),
 			one(filter.Butterworth(3, filter.LowPass(0.1), window.ZeroPad())),
 		),
-		race: sized(one, func(n int) window.Func[float64, float64] { return filter.Butterworth(n, filter.LowPass(0.1)) }).beside(screamerOnly(4, 8.5)),
+		race: unrivalled,
 	},
 	{
 		name: "filter.SuperSmoother", formula: "(1 − 2r·cos θ + r²)·(x + x′)/2 + 2r·cos θ·y′ − r²·y″, where θ = √2·π/period and r = e^−θ",
@@ -41,7 +41,7 @@ var linearFilters = group{"Smoothing", "The first four are recursive. They start
 		name: "filter.FIR", formula: "Σ taps[k]·x[t−k]",
 		warmup: inheritedWarmup + "len(taps) − 1", cost: "O(taps)", peers: peers{"MovingAverage", "", ""},
 		subjects: append(periods(one, ramp), one(ramp(1))),
-		race:     sized(one, ramp).beside(screamerOnly(20, 16)),
+		race:     unrivalled,
 	},
 	{
 		name: "filter.FracDiff", formula: "FIR with w[0] = 1 and w[k] = −w[k−1]·(d − k + 1)/k",
@@ -53,7 +53,7 @@ var linearFilters = group{"Smoothing", "The first four are recursive. They start
 		name: "filter.Kalman", formula: "y′ + gain·(x − y′), for a random walk seen in noise, from the first x",
 		warmup: "0", peers: peers{"KalmanFilter", "", ""},
 		subjects: list(one(filter.Kalman(0.1, 2)), one(filter.Kalman(0, 1)), one(filter.Kalman(1, 0))),
-		race:     sizeless(one(filter.Kalman(0.1, 2))).beside(screamerOnly(0, 10.5)),
+		race:     unrivalled,
 	},
 }}
 
@@ -62,7 +62,7 @@ var despikers = group{"Spikes and latches", "The first three take a size and opt
 		name: "filter.Hampel", formula: "the median if x is a spike, else x",
 		warmup: "size - 1", cost: "O(log² n)", peers: peers{"Hampel", "", ""},
 		subjects: rolling(one, given(1.0, filter.Hampel[int]), given(1.0, filter.Hampel[event.Index])),
-		race:     counted(one, given(3.0, filter.Hampel[int])).beside(screamerOnly(21, 391)),
+		race:     unrivalled,
 	},
 	{
 		name: "filter.ImpulseClip", formula: "the median if x − x′ is a spike among the last n steps, else x",
@@ -80,6 +80,18 @@ var despikers = group{"Spikes and latches", "The first three take a size and opt
 		name: "filter.Schmitt", formula: "1 after x > upper, 0 after x < lower, and 0 at first",
 		warmup: "0", peers: peers{"SchmittTrigger", "", ""},
 		subjects: list(returns(filter.Schmitt(-0.0005, 0.001))),
+		race:     unrivalled,
+	},
+	{
+		name: "filter.Cusum", formula: "of steps: 1 or −1 when the rise or the fall since its last mark passes the threshold, else 0",
+		warmup: "0", peers: peers{"CusumFilter", "", ""},
+		subjects: list(returns(filter.Cusum(0.002, 1e-4))),
+		race:     unrivalled,
+	},
+	{
+		name: "filter.Fade", formula: "of a z-score: −1 from x ≥ entry until x ≤ exit or x ≥ stop; 1 likewise below 0",
+		warmup: "0", peers: peers{"BandSignal", "", ""},
+		subjects: list(picking("v", centred, filter.Fade(0.3, 0.1, 0.45))),
 		race:     unrivalled,
 	},
 	{

@@ -10,7 +10,7 @@ var fits = group{"Fits", "A pair is fitted as A on B. The Rolling functions take
 		name: "RollingRegression", formula: "`Slope`, `Intercept`, `R2`, and `StdErr` = √(Σ residual² / (n − 2))",
 		warmup: "size - 1", peers: peers{"RollingLinearRegression", "", ""},
 		subjects: rolling(two, window.RollingRegression, window.RollingRegression),
-		race:     counted(two, window.RollingRegression).beside(screamerOnly(100, 15.5)),
+		race:     unrivalled,
 	},
 	{
 		name: "RollingSpread", formula: "A − beta · B",
@@ -23,7 +23,7 @@ var fits = group{"Fits", "A pair is fitted as A on B. The Rolling functions take
 		warmup: "size - 1", peers: peers{"RollingPoly1", "", "LINEARREG"},
 		subjects: rolling(one, window.RollingLine, window.RollingLine),
 		race: counted(one, window.RollingLine, `talib.LINEARREG(c, n) => np.column_stack((r, talib.LINEARREG_SLOPE(c, n)))`).
-			atSizes(Small, 100).within(1e-7).beside(screamerOnly(100, 5.2)),
+			atSizes(Small, 100).within(1e-7),
 	},
 	{
 		name: "RollingParabola", formula: "`Value`, `Slope` and `Acceleration` of the least-squares parabola, likewise",

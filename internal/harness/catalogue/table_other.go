@@ -19,7 +19,7 @@ var singleSamples = group{"Single samples", "The warm-up of a function that prop
 		name: "Diff", formula: "x − x[t−n]",
 		warmup: "n", policy: propagate, peers: peers{"Diff", "diff()", "MOM"},
 		subjects: periods(one, window.Diff),
-		race:     sized(one, window.Diff, `talib.MOM(c, n)`, `bars["c"].diff(n)`).beside(screamer(1, 0.6)),
+		race:     sized(one, window.Diff, `talib.MOM(c, n)`, `bars["c"].diff(n)`),
 	},
 	{
 		name: "Return", formula: "x / x[t−n] − 1",
@@ -31,7 +31,7 @@ var singleSamples = group{"Single samples", "The warm-up of a function that prop
 		name: "LogReturn", formula: "ln(x / x[t−n])",
 		warmup: "n", policy: propagate, peers: peers{"LogReturn", "", ""},
 		subjects: periods(one, window.LogReturn),
-		race:     sized(one, window.LogReturn).beside(screamer(1, 6.9)),
+		race:     unrivalled,
 	},
 	{
 		name: "Clip", formula: "min(max(x, lower), upper)",

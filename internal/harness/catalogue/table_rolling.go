@@ -21,7 +21,7 @@ var rollingWindows = group{"Rolling windows", "Each takes a size and options; n 
 		name: "RollingMean", formula: "Σx / n",
 		warmup: "size - 1", peers: peers{"RollingMean", "rolling().mean()", "SMA"},
 		subjects: rolling(one, window.RollingMean, window.RollingMean),
-		race:     counted(one, window.RollingMean, `talib.SMA(c, n)`, `bn.move_mean(c, n)`, `bars["c"].rolling_mean(n)`).beside(screamer(14, 1.5)),
+		race:     counted(one, window.RollingMean, `talib.SMA(c, n)`, `bn.move_mean(c, n)`, `bars["c"].rolling_mean(n)`),
 	},
 	{
 		name: "RollingRms", formula: "√(Σx² / n)",
@@ -45,7 +45,7 @@ var rollingWindows = group{"Rolling windows", "Each takes a size and options; n 
 		name: "RollingZscore", formula: "(x − mean) / std",
 		warmup: "size - 1", peers: peers{"RollingZscore", "", ""},
 		subjects: rolling(one, window.RollingZscore, window.RollingZscore),
-		race:     counted(one, window.RollingZscore).beside(screamer(100, 6)),
+		race:     unrivalled,
 	},
 	{
 		name: "RollingSkew", formula: "n / ((n − 1)(n − 2)) · Σz³, where z = (x − mean) / std",
@@ -117,7 +117,7 @@ var rollingWindows = group{"Rolling windows", "Each takes a size and options; n 
 		name: "RollingRank", formula: "rank of the newest x, from 1; ties share their mean rank",
 		warmup: "size - 1", cost: "O(log n)", peers: peers{"RollingRank", "rolling().rank()", ""},
 		subjects: rolling(one, window.RollingRank, window.RollingRank),
-		race:     counted(one, window.RollingRank, `bn.move_rank(c, n) => (r + 1) * (n - 1) / 2 + 1`, `bars["c"].rolling_rank(n)`).beside(screamer(100, 49)),
+		race:     counted(one, window.RollingRank, `bn.move_rank(c, n) => (r + 1) * (n - 1) / 2 + 1`, `bars["c"].rolling_rank(n)`),
 	},
 	{
 		name: "RollingMad", formula: "Σ|x − mean| / n",

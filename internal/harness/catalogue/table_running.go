@@ -34,7 +34,7 @@ var expandingWindows = group{"Expanding windows", "These cover all the samples s
 		name: "ExpandingStd", formula: "√var",
 		warmup: "1", peers: peers{"ExpandingStd", "expanding().std()", ""},
 		subjects: list(one(window.ExpandingStd())),
-		race:     sizeless(one(window.ExpandingStd())).beside(screamer(0, 6.3)),
+		race:     unrivalled,
 	},
 	{
 		name: "ExpandingSkew", formula: "as RollingSkew",
@@ -124,7 +124,7 @@ var exponentialWeights = group{"Exponential weights", "The newest sample has the
 		name: "EwMean", formula: "Σw·x / Σw",
 		warmup: "0", peers: peers{"EwMean", "ewm().mean()", ""},
 		subjects: decaying(one, window.EwMean),
-		race:     bySpan(one, window.EwMean, `bars["c"].ewm_mean(span=n)`).beside(screamer(100, 1.9)),
+		race:     bySpan(one, window.EwMean, `bars["c"].ewm_mean(span=n)`),
 	},
 	{
 		name: "EwRms", formula: "√(Σw·x² / Σw)",
@@ -142,7 +142,7 @@ var exponentialWeights = group{"Exponential weights", "The newest sample has the
 		name: "EwStd", formula: "√var",
 		warmup: "1", peers: peers{"EwStd", "ewm().std()", ""},
 		subjects: decaying(one, window.EwStd),
-		race:     bySpan(one, window.EwStd, `bars["c"].ewm_std(span=n)`).beside(screamer(100, 8.7)),
+		race:     bySpan(one, window.EwStd, `bars["c"].ewm_std(span=n)`),
 	},
 	{
 		name: "EwZscore", formula: "(x − mean) / std",

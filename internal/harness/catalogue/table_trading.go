@@ -62,6 +62,18 @@ var orderFlow = group{"Functions", "", []entry{
 		race:     unrivalled,
 	},
 	{
+		name: "flow.AbdiRanaldo", formula: "of bars: √max(0, mean of 4·(c′ − m′)·(c′ − m)), where c = ln close and m = (ln high + ln low)/2",
+		warmup: "n", peers: peers{"AbdiRanaldoSpread", "", ""},
+		subjects: list(candle("hlc", flow.AbdiRanaldo(7))),
+		race:     unrivalled,
+	},
+	{
+		name: "flow.CorwinSchultz", formula: "of bars: the mean spread that the ranges of each two imply",
+		warmup: "n", peers: peers{"CorwinSchultzSpread", "", ""},
+		subjects: list(candle("hlc", flow.CorwinSchultz(7))),
+		race:     unrivalled,
+	},
+	{
 		name: "flow.Amihud", formula: "of a return and the value traded: the mean of |A| / B",
 		warmup: "size - 1", peers: peers{"AmihudIlliquidity", "", ""},
 		subjects: unpadded(two, flow.Amihud, flow.Amihud),
@@ -86,7 +98,7 @@ var backtests = group{"Functions", "What a backtest ignores is a NaN in the mark
 		name: "backtest.Target", formula: "fills at once, half the fractional spread from the price",
 		warmup: "0", peers: peers{"BacktestPriceTarget", "", ""},
 		subjects: list(targeting("c", ta.Close, backtest.Target(0.002, terms...)), targeting("c", ta.Close, backtest.Target(0)), wavering("c", ta.Close, backtest.Target(0.001))),
-		race:     sizeless(targeting("c", ta.Close, backtest.Target(0.002, terms...))).beside(screamerOnly(0, 14)),
+		race:     unrivalled,
 	},
 	{
 		name: "backtest.TargetOnBars", formula: "fills at the next bar's open, a tick away",
@@ -133,14 +145,28 @@ var backtests = group{"Functions", "What a backtest ignores is a NaN in the mark
 		race:     unrivalled,
 	},
 	{
+		name: "backtest.Trips", formula: "of round trips: `Exposure`, `Trips`, `WinRate`, `ProfitFactor`, `MeanWin`, `MeanLoss` and `MeanHeld`",
+		warmup: "0", late: 3, peers: peers{"BacktestStats", "", ""},
+		subjects: list(picking("ocv", swinging, backtest.Trips())),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.Carry", formula: "the account A, less position′·B at each sample",
+		warmup: "0", peers: peers{"BacktestCarry", "", ""},
+		subjects: list(picking("ohcv", charged, backtest.Carry())),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.Liquidation", formula: "the `Price` at which a position would be closed by force, the `Distance` to it, and whether it was `Breached`",
+		warmup: "0", peers: peers{"LiquidationDistance", "", ""},
+		subjects: list(picking("ohlv", paired(centred, itself), backtest.Liquidation(200, 0.002))),
+		race:     unrivalled,
+	},
+	{
 		name: "backtest.Portfolio", formula: "the same for several accounts together",
 		warmup: "0", late: 1, cost: "O(accounts)", peers: peers{"PortfolioReport", "", ""},
-		subjects: list(picking("ohcv", func(b event.Bar) []backtest.Account {
-			first, second := accountOf(b), accountOf(b)
-			second.Position = -second.Position
-			return []backtest.Account{first, second}
-		}, backtest.Portfolio())),
-		race: unrivalled,
+		subjects: list(picking("ohcv", twoAccounts, backtest.Portfolio())),
+		race:     unrivalled,
 	},
 	{
 		name: "backtest.PortfolioByKey", formula: "the same and `Equity`, for keyed accounts that come and go",
@@ -165,6 +191,15 @@ func bookOf(b event.Bar) event.Quote {
 
 func accountOf(b event.Bar) backtest.Account {
 	return backtest.Account{Equity: b.Close, Pnl: b.Open, Position: math.Round(b.High), Cost: b.Volume}
+}
+
+// swinging is an account that often changes sides.
+func swinging(b event.Bar) backtest.Account {
+	return backtest.Account{Equity: b.Close, Pnl: b.Close - b.Open, Position: centred(b)}
+}
+
+func charged(b event.Bar) event.Pair[backtest.Account, float64] {
+	return event.Pair[backtest.Account, float64]{A: accountOf(b), B: 0.125}
 }
 
 // bouncing makes a subject of a function of a price that is mostly noise.
