@@ -36,6 +36,7 @@ func TryMap[A, B any](s stage.Stream[A], f func(context.Context, A) (B, error), 
 			case failure.Err == nil:
 				results.Emit(e.Index, e.Value.result)
 			case failures.Read():
+				sorter.CountFailure()
 				failures.Emit(e.Index, failure)
 			default:
 				return atIndex(in.Info().Kind, e.Index, fmt.Errorf("a call of TryMap failed, and no sink reads the failures: "+

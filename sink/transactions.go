@@ -124,7 +124,7 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 	if t.checkpointed {
 		checkpoint = in.Checkpoint
 	}
-	c.checkOwner = in.CheckOwner
+	c.checkOwner, c.countFailure = in.CheckOwner, in.CountFailure
 	c.start(ctx, t.state.Ledger, t.pending(), checkpoint)
 
 	await := func(written int64) error {

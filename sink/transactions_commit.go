@@ -31,11 +31,12 @@ type stretch struct {
 // committer writes the rows of [Transactions] on a goroutine of its own, so that neither the
 // sink nor a checkpoint ever waits for the store.
 type committer struct {
-	open       func(context.Context) (string, error)
-	checkOwner func(context.Context) error
-	maxRows    int
-	forget     string
-	writer     string // names this run
+	open         func(context.Context) (string, error)
+	checkOwner   func(context.Context) error
+	countFailure func()
+	maxRows      int
+	forget       string
+	writer       string // names this run
 
 	written atomic.Int64 // the job's rows that are known to be in the store
 	wanted  atomic.Int64 // a checkpoint is asked for until one holds this many
@@ -171,6 +172,7 @@ func (c *committer) serve(ctx context.Context, l *ledger, restored int64) error 
 		if s.known != before {
 			pause = firstPause
 		}
+		c.countFailure()
 		c.update(func() { c.troubled = true })
 		select {
 		case <-time.After(pause/2 + mathrand.N(pause/2)):

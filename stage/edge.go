@@ -175,6 +175,7 @@ func (e *edge) awaitRoom() (yielded bool) {
 		taken, capacity := e.taken, e.size.Capacity
 		e.mu.Unlock()
 		began := writer.touch()
+		writer.forRoom.begin(began)
 		writer.beginWait(e)
 		e.mu.Lock()
 		// The lock was open just now. If the reader took events meanwhile and another
@@ -185,7 +186,7 @@ func (e *edge) awaitRoom() (yielded bool) {
 			patience = min(2*patience, time.Hour)
 		}
 		writer.waitsOn.Store(nil)
-		writer.endWait(began)
+		writer.forRoom.end(writer.endWait(began))
 	}
 	return e.full() && !writer.unblocked.Load()
 }
@@ -244,8 +245,15 @@ func (e *edge) receive() (p parcel, how ending, err error) {
 	select {
 	case p, open = <-e.next:
 	default:
-		p, open, err = e.await()
-		got = reader.endWait(asked)
+		// A stage with calls under way is at work, and will go on by itself.
+		idle := reader.callBegan() == nil
+		if idle {
+			reader.forInput.begin(asked)
+		}
+		p, open, err = e.await(idle)
+		if got = reader.endWait(asked); idle {
+			reader.forInput.end(got)
+		}
 	}
 	if reader.check() != nil {
 		return parcel{}, flowing, ErrStopped
@@ -298,10 +306,9 @@ func (e *edge) joinSmall(p *parcel) {
 }
 
 // await blocks until the channel has news or the reader is woken.
-func (e *edge) await() (p parcel, open bool, err error) {
+func (e *edge) await(idle bool) (p parcel, open bool, err error) {
 	reader := e.to
-	// A stage with calls under way will go on by itself, so it is part of no deadlock.
-	if reader.callBegan() == nil {
+	if idle { // or else it is part of no deadlock
 		reader.beginWait(e)
 		defer reader.waitsOn.Store(nil)
 	}

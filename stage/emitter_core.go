@@ -31,10 +31,10 @@ type emitter struct {
 
 	partitions *partitions // nil unless it has some
 
-	idle                            atomic.Bool            // set under mu
-	started                         atomic.Bool            // its function has been called
-	waitsFor                        atomic.Pointer[string] // the partition that the others last waited for, for Explain
-	lateCount, dropped, read, total atomic.Int64           // for Stats
+	idle                                    atomic.Bool            // set under mu
+	started                                 atomic.Bool            // its function has been called
+	waitsFor                                atomic.Pointer[string] // the partition that the others last waited for, for Explain
+	lateCount, dropped, read, total, behind atomic.Int64           // for Stats
 
 	mu       *sync.Mutex // guards the fields below
 	settled  bool        // the kind and columns are known

@@ -23,7 +23,9 @@ func (n *node) wrap(err error) error { return &failure{n.label(), err} }
 
 func (n *node) fail(err error) {
 	err = n.wrap(err)
-	n.p.firstFailure.CompareAndSwap(nil, &err)
+	if n.p.firstFailure.CompareAndSwap(nil, &err) {
+		n.failures.Add(1)
+	}
 	n.p.cancel(err)
 	n.p.failed.Store(true)
 }

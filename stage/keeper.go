@@ -255,7 +255,18 @@ func (k *keeper) note(m *image.Image, size int64, pause time.Duration) {
 	k.complete = m.Complete()
 	k.p.mu.Lock()
 	defer k.p.mu.Unlock()
-	k.p.lastCheckpoint = CheckpointStats{Time: m.Taken.Time(), Bytes: size, Pause: pause}
+	last := &k.p.lastCheckpoint
+	last.Time, last.Bytes, last.Pause = m.Taken.Time(), size, pause
+	if k.wrote {
+		last.Taken++
+	}
+}
+
+// noteFailure counts a checkpoint that was given up, or could not be written.
+func (k *keeper) noteFailure() {
+	k.p.mu.Lock()
+	defer k.p.mu.Unlock()
+	k.p.lastCheckpoint.Failures++
 }
 
 type hook = func(context.Context) error

@@ -29,6 +29,9 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 	if err := k.await(wait, c); err != nil {
 		release()
 		k.wakeAll()
+		if p.halted() == nil && !errors.Is(err, ErrStopped) {
+			k.noteFailure()
+		}
 		return err
 	}
 
@@ -53,6 +56,7 @@ func (k *keeper) take(wait context.Context, halt bool) error {
 	}
 	switch {
 	case err != nil:
+		k.noteFailure()
 		p.cancel(err)
 		p.failed.Store(true)
 		return p.halted()

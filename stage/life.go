@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"errors"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 )
@@ -53,6 +54,7 @@ func (l *life) over() bool { return l.phase() >= spent }
 
 // main is the stage's goroutine.
 func (n *node) main() (err error) {
+	pprof.SetGoroutineLabels(n.ctx) // the goroutines that it starts inherit them
 	defer n.p.alive.done()
 	defer n.retire()
 	defer func() { err = n.finish() }() // even after runtime.Goexit

@@ -17,7 +17,7 @@ func (p *Pipeline) plan() {
 	markLoops(p.nodes)
 	sheds := make([]bool, len(p.nodes)) // it is, or reads from, a source that drops load
 	for _, n := range p.nodes {
-		n.ctx, n.cancel = context.WithCancel(p.ctx)
+		n.ctx, n.cancel = context.WithCancel(n.labelled(p.ctx))
 		sheds[n.id] = n.source != nil && n.source.config.DropOldest > 0
 		for _, e := range n.inputs {
 			sheds[n.id] = sheds[n.id] || sheds[e.from.node.id]

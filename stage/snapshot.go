@@ -3,43 +3,10 @@ package stage
 import (
 	"log/slog"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/braid/braid/event"
 )
-
-// gauges are what a stage shows of itself to other goroutines.
-type gauges struct {
-	waitsOn atomic.Pointer[edge]
-	moved   atomic.Int64 // when it last got on, on the pipeline's clock
-	waited  atomic.Int64 // the time that it has spent waiting for other stages
-}
-
-// busy returns the time up to now in which the stage was not waiting for others.
-func (n *node) busy(now time.Duration) time.Duration { return now - time.Duration(n.waited.Load()) }
-
-// endWait accounts for a wait, and returns the time.
-func (n *node) endWait(began time.Duration) time.Duration {
-	now := n.touch()
-	n.waited.Add(int64(now - began))
-	return now
-}
-
-// callBegan returns when the oldest unfinished call of the stage's workers began, or nil.
-func (n *node) callBegan() *time.Duration {
-	if n.crew == nil {
-		return nil
-	}
-	return n.crew.calling.Load()
-}
-
-// touch notes that the stage has got on, and returns the time.
-func (n *node) touch() time.Duration {
-	now := n.p.clock.elapsed()
-	n.moved.Store(int64(now))
-	return now
-}
 
 // State is what a stage is doing.
 type State string
@@ -65,6 +32,12 @@ type Stats struct {
 	Peer  string `json:"peer,omitempty"`
 	Input int    `json:"input"`
 
+	// These add up to the time that it has run. A stage whose Working grows as fast as the clock is the slow one, unless
+	// it is a source that waits for its producer.
+	Working  time.Duration `json:"working_ns"`
+	Waiting  time.Duration `json:"waiting_ns"` // for input
+	HeldBack time.Duration `json:"held_back_ns"`
+
 	// In and Out count the events taken from all inputs and sent on all outputs.
 	In  int64 `json:"in"`
 	Out int64 `json:"out"`
@@ -78,11 +51,21 @@ type Stats struct {
 	// Read and Total are a source's progress, in bytes for a file.
 	Read  int64 `json:"read,omitempty"`
 	Total int64 `json:"total,omitempty"`
+	// Behind is how many records of its log a source has yet to read, if its broker tells.
+	Behind int64 `json:"behind,omitempty"`
+	// Failures counts those that were tried again or set aside, and one that has failed the run.
+	Failures int64 `json:"failures"`
+	// Keys, Timers and Held are what a keyed stage holds. Held counts events or panes.
+	Keys   int64 `json:"keys,omitempty"`
+	Timers int64 `json:"timers,omitempty"`
+	Held   int64 `json:"held,omitempty"`
 
 	// Watermark is the last one that the stage sent or, for a sink, was sent. It
 	// is the lowest index there is until then.
 	Watermark event.Index `json:"watermark"`
 	Kind      event.Kind  `json:"-"`
+	// Lag is how far a watermark of times is behind the clock. It is 0 before the first, and once the stage has finished.
+	Lag time.Duration `json:"lag_ns,omitempty"`
 
 	// Checkpoint is the pipeline's last one in this run, the same for every stage.
 	Checkpoint CheckpointStats `json:"checkpoint,omitzero"`
@@ -96,6 +79,39 @@ type CheckpointStats struct {
 	Bytes int64 `json:"bytes"`
 	// Pause is the longest that a stage stood still for it.
 	Pause time.Duration `json:"pause_ns"`
+	// Age is the time since Time, and Every the period that the pipeline was given. Both are 0 without checkpoints.
+	Age   time.Duration `json:"age_ns"`
+	Every time.Duration `json:"every_ns"`
+	// Taken counts this run's checkpoints, and Failures those that were given up or could not be written.
+	Taken    int64 `json:"taken"`
+	Failures int64 `json:"failures"`
+}
+
+// EdgeStats describes the queue between two stages at one moment.
+type EdgeStats struct {
+	// From and To are the places of its writer and its reader in a [Snapshot], and Input its number among the reader's inputs.
+	From  int `json:"from"`
+	To    int `json:"to"`
+	Input int `json:"input"`
+	// Taken counts the events that the reader has taken.
+	Taken int64 `json:"taken"`
+	// The writer waits once Queued has reached Capacity, which follows the reader's speed. It is 0 before the run.
+	Queued   int `json:"queued"`
+	Capacity int `json:"capacity"`
+}
+
+// Edges describes every edge, in the order of their readers, as [Pipeline.Snapshot] does the stages.
+func (p *Pipeline) Edges() (all []EdgeStats) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, n := range p.nodes {
+		for _, e := range n.inputs {
+			e.mu.Lock()
+			all = append(all, EdgeStats{e.from.node.id, n.id, e.input, e.taken, e.events, e.size.Capacity})
+			e.mu.Unlock()
+		}
+	}
+	return all
 }
 
 // Snapshot describes every stage, in the order of wiring. It marshals to JSON,
@@ -119,6 +135,11 @@ func (n *node) stats() (Stats, *edge) {
 	s := Stats{Name: n.label(), State: NotStarted, Watermark: nothing, Checkpoint: n.p.lastCheckpoint}
 	if source := n.source; source != nil {
 		s.Late, s.Dropped, s.Read, s.Total = source.lateCount.Load(), source.dropped.Load(), source.read.Load(), source.total.Load()
+		s.Behind = source.behind.Load()
+	}
+	s.Failures, s.Keys, s.Timers, s.Held = n.failures.Load(), n.keys.Load(), n.timers.Load(), n.held.Load()
+	if s.Checkpoint.Every = n.p.settings.every; !s.Checkpoint.Time.IsZero() {
+		s.Checkpoint.Age = max(time.Since(s.Checkpoint.Time), 0)
 	}
 	for _, e := range n.inputs {
 		e.mu.Lock()
@@ -134,6 +155,7 @@ func (n *node) stats() (Stats, *edge) {
 	}
 	s.For = max(0, n.p.clock.elapsed()-time.Duration(n.moved.Load()))
 	e, now := n.waitsOn.Load(), n.phase()
+	n.addTimes(&s, now == finished)
 	if began := n.callBegan(); began != nil && now != finished && (e == nil || e.to == n) {
 		s.For, e = n.p.clock.elapsed()-*began, nil
 	}
@@ -153,6 +175,21 @@ func (n *node) stats() (Stats, *edge) {
 		s.Peer, s.Input = e.across(n).label(), e.input
 	}
 	return s, e
+}
+
+// addTimes fills in how the stage has spent its time, and its lag. The caller holds p.mu.
+func (n *node) addTimes(s *Stats, over bool) {
+	until := n.p.clock.elapsed()
+	if over {
+		until = time.Duration(n.moved.Load())
+	} else if s.Kind == event.Times && s.Watermark != nothing {
+		s.Lag = max(time.Since(s.Watermark.Time()), 0)
+	}
+	// A wait may begin or end between these reads. A counter must not go back for that.
+	shown := &n.shown
+	shown.waiting, shown.heldBack = max(shown.waiting, n.forInput.read(until)), max(shown.heldBack, n.forRoom.read(until))
+	shown.working = max(shown.working, until-shown.waiting-shown.heldBack)
+	s.Working, s.Waiting, s.HeldBack = shown.working, shown.waiting, shown.heldBack
 }
 
 // LogValue returns one group for each stage.
@@ -180,6 +217,7 @@ func (s Stats) LogValue() slog.Value {
 	counts := []slog.Attr{
 		slog.Int64("in", s.In), slog.Int64("out", s.Out), slog.Int("queued", s.Queued), slog.Int64("late", s.Late),
 		slog.Int64("dropped", s.Dropped), slog.Int64("read", s.Read), slog.Int64("total", s.Total),
+		slog.Int64("behind", s.Behind), slog.Int64("failures", s.Failures), slog.Int64("keys", s.Keys), slog.Int64("timers", s.Timers),
 	}
 	counts = slices.DeleteFunc(counts, func(a slog.Attr) bool { return a.Value.Int64() == 0 })
 	return slog.GroupValue(append(attrs, counts...)...)

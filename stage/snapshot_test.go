@@ -41,10 +41,10 @@ func TestSnapshot(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const m, ticks = time.Minute, event.Ticks
 		assert.Equal(t, stage.Snapshot{
-			{Name: "Chan", State: stage.Working, For: m, Out: 1, Late: 1, Watermark: 4, Kind: ticks},
-			{Name: `Indexed "stored"`, State: stage.HeldBack, For: m, Peer: "Merge", Out: 40, Watermark: 39, Kind: ticks},
-			{Name: "Merge", State: stage.Waiting, For: m, Peer: "Chan", Input: 1, In: 9, Out: 6, Queued: 32, MaxQueued: 32, Watermark: 4, Kind: ticks},
-			{Name: "Discard", State: stage.Waiting, For: m, Peer: "Merge", In: 6, MaxQueued: 6, Watermark: 4, Kind: ticks},
+			{Name: "Chan", State: stage.Working, For: m, Working: m, Out: 1, Late: 1, Watermark: 4, Kind: ticks},
+			{Name: `Indexed "stored"`, State: stage.HeldBack, For: m, HeldBack: m, Peer: "Merge", Out: 40, Watermark: 39, Kind: ticks},
+			{Name: "Merge", State: stage.Waiting, For: m, Waiting: m, Peer: "Chan", Input: 1, In: 9, Out: 6, Queued: 32, MaxQueued: 32, Watermark: 4, Kind: ticks},
+			{Name: "Discard", State: stage.Waiting, For: m, Waiting: m, Peer: "Merge", In: 6, MaxQueued: 6, Watermark: 4, Kind: ticks},
 			{Name: "Slice", State: stage.Finished, For: m, Out: 2, Watermark: 2, Kind: event.Positional},
 		}, stalled(t).Snapshot())
 	})
@@ -57,7 +57,8 @@ func TestSnapshotFitsExpvarAndSlog(t *testing.T) {
 		var published []json.RawMessage
 		require.NoError(t, json.Unmarshal([]byte(expvar.Func(func() any { return p.Snapshot() }).String()), &published))
 		assert.JSONEq(t, `{"name": "Merge", "state": "waiting", "for_ns": 60000000000, "peer": "Chan", "input": 1, "in": 9, "out": 6,
-			"queued": 32, "max_queued": 32, "late": 0, "dropped": 0, "watermark": 4}`, string(published[2]))
+			"queued": 32, "max_queued": 32, "late": 0, "dropped": 0, "failures": 0, "watermark": 4,
+			"working_ns": 0, "waiting_ns": 60000000000, "held_back_ns": 0}`, string(published[2]))
 
 		var line strings.Builder
 		slog.New(slog.NewTextHandler(&line, nil)).Info("stalled", "p", p.Snapshot())

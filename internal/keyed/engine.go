@@ -172,10 +172,24 @@ func (e *Engine) Do(step, end func() error) {
 		return func(ctx context.Context) error {
 			e.ctx = ctx
 			err := f()
-			return cmp.Or(e.Settle(), err)
+			err = cmp.Or(e.Settle(), err)
+			e.report()
+			return err
 		}
 	}
 	e.Stage.Do(settled(step), settled(end))
+}
+
+// report shows what the engine holds in the stage's Stats.
+func (e *Engine) report() {
+	var total counts
+	for _, s := range e.shards {
+		total = total.plus(s.counts())
+	}
+	if e.plain {
+		total.keys = 0
+	}
+	e.Stage.Holding(total.keys, total.timers, total.held)
 }
 
 // Step is the step of [Engine.Run].
