@@ -29,15 +29,15 @@ var indexType = untyped.TypeOf[event.Index]()
 
 func sizeClass(n int) int { return bits.Len(uint(max(n, 1) - 1)) }
 
-// poolOf returns the pipeline's pool for a type. The caller holds p.mu.
-func (p *Pipeline) poolOf(t *untyped.Type) *pool {
-	if p.pools == nil {
-		p.pools = map[*untyped.Type]*pool{}
+// pools has a *pool for each *untyped.Type. Pipelines share them, so a short one need not fill its own.
+var pools sync.Map
+
+func poolOf(t *untyped.Type) *pool {
+	known, ok := pools.Load(t)
+	if !ok {
+		known, _ = pools.LoadOrStore(t, &pool{typ: t})
 	}
-	if p.pools[t] == nil {
-		p.pools[t] = &pool{typ: t}
-	}
-	return p.pools[t]
+	return known.(*pool)
 }
 
 // get returns a column with room for n, held by the caller.

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/braid/braid/internal/base/untyped"
 )
 
 // ErrStopped says that a stage is to end before its input does. An [Emitter]
@@ -35,7 +33,6 @@ type Pipeline struct {
 	nodes   []*node    // writers before their readers
 	begun   []*node    // those that were given an input, wired or not
 	named   map[string]int
-	pools   map[*untyped.Type]*pool
 	errs    []error
 	started bool
 	tooLate error         // a misuse that came when there was no context to cancel yet

@@ -53,8 +53,7 @@ func newPort(n *node, typ *untyped.Type) *port {
 
 // open readies the port, once its edges have their sizes.
 func (p *port) open() {
-	pipeline := p.node.p
-	p.batch, p.indexes, p.values = pipeline.settings.batch, pipeline.poolOf(indexType), pipeline.poolOf(p.typ)
+	p.batch, p.indexes, p.values = p.node.p.settings.batch, poolOf(indexType), poolOf(p.typ)
 	if len(p.edges) > 0 {
 		p.batch = math.MaxInt
 	}

@@ -25,7 +25,11 @@ type Type struct {
 
 // TypeOf returns the Type of T. It is the same at every call.
 func TypeOf[T any]() *Type {
-	return intern(reflect.TypeOf((*T)(nil)), Type{
+	pointer := reflect.TypeOf((*T)(nil))
+	if t := lookUp(pointer); t != nil { // the functions below would be allocated
+		return t
+	}
+	return intern(pointer, Type{
 		copyOne: func(to, from unsafe.Pointer) { *(*T)(to) = *(*T)(from) },
 		copyRun: func(to, from unsafe.Pointer, n int) { copy(unsafe.Slice((*T)(to), n), unsafe.Slice((*T)(from), n)) },
 		clear: func(at unsafe.Pointer, n int) {
@@ -41,13 +45,16 @@ func TypeOf[T any]() *Type {
 var types sync.Map // of a pointer's reflect.Type to the *Type of its target
 
 //go:noinline
-func intern(pointer reflect.Type, functions Type) *Type {
-	known, ok := types.Load(pointer)
-	if !ok {
-		t := functions
-		t.Reflect, t.Size, t.pointers = pointer.Elem(), pointer.Elem().Size(), hasPointers(pointer.Elem())
-		known, _ = types.LoadOrStore(pointer, &t)
-	}
+func lookUp(pointer reflect.Type) *Type {
+	known, _ := types.Load(pointer)
+	t, _ := known.(*Type)
+	return t
+}
+
+//go:noinline
+func intern(pointer reflect.Type, t Type) *Type {
+	t.Reflect, t.Size, t.pointers = pointer.Elem(), pointer.Elem().Size(), hasPointers(pointer.Elem())
+	known, _ := types.LoadOrStore(pointer, &t)
 	return known.(*Type)
 }
 

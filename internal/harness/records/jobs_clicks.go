@@ -16,8 +16,8 @@ var sliding = job{
 	id:     "sliding",
 	tables: []anyTable{clicks},
 	braid: func(w *wiring) {
-		byPage := operators.KeyBy(clicks.stream(w), func(c click) (string, click) { return c.Page, c })
-		w.counts(operators.ResampleByKey(byPage, operators.Sliding(5*time.Minute, 30*time.Second), window.Size[click](), operators.FlushAll()))
+		byPage := operators.KeyBy(clicks.stream(w), func(c click) (string, int) { return c.Page, 1 })
+		w.counts(operators.ResampleByKey(byPage, operators.Sliding(5*time.Minute, 30*time.Second), window.Count[int](), operators.FlushAll()))
 	},
 	loop: func(l *loop) {
 		const step, steps = 30 * second, 10
@@ -70,8 +70,8 @@ var sessions = job{
 	id:     "sessions",
 	tables: []anyTable{clicks},
 	braid: func(w *wiring) {
-		byVisitor := operators.KeyBy(clicks.stream(w), func(c click) (string, click) { return c.Visitor, c })
-		w.counts(operators.ResampleByKey(byVisitor, operators.Sessions(30*time.Second), window.Size[click]()))
+		byVisitor := operators.KeyBy(clicks.stream(w), func(c click) (string, int) { return c.Visitor, 1 })
+		w.counts(operators.ResampleByKey(byVisitor, operators.Sessions(30*time.Second), window.Count[int]()))
 	},
 	loop: func(l *loop) {
 		const gap = 30 * second
@@ -125,8 +125,8 @@ var topPages = job{
 	id:     "top",
 	tables: []anyTable{clicks},
 	braid: func(w *wiring) {
-		byPage := operators.KeyBy(clicks.stream(w), func(c click) (string, click) { return c.Page, c })
-		counts := operators.ResampleByKey(byPage, operators.Every(time.Minute), window.Size[click]())
+		byPage := operators.KeyBy(clicks.stream(w), func(c click) (string, int) { return c.Page, 1 })
+		counts := operators.ResampleByKey(byPage, operators.Every(time.Minute), window.Count[int]())
 		each(operators.TopAcross(counts, 10, operators.Ties(strings.Compare)), func(h hash, top []event.Keyed[string, float64]) {
 			for i, c := range top {
 				w.add(h.num(int64(i + 1)).text(c.Key).num(int64(c.Value)))

@@ -132,9 +132,9 @@ var running = job{
 	id:     "running",
 	tables: []anyTable{orders},
 	braid: func(w *wiring) {
-		byCustomer := operators.KeyBy(orders.stream(w), func(o order) (string, order) { return o.Customer, o })
-		accounts := operators.ScanByKey(byCustomer, nil, func(a *account, e event.Event[order]) (account, bool) {
-			a.add(e.Value.Cents)
+		byCustomer := operators.KeyBy(orders.stream(w), func(o order) (string, int64) { return o.Customer, o.Cents })
+		accounts := operators.ScanByKey(byCustomer, nil, func(a *account, e event.Event[int64]) (account, bool) {
+			a.add(e.Value)
 			return *a, true
 		})
 		each(accounts, func(h hash, a event.Keyed[string, account]) {

@@ -34,8 +34,8 @@ var tumbling = job{
 	id:     "tumbling",
 	tables: []anyTable{requests},
 	braid: func(w *wiring) {
-		byPath := operators.KeyBy(requests.stream(w), func(r request) (string, request) { return r.Path, r })
-		w.counts(operators.ResampleByKey(byPath, operators.Every(time.Minute), window.Size[request]()))
+		byPath := operators.KeyBy(requests.stream(w), func(r request) (string, int) { return r.Path, 1 })
+		w.counts(operators.ResampleByKey(byPath, operators.Every(time.Minute), window.Count[int]()))
 	},
 	loop: func(l *loop) {
 		var counts tally[int64]
