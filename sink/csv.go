@@ -27,6 +27,30 @@ import (
 // Numbers read back to the same bits, with NaN, Inf and -Inf. Text that a
 // spreadsheet would run as a formula gets an apostrophe in front, which the CSV
 // sources take away.
+//
+// A row inside a pair or a match keeps its names, unless the other side holds a row with
+// different ones.
+//
+// # Reading back
+//
+// Text reads back unchanged, except that a CR becomes LF. A row with nothing in any cell is
+// written as `"",,`, so that it is not skipped as an empty one. Read a positional stream
+// back with source.NoIndex if one of its columns could pass for a time.
+//
+// # Replacing
+//
+// Every sink of a run finishes and syncs its temporary file before any sink renames one. So
+// a sink that cannot write leaves every target as it was. The renames are separate steps: a
+// kill between two leaves some files new and some old, each whole. If the system refuses a
+// rename, the new file stays under its temporary name, which the error gives. The folder is
+// synced after the rename.
+//
+//   - A symbolic link keeps pointing to the file.
+//   - A device or pipe, such as /dev/stdout, is written directly.
+//   - Only root can replace another user's file. A group that you are not in is given up
+//     only if it has the same rights as everyone else.
+//   - Two sinks that would replace one file are a wiring error, however the path is spelt.
+//     So is replacing a file that a sink of the same process appends to.
 func CSV[T any](s stage.Stream[T], path string, opts ...FileOption) {
 	writeLines(s, export.CSV, toPath(path, opts))
 }

@@ -41,6 +41,45 @@ func NoIndex() FileOption { return FileOption{func(t *target) { t.names.NoIndex 
 // back the rows that it wrote after the checkpoint, and no others. To know them it
 // keeps a hidden journal beside the file, until the job has ended. It refuses a file
 // in which its earlier rows are missing or have changed.
+//
+// # The file
+//
+// A write that fails part of the way is taken back, and the file is synced at the end of
+// the stream. On Unix, the run fails if the file is removed or replaced meanwhile. A run
+// with no events writes the header only if it knows the columns. If the file has numbers in
+// the column of an index or of an error code, the new rows have numbers there too.
+//
+// A missing last line ending is added, unless the line is plainly cut off: it has too few
+// cells, an open quote, broken JSON, or a zero byte at its end. A cut inside a CSV row's
+// last cell, or just after a line break in quotes, cannot be told from a row that was typed
+// without an ending. With checkpoints, the sink knows its own lines that were cut off.
+//
+// # The journal
+//
+// The journal is synced before each write, so it is right after a power cut too. To spare
+// the disk, the rows of a busy feed wait for about four syncs' time and are written
+// together. These files stand beside out.csv, and a new job that finds out.csv empty clears
+// them away:
+//
+//   - .out.csv.braid-*.journal has the places and checksums of one sink's writes, since the
+//     checkpoint before the last. It stays until the job has ended, or for good if the job
+//     goes on after that.
+//   - .out.csv.braid-cuts says where rows were taken back from in front of others, so that
+//     every job finds its own again. It stays for good.
+//   - .out.csv.braid-moving holds those other rows while they are moved up.
+//
+// A file that is moved, or cut to less than the sink has written, fails the run. A restart
+// also compares the sink's first and last rows up to the checkpoint, up to 64 KiB of each.
+//
+// A sink that has lost its journal removes nothing. It looks for its next rows among those
+// after the checkpoint, and leaves out the ones that it finds. That gives each row once if
+// the job gives the same rows again, and no other writer's equal them.
+//
+// Sinks lock the file while they write or take back, and other programs do not. So a
+// restored sink shortens the file only if it has not grown meanwhile. If a program keeps
+// appending through three tries, the sink leaves empty lines in place of its own rows. No
+// system makes that check and the shortening one step, so a line written in the instant
+// between them is lost.
 func Append() FileOption { return FileOption{func(t *target) { t.appends = true }} }
 
 // StandardJSON makes a JSON Lines sink write each value exactly as

@@ -37,6 +37,17 @@ func RollDaily(zone *time.Location, layout string) FileOption {
 //
 // With checkpoints each event is in exactly one file, and a whole file gets its name at
 // the next checkpoint. A restart goes on with the file that was open.
+//
+// A restart is refused if the hidden folder of drafts is missing, if the open draft has
+// changed, or if a later checkpoint than its own has named files. After a restart, a new
+// size applies at once, and a new period or name from the next file. If the columns have
+// changed, the open file is ended with the old ones. A gzipped file gets a new member at
+// each checkpoint, which gzip and DuckDB read as one text.
+//
+// A name must not be absolute, or lead out of the folder through a link. Folders within the
+// sink's must be on its file system. Several sinks and programs may share a folder. Only on
+// a file system with no hard links and no exclusive rename can two of them take one name in
+// the same instant.
 func RollBy(period func(at event.Index) (name string, end event.Index)) FileOption {
 	return FileOption{func(t *target) { t.roll.By("sink.RollBy", period) }}
 }
