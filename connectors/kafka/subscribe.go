@@ -69,6 +69,18 @@ func At(t time.Time) Start { return Start{time: t} }
 // that were lost to retention, a truncated log and a topic that was deleted or made again fail
 // the run. An outage of any length only holds the stream back, though a job that has never
 // reached a broker gives up after 30 seconds.
+//
+// Compacted topics, aborted transactions and their markers need no setting. A truncation is
+// noticed even if the log has grown again. A topic that does not exist fails the run after
+// three seconds. Brokers before Kafka 2.8 have no topic ids, so there a topic that was made
+// again may go unnoticed.
+//
+// The source looks for new partitions twice a second, or every five seconds in a pipeline
+// with [stage.OnePartition]. It reads them from their beginning. An event of one is late if
+// the stream has passed its index by then.
+//
+// A commit to the Group fails while that group has members. Such a failure is only logged,
+// to the client's logger.
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	settings := settings{
 		options: slices.Clone(s.Client), topics: slices.Compact(slices.Sorted(slices.Values(s.Topics))),

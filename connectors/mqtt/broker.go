@@ -16,6 +16,10 @@ import (
 
 // Broker says how to reach a broker. Each source and sink makes a connection of its
 // own, so they may share one Broker. URL is required.
+//
+// A lost connection is tried again, with waits of up to 5 seconds, unless the broker
+// refuses the login or says that another client has the id. Mosquitto 2.0 does not say
+// that, so ten connections in a row that end within 2 seconds also fail the run.
 type Broker struct {
 	// URL is mqtt://host:port, or mqtts://host:port for TLS. The ports default to 1883
 	// and 8883.

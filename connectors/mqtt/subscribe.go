@@ -56,6 +56,34 @@ var ErrSessionLost = errors.New("the broker has lost the session")
 // If a run's first connection cannot be made, the run fails. A later one is tried until
 // the broker refuses it for good. On a drain the source finishes the messages in hand, and
 // leaves the rest in the session.
+//
+// # Repeats
+//
+// A broker sends a message again if its acknowledgement was lost. The source emits it once
+// if the broker numbers messages in turn, as Mosquitto does. With other brokers, and before
+// a session's first acknowledgement, it may emit it again.
+//
+// The source remembers a checksum of the last 4,096 messages, and of all that may be
+// unacknowledged. If one of those comes again, its late events are dropped and counted in
+// [stage.Stats].Dropped. If there is a late policy, that gets them instead.
+//
+// # Early checkpoints
+//
+// The source reads on while it waits for a checkpoint. It asks for one:
+//
+//   - when 250 messages are unacknowledged, since after a kill those take up room in the
+//     broker's queue;
+//   - after a second with no message if any is, or after 0.1 seconds if ten or more are;
+//   - at once, if as many are as when the broker last fell silent.
+//
+// # Silence and lost sessions
+//
+// A [source.IdleTimeout] counts only while every message has been acknowledged and the
+// broker answers pings. Those go out four times in a timeout, and at least once a second. A
+// connection that dies without a word counts as silence for up to two such pauses.
+//
+// A lost session goes unnoticed only if the job or its connection dies during the very
+// handshake that would have shown it, since that leaves an empty session.
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	config := stage.SourceConfig{
 		Name: "SubscribeMQTT(" + s.ClientID + ")", // the topics are in the position, since more may be added
