@@ -41,6 +41,21 @@ type Publication[T any] struct {
 // [stage.Checkpoints], the process is killed. The broker drops a repeat by its header
 // Nats-Msg-Id. Where it may have forgotten the id, the sink looks for the message in
 // the JetStream stream. If that may have removed it too, the run fails.
+//
+// The id is a random name that the checkpoints keep, the index, a count within the index,
+// and a hash of the subject and data. If Encode gives an id, the message has the random
+// name in the header Braid-Writer. For a message that may have been sent before, the sink
+// does the first of these that applies:
+//
+//   - If the stream's Duplicates window still covers it and the server is the same, the
+//     sink sends it.
+//   - If the stream still holds all that it has taken since, the sink looks through those
+//     messages, and sends only what is missing.
+//   - If the stream has one replica and still knows the id, the sink leaves it out.
+//   - The run fails, unless the publication has AllowRepeats. That mostly happens on a work
+//     queue whose workers went on during a long outage, or whose server restarted.
+//
+// Up to 512 messages are on their way at once.
 func Publish[T any](s stage.Stream[T], to Publication[T]) {
 	err := checkLiteral(to.Subject)
 	if to.JetStream == nil {

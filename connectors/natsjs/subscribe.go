@@ -62,6 +62,39 @@ func (s *Subscription[T]) check() error {
 // message that the checkpoint holds, so each is counted once however the process
 // ended. On a drain it finishes the messages in hand. A [source.IdleTimeout] counts
 // only time in which it is connected and no message is pending.
+//
+// # Durables
+//
+// A deliver policy decides only where the first run begins. The source takes a checkpoint
+// there, and from then on the checkpoint alone says what has been read. So MaxDeliver and
+// AckWait lose nothing. DeliverLastPerSubject gives every message that was stored after the
+// consumer was made. Of the earlier ones it gives each subject's last, unless a later one
+// has replaced that before it is read.
+//
+// The broker cannot rewind a consumer with DeliverNew, DeliverLast or DeliverLastPerSubject
+// to a given message. The source then catches up through a temporary consumer.
+//
+// When MaxAckPending messages are waiting, or 65,536, the source asks for a checkpoint
+// early. An acknowledgement that is denied, or that does not reach the consumer from
+// another account, fails the run.
+//
+// # Lost messages
+//
+// Without AllowGaps, the run fails in these cases:
+//
+//   - The subscription takes all the stream's subjects, and any message that was stored
+//     after the first start has expired, or been purged, deleted or replaced before it was
+//     read.
+//   - It takes some subjects, with limits retention, and the start of the stream has been
+//     removed beyond the source's place.
+//   - It takes some subjects, with work-queue or interest retention, and the same has
+//     happened while that place is older than MaxAge or the stream is nine tenths full.
+//   - With interest retention, the Durable has expired or been deleted, and the stream has
+//     dropped a message since the checkpoint.
+//
+// If it takes only some subjects, the removed messages may all have been of other ones. A
+// message that is deleted or replaced in the middle of such a stream leaves no trace, and
+// nor does a purge of a shared work queue or interest stream.
 func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Option) stage.Stream[T] {
 	config := stage.SourceConfig{
 		Name: "SubscribeJetStream(" + s.Subject + ")", Params: s.Stream, Err: s.check(),
