@@ -16,6 +16,10 @@ import (
 )
 
 // File is the Parquet data to read, and the place of its index.
+//
+// A run that goes on from a checkpoint does not read the earlier pages. It refuses the
+// input if a file up to the current one has another name, size or footer, or if the current
+// one has another first 64 KiB. Later files may be added.
 type File struct {
 	// Path is a file, a pattern such as "days/*.parquet", a folder of parts, or a
 	// list made by [FromFiles]. Several files are one stream: they are read one at a

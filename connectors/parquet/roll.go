@@ -36,6 +36,9 @@ func RollBy(period func(at event.Index) (name string, end event.Index)) WriteOpt
 // RollAtSize ends a file once it has about so many bytes, which is checked every 1,024 rows. Files
 // are numbered and get their names as with [RollBy]. With no option for periods, the
 // sink's path is that of the first file.
+//
+// The size leaves out the footer, and counts the last page and the dictionary of each
+// column before compression. So a small file can be well under it.
 func RollAtSize(bytes int64) WriteOption {
 	return WriteOption{func(o *options) { o.roll.AtSize("parquet.RollAtSize", bytes) }}
 }

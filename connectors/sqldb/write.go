@@ -33,6 +33,10 @@ const (
 // [stage.OnePartition], each partition has a row.
 // Under checkpoints, events are written once a checkpoint holds them, and otherwise as they
 // come. [sink.Transactions] has the rest.
+//
+// Rows that end their connection 100 times running fail the run. On PostgreSQL each
+// transaction holds an advisory lock, by which the job's next run finds and ends a session
+// that a vanished machine has left.
 func Write[T any](s stage.Stream[T], db *sql.DB, name string, write func(context.Context, *sql.Tx, []event.Event[T]) error) {
 	label := "WriteSQL(" + name + ")"
 	if number, of := s.Partition(); of > 0 && name != "" {
