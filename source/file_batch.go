@@ -73,7 +73,11 @@ func (b *fileBatch) push(at event.Index, v unsafe.Pointer, line, size int) {
 	if b.events.Len() == 0 {
 		b.wanted = min(b.emitter.BatchSize(), batchRows)
 	}
-	b.events.Push(at, v)
+	if v == b.events.Spare() {
+		b.events.Keep(at)
+	} else {
+		b.events.Push(at, v)
+	}
 	b.lines = append(b.lines, line)
 	b.bytes += size
 }

@@ -97,8 +97,8 @@ type fileReader struct {
 	fileBatch
 	pipeline   *stage.Pipeline
 	newDecoder func() decoder
-	// value is that of the current row. It cannot lie in the batch, which is flushed
-	// if the row's index has to wait for the next.
+	// value is that of the current row. It is made behind the batch's last, and has to be
+	// copied only if the batch is flushed meanwhile, as when the row's index waits for the next.
 	value unsafe.Pointer
 	place *stage.Place[filePlace] // nil without checkpoints
 	// locate fills in where the reading stands, for a checkpoint.
@@ -111,7 +111,7 @@ type fileReader struct {
 func (f *file) run(ctx context.Context, p *stage.Pipeline, e emitter, newDecoder func() decoder, place *stage.Place[filePlace]) error {
 	r := &fileReader{
 		fileBatch: fileBatch{file: f, emitter: e, path: f.path, events: untyped.NewBuffer(e.typ)},
-		pipeline:  p, newDecoder: newDecoder, value: e.typ.Make(1).First(),
+		pipeline:  p, newDecoder: newDecoder,
 	}
 	var from filePlace
 	if place != nil && place.Checkpointed() {
@@ -135,9 +135,11 @@ func (f *file) run(ctx context.Context, p *stage.Pipeline, e emitter, newDecoder
 // pause emits what has been gathered, and says where that leaves the source. It
 // is called between rows, and is where a checkpoint or a drain takes effect.
 func (r *fileReader) pause(ctx context.Context) error {
-	r.emitter.typ.Zero(r.value) // so that it keeps nothing alive
 	if err := r.flush(); err != nil {
 		return err
+	}
+	if r.value != nil { // so that it keeps nothing alive
+		r.emitter.typ.Zero(r.value)
 	}
 	if r.place != nil {
 		at := filePlace{Sent: r.sent, Described: r.described, Columns: r.file.found}
@@ -182,6 +184,7 @@ func (r *fileReader) readRows(ctx context.Context, d decoder) error {
 }
 
 func (r *fileReader) row(d decoder) error {
+	r.value = r.events.Spare()
 	if err := d.value(r.value); err != nil {
 		return err
 	}

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"strings"
 	"time"
 	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/syntax"
 	"github.com/braid/braid/internal/files/table"
 	"github.com/braid/braid/stage"
@@ -36,14 +38,28 @@ type Record struct {
 // Float returns a cell as a number, or NaN if it is empty or null. The words
 // true and false give 1 and 0.
 func (r *Record) Float(name string) float64 {
-	v, err := r.reader.Float(r.column(name))
+	c := r.expected(name)
+	if c == nil {
+		c = r.column(name)
+	}
+	if n := r.reader.PreparedNumber(c, ahead.Float); n != ahead.None {
+		return math.Float64frombits(uint64(n))
+	}
+	v, err := r.reader.Float(c)
 	r.fail(err)
 	return v
 }
 
 // Int returns a cell as a whole number, with no digit lost.
 func (r *Record) Int(name string) int64 {
-	v, err := r.reader.Int(r.column(name))
+	c := r.expected(name)
+	if c == nil {
+		c = r.column(name)
+	}
+	if n := r.reader.PreparedNumber(c, ahead.Int); n != ahead.None {
+		return n
+	}
+	v, err := r.reader.Int(c)
 	r.fail(err)
 	return v
 }
@@ -51,7 +67,14 @@ func (r *Record) Int(name string) int64 {
 // Text returns a cell as text. A JSON null is empty, and an object or an array
 // is given as written.
 func (r *Record) Text(name string) string {
-	v, err := r.reader.Text(r.column(name))
+	c := r.expected(name)
+	if c == nil {
+		c = r.column(name)
+	}
+	if s := r.reader.PreparedText(c); s != "" {
+		return s
+	}
+	v, err := r.reader.Text(c)
 	r.fail(err)
 	return v
 }
@@ -59,7 +82,14 @@ func (r *Record) Text(name string) string {
 // Time returns a cell as a time in UTC, or the zero time if it is empty or null.
 // The options that describe the index's times apply to it too.
 func (r *Record) Time(name string) time.Time {
-	v, err := r.reader.Time(r.column(name))
+	c := r.expected(name)
+	if c == nil {
+		c = r.column(name)
+	}
+	if n := r.reader.PreparedNumber(c, ahead.Time); n != ahead.None {
+		return time.Unix(0, n).UTC()
+	}
+	v, err := r.reader.Time(c)
 	r.fail(err)
 	return v
 }
@@ -137,16 +167,21 @@ type namedColumn struct {
 	next *namedColumn
 }
 
-func (r *Record) column(name string) *syntax.Column {
+// expected returns the column that came next the last time, if name is the very same string, or else nil.
+func (r *Record) expected(name string) *syntax.Column {
 	c := r.last.next
-	if c == nil || c.Name != name {
-		return r.lookUp(name)
+	if c == nil || unsafe.StringData(c.Name) != unsafe.StringData(name) || len(c.Name) != len(name) {
+		return nil
 	}
 	r.last = c
 	return &c.Column
 }
 
-func (r *Record) lookUp(name string) *syntax.Column {
+func (r *Record) column(name string) *syntax.Column {
+	if c := r.last.next; c != nil && c.Name == name {
+		r.last = c
+		return &c.Column
+	}
 	c := r.columns[name]
 	if c == nil {
 		c = &namedColumn{Column: syntax.Column{Name: name, In: r.element}}

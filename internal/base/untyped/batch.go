@@ -61,6 +61,18 @@ func (b *Buffer) Push(at event.Index, value unsafe.Pointer) {
 	b.Index = append(b.Index, at)
 }
 
+// Spare returns the room behind the last value, which holds an arbitrary one. A value that
+// is made there becomes an event by [Buffer.Keep]. Reset leaves the room as it is.
+func (b *Buffer) Spare() unsafe.Pointer {
+	if b.Len() == b.room.n {
+		b.reserve(1)
+	}
+	return b.room.At(b.Len())
+}
+
+// Keep adds an event with the value that is at [Buffer.Spare].
+func (b *Buffer) Keep(at event.Index) { b.Index = append(b.Index, at) }
+
 // Extend adds copies of events.
 func (b *Buffer) Extend(events Batch) {
 	b.reserve(events.Len())

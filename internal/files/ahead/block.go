@@ -182,20 +182,3 @@ func (b *Block) times(to []int64, cell int, others []int64, otherCell int) {
 		to[i] = n
 	}
 }
-
-func (b *Block) texts(to []string, cell int, in *interner) {
-	var format syntax.Format = b.Plan.CSV
-	if b.Plan.CSV == nil {
-		format = new(syntax.JSON)
-	}
-	in.begin()
-	for i := range to {
-		s := b.Cells[i*b.Width+cell]
-		text := b.Text[s.From():s.To()]
-		// No format changes a text that begins and ends so, but for JSON's null.
-		if text == "" || s.Escaped() || text[0]-'(' > '~'-'(' || text[len(text)-1]-'!' > '~'-'!' || text == "null" {
-			text = format.Text(b.Cell(s))
-		}
-		to[i] = in.clone(text)
-	}
-}

@@ -17,12 +17,12 @@ const (
 	unsupported kind = iota
 	text
 	double
-	single
 	whole  // a signed integer of 64 bits
-	signed // any other
+	moment // the last of the kinds that are stored as they were prepared
+	single
+	signed // any other signed integer
 	unsigned
 	boolean
-	moment
 	duration
 	index
 	failure   // an error

@@ -12,16 +12,34 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/files/ahead"
 	"github.com/braid/braid/internal/files/table"
 )
 
 // Read fills the value at into from r's row. It sets each field that it reads, whatever that held.
 func (d *Decoder) Read(r *table.Reader, into unsafe.Pointer) error { return d.read(r, d.parts, into) }
 
+var prepared = [...]ahead.Kind{double: ahead.Float, whole: ahead.Int, moment: ahead.Time}
+
 func (d *Decoder) read(r *table.Reader, parts []part, base unsafe.Pointer) (err error) {
 	for i := range parts {
 		p := &parts[i]
 		at := unsafe.Add(base, p.offset)
+		// The values that are at hand are taken with no call.
+		if p.kind == text {
+			if s := r.PreparedText(&p.column); s != "" {
+				*(*string)(at) = s
+				continue
+			}
+		} else if p.kind <= moment {
+			if n := r.PreparedNumber(&p.column, prepared[p.kind]); n != ahead.None && p.kind == moment {
+				*(*time.Time)(at) = time.Unix(0, n).UTC()
+				continue
+			} else if n != ahead.None {
+				*(*int64)(at) = n
+				continue
+			}
+		}
 		if p.optional && d.json && p.kind != pointer && !r.Has(&p.column) {
 			p.zero(at) // with no error made, as many lines may lack the key
 			continue

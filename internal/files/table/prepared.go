@@ -146,6 +146,29 @@ func (p *prepared) newField(c *syntax.Column) *field {
 	return &p.fields[slot]
 }
 
+// PreparedNumber returns the row's value in column c if that is at hand, or else [ahead.None].
+// It is small enough to be inlined, for a caller that tries it before Float, Int or Time.
+func (p *prepared) PreparedNumber(c *syntax.Column, kind ahead.Kind) int64 {
+	if slot := uint(c.Slot); slot < uint(len(p.fields)) {
+		if f := &p.fields[slot]; f.column == c && p.row < uint(len(f.Numbers[kind])) {
+			f.uses[kind]++
+			return f.Numbers[kind][p.row]
+		}
+	}
+	return ahead.None
+}
+
+// PreparedText is PreparedNumber for Text. It returns "" for a text that is not at hand.
+func (p *prepared) PreparedText(c *syntax.Column) string {
+	if slot := uint(c.Slot); slot < uint(len(p.fields)) {
+		if f := &p.fields[slot]; f.column == c && p.row < uint(len(f.Texts)) {
+			f.uses[ahead.Text]++
+			return f.Texts[p.row]
+		}
+	}
+	return ""
+}
+
 // number returns the field's value in a row, or [ahead.None].
 func (f *field) number(kind ahead.Kind, row uint) int64 {
 	f.uses[kind]++
