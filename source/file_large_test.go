@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +18,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
 	"github.com/braid/braid/sink"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
@@ -125,4 +128,66 @@ func TestAKeptTextKeepsLittleElse(t *testing.T) {
 	require.NoError(t, p.Run(t.Context()))
 	assert.Less(t, heap()-before, int64(500*len(kept)))
 	assert.Equal(t, "order-100000", kept[len(kept)-1])
+}
+
+func TestElementsOfALargeFileKeepTheirKeys(t *testing.T) {
+	var text []byte
+	const rows = 60_000
+	for i := range rows {
+		text = fmt.Appendf(text, `{"n":%d,"levels":[{"price":%[1]d,"size":1},{"price":2,"size":%[1]d}]}`+"\n", i)
+	}
+	p := stage.NewPipeline()
+	got := sink.Collect(source.JSONLFunc(p, "book", func(r *source.Record) (total int64, err error) {
+		if r.Line()%5000 > 1 {
+			r.Has("levels") // so that the column stays in use
+			return 3 * r.Int("n"), nil
+		}
+		for level := range r.Elements("levels") {
+			total += level.Int("price") * level.Int("size")
+		}
+		return total, nil
+	}, source.FromReader(bytes.NewReader(text))))
+	require.NoError(t, p.Run(t.Context()))
+	require.Len(t, got.Values(), rows)
+	for i, total := range got.Values() {
+		if total != int64(3*i) {
+			require.EqualValues(t, 3*i, total)
+		}
+	}
+}
+
+func TestStructsOfALargeFileGoOnFromACheckpoint(t *testing.T) {
+	want, asCSV, asJSON := awkwardSales(t, 15_000)
+	folder := saveFiles(t, map[string]string{"a.csv": asCSV, "a.jsonl": asJSON})
+	for name, read := range map[string]func(*stage.Pipeline, string, ...source.FileOption) stage.Stream[sale]{
+		"a.csv": source.CSVStructs[sale], "a.jsonl": source.JSONLStructs[sale],
+	} {
+		job := newResumable(t, func(p *stage.Pipeline) stage.Stream[event.Row] {
+			return operators.Map(read(p, folder+name), func(s sale) event.Row { return event.Row{s.Price} })
+		})
+		runs := 0
+		for done := false; !done; runs++ {
+			var err error
+			done, err = job.run(4000)
+			require.NoError(t, err)
+		}
+		assert.Greater(t, runs, 2)
+		got, err := structsIn[struct{ C0 float64 }](t, job.out.String())
+		require.NoError(t, err)
+		require.Len(t, got, len(want))
+		for i := range want {
+			if got[i].C0 != want[i].Price {
+				require.Equal(t, want[i].Price, got[i].C0, "%s, row %d", name, i)
+			}
+		}
+	}
+}
+
+func TestStructsOfAFollowedFile(t *testing.T) {
+	want, asCSV, _ := awkwardSales(t, 5000)
+	path := saveFiles(t, map[string]string{"a.csv": asCSV}) + "a.csv"
+	p := stage.NewPipeline()
+	got := sink.Collect(operators.Take(source.CSVStructs[sale](p, path, source.Follow()), len(want)))
+	require.NoError(t, p.Run(t.Context()))
+	assert.True(t, slices.Equal(want, got.Values()))
 }

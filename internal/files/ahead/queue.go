@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/braid/braid/internal/files/lines"
 )
@@ -12,8 +13,12 @@ const (
 	// maxWorkers is as many as one reader can keep up with.
 	maxWorkers = 3
 	// depth is how many blocks may lie ahead of the reader's.
-	depth = 8
+	depth = 6
 )
+
+// readingAhead counts the queues of the process that have workers. More of them than cores
+// would gain nothing, and a job that merges many files would hold blocks for each.
+var readingAhead atomic.Int64
 
 // Queue hands a reader the block of each chunk that it comes to. The zero value prepares
 // each when it is asked for. Only the reader's goroutine may call its methods.
@@ -38,6 +43,7 @@ func (q *Queue) Stop() {
 	if q.jobs != nil {
 		close(q.jobs)
 		q.workers.Wait()
+		readingAhead.Add(-1)
 	}
 	q.parallel, q.jobs = false, nil
 }
@@ -85,11 +91,8 @@ func (q *Queue) readAhead(cur *lines.Cursor, plan *Plan) {
 	// Very long lines would make the memory that lies ahead large.
 	for len(q.pending) < depth && Suits(last) {
 		next, ok := cur.After(last)
-		if !ok {
+		if !ok || q.jobs == nil && !q.start() {
 			return
-		}
-		if q.jobs == nil {
-			q.start()
 		}
 		b := q.newBlock(next, plan)
 		q.pending, last = append(q.pending, b), next
@@ -97,10 +100,16 @@ func (q *Queue) readAhead(cur *lines.Cursor, plan *Plan) {
 	}
 }
 
-func (q *Queue) start() {
+// start starts the workers, and reports whether it could.
+func (q *Queue) start() bool {
+	cores := runtime.GOMAXPROCS(0)
+	if readingAhead.Add(1) > int64(cores) {
+		readingAhead.Add(-1)
+		return false
+	}
 	jobs := make(chan *Block, depth)
 	q.jobs = jobs
-	for range min(runtime.GOMAXPROCS(0)-1, maxWorkers) {
+	for range min(cores-1, maxWorkers) {
 		q.workers.Go(func() {
 			var w worker
 			for b := range jobs {
@@ -108,6 +117,7 @@ func (q *Queue) start() {
 			}
 		})
 	}
+	return true
 }
 
 func (w *worker) do(b *Block) {

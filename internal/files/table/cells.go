@@ -26,7 +26,7 @@ func (r *Reader) Has(c *syntax.Column) bool {
 	if s, ok := r.span(c); ok {
 		return r.block.Has(s)
 	}
-	r.fill()
+	r.fillFor(c)
 	if json, ok := r.rows.Format.(*syntax.JSON); ok {
 		return json.Value(r.rows.RowOf(c), c) != ""
 	}
@@ -166,5 +166,6 @@ func (r *Reader) Walk(c *syntax.Column, e *syntax.Element, each func() bool) err
 	if err != nil {
 		return err
 	}
+	r.chunk.Pin() // e keeps the keys of its last element
 	return json.Walk(c, array, e, each)
 }

@@ -9,9 +9,9 @@ import (
 )
 
 // The reader counts how its columns are read, and has the next chunks prepared for the same.
-// A row that it takes from a block has only its Line and Text. Whatever needs the rest of
-// r.rows.Row calls fill first. So does whatever may keep a part of the row, since the memory of
-// a chunk is used again unless one of its rows was filled or read on its own.
+// A row that it takes from a block has only its Line and Text, so whatever needs the rest of
+// r.rows.Row calls fill first. The memory of a chunk is used again once its rows are done,
+// unless it was pinned. So whatever may keep a part of a row pins the chunk, as fill does.
 
 // prepared is the reader's place among the blocks of package ahead.
 type prepared struct {
@@ -119,6 +119,13 @@ func (r *Reader) fill() {
 	}
 }
 
+// fillFor is fill, unless c looks in an element of an array and not in the row.
+func (r *Reader) fillFor(c *syntax.Column) {
+	if c.In == nil {
+		r.fill()
+	}
+}
+
 func (p *prepared) field(c *syntax.Column) *field {
 	if slot := uint(c.Slot); slot < uint(len(p.fields)) && p.fields[slot].column == c {
 		return &p.fields[slot]
@@ -193,7 +200,7 @@ func (r *Reader) cell(c *syntax.Column) (syntax.Cell, error) {
 	if s, ok := r.span(c); ok && r.block.Has(s) {
 		return r.block.Cell(s), nil
 	}
-	r.fill()
+	r.fillFor(c)
 	return r.rows.Cell(c)
 }
 
