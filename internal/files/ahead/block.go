@@ -47,6 +47,8 @@ type Field struct {
 	Slot  int // the reader's own number for it
 	Cell  int // its position in a row of the grid
 	Kinds [Kinds]bool
+	// Loose is that of the [stamp.RFC3339] that reads its times.
+	Loose bool
 }
 
 // Block is the prepared rows of one chunk.
@@ -85,7 +87,7 @@ func (w *worker) prepare(b *Block) {
 	}
 	b.Values = resize(b.Values, len(plan.Fields))
 	var lastTimes []int64
-	lastCell := 0
+	var last Field // whose times those are
 	for i, f := range plan.Fields {
 		v := &b.Values[i]
 		for kind, wanted := range f.Kinds {
@@ -102,8 +104,8 @@ func (w *worker) prepare(b *Block) {
 		b.floats(v.Numbers[Float], f.Cell)
 		b.ints(v.Numbers[Int], f.Cell)
 		if times := v.Numbers[Time]; len(times) > 0 {
-			b.times(times, f.Cell, lastTimes, lastCell)
-			lastTimes, lastCell = times, f.Cell
+			b.times(times, f, lastTimes, last)
+			lastTimes, last = times, f
 		}
 		if len(v.Texts) > 0 {
 			b.texts(v.Texts, f.Cell, w.interner(f.Slot))
@@ -167,11 +169,11 @@ func (b *Block) ints(to []int64, cell int) {
 }
 
 // times is also given those of another field, which may be nil. The index is often a field too.
-func (b *Block) times(to []int64, cell int, others []int64, otherCell int) {
-	var format stamp.RFC3339
+func (b *Block) times(to []int64, f Field, others []int64, other Field) {
+	format := stamp.RFC3339{Loose: f.Loose}
 	for i := range to {
-		s := b.Cells[i*b.Width+cell]
-		if others != nil && s == b.Cells[i*b.Width+otherCell] {
+		s := b.Cells[i*b.Width+f.Cell]
+		if others != nil && f.Loose == other.Loose && s == b.Cells[i*b.Width+other.Cell] {
 			to[i] = others[i]
 			continue
 		}

@@ -5,6 +5,10 @@ import "github.com/braid/braid/internal/files/number"
 // RFC3339 reads times such as 2024-03-14T09:30:00.5+01:00. It takes only what [time.Parse]
 // and a [Parser] of dates read alike, whatever came before. The zero value is ready to use.
 type RFC3339 struct {
+	// Loose also takes a space for the T, and a time with no zone for one in UTC. Only a
+	// parser that [Parser.ReadsLoose] reads those alike.
+	Loose bool
+
 	// The last minute that was read, as written and in seconds.
 	date, clock uint64
 	secs        int64
@@ -12,26 +16,30 @@ type RFC3339 struct {
 
 // Parse returns a time in nanoseconds since 1970.
 func (r *RFC3339) Parse(s string) (int64, bool) {
-	if len(s) < 20 || s[16] != ':' || s[17]-'0' > 5 || s[18]-'0' > 9 {
+	if len(s) < 19 || s[16] != ':' || s[17]-'0' > 5 || s[18]-'0' > 9 {
 		return 0, false
 	}
 	if date, clock := number.Load(s), number.Load(s[8:]); date != r.date || clock != r.clock || date == 0 {
-		secs, ok := minuteOf(date, clock)
+		spelt := clock
+		if r.Loose && s[10] == ' ' {
+			spelt ^= (' ' ^ 'T') << 16
+		}
+		secs, ok := minuteOf(date, spelt)
 		if !ok {
 			return 0, false
 		}
-		*r = RFC3339{date, clock, secs}
+		r.date, r.clock, r.secs = date, clock, secs
 	}
 	secs := r.secs + int64(s[17]-'0')*10 + int64(s[18]-'0')
 	var nanos int64
-	if s = s[19:]; s[0] == '.' {
+	if s = s[19:]; s != "" && s[0] == '.' {
 		n, count := number.Digits(s[1:], 0)
 		if count == 0 || count > 9 {
 			return 0, false
 		}
 		nanos, s = int64(n)*nanosPerDigit[count], s[1+count:]
 	}
-	if s == "Z" {
+	if s == "Z" || s == "" && r.Loose {
 		return secs*1e9 + nanos, true
 	}
 	offset, ok := offsetOf(s)
@@ -82,3 +90,8 @@ func offsetOf(s string) (int64, bool) {
 
 // ReadsRFC3339 reports whether Parse gives what [RFC3339] does, and learns nothing from it.
 func (p *Parser) ReadsRFC3339() bool { return p.notation.Spelling == Calendar && !p.InNewRepeat() }
+
+// ReadsLoose is [Parser.ReadsRFC3339] for the loose spellings. Once true, it stays so.
+func (p *Parser) ReadsLoose() bool {
+	return p.notation.Spelling == Calendar && p.zoneless && p.local.zone == nil && p.notation.Offset == 0
+}

@@ -58,6 +58,11 @@ func (r *Reader) newPlan() *ahead.Plan {
 			// A value that few rows need is cheaper to read when it is asked for.
 			planned.Kinds[kind], used = uses > r.seen/3, used || uses > 0
 		}
+		parser := f.column.Times
+		if len(r.index.columns) == 1 && f.column == &r.index.columns[0] {
+			parser = r.index.parser
+		}
+		planned.Loose = parser != nil && parser.ReadsLoose()
 		switch {
 		case csv != nil:
 			planned.Cell = csv.Place(f.column) - 1

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"github.com/braid/braid/internal/files/dialect"
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/number"
+	"github.com/braid/braid/internal/files/stamp"
 	"github.com/braid/braid/internal/files/syntax"
 )
 
@@ -106,7 +108,7 @@ func (a *awkward) cells(layout string) (at, name, price, count, due string) {
 	numbers := []string{"", "-0", "1e3", "NA", "x", "-9223372036854775808", "9223372036854775808", "+4", "12.0", " 7", "$5", "99"}
 	return a.pick(t.Format(layout), odd...), strings.Repeat("n", a.IntN(20)) + fmt.Sprint(a.IntN(30)),
 		a.pick(fmt.Sprint(float64(a.IntN(1e6))/100), numbers...), a.pick(fmt.Sprint(a.IntN(200)-100), numbers...),
-		a.pick(t.AddDate(a.IntN(200), 0, 0).In(time.FixedZone("", 1800*a.IntN(3))).Format(time.RFC3339Nano), odd...)
+		a.pick(t.AddDate(a.IntN(200), 0, 0).In(time.FixedZone("", 1800*a.IntN(3))).Format(cmp.Or(layout, time.RFC3339)), odd...)
 }
 
 func (a *awkward) csv(layout string) string {
@@ -142,6 +144,8 @@ func TestPreparedRowsAreThoseThatReadGives(t *testing.T) {
 		{dialect.Config{}, time.DateTime, "\n", 20_000},
 		{dialect.Config{}, time.RFC3339Nano, "\r\n", 20_000},
 		{dialect.Config{Quotes: syntax.TrustedQuotes, Numbers: number.Parser{Missing: []string{"99"}}}, time.RFC3339, "\r\n", 60},
+		{dialect.Config{Stamp: stamp.Config{Zone: time.FixedZone("", 3600)}}, time.DateTime, "\n", 60},
+		{dialect.Config{}, "2006-01-02T15:04:05.000", "\n", 60},
 		{dialect.Config{Where: where}, time.DateOnly, "\n", 60},
 		{dialect.Config{JSON: true}, time.RFC3339Nano, "\n", 40},
 		{dialect.Config{JSON: true}, time.DateTime, "\n", 20_000},
