@@ -91,20 +91,20 @@ func plainSales(rows int, spoil func(line int) bool) string {
 }
 
 func TestBadRowsOfALargeFileComeInOrder(t *testing.T) {
-	text := plainSales(30_000, func(line int) bool { return line%7000 == 0 })
+	text := plainSales(60_000, func(line int) bool { return line%14_000 == 0 })
 	var bad []*source.FileError
 	got, err := structsIn[sale](t, text, source.OnBadRow(func(e *source.FileError) { bad = append(bad, e) }))
 	require.NoError(t, err)
-	assert.Len(t, got, 30_000-4)
+	assert.Len(t, got, 60_000-4)
 	require.Len(t, bad, 4)
 	for i, e := range bad {
-		assert.Equal(t, 7000*(i+1), e.Line)
+		assert.Equal(t, 14_000*(i+1), e.Line)
 		assert.Contains(t, e.Text, fmt.Sprintf(",%d,dear", e.Line))
 	}
 
 	// The workers are well ahead when this fails, and TestMain would find any that stayed.
 	_, err = structsIn[sale](t, text)
-	assert.ErrorContains(t, err, `line 7000: column "price": "dear" is not a number`)
+	assert.ErrorContains(t, err, `line 14000: column "price": "dear" is not a number`)
 }
 
 func TestAKeptTextKeepsLittleElse(t *testing.T) {
@@ -157,7 +157,7 @@ func TestElementsOfALargeFileKeepTheirKeys(t *testing.T) {
 }
 
 func TestStructsOfALargeFileGoOnFromACheckpoint(t *testing.T) {
-	want, asCSV, asJSON := awkwardSales(t, 15_000)
+	want, asCSV, asJSON := awkwardSales(t, 25_000)
 	folder := saveFiles(t, map[string]string{"a.csv": asCSV, "a.jsonl": asJSON})
 	for name, read := range map[string]func(*stage.Pipeline, string, ...source.FileOption) stage.Stream[sale]{
 		"a.csv": source.CSVStructs[sale], "a.jsonl": source.JSONLStructs[sale],
@@ -168,7 +168,7 @@ func TestStructsOfALargeFileGoOnFromACheckpoint(t *testing.T) {
 		runs := 0
 		for done := false; !done; runs++ {
 			var err error
-			done, err = job.run(4000)
+			done, err = job.run(10_000)
 			require.NoError(t, err)
 		}
 		assert.Greater(t, runs, 2)

@@ -8,7 +8,6 @@ package ahead
 
 import (
 	"math"
-	"slices"
 
 	"github.com/braid/braid/internal/files/lines"
 	"github.com/braid/braid/internal/files/number"
@@ -119,7 +118,12 @@ func Suits(chunk lines.Chunk) bool {
 	return n >= 4<<10 && n <= 512<<10 && !chunk.HasNUL()
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func resize[T any](s []T, n int) []T {
+	if n > cap(s) {
+		return make([]T, n, n+n/8)
+	}
+	return s[:n]
+}
 
 func (w *worker) interner(slot int) *interner {
 	if w.texts == nil {

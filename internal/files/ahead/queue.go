@@ -14,6 +14,8 @@ const (
 	maxWorkers = 3
 	// depth is how many blocks may lie ahead of the reader's.
 	depth = 6
+	// alone is how many blocks are prepared before workers are worth their start and their memory.
+	alone = 4
 )
 
 // readingAhead counts the queues of the process that have workers. More of them than cores
@@ -28,6 +30,7 @@ type Queue struct {
 	pending []*Block // in the order of the file
 	spare   []*Block
 
+	served   int // blocks
 	parallel bool
 	jobs     chan *Block // nil until the workers have started
 	workers  sync.WaitGroup
@@ -70,7 +73,7 @@ func (q *Queue) Block(cur *lines.Cursor, plan *Plan) *Block {
 		q.release()
 	}
 	prepared := len(q.pending) > 0
-	if q.parallel {
+	if q.served++; q.parallel && q.served > alone {
 		q.readAhead(cur, plan)
 	}
 	if prepared {
@@ -89,7 +92,7 @@ func (q *Queue) readAhead(cur *lines.Cursor, plan *Plan) {
 		last = q.pending[n-1].chunk
 	}
 	// Very long lines would make the memory that lies ahead large.
-	for len(q.pending) < depth && Suits(last) {
+	for len(q.pending) < min(1+q.served-alone, depth) && Suits(last) {
 		next, ok := cur.After(last)
 		if !ok || q.jobs == nil && !q.start() {
 			return

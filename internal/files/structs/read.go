@@ -114,10 +114,10 @@ func (d *Decoder) isMissing(r *table.Reader, p *part, absent bool) bool {
 		return absent && d.json
 	}
 	cell, s, _ := r.Cell(&p.column)
-	switch {
-	case p.kind == text || p.kind == failure || p.kind == textValue || p.kind == jsonValue:
+	switch p.kind {
+	case text, failure, textValue, jsonValue:
 		return s == "" && (!d.json || !cell.Quoted)
-	case p.kind == double || p.kind == single:
+	case double, single:
 		return s != "NaN" && r.IsMissing(s) // the sinks tell NaN from nil so
 	}
 	return r.IsMissing(s)

@@ -78,4 +78,8 @@ func (g *Grid) Fill(f Format, r *Row, i int) {
 
 func (g *Grid) reset(text string, width int, json bool) {
 	*g = Grid{Text: text, Rows: g.Rows[:0], Cells: g.Cells[:0], Width: width, json: json}
+	if cap(g.Rows) == 0 { // room for this text, and for others like it
+		rows := strings.Count(text, "\n") * 9 / 8
+		g.Rows, g.Cells = make([]Span, 0, rows), make([]Span, 0, min(rows*width, len(text)))
+	}
 }

@@ -24,7 +24,8 @@ func (c *CSVCutter) Cut(g *Grid, f *CSV, text string) {
 	if f.Quotes != NoQuotes {
 		quote = nextQuote(text, 0)
 	}
-	for start, end := 0, 0; start < len(text); start = end + 1 {
+	var end int
+	for start := 0; start < len(text); start = end + 1 {
 		end = start + strings.IndexByte(text[start:], '\n')
 		n := len(g.Cells)
 		g.Cells = slices.Grow(g.Cells, f.Width)
@@ -70,6 +71,9 @@ func nextQuote(text string, from int) int {
 // find returns the position of each separator in text, and then its length. Cells are
 // too short for a search each, so it makes a bit for each of 64 bytes, with no branch.
 func (c *CSVCutter) find(text string, separator byte) []uint32 {
+	if c.separators == nil {
+		c.separators = make([]uint32, 0, strings.Count(text, string(separator))*9/8+1)
+	}
 	found, pattern := c.separators[:0], uint64(separator)*0x0101010101010101
 	at := 0
 	for ; at+64 <= len(text); at += 64 {

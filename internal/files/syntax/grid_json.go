@@ -20,8 +20,9 @@ func (c *JSONCutter) Cut(g *Grid, columns []Column, refuse func(keys []string) b
 	r := &c.row
 	c.format.reshape(r, 0)
 	judged, refused := 0, false
+	var end int
 	// Lines that lack most of the columns must not make the grid much larger than the text.
-	for start, end := 0, 0; start < len(text) && len(g.Cells) < len(text); start = end + 1 {
+	for start := 0; start < len(text) && len(g.Cells) < len(text); start = end + 1 {
 		end = start + strings.IndexByte(text[start:], '\n')
 		if r.Text = text[start:end]; r.Text == "" {
 			continue

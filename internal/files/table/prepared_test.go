@@ -157,7 +157,7 @@ func TestPreparedRowsAreThoseThatReadGives(t *testing.T) {
 			if test.config.JSON {
 				rows, next = nil, a.json
 			}
-			for ; a.row < 12_000 || test.every > 1000 && a.row < 25_000; a.row++ {
+			for ; a.row < 16_000 || test.every > 1000 && a.row < 25_000; a.row++ {
 				rows = append(rows, next(test.layout))
 			}
 			text := strings.Join(rows, test.ending)
