@@ -88,7 +88,7 @@ func standardJSON(file io.Reader, each func(*sale)) (err error) {
 }
 
 // BenchmarkRecords reports how many times as fast as a loop with encoding/csv or encoding/json
-// the sources read. With -cpu 1, that is also the ratio of their work.
+// the sources read. With GOMAXPROCS=1, that is also the ratio of their work.
 func BenchmarkRecords(b *testing.B) {
 	const rows = 300_000
 	for _, file := range [][2]string{{"plain.csv", "/shop/garden/item-%d"}, {"quoted.csv", "Garden chair, model %d"}, {"plain.jsonl", "/shop/garden/item-%d"}} {
