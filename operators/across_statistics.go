@@ -78,20 +78,37 @@ func TopAcross[K comparable](s stage.Stream[event.Keyed[K, float64]], n int, opt
 	o.refuse(errIf(n < 1, errors.New("the number of keys to give must be at least 1")))
 	var order []placed
 	return across(s, o.name("TopAcross", strconv.Itoa(n)), o, func(at event.Index, section []event.Keyed[K, float64], out *stage.Output[[]event.Keyed[K, float64]]) {
-		order = numbersOf(order[:0], section)
-		slices.SortFunc(order, func(a, b placed) int {
+		order = lowest(numbersOf(order[:0], section), n, func(a, b placed) int {
 			order := cmp.Compare(b.value, a.value)
 			if order == 0 && ties != nil {
 				order = ties(section[a.place].Key, section[b.place].Key)
 			}
 			return cmp.Or(order, a.place-b.place)
 		})
-		top := make([]event.Keyed[K, float64], min(n, len(order)))
+		top := make([]event.Keyed[K, float64], len(order))
 		for i := range top {
 			top[i] = section[order[i].place]
 		}
 		out.Emit(at, top)
 	})
+}
+
+// lowest returns the n lowest of s, sorted, in the memory of s. It sorts at most twice that
+// many at a time, and passes over the rest with one comparison each.
+func lowest(s []placed, n int, compare func(a, b placed) int) []placed {
+	kept, trimmed := s[:0], false
+	for _, p := range s {
+		if trimmed && compare(p, kept[n-1]) > 0 {
+			continue
+		}
+		kept = append(kept, p)
+		if len(kept)/2 >= n {
+			slices.SortFunc(kept, compare)
+			kept, trimmed = kept[:n], true
+		}
+	}
+	slices.SortFunc(kept, compare)
+	return kept[:min(n, len(kept))]
 }
 
 // Ties makes [TopAcross] sort keys with equal values by a function, such as [strings.Compare].

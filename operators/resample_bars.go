@@ -70,7 +70,13 @@ func (b *bars[In, Out, E]) quickly(h keyed.Handler[bar[In, Out], E], until event
 	if b.stage.forming {
 		return h
 	}
-	return keyed.Reducing(h, until, func(s *bar[In, Out], _ event.Index) window.Reducer[In, Out] { return s.reducer })
+	return keyed.Absorbing(h, func(s *bar[In, Out], _ event.Index, at []event.Index, in []In) bool {
+		if s.reducer == nil || at[0] > until {
+			return false
+		}
+		s.reducer.Add(at, in)
+		return true
+	})
 }
 
 // finish ends the key's bar, and emits it unless it is to be dropped. It forgets the key,

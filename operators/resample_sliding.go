@@ -79,7 +79,7 @@ func slidingRule[In, Out, E any](r *resampler, f window.Func[In, Out], pack pack
 		},
 	}
 	if trails.Merges() && !r.forming {
-		rule.OnEvent = keyed.Reducing(rule.OnEvent, math.MaxInt64, (*keyed.Trail[In, Out]).Pane)
+		rule.OnEvent = keyed.Absorbing(rule.OnEvent, (*keyed.Trail[In, Out]).AddToOpen)
 	}
 	return rule
 }

@@ -47,7 +47,7 @@ func reviseRule[In, Out any](plan *revisePlan, f window.Func[In, Out]) keyed.Rul
 		Held:     &r.held,
 		LoadOver: keyed.Alike(func() backlogged[In, Out] { return backlogged[In, Out]{settled: r.newReducer()} }),
 		OnLoad:   func(k *key) { r.held += k.State().size() },
-		OnEvent:  keyed.Each(r.onEvent),
+		OnEvent:  keyed.Absorbing(keyed.Each(r.onEvent), r.absorb),
 		OnIdle: func(k *key) {
 			r.flush(k, true)
 			switch {
@@ -63,21 +63,29 @@ func reviseRule[In, Out any](plan *revisePlan, f window.Func[In, Out]) keyed.Rul
 	}
 }
 
+// absorb takes an event that comes in order and lies in the key's last bar, and reports whether it is such a one.
+func (r *reviser[In, Out]) absorb(s *backlogged[In, Out], _ event.Index, _ []event.Index, in []event.Event[In]) bool {
+	c, at := &s.clock, in[0].Index
+	if !s.isQuick || at < c.now || at > s.quickUntil || offset.Between(c.now, at) > uint64(r.keep.N) {
+		return false
+	}
+	if len(s.times) == cap(s.times) || r.held >= r.maxHeld { // the long way may make room, or reports the limit
+		return false
+	}
+	s.times = append(s.times, at)
+	s.values = append(s.values, in[0].Value)
+	c.now, c.highest = at, at
+	r.held++
+	if gap := r.buckets.gap; gap > 0 {
+		s.quickUntil = at + event.Index(gap-1)
+		s.bars[len(s.bars)-1].last = s.quickUntil
+		s.isQuick = s.quickUntil < math.MaxInt64-event.Index(gap)
+	}
+	return true
+}
+
 func (r *reviser[In, Out]) onEvent(k *reviseKey[In, Out], e event.Event[In]) {
 	s, at := k.State(), e.Index
-	// A full slice takes the long way, which may make room in it.
-	if c := &s.clock; s.isQuick && at >= c.now && at <= s.quickUntil && offset.Between(c.now, at) <= uint64(r.keep.N) && len(s.times) < cap(s.times) {
-		s.times = append(s.times, at)
-		s.values = append(s.values, e.Value)
-		c.now, c.highest = at, at
-		r.held++
-		if gap := r.buckets.gap; gap > 0 {
-			s.quickUntil = at + event.Index(gap-1)
-			s.bars[len(s.bars)-1].last = s.quickUntil
-			s.isQuick = s.quickUntil < math.MaxInt64-event.Index(gap)
-		}
-		return
-	}
 	if k.IsNew() {
 		s.clock, s.splitUntil = newOwnClock(), math.MinInt64
 	}

@@ -30,8 +30,8 @@ func (s *shard) feed(t *task) bool {
 			switch {
 			case in.replier != nil:
 				ok = s.feedReplier(t, next)
-			case in.reduces != nil:
-				ok = s.feedReducers(t, next)
+			case in.absorbs != nil:
+				ok = s.feedAbsorbing(t, next)
 			default:
 				ok = s.feedEach(t, next)
 			}

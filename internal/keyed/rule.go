@@ -93,7 +93,7 @@ type handler struct {
 	replier replier
 
 	mapper  *mapper                                      // may be set beside a replier
-	reduces func(s *shard, t *task, events []lookup) int // may be set beside runs; see [Reducing]
+	absorbs func(s *shard, t *task, events []lookup) int // may be set beside each or runs; see [Absorbing]
 }
 
 // Each returns the handler that calls f for each event.

@@ -46,12 +46,13 @@ type samples[In any] struct {
 // Empty reports whether the trail has no samples.
 func (t *Trail[In, Out]) Empty() bool { return t.open.reducer == nil && t.samples == nil }
 
-// Pane returns the reducer of the pane that ends at an index, if that is the open one, and otherwise nil.
-func (t *Trail[In, Out]) Pane(last event.Index) window.Reducer[In, Out] {
-	if t.open.last != last {
-		return nil
+// AddToOpen adds samples that belong in the pane that ends at last, if that is the open one, and reports whether it is.
+func (t *Trail[In, Out]) AddToOpen(last event.Index, at []event.Index, in []In) bool {
+	if t.open.last != last || t.open.reducer == nil {
+		return false
 	}
-	return t.open.reducer
+	t.open.reducer.Add(at, in)
+	return true
 }
 
 // Trails works on the trails of one function.
@@ -61,6 +62,7 @@ type Trails[In, Out any] struct {
 	// Held is the number of panes or samples in all its trails.
 	Held    int
 	scratch window.Reducer[In, Out]
+	merged  window.Merger[In, Out] // scratch, if it merges. Generic code converts an interface slowly
 	spare   []window.Merger[In, Out]
 	saving  struct { // spares each key of a checkpoint two allocations
 		held savedSamples[In]
@@ -74,7 +76,7 @@ func NewTrails[In, Out any](f window.Func[In, Out]) *Trails[In, Out] {
 	ts := &Trails[In, Out]{f: f}
 	ts.scratch = ts.reducer()
 	if merger, ok := ts.scratch.(window.Merger[In, Out]); ok {
-		ts.merges = merger.Merge(ts.merger())
+		ts.merged, ts.merges = merger, merger.Merge(ts.merger())
 	}
 	return ts
 }
@@ -186,7 +188,7 @@ func (ts *Trails[In, Out]) Result(t *Trail[In, Out]) Out {
 	if t.open.reducer == nil {
 		return scratch.Result()
 	}
-	all := scratch.(window.Merger[In, Out])
+	all := ts.merged
 	if t.older > 0 {
 		all.Merge(t.sealed.At(0).reducer)
 	}
