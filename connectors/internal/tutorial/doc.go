@@ -1,0 +1,3 @@
+// Package tutorial holds the test that follows docs/tutorial.md as a reader does. It is in
+// this module because the tutorial's last step uses it.
+package tutorial

@@ -1,0 +1,88 @@
+//go:build unix
+
+package tutorial
+
+import (
+	"go/format"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// instruction matches what the page tells its reader to do: a fenced block, or a sentence.
+var instruction = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$|Press Ctrl-C")
+
+// TestTheTutorial does what the page says, in order:
+//
+//	go            the first block is main.go, and a later one is what that has become
+//	diff          changes main.go
+//	sh            is run
+//	text          is what the program prints next
+//	Press Ctrl-C  interrupts the program
+func TestTheTutorial(t *testing.T) {
+	root, err := filepath.Abs("../../..")
+	require.NoError(t, err)
+	page, err := os.ReadFile(filepath.Join(root, "docs", "tutorial.md"))
+	require.NoError(t, err)
+
+	term := newTerminal(t, root)
+	program, outputs := "", 0
+	for _, match := range instruction.FindAllStringSubmatch(strings.ReplaceAll(string(page), "\r", ""), -1) {
+		t.Log(match[0])
+		switch language, text := match[1], match[2]; language {
+		case "go":
+			if program == "" {
+				program = text
+				save(t, term.dir, program)
+			}
+			require.Equal(t, program, text)
+		case "diff":
+			program = patch(t, program, text)
+			save(t, term.dir, program)
+		case "sh":
+			term.run(text)
+		case "text":
+			term.expect(text)
+			outputs++
+		case "":
+			term.interrupt()
+		default:
+			require.Fail(t, "a block that the test cannot follow", language)
+		}
+	}
+	term.requireDone()
+	require.GreaterOrEqual(t, outputs, 7)
+}
+
+func save(t *testing.T, dir, program string) {
+	formatted, err := format.Source([]byte(program))
+	require.NoError(t, err)
+	require.Equal(t, string(formatted), program)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "main.go"), formatted, 0o600))
+}
+
+// patch applies a diff, which must fit in exactly one place.
+func patch(t *testing.T, program, diff string) string {
+	var before, after string
+	for line := range strings.Lines(diff) {
+		mark, text := line[0], line[1:]
+		if mark == '\n' { // an editor has trimmed the mark of a blank line
+			text = line
+		}
+		if mark != '+' {
+			before += text
+		}
+		if mark != '-' {
+			after += text
+		}
+	}
+	require.Equal(t, 1, strings.Count(program, before), "the places that have\n%s", before)
+	return strings.Replace(program, before, after, 1)
+}
