@@ -20,6 +20,8 @@ type Keyed[K comparable, T any] struct {
 
 // Row holds one number for each column. Several stages may see the same row,
 // so read it or keep it, but copy it before you change it.
+//
+// A row that you keep holds at most 512 bytes of its neighbours in memory.
 type Row []float64
 
 // Bar is a candle: the first, highest, lowest and last price of a period, and

@@ -31,6 +31,9 @@ func StrictlyBefore() Option {
 
 // MaxAge makes [AsOf] and [AsOfByKey] find nothing when the latest right event is
 // more than a span old.
+//
+// [Across] and its kin then also take the keys whose latest event is at most that old.
+// [CombineByKey] counts an older value as none.
 func MaxAge[S event.Span](age S) Option {
 	span := offset.Of(age)
 	return distance("MaxAge", forAsOf|forAge, span, func(o *options) { o.maxAge = &span })

@@ -15,6 +15,16 @@ import (
 // Buckets says which events make up each bar of a [Resample]. Make one with
 // [Every], [Daily], [Weekly], [Monthly], [EveryDuring], [Sliding], [Sessions],
 // [ByCount], [ByThreshold] or [ByClock].
+//
+// All of them take [DropPartial]. The other options suit these:
+//
+//	                  Origin  fills  FillLimit  IncludeEnd  StampStart
+//	Every, calendars  yes     yes    yes        yes         yes
+//	EveryDuring       .       yes    yes        yes         yes
+//	Sliding           yes     .      yes        yes         .
+//	ByClock           .       yes    .          .           .
+//
+// Sliding also takes [FlushAll] and [MaxHeld].
 type Buckets struct {
 	name    string
 	err     error

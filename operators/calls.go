@@ -16,6 +16,9 @@ import (
 // service. Each result is sent as soon as those before it are. An error fails
 // the run and names the event's index. It takes the options [Workers] and
 // [Unordered].
+//
+// An error waits for the results before it. If the context ends meanwhile, Run still
+// reports that error.
 func MapContext[A, B any](s stage.Stream[A], f func(context.Context, A) (B, error), opts ...Option) stage.Stream[B] {
 	spec, config := calling("MapContext", f == nil, opts)
 	return callEach(s, spec, config, f)

@@ -3,17 +3,20 @@
 //   - One event at a time: [Map], [Keep], [Partition], [Take], [Scan], [Dropna],
 //     [Select], [Column], [Delay], [WithIndex], [Flatten], [MapValues].
 //   - Work that calls out, and may block or fail: [MapContext], [FlatMap],
-//     [MapBatches], [TryMap], with [Workers] and [Unordered].
+//     [MapBatches], [TryMap], [MapContextByKey], with [Workers] and [Unordered].
 //   - Window functions: [Apply], [ApplyField], [ApplyColumns].
 //   - Streams on different clocks: [Merge], [Split], [CombineLatest2],
 //     [CombineLatest], [AsOf], [Filter].
 //   - Streams in lockstep: [Zip], [Where], and arithmetic, comparisons and logic
 //     such as [Sub], [GreaterThan] and [And].
-//   - Bars: [Resample], [ResampleForming], with [Buckets] such as [Every], [Sliding]
-//     and [Sessions].
+//   - Bars: [Resample], [ResampleForming], [ResamplePeriods], with [Buckets] such as
+//     [Every], [Sliding] and [Sessions].
 //   - Opening hours: a [Schedule] for [During], [EveryDuring] and [ResetAtOpen].
 //   - Many keys in one stream: [KeyBy], [ApplyByKey], [ScanByKey], [ResampleByKey],
-//     [ResampleFormingByKey], [AsOfByKey].
+//     [ResampleFormingByKey], [ResamplePeriodsByKey], [AsOfByKey].
+//   - Records: [Join], [WindowUntil], [CombineByKey], [ApplyFieldByKey],
+//     [InterpolateByKey].
+//   - Late data: [ReviseByKey].
 //   - Waiting for something: [ProcessByKey], [Silence], [Sustained], [Throttle],
 //     [JoinWithin], [WindowJoin], [WindowJoinByKey].
 //   - Across keys: [Across], [RankAcross], [ZscoreAcross], [MeanAcross], [TopAcross].

@@ -32,6 +32,9 @@ type Windowed[L, Out any] struct {
 //
 // It ends with both inputs, and does not emit a left event whose interval reaches
 // beyond the last watermark, unless it is given [FlushAll]. It also takes [MaxHeld].
+//
+// [AsOf] on a rolling sum does not give the same. That sum is over the window of the last
+// right event, which may have ended long before.
 func WindowJoin[L, R, Out any, S event.Span](left stage.Stream[L], right stage.Stream[R], before, after S,
 	f window.Func[R, Out], opts ...Option,
 ) stage.Stream[Windowed[L, Out]] {

@@ -123,6 +123,8 @@ func (k *Key[K, S, Out]) Emit(v Out) { k.running().Emit(v) }
 // SetTimer asks for a call of OnTimer at an index. A key may have many timers,
 // but has one for each index: to set it again changes nothing. An index before the
 // current one fails the run once the handler returns.
+//
+// Timers that are set a fixed span ahead cost O(1), and others O(log n).
 func (k *Key[K, S, Out]) SetTimer(at event.Index) { k.running().SetTimer(at) }
 
 // CancelTimer removes the key's timer for an index, if it has one.

@@ -49,6 +49,9 @@ func Origin[I int | int64 | event.Index | time.Time](at I) Option {
 // for bars that [Resample] made. Give it for other bars that are stamped at their
 // close. Bars that are stamped at their start, as most files' are, hold the future:
 // [Delay] them by their width first.
+//
+// Bars that Resample made need it too, once they have been merged or combined with a stream
+// that is not bars.
 func IncludeEnd() Option {
 	return flag("IncludeEnd", forEnd, func(o *options) { o.includeEnd = true })
 }

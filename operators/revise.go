@@ -47,6 +47,22 @@ func (r Revision[T]) Withdrawn() bool { return r.N < 0 }
 // The buckets may be of a width or a calendar, [Sliding] or [Sessions]. It takes [CloseAfter] for keys that
 // fall silent, and [ExpireAfter], which also forgets them. Both count on the stream's index. It also takes [MaxKeys],
 // [MaxHeld] and [Workers], and as far as they suit the buckets [Origin], [IncludeEnd], [DropPartial] and [FlushAll].
+//
+// A device that was away for longer than keep may send one present reading, and then its
+// backlog in order. None of that is too late.
+//
+// # Cost
+//
+// A key holds its events for keep, and those of a bar that is still open. Once a bar has
+// about a thousand events that are older than keep, it holds their result instead. That
+// needs a function whose state a checkpoint can hold, as all built-in ones are. Sliding
+// bars hold their events for keep plus their width. [MaxHeld] bounds the events and bars of
+// all keys.
+//
+// A late event costs a pass over its bar, or over each of its sliding bars. A backlog that
+// comes in order does not, unless the bars slide. A sliding bar is also emitted again if a
+// late event in an earlier bar changes its last bits. A checkpoint saves all the events of
+// each key that has changed.
 func ReviseByKey[K comparable, In, Out any, S event.Span](s stage.Stream[event.Keyed[K, event.Event[In]]], buckets Buckets,
 	f window.Func[In, Out], keep S, opts ...Option,
 ) (bars stage.Stream[event.Keyed[K, Revision[Out]]], tooLate stage.Stream[event.Keyed[K, event.Event[In]]]) {

@@ -19,6 +19,9 @@ import (
 //
 // Times are read on the zone's clocks, so they stay the same when those change. A
 // time that the clocks skip or repeat is the first moment they have reached it.
+//
+// Holidays may change between runs with checkpoints. The bar, or the time between two
+// openings, that is under way keeps the old calendar.
 type Schedule struct {
 	Zone *time.Location
 	// Open and Close are times of day, as "09:30" or "09:30:15". Empty is midnight.

@@ -52,6 +52,8 @@ func During[T any](s stage.Stream[T], hours Schedule, opts ...Option) stage.Stre
 // Bars are cut by the zone's clocks, so a schedule that is open all day gives bars
 // on the local hour, and a width of a day or more gives one bar for each opening.
 // It takes the options of [Every], except for [Origin].
+//
+// An hour that the clocks repeat gives two hourly bars, and one that they skip gives none.
 func EveryDuring(width time.Duration, hours Schedule) Buckets {
 	t, err := newTimetable(hours)
 	return Buckets{

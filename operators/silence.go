@@ -31,6 +31,8 @@ type Quiet struct {
 // forgotten is not reported. It also takes [MaxKeys] and [Workers].
 //
 // With checkpoints, expect may change between runs. A new key counts from where the run goes on.
+//
+// A key that is no longer expected stays watched, as one that has been heard does.
 func Silence[K comparable, T any, S event.Span](s stage.Stream[event.Keyed[K, T]], after S, expect []K, opts ...Option) stage.Stream[event.Keyed[K, Quiet]] {
 	o, span := configure(forKeys|forOrigin, opts), offset.Of(after)
 	spec, config := waiting("Silence", span, o, ownIndexes)

@@ -24,6 +24,52 @@ import (
 // A stage that cannot be saved is a wiring error. A variable that a function of yours has captured cannot be
 // seen: keep state in a Scan, or declare it with [Pipeline.JoinCheckpoints].
 // Package stagetest finds one that was missed.
+//
+// # A job that has ended
+//
+// Run also fails on a job whose input has changed, on one whose file has grown since it was
+// read to its end, and on a live job that a Take has finished. Merge, CombineLatest, AsOf
+// and Filter run on when one of their feeds drops. After a restart they read that feed
+// again, from past the index that they had reached.
+//
+// # How one is taken
+//
+// A checkpoint starts at the sources and travels behind the events. Each stage saves itself
+// when the checkpoint reaches it, and the others run on. So few events need saving:
+//
+//   - those that a join has not matched, that a source holds for its lateness, or that a
+//     batch is gathering;
+//   - the queue of a stage that has stopped reading, or cannot get through it in 0.4
+//     seconds.
+//
+// A map or a long slice that such events share is saved once for each stage or queue.
+//
+// Backpressure holds throughout. Only a stage in the middle of a step may overrun a full
+// edge, by 32,768 events, to end that step. In a suspend it may go up to the [QueueLimit].
+// Bars with a fill, sliding bars and timers pause within a long step, and a stage of yours
+// can with [Stage.Pause].
+//
+// A suspend parks each stage until all have been saved. So does every checkpoint of a
+// pipeline that uses [Pipeline.JoinCheckpoints] or has a state with a mutex, since its
+// stages may share state. A checkpoint waits for a function that is stuck. If stages are
+// parked for it, it is given up after a period or a second, and tried again.
+//
+// A program that has changed takes no periodic checkpoint until an event has moved. Until
+// then, the old program can still be started in its place.
+//
+// # What is written
+//
+// A keyed stage writes the keys that have changed since the last checkpoint. A bar that
+// closes changes every key that it has. The stage also moves at most as many unchanged keys
+// out of files that are mostly out of date, so that those can be removed. It makes no
+// second copy of its keys in memory.
+//
+// After the first checkpoint, every key is written only:
+//
+//   - in each checkpoint, while the states of different keys share memory, or if they have
+//     a mutex;
+//   - in the first one after a restart, if a type has changed, or if the states are yours
+//     and hold pointers, slices or maps.
 func Checkpoints(dir string, every time.Duration) Option {
 	if dir == "" {
 		return Option{err: errors.New("stage.Checkpoints: the folder has no name")}

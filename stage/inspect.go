@@ -14,6 +14,18 @@ import (
 )
 
 // Saved describes a checkpoint.
+//
+// A file of format 2 has these bytes, with its numbers little-endian:
+//
+//	17      "braid checkpoint" and a newline
+//	4       the version of the format
+//	8 + n   a length and a section, repeated
+//	4       the CRC-32C of all that comes before
+//
+// The first section has the stages, queues and watermarks. It lists each part of a keyed
+// stage with its file, place and CRC-32C. Each later section is one stage's state. A
+// section describes its own fields, by type and by names that do not depend on braid's
+// code. Package internal/checkpoints/codec documents the encoding.
 type Saved struct {
 	Path    string       `json:"path"`
 	Version int          `json:"version"` // of its format

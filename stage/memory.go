@@ -35,6 +35,31 @@ func (m *Memory) verify() error {
 // was wired with: that is for settings and scratch space. A type with MarshalBinary and
 // UnmarshalBinary is saved by them. What would not behave the same after a restart, such
 // as a function with no such tag, is a wiring error or fails the checkpoint.
+//
+// The rest holds for every state and event in a checkpoint.
+//
+// # Values
+//
+//   - A field tagged `checkpoint:"name"` is saved under that name, so that it can be
+//     renamed.
+//   - A type with MarshalBinary must handle changes to itself.
+//   - A mutex comes back unlocked. A [sync.Once] stays done.
+//   - An error keeps its text and what it wraps. [errors.Is] knows it by type and text, and
+//     [errors.As] finds a type whose fields can be saved.
+//   - A slice keeps its capacity, but not what lies beyond its length.
+//
+// # Shared memory
+//
+// Parts of a state that shared memory share it again. That holds for a map in two fields, a
+// pointer into a slice, and a value that several keys point to. A pointer from one key's
+// state into another key's own fields is refused. An event that was on its way comes back
+// as a copy, since events are not meant to change.
+//
+// A restore never writes to memory that the state only reads, such as a default that all
+// keys start from. If the run has written to memory of the initial state, that is loaded
+// where it lies, so the rest of your program sees it too. With keys, this holds for what
+// all keys share, and for what is made anew for each. A key's state that was taken from a
+// table of your own comes back as a copy, and the table stays as it was wired.
 func Remember[S any](state *S) Memory { return remember(state) }
 
 func remember(state any) Memory {
@@ -60,6 +85,17 @@ func CannotResume(reason string) Memory {
 // They are called one at a time, and not always from the sink's goroutine. The first
 // checkpoint is taken before the sink's function starts, and the last after it
 // has returned, so release resources in [Spec.Close], which comes after that.
+//
+// For a database with two-phase commits:
+//
+//   - Prepare prepares the open transaction, notes its id in the state, and begins the
+//     next.
+//   - Done commits the noted transaction, unless that has been done.
+//   - Rollback rolls back each transaction of this job that is still prepared. One that is
+//     left holds its locks for good.
+//
+// A stage gives its Commit in [Spec]. The function of a sink.Func, Each or Batches gives it
+// to [Pipeline.JoinCheckpoints].
 type Commit struct {
 	// Prepare runs while the stage is paused, before its state is saved.
 	Prepare func(context.Context) error

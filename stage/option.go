@@ -85,6 +85,16 @@ func BatchSize(events int) Option {
 // default each edge follows its reader: it starts at one event, and grows to what
 // the reader gets through in a fraction of a second, up to four batches. For a
 // single edge, use [Stream.Buffered].
+//
+// By default the edges along a path also hold at most about 64 MiB. Bytes are counted in
+// all that a sample of the values reaches. Maps and interfaces behind a pointer are not
+// weighed, since another goroutine may be writing to them. A join that waits takes such a
+// value to be 256 KiB.
+//
+// A reader that turns slow must first work off what its edges took in while it was fast. A
+// join that waits for one input is not slow, so after 100 ms its other inputs get the full
+// size. So does a sink that stands still for 5 s, as one does whose channel is not being
+// read yet.
 func Capacity(events int) Option {
 	return positive("Capacity", events, func(s *settings) { s.capacity = events })
 }
@@ -92,6 +102,9 @@ func Capacity(events int) Option {
 // QueueLimit sets how many events an edge may grow to hold to avoid a deadlock,
 // and how many a source may hold to reorder them. Past it the run fails. The
 // default is 16,777,216.
+//
+// It is also the only bound on an edge that awaits its turn behind another stream, and on
+// one that leads only to an unread function of yours behind a join.
 func QueueLimit(events int) Option {
 	return positive("QueueLimit", events, func(s *settings) { s.limit = events })
 }

@@ -23,6 +23,9 @@ import (
 // such as "jobs/orders", or "" for the whole bucket. Give each job its own.
 //
 // A request that gets no answer, or a server's error, is made again for 30 seconds. Then it fails the run.
+//
+// To test your server with rival writers, set BRAID_S3 to its URL and run this package's
+// tests. Package connectors/internal/s3test has the bucket and the key that they use.
 func Store(client *s3.Client, bucket, folder string) stage.Store {
 	s := &store{client: client, bucket: bucket, folder: path.Clean("./" + folder), patience: patience}
 	switch {

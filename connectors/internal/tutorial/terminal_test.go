@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,9 +20,13 @@ import (
 
 const (
 	module = "github.com/braid/braid"
+	// useClone makes a new module use this clone, and not a release.
+	useClone = "go mod edit -replace " + module + `="$ROOT" -replace ` + module + `/connectors="$ROOT/connectors"` + "\n"
 	// patience is the longest wait for one step, which may have to compile all of braid.
 	patience = 5 * time.Minute
 )
+
+var modInit = regexp.MustCompile("go mod init.*\n")
 
 // terminal runs the page's commands, and reads what its program prints.
 type terminal struct {
@@ -59,9 +64,7 @@ func (term *terminal) command(ctx context.Context, script string) *exec.Cmd {
 // run runs a block of commands. If the last is "go run", it does not wait for that.
 func (term *terminal) run(block string) {
 	script, program, runs := strings.Cut(block, "go run")
-	if strings.Contains(script, "go mod init") { // use this clone, not a release
-		script += "go mod edit -replace " + module + `="$ROOT" -replace ` + module + `/connectors="$ROOT/connectors"` + "\n"
-	}
+	script = modInit.ReplaceAllStringFunc(script, func(line string) string { return line + useClone })
 	ctx, cancel := context.WithTimeout(term.t.Context(), patience)
 	defer cancel()
 	where := filepath.Join(term.t.TempDir(), "pwd")

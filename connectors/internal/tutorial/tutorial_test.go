@@ -19,22 +19,37 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // instruction matches what the page tells its reader to do: a fenced block, or a sentence.
 var instruction = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$|Press Ctrl-C")
 
-// TestTheTutorial does what the page says, in order:
+const root = "../../.."
+
+func TestTheTutorial(t *testing.T) {
+	require.GreaterOrEqual(t, follow(t, read(t, "docs/tutorial.md")), 7)
+}
+
+func TestTheReadme(t *testing.T) {
+	_, section, _ := strings.Cut(read(t, "README.md"), "## A whole program")
+	section, _, _ = strings.Cut(section, "\n## ")
+	require.Equal(t, 1, follow(t, section))
+}
+
+func read(t *testing.T, name string) string {
+	page, err := os.ReadFile(filepath.Join(root, name))
+	require.NoError(t, err)
+	return strings.ReplaceAll(string(page), "\r", "")
+}
+
+// follow does what a page says, in order, and returns how many outputs it has checked.
 //
 //	go            the first block is main.go, and a later one is what that has become
 //	diff          changes main.go
 //	sh            is run
 //	text          is what the program prints next
 //	Press Ctrl-C  interrupts the program
-func TestTheTutorial(t *testing.T) {
-	root, err := filepath.Abs("../../..")
+func follow(t *testing.T, page string) int {
+	clone, err := filepath.Abs(root)
 	require.NoError(t, err)
-	page, err := os.ReadFile(filepath.Join(root, "docs", "tutorial.md"))
-	require.NoError(t, err)
-
-	term := newTerminal(t, root)
+	term := newTerminal(t, clone)
 	program, outputs := "", 0
-	for _, match := range instruction.FindAllStringSubmatch(strings.ReplaceAll(string(page), "\r", ""), -1) {
+	for _, match := range instruction.FindAllStringSubmatch(page, -1) {
 		t.Log(match[0])
 		switch language, text := match[1], match[2]; language {
 		case "go":
@@ -58,7 +73,7 @@ func TestTheTutorial(t *testing.T) {
 		}
 	}
 	term.requireDone()
-	require.GreaterOrEqual(t, outputs, 7)
+	return outputs
 }
 
 func save(t *testing.T, dir, program string) {

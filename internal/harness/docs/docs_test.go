@@ -17,8 +17,15 @@ var (
 	root    = os.DirFS("../../..")
 	goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```")
 	anyCode = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
-	link    = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
+	link    = regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`)
+
+	fenced      = regexp.MustCompile("(?s)```.*?```")
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	punctuation = regexp.MustCompile(`[^\pL\pN _-]`)
 )
+
+// followed lists the pages whose programs connectors/internal/tutorial builds and runs.
+var followed = []string{"README.md", "docs/tutorial.md"}
 
 // read returns the text of every file with an extension, by its path.
 func read(t *testing.T, ext string) map[string]string {
@@ -44,6 +51,9 @@ func TestEveryGoBlockIsCompiled(t *testing.T) {
 	}
 	blocks := 0
 	for name, text := range read(t, ".md") {
+		if slices.Contains(followed, name) {
+			continue
+		}
 		for _, match := range goBlock.FindAllStringSubmatch(text, -1) {
 			block := squeeze(match[1])
 			blocks++
@@ -54,14 +64,30 @@ func TestEveryGoBlockIsCompiled(t *testing.T) {
 	require.Positive(t, blocks)
 }
 
-func TestEveryLinkLeadsToAFile(t *testing.T) {
-	links := 0
-	for name, text := range read(t, ".md") {
+// anchors returns the names by which a link can lead to a page's headings.
+func anchors(page string) (names []string) {
+	for _, match := range heading.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		name := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		names = append(names, strings.ReplaceAll(name, " ", "-"))
+	}
+	return names
+}
+
+func TestEveryLinkLeadsToAFileAndAHeading(t *testing.T) {
+	pages, anchored := read(t, ".md"), 0
+	for name, text := range pages {
 		for _, match := range link.FindAllStringSubmatch(anyCode.ReplaceAllString(text, ""), -1) {
-			_, err := fs.Stat(root, path.Join(path.Dir(name), match[1]))
-			links++
+			target, anchor := name, match[2]
+			if match[1] != "" {
+				target = path.Join(path.Dir(name), match[1])
+			}
+			_, err := fs.Stat(root, target)
 			assert.NoError(t, err, name)
+			if anchor != "" {
+				anchored++
+				assert.Contains(t, anchors(pages[target]), anchor, "%s links to %s", name, target)
+			}
 		}
 	}
-	require.Positive(t, links)
+	require.Positive(t, anchored)
 }
