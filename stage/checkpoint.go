@@ -45,7 +45,7 @@ import (
 // A map or a long slice that such events share is saved once for each stage or queue.
 //
 // Backpressure holds throughout. Only a stage in the middle of a step may overrun a full
-// edge, by 32,768 events, to end that step. In a suspend it may go up to the [QueueLimit].
+// edge, by up to 32,768 events, to end that step. In a suspend it may go up to the [QueueLimit].
 // Bars with a fill, sliding bars and timers pause within a long step, and a stage of yours
 // can with [Stage.Pause].
 //
