@@ -11,6 +11,31 @@ import (
 // and the time of day, or those that hold the year, the month and so on, as far
 // as the second. Further columns may follow for AM or PM, for the offset or the zone,
 // and for the parts of a second, if their name gives the unit as "ms" does.
+//
+// # Other columns that bear on the time
+//
+// A column that could change the time is never passed over. It is used, or the run fails
+// and names it.
+//
+//   - An epoch time, or a time with an offset, replaces a local time beside it. It must be
+//     the same moment in some zone, and have a name such as timestamp, epoch or time_utc.
+//     The run fails if it is named as the time but is another moment, if it has some other
+//     name and differs by a zone's offset, or if it contradicts [TimeZone].
+//   - AM or PM, beside hours up to 12, is used if it follows the time or has a name such as
+//     ampm. Otherwise the run fails.
+//   - An offset such as -05:00, or whole hours, is used if it has a name such as tz or
+//     utc_offset. The run fails if it follows the time under another name, or may count
+//     minutes.
+//   - A zone such as EST or Europe/Paris is used if it is UTC, or if TimeZone gives its
+//     location. Without TimeZone, the run fails.
+//   - A count under a name such as ms, usec or second is used if it follows the time, and
+//     either has a name such as millisecond or rises while the time stands still. The run
+//     fails if it could also be a duration. Beside a time as the sinks write it, it is
+//     taken for a duration unless its name or its rows say otherwise.
+//
+// IndexColumn settles each doubt. A column that plainly holds the offset, or AM and PM, is
+// used even if it is not named. TimeZone wins over a column that disagrees with it. A
+// column that is asked for as a value is never part of the time.
 func IndexColumn(names ...string) FileOption {
 	names = slices.Clone(names)
 	return checked(len(names) >= 1 && len(names) <= maxIndexColumns, func(f *file) { f.table.Index = names },
@@ -39,6 +64,14 @@ func TimeLayout(layout string) FileOption {
 //
 // When the clocks go back, an hour occurs twice, and the order of the rows must
 // tell its two passes apart. Where it does not, they are bad rows.
+//
+// The order tells them apart if the wall clock steps back once, or if a file with one row
+// an hour repeats a time. Rows that keep an even step across the change are read too, as
+// are those of a file that ends in the first pass. Rows that are sorted by wall clock are
+// bad. So are hourly rows of several sensors: read one sensor at a time, with [Where].
+//
+// On a pipe or a followed file, rows are emitted as the first pass until the clock steps
+// back. So the error may come only with the first row after the hour.
 func TimeZone(zone *time.Location) FileOption {
 	return checked(zone != nil, func(f *file) { f.table.Stamp.Zone = zone }, "source.TimeZone: the zone is nil")
 }
@@ -65,6 +98,9 @@ func RangeStart() FileOption { return fileOption(func(f *file) { f.table.Stamp.R
 //
 // A two-digit year is one of the hundred from that year on. Without FirstYear, 69 to 99
 // are 1969 to 1999, 00 to 39 are 2000 to 2039, and the rest fail the run.
+//
+// A date of digits alone with a two-digit year, such as 1/15/98, also needs [DayFirst] or
+// [MonthFirst].
 func FirstYear(year int) FileOption {
 	return checked(year >= 1678 && year <= 2261, func(f *file) { f.table.Stamp.FirstYear = year },
 		"source.FirstYear(%d): give a year from 1678 to 2261", year)

@@ -56,6 +56,15 @@ func Where(column string, values ...string) FileOption {
 // OnBadRow gives f each row that cannot be read, and goes on with the next.
 // [stage.Stats] counts them as dropped. Faults of the whole file, such as a
 // missing column or an open order of day and month, still fail the run.
+//
+// Three kinds of damage could spoil the rows around them, and do not:
+//
+//   - Two stray quotes would make one cell of the rows between them. See [Quotes].
+//   - A power cut leaves zero bytes in front of the next row. They are skipped, and half a
+//     row in front of them is a bad row.
+//   - The rows of a second table are bad rows. So OnBadRow reads the first table alone, and
+//     [HeaderLine] the second. The same goes for the rows below a #Fields line that names
+//     other columns.
 func OnBadRow(f func(*FileError)) FileOption {
 	return checked(f != nil, func(file *file) { file.onBadRow = f }, "source.OnBadRow: its function is nil")
 }
@@ -63,6 +72,9 @@ func OnBadRow(f func(*FileError)) FileOption {
 // Separator sets what stands between the cells of a CSV file. By default it is
 // whichever of comma, semicolon, tab and | fits the opening rows, or else runs of
 // spaces. With ' ', each space parts two cells, unless the columns are aligned.
+//
+// Columns that are parted by runs of spaces can have no empty cell. A cell may hold single
+// spaces if at least two part the columns, or any spaces in quotes.
 func Separator(r rune) FileOption {
 	ok := utf8.ValidRune(r) && !slices.Contains([]rune{0, '"', '\r', '\n', utf8.RuneError}, r)
 	return checked(ok, func(f *file) { f.table.Separator = r }, "source.Separator(%q): that cannot separate cells", r)

@@ -66,6 +66,8 @@ func (r *Record) Int(name string) int64 {
 
 // Text returns a cell as text. A JSON null is empty, and an object or an array
 // is given as written.
+//
+// A text that you keep holds at most 128 bytes in memory besides its own.
 func (r *Record) Text(name string) string {
 	c := r.expected(name)
 	if c == nil {

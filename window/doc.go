@@ -28,6 +28,7 @@
 //     other function reduces a bar too; see [Reducer].
 //   - Bars of events and metrics: [Values], [Size], [CountDistinct],
 //     [MostFrequent], [Increase], [TimeWeightedMean].
+//   - Records: [MaxBy], [MinBy], [TopBy], [BottomBy], [IntSum], [Only].
 //   - Several as one: [Chain] in series, [Combine] and [Table] side by side, and
 //     [Of] on a part of a value. [Map] lifts a plain function.
 //
@@ -38,6 +39,8 @@
 //   - [github.com/braid/braid/window/risk]: ratios, drawdowns and volatility.
 //   - [github.com/braid/braid/window/flow]: order flow and liquidity.
 //   - [github.com/braid/braid/window/backtest]: simulated trading.
+//   - [github.com/braid/braid/window/model]: regressions on several numbers, and changes of regime.
+//   - [github.com/braid/braid/window/cross]: ranks and weights among the cells of a row.
 //
 // # Window sizes
 //

@@ -33,6 +33,9 @@ type savedState struct {
 // `checkpoint:"-"`, or give it the methods MarshalBinary and UnmarshalBinary. One
 // that holds any other function or channel is an error. State that a closure
 // hides cannot be seen.
+//
+// The bytes are the line "braid window state", a version byte (1), the function's
+// [Func.Signature] and its state in the encoding of a checkpoint, and a CRC-32.
 func (f Func[In, Out]) Save(s State[In, Out]) ([]byte, error) {
 	fresh, err := f.New()
 	if err != nil {
