@@ -79,7 +79,28 @@ func (s *ewRms) Step(at event.Index, x float64) float64 {
 	return math.Sqrt(max(mean, 0))
 }
 
-func (s *ewRms) Run(at []event.Index, in, out []float64) { stepEach(s, at, in, out) }
+func (s *ewRms) Run(at []event.Index, in, out []float64) {
+	runSettling(s, &s.squares.weights, at, in, out)
+}
+
+func (s *ewRms) settled(keep float64, in, out []float64) (i int) {
+	if s.faint || s.overflowed {
+		return 0
+	}
+	mean := s.squares.mean
+	out = out[:len(in)]
+	for ; i < len(in); i++ {
+		next, _ := mean.after(float64(in[i]*in[i]), keep)
+		value := next.latest + next.offset
+		if !ordinary(next.offset) || !(value >= scale.Least) {
+			break
+		}
+		mean, out[i] = next, value
+	}
+	column.Roots(out[:i])
+	s.squares.mean = mean
+	return i
+}
 
 // EwVar is the exponentially weighted sample variance.
 //

@@ -14,18 +14,14 @@ import (
 //
 //	alpha = mean a − beta·mean b
 func EwAlpha(decay Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwAlpha", decay, func(s *ewPair) float64 { return s.hedged(s.a.mean.value(), s.b.mean.value()) })
+	return defineEwPair("EwAlpha", decay, asAlpha)
 }
 
 // EwSpread is the newest A, less as much of B as hedges it by [EwBeta].
 //
 //	spread = a − beta·b
 func EwSpread(decay Decay) Func[event.Pair[float64, float64], float64] {
-	return defineEwPair("EwSpread", decay, func(s *ewPair) float64 { return s.hedged(s.a.mean.latest, s.b.mean.latest) })
-}
-
-func (s *ewPair) hedged(a, b float64) float64 {
-	return a - float64(scale.Ratio(s.products(), s.b.squares)*b)
+	return defineEwPair("EwSpread", decay, asHedged)
 }
 
 // BayesianFit is the line A = Slope·B + Intercept, and what it expected.
@@ -74,12 +70,15 @@ type bayesian struct {
 
 func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out []BayesianFit) {
 	w := &s.weights
+	keep, settled := w.limit()
 	for i, v := range in {
-		var index event.Index
-		if at != nil {
-			index = at[i]
+		if !settled {
+			var index event.Index
+			if at != nil {
+				index = at[i]
+			}
+			keep = w.add(index)
 		}
-		keep := w.add(index)
 		forecast, deviation := s.forecast(keep*w.total, w.retained, v.B)
 
 		da, db := s.a.move(v.A, keep), s.b.move(v.B, keep)

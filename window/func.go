@@ -149,7 +149,17 @@ type stepwise[In, Out any] struct {
 func (s *stepwise[In, Out]) Step(at event.Index, v In) Out { return s.stepper.Step(at, v) }
 
 func (s *stepwise[In, Out]) Run(at []event.Index, in []In, out []Out) {
+	if own, ok := s.stepper.(wrappedRunner[In, Out]); ok {
+		own.runWrapped(at, in, out)
+		return
+	}
 	stepEach(s.stepper, at, in, out)
+}
+
+// wrappedRunner is a state with a loop of its own that must stay inside a stepwise,
+// because a release has saved it so.
+type wrappedRunner[In, Out any] interface {
+	runWrapped(at []event.Index, in []In, out []Out)
 }
 
 // stepEach runs a state one sample at a time.

@@ -63,13 +63,8 @@ func (l ledger) settle(t *terms, d draft) (ledger, Account) {
 
 func mid(book event.Quote) float64 { return float64((book.Bid + book.Ask) / 2) }
 
-func anyNaN(values ...float64) bool {
-	for _, x := range values {
-		if math.IsNaN(x) {
-			return true
-		}
-	}
-	return false
-}
+func eitherNaN(a, b float64) bool { return math.IsNaN(a) || math.IsNaN(b) }
 
-func quoteIsNaN(q event.Quote) bool { return anyNaN(q.Bid, q.Ask, q.BidSize, q.AskSize) }
+func quoteIsNaN(q event.Quote) bool {
+	return eitherNaN(q.Bid, q.Ask) || eitherNaN(q.BidSize, q.AskSize)
+}

@@ -53,7 +53,9 @@ type Margin struct {
 func Liquidation(leverage, maintenance float64) window.Func[event.Pair[float64, event.Bar], Margin] {
 	c := define.Named("Liquidation", leverage, maintenance).Positive("leverage", leverage).NotNegative("maintenance", maintenance).
 		Require(maintenance < 1/leverage, "the maintenance must be below 1/leverage")
-	missing := func(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.A, v.B.Open, v.B.High, v.B.Low) }
+	missing := func(v event.Pair[float64, event.Bar]) bool {
+		return eitherNaN(v.A, v.B.Open) || eitherNaN(v.B.High, v.B.Low)
+	}
 	return define.Func(c, 0, missing, func() formula.Formula[event.Pair[float64, event.Bar], Margin] {
 		return &liquidation{room: 1/leverage - maintenance}
 	})

@@ -39,11 +39,11 @@ type holding struct {
 
 func (s *portfolio) Run(_ []event.Index, in [][]Account, out []Summary) {
 	for i := range in {
-		out[i] = s.next(in[i])
+		s.next(in[i], &out[i])
 	}
 }
 
-func (s *portfolio) next(accounts []Account) Summary {
+func (s *portfolio) next(accounts []Account, out *Summary) {
 	if len(accounts) < len(s.latest) {
 		refusal.Raise("backtest.Portfolio: sample %.0f lists %d of the %d accounts, and they are known by their places: "+
 			"give NaN for one that is absent, or use backtest.PortfolioByKey", s.totals.n+1, len(accounts), len(s.latest))
@@ -62,5 +62,5 @@ func (s *portfolio) next(accounts []Account) Summary {
 	for _, h := range s.latest {
 		equity += h.equity
 	}
-	return s.totals.close(equity, pnl)
+	s.totals.close(equity, pnl, out)
 }

@@ -56,11 +56,11 @@ func (m *member) repeats(a Account) bool { return a == m.latest && (a.Pnl != 0 |
 
 func (s *keyedPortfolio[K]) Run(_ []event.Index, in [][]event.Keyed[K, Account], out []PortfolioSummary) {
 	for i := range in {
-		out[i] = s.next(in[i])
+		s.next(in[i], &out[i])
 	}
 }
 
-func (s *keyedPortfolio[K]) next(accounts []event.Keyed[K, Account]) PortfolioSummary {
+func (s *keyedPortfolio[K]) next(accounts []event.Keyed[K, Account], out *PortfolioSummary) {
 	var equity, pnl float64
 	for _, keyed := range accounts {
 		a := keyed.Value
@@ -78,7 +78,8 @@ func (s *keyedPortfolio[K]) next(accounts []event.Keyed[K, Account]) PortfolioSu
 	for i := range s.members {
 		equity += s.members[i].latest.Equity
 	}
-	return PortfolioSummary{equity, s.totals.close(equity, pnl)}
+	out.Equity = equity
+	s.totals.close(equity, pnl, &out.Summary)
 }
 
 // member returns the account of a key, and opens an empty one for a new key.

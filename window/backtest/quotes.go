@@ -18,7 +18,7 @@ import (
 // what has not filled of the one before goes on waiting.
 func QuotesOnBars(opts ...Option) window.Func[event.Pair[event.Quote, event.Bar], Account] {
 	t, c := withTerms(opts, "QuotesOnBars")
-	return defineQuotes(c, t, func(b event.Bar) reach { return reach{low: b.Low, high: b.High, mark: b.Close} })
+	return defineQuotes(c, t, func(b *event.Bar) reach { return reach{low: b.Low, high: b.High, mark: b.Close} })
 }
 
 // QuotesOnBook is [QuotesOnBars] on the top of the book. The bid fills when the
@@ -26,7 +26,7 @@ func QuotesOnBars(opts ...Option) window.Func[event.Pair[event.Quote, event.Bar]
 // mark is the mid. The market's sizes are not used, but must not be NaN.
 func QuotesOnBook(opts ...Option) window.Func[event.Pair[event.Quote, event.Quote], Account] {
 	t, c := withTerms(opts, "QuotesOnBook")
-	return defineQuotes(c, t, func(book event.Quote) reach { return reach{low: book.Ask, high: book.Bid, mark: markOf(book)} })
+	return defineQuotes(c, t, func(book *event.Quote) reach { return reach{low: book.Ask, high: book.Bid, mark: markOf(*book)} })
 }
 
 // QuotesOnTrades is [QuotesOnBars] on trades, which are pairs of a price and a
@@ -36,7 +36,7 @@ func QuotesOnBook(opts ...Option) window.Func[event.Pair[event.Quote, event.Quot
 // trade. The mark is the trade's price.
 func QuotesOnTrades(share float64, opts ...Option) window.Func[event.Pair[event.Quote, event.Pair[float64, float64]], Account] {
 	t, c := withTerms(opts, "QuotesOnTrades", share)
-	return defineQuotes(c.Fraction("share", share), t, func(trade event.Pair[float64, float64]) reach {
+	return defineQuotes(c.Fraction("share", share), t, func(trade *event.Pair[float64, float64]) reach {
 		return traded(trade.A, trade.B, share, trade.A)
 	})
 }
@@ -51,7 +51,7 @@ type Tape struct {
 // QuotesOnTape is [QuotesOnTrades] with the mid of the book as its mark.
 func QuotesOnTape(share float64, opts ...Option) window.Func[event.Pair[event.Quote, Tape], Account] {
 	t, c := withTerms(opts, "QuotesOnTape", share)
-	return defineQuotes(c.Fraction("share", share), t, func(tape Tape) reach {
+	return defineQuotes(c.Fraction("share", share), t, func(tape *Tape) reach {
 		return traded(tape.Price, tape.Size, share, markOf(tape.Book))
 	})
 }
@@ -63,7 +63,7 @@ type reach struct {
 	mark      float64
 }
 
-func (r reach) isNaN() bool { return anyNaN(r.low, r.high, r.touch, r.mark) }
+func (r reach) isNaN() bool { return eitherNaN(r.low, r.high) || eitherNaN(r.touch, r.mark) }
 
 func traded(price, size, share, mark float64) reach {
 	if size == 0 && !math.IsNaN(price) {
@@ -80,33 +80,33 @@ func markOf(book event.Quote) float64 {
 	return mid(book)
 }
 
-func defineQuotes[M any](c define.Call, t *terms, read func(M) reach) window.Func[event.Pair[event.Quote, M], Account] {
-	missing := func(v event.Pair[event.Quote, M]) bool { return read(v.B).isNaN() }
+func defineQuotes[M any](c define.Call, t *terms, read func(*M) reach) window.Func[event.Pair[event.Quote, M], Account] {
+	missing := func(v event.Pair[event.Quote, M]) bool { return read(&v.B).isNaN() }
 	return define.Func(c, 0, missing, func() formula.Formula[event.Pair[event.Quote, M], Account] {
 		return &quoter[M]{terms: t, read: read}
 	})
 }
 
 type quoter[M any] struct {
-	terms   *terms        `checkpoint:"-"`
-	read    func(M) reach `checkpoint:"-"`
-	ledger  ledger        `checkpoint:"ledger"`
-	waiting event.Quote   `checkpoint:"waiting"` // what has not filled of the latest quote
-	decided bool          `checkpoint:"decided"` // see ledger.exists
+	terms   *terms         `checkpoint:"-"`
+	read    func(*M) reach `checkpoint:"-"`
+	ledger  ledger         `checkpoint:"ledger"`
+	waiting event.Quote    `checkpoint:"waiting"` // what has not filled of the latest quote
+	decided bool           `checkpoint:"decided"` // see ledger.exists
 }
 
 func (s *quoter[M]) Run(_ []event.Index, in []event.Pair[event.Quote, M], out []Account) {
 	for i := range in {
-		out[i] = s.next(in[i])
+		out[i] = s.next(&in[i])
 	}
 }
 
-func (s *quoter[M]) next(v event.Pair[event.Quote, M]) (account Account) {
+func (s *quoter[M]) next(v *event.Pair[event.Quote, M]) (account Account) {
 	isNew := !quoteIsNaN(v.A)
 	if !isNew && !s.ledger.exists(s.decided || s.waiting != event.Quote{}) {
 		return noAccount
 	}
-	market := s.read(v.B)
+	market := s.read(&v.B)
 	if market.isNaN() { // infinities can make it so, and a run looks only for samples that hold a NaN
 		return noAccount
 	}

@@ -62,7 +62,7 @@ func TargetOnBars(tick float64, opts ...Option) window.Func[event.Pair[float64, 
 	})
 }
 
-func barIsNaN(v event.Pair[float64, event.Bar]) bool { return anyNaN(v.B.Open, v.B.Close) }
+func barIsNaN(v event.Pair[float64, event.Bar]) bool { return eitherNaN(v.B.Open, v.B.Close) }
 
 type barTarget struct {
 	terms   *terms  `checkpoint:"-"`
@@ -74,11 +74,11 @@ type barTarget struct {
 
 func (s *barTarget) Run(_ []event.Index, in []event.Pair[float64, event.Bar], out []Account) {
 	for i := range in {
-		out[i] = s.next(in[i])
+		out[i] = s.next(&in[i])
 	}
 }
 
-func (s *barTarget) next(v event.Pair[float64, event.Bar]) (account Account) {
+func (s *barTarget) next(v *event.Pair[float64, event.Bar]) (account Account) {
 	next := s.terms.allowed(v.A)
 	isNew := math.Abs(next) <= math.MaxFloat64
 	if !isNew && !s.ledger.exists(s.decided || s.wanted != 0) {
@@ -116,11 +116,11 @@ type bookTarget struct {
 
 func (s *bookTarget) Run(_ []event.Index, in []event.Pair[float64, event.Quote], out []Account) {
 	for i := range in {
-		out[i] = s.next(in[i])
+		out[i] = s.next(&in[i])
 	}
 }
 
-func (s *bookTarget) next(v event.Pair[float64, event.Quote]) (account Account) {
+func (s *bookTarget) next(v *event.Pair[float64, event.Quote]) (account Account) {
 	book, target := v.B, s.ledger.position
 	switch {
 	case !math.IsNaN(v.A):

@@ -31,6 +31,18 @@ func (k downside) Push(b *excessBlock, cell *excess, x, n float64) float64 {
 	return k.push(b, cell, x).deviation(n)
 }
 
+func (k downside) Scan(b *excessBlock, cells []excess, in, out, n []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !math.IsNaN(in[i]); i++ {
+		one := excessOf(in[i] - k.target)
+		total = total.plus(one)
+		e := total.plus(cells[i])
+		cells[i], out[i] = one, e.deviation(n[i])
+	}
+	b.Total = total
+	return i
+}
+
 // Sortino is [Sharpe] with only the shortfalls counted as risk.
 //
 //	√periods · (mean − target) / DownsideDeviation
@@ -55,6 +67,18 @@ func (k sortino) Push(b *excessBlock, cell *excess, x, n float64) float64 {
 	return k.factor * formula.Ratio(e.gains-e.losses, n*e.deviation(n))
 }
 
+func (k sortino) Scan(b *excessBlock, cells []excess, in, out, n []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !math.IsNaN(in[i]); i++ {
+		one := excessOf(in[i] - k.target)
+		total = total.plus(one)
+		e := total.plus(cells[i])
+		cells[i], out[i] = one, k.factor*formula.Ratio(e.gains-e.losses, n[i]*e.deviation(n[i]))
+	}
+	b.Total = total
+	return i
+}
+
 // Omega is what the returns gained above a target, for each unit lost below it.
 //
 //	Σ max(x − target, 0) / Σ max(target − x, 0)
@@ -73,6 +97,18 @@ type omega struct{ excesses }
 func (k omega) Push(b *excessBlock, cell *excess, x, _ float64) float64 {
 	e := k.push(b, cell, x)
 	return formula.Ratio(e.gains, e.losses)
+}
+
+func (k omega) Scan(b *excessBlock, cells []excess, in, out, _ []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !math.IsNaN(in[i]); i++ {
+		one := excessOf(in[i] - k.target)
+		total = total.plus(one)
+		e := total.plus(cells[i])
+		cells[i], out[i] = one, formula.Ratio(e.gains, e.losses)
+	}
+	b.Total = total
+	return i
 }
 
 // excess sums how far returns were above a target, how far below it, and the

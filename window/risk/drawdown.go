@@ -112,15 +112,15 @@ type path struct {
 	worst   float64 `checkpoint:"worst"`   // the lowest that down has been
 }
 
-// then returns the run that goes on with next.
-func (p path) then(next path) path {
-	return path{
-		returns: p.returns + next.returns,
-		last:    p.last + next.last,
-		trough:  min(p.trough, p.last+next.trough),
-		down:    min(p.down+next.last, next.down),
-		worst:   min(p.worst, next.worst, p.down+next.trough),
-	}
+// join makes p the run of first and then next, either of which it may be. A path has
+// too many fields to be passed in registers.
+func (p *path) join(first, next *path) {
+	p.returns, p.last, p.trough, p.down, p.worst =
+		first.returns+next.returns,
+		first.last+next.last,
+		min(first.trough, first.last+next.trough),
+		min(first.down+next.last, next.down),
+		min(first.worst, next.worst, first.down+next.trough)
 }
 
 type calmar struct{ periods float64 }
@@ -133,18 +133,25 @@ func (calmar) Zeros(n int, _ float64) path {
 }
 
 func (k calmar) Fold(cells []path, _ float64) {
-	tail := k.Zeros(0, 0)
+	// Each cell first takes the run from its own return on, and then that of the next cell.
+	empty := k.Zeros(0, 0)
+	tail := &empty
 	for i := len(cells) - 1; i >= 0; i-- {
-		cells[i], tail = tail, cells[i].then(tail)
+		cells[i].join(&cells[i], tail)
+		tail = &cells[i]
+	}
+	if len(cells) > 0 {
+		cells[copy(cells, cells[1:])] = empty
 	}
 }
 
 func (k calmar) Push(b *slide.Block[float64, path], cell *path, x, n float64) float64 {
 	growth := math.Log1p(x)
 	one := path{returns: x, last: growth, trough: growth}
-	b.Total = b.Total.then(one)
-	all := cell.then(b.Total)
-	*cell = one
+	b.Total.join(&b.Total, &one)
+	var all path
+	all.join(cell, &b.Total)
+	cell.returns, cell.last, cell.trough, cell.down, cell.worst = x, growth, growth, 0, 0
 	worst := min(all.worst, all.trough) // the price before the run may be the peak
 	return k.periods * formula.Ratio(all.returns/n, -math.Expm1(worst))
 }

@@ -200,3 +200,106 @@ none:
 	XORL AX, AX
 	MOVQ AX, ret+56(FP)
 	RET
+
+// func adoscFours(state *float64, in []float64, out []float64) int
+// Requires: AVX, MMX+
+TEXT ·adoscFours(SB), NOSPLIT, $0-64
+	CMPB    ·vector+0(SB), $0x00
+	JEQ     none
+	MOVQ    state+0(FP), AX
+	VMOVUPD (AX), X0
+	VMOVUPD 16(AX), X1
+	VMOVSD  32(AX), X2
+	MOVQ    in_base+8(FP), CX
+	MOVQ    out_base+32(FP), DX
+	MOVQ    in_len+16(FP), BX
+	XORL    SI, SI
+	ANDQ    $-4, BX
+	JZ      done
+
+four:
+	PREFETCHT0   1280(CX)
+	PREFETCHT0   1344(CX)
+	PREFETCHT0   1408(CX)
+	VMOVUPD      (CX), X3
+	VINSERTF128  $0x01, 80(CX), Y3, Y3
+	VMOVUPD      40(CX), X4
+	VINSERTF128  $0x01, 120(CX), Y4, Y4
+	VUNPCKLPD    Y4, Y3, Y5
+	VUNPCKHPD    Y4, Y3, Y3
+	VMOVUPD      16(CX), X4
+	VINSERTF128  $0x01, 96(CX), Y4, Y4
+	VMOVUPD      56(CX), X5
+	VINSERTF128  $0x01, 136(CX), Y5, Y5
+	VUNPCKLPD    Y5, Y4, Y6
+	VUNPCKHPD    Y5, Y4, Y4
+	VMOVSD       32(CX), X5
+	VMOVHPD      72(CX), X5, X5
+	VMOVSD       112(CX), X7
+	VMOVHPD      152(CX), X7, X7
+	VINSERTF128  $0x01, X7, Y5, Y5
+	VCMPPD       $0x03, Y3, Y6, Y7
+	VCMPPD       $0x03, Y5, Y4, Y8
+	VORPD        Y8, Y7, Y7
+	VMOVMSKPD    Y7, DI
+	TESTL        DI, DI
+	JNZ          done
+	VSUBPD       Y6, Y4, Y7
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y4, Y7, Y4
+	VSUBPD       Y6, Y3, Y7
+	VDIVPD       Y7, Y4, Y4
+	VMULPD       Y5, Y4, Y4
+	VCMPPD       $0x0e, Y6, Y3, Y3
+	VANDPD       Y3, Y4, Y3
+	VPERMILPD    $0x05, Y3, Y4
+	VEXTRACTF128 $0x01, Y3, X5
+	VEXTRACTF128 $0x01, Y4, X6
+	VADDSD       X3, X2, X2
+	VUNPCKLPD    X2, X2, X3
+	VSUBPD       X1, X3, X3
+	VMULPD       X0, X3, X3
+	VADDPD       X3, X1, X1
+	VPERMILPD    $0x05, X1, X3
+	VSUBPD       X3, X1, X3
+	VMOVSD       X3, (DX)(SI*8)
+	VADDSD       X4, X2, X2
+	VUNPCKLPD    X2, X2, X3
+	VSUBPD       X1, X3, X3
+	VMULPD       X0, X3, X3
+	VADDPD       X3, X1, X1
+	VPERMILPD    $0x05, X1, X3
+	VSUBPD       X3, X1, X3
+	VMOVSD       X3, 8(DX)(SI*8)
+	VADDSD       X5, X2, X2
+	VUNPCKLPD    X2, X2, X3
+	VSUBPD       X1, X3, X3
+	VMULPD       X0, X3, X3
+	VADDPD       X3, X1, X1
+	VPERMILPD    $0x05, X1, X3
+	VSUBPD       X3, X1, X3
+	VMOVSD       X3, 16(DX)(SI*8)
+	VADDSD       X6, X2, X2
+	VUNPCKLPD    X2, X2, X3
+	VSUBPD       X1, X3, X3
+	VMULPD       X0, X3, X3
+	VADDPD       X3, X1, X1
+	VPERMILPD    $0x05, X1, X3
+	VSUBPD       X3, X1, X3
+	VMOVSD       X3, 24(DX)(SI*8)
+	ADDQ         $+160, CX
+	ADDQ         $+4, SI
+	CMPQ         SI, BX
+	JB           four
+
+done:
+	VMOVUPD X1, 16(AX)
+	VMOVSD  X2, 32(AX)
+	MOVQ    SI, ret+56(FP)
+	VZEROUPPER
+	RET
+
+none:
+	XORL AX, AX
+	MOVQ AX, ret+56(FP)
+	RET

@@ -9,3 +9,4 @@ import "github.com/braid/braid/event"
 func trueRangeFours(*float64, []event.Bar, []float64) int { return 0 }
 func bopFours([]event.Bar, []float64) int                 { return 0 }
 func adFours(*float64, []event.Bar, []float64) int        { return 0 }
+func adoscFours(*adoscLanes, []event.Bar, []float64) int  { return 0 }

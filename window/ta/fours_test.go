@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/functions/formula"
 )
 
 type barScanner interface {
@@ -41,6 +42,7 @@ func TestFourBarsAtATimeGiveTheBitsOfOne(t *testing.T) {
 		"TrueRange": func() barScanner { return new(newTrueRange()) },
 		"BOP":       func() barScanner { return new(bop) },
 		"AD":        func() barScanner { return new(ad) },
+		"ADOSC":     func() barScanner { return &adosc{fast: formula.NewSmoother(0.5, 1), slow: formula.NewSmoother(0.2, 1)} },
 	} {
 		const longest = 23
 		var got, want [longest]float64

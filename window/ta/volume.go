@@ -90,8 +90,9 @@ type adosc struct {
 func (s *adosc) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
 func (s *adosc) Scan(in []event.Bar, out []float64) (i int) {
-	line, fast, slow := s.ad, s.fast, s.slow
 	out = out[:len(in)]
+	i = s.fours(in, out)
+	line, fast, slow := s.ad, s.fast, s.slow
 	for ; i < len(in) && !lacksHLC(&in[i]) && !math.IsNaN(in[i].Volume); i++ {
 		var a, b float64
 		line = line.with(&in[i])
@@ -101,6 +102,29 @@ func (s *adosc) Scan(in []event.Bar, out []float64) (i int) {
 	}
 	s.ad, s.fast, s.slow = line, fast, slow
 	return i
+}
+
+// adoscLanes is the state as the assembly holds it: the fast average, then the slow one.
+type adoscLanes struct {
+	factors, averages [2]float64
+	total             float64
+}
+
+// fours runs the assembly if it can, and returns how many bars that took. A total of NaN
+// is left to the plain loop, whose averages pass over it.
+func (s *adosc) fours(in []event.Bar, out []float64) int {
+	fastFactor, fast, fastSteady := s.fast.Steady()
+	slowFactor, slow, slowSteady := s.slow.Steady()
+	if len(in) < 4 || !fastSteady || !slowSteady {
+		return 0
+	}
+	lanes := adoscLanes{[2]float64{fastFactor, slowFactor}, [2]float64{*fast, *slow}, s.ad.total}
+	n := adoscFours(&lanes, in, out)
+	if math.IsNaN(lanes.total) {
+		return 0
+	}
+	*fast, *slow, s.ad.total = lanes.averages[0], lanes.averages[1], lanes.total
+	return n
 }
 
 // MFI is the money flow index, from 0 to 100. It is NaN if none of the last n

@@ -32,6 +32,12 @@ func Wilder(period int) Smoother { return NewSmoother(1/float64(period), period)
 // Started reports whether the smoother has the samples that it starts from.
 func (s Smoother) Started() bool { return s.wait <= 0 }
 
+// Steady returns the factor and the place of the average, for a loop that does what
+// Next would. It is false unless the smoother has started, with a factor below 1.
+func (s *Smoother) Steady() (alpha float64, value *float64, ok bool) {
+	return s.alpha, &s.value, s.wait == 0
+}
+
 // Next returns the smoother after the sample x, and its output. It is just
 // short enough to be inlined, on which every caller's speed depends.
 func (s Smoother) Next(x float64) (Smoother, float64) {

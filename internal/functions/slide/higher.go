@@ -72,10 +72,18 @@ func (Skew) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 }
 
 // Scan pushes many samples.
-func (k Skew) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+func (Skew) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	total, pivot, count, per, root := b.Total, b.Pivot, 0.0, 0.0, 0.0
 	for ; i < len(in) && !isNaN(in[i]); i++ {
-		out[i] = k.Push(b, &cells[i], in[i], n[i])
+		if n[i] != count {
+			count, per, root = n[i], 1/n[i], math.Sqrt(n[i]*(n[i]-1))
+		}
+		total = total.add(in[i] - pivot)
+		m2, m3, _ := total.join(cells[i]).central(per)
+		out[i] = scale.Ratio(m3*root, (count-2)*m2*math.Sqrt(m2))
+		cells[i].d1 = in[i]
 	}
+	b.Total = total
 	return i
 }
 
@@ -90,9 +98,18 @@ func (Kurt) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 }
 
 // Scan pushes many samples.
-func (k Kurt) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+func (Kurt) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	total, pivot, count, per := b.Total, b.Pivot, 0.0, 0.0
 	for ; i < len(in) && !isNaN(in[i]); i++ {
-		out[i] = k.Push(b, &cells[i], in[i], n[i])
+		if n[i] != count {
+			count, per = n[i], 1/n[i]
+		}
+		total = total.add(in[i] - pivot)
+		m2, _, m4 := total.join(cells[i]).central(per)
+		excess := float64((count+1)*scale.Ratio(m4, m2*m2)) - float64(3*(count-1))
+		out[i] = scale.Ratio(excess*(count-1), (count-2)*(count-3))
+		cells[i].d1 = in[i]
 	}
+	b.Total = total
 	return i
 }

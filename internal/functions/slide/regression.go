@@ -94,14 +94,36 @@ func (VWAP) Fold(cells []Pair, _ Pair) {
 
 // Push implements [Kernel].
 func (VWAP) Push(b *Block[Pair, Pair], cell *Pair, v Pair, _ float64) float64 {
-	one := Pair{A: float64(v.A * math.Abs(v.B)), B: math.Abs(v.B)}
-	if one.A == 0 && v.A != 0 && v.B != 0 {
-		one.A = math.SmallestNonzeroFloat64 // tells an underflow from a true 0
-	}
+	one := traded(v)
 	b.Total.A += one.A
 	b.Total.B += one.B
 	turnover, volume := b.Total.A+cell.A, b.Total.B+cell.B
 	*cell = one
+	return averagePrice(turnover, volume)
+}
+
+// Scan pushes many samples.
+func (VWAP) Scan(b *Block[Pair, Pair], cells, in []Pair, out, _ []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !isNaN(in[i].A) && !isNaN(in[i].B); i++ {
+		one := traded(in[i])
+		total = Pair{A: total.A + one.A, B: total.B + one.B}
+		cells[i], out[i] = one, averagePrice(total.A+cells[i].A, total.B+cells[i].B)
+	}
+	b.Total = total
+	return i
+}
+
+// traded returns the turnover and the volume of one sample.
+func traded(v Pair) Pair {
+	one := Pair{A: float64(v.A * math.Abs(v.B)), B: math.Abs(v.B)}
+	if one.A == 0 && v.A != 0 && v.B != 0 {
+		one.A = math.SmallestNonzeroFloat64 // tells an underflow from a true 0
+	}
+	return one
+}
+
+func averagePrice(turnover, volume float64) float64 {
 	if turnover != 0 && !scale.Sound(math.Abs(turnover)) {
 		return nan
 	}

@@ -105,13 +105,33 @@ type Rms struct{ sums }
 
 // Push implements [Kernel].
 func (Rms) Push(b *sumBlock, cell *float64, v, n float64) float64 {
-	square := scale.Square(v)
-	if square > 1/scale.Least && !math.IsInf(v, 0) {
-		square = nan // or else the sum could overflow, and pass for an infinite sample
+	return rootOfMean(pushSum(b, cell, boundedSquare(v)), n)
+}
+
+// Scan pushes many samples.
+func (Rms) Scan(b *sumBlock, cells, in, out, n []float64) (i int) {
+	total := b.Total
+	for ; i < len(in) && !isNaN(in[i]); i++ {
+		square := boundedSquare(in[i])
+		total += square
+		cells[i], out[i] = square, rootOfMean(total+cells[i], n[i])
 	}
-	sum := pushSum(b, cell, square)
-	if sum > 0 && sum/n < scale.Least {
+	b.Total = total
+	return i
+}
+
+func boundedSquare(v float64) float64 {
+	square := scale.Square(v)
+	if square > 1/scale.Least && math.Abs(v) <= math.MaxFloat64 {
+		return nan // or else the sum could overflow, and pass for an infinite sample
+	}
+	return square
+}
+
+func rootOfMean(sum, n float64) float64 {
+	mean := sum / n
+	if mean < scale.Least && sum > 0 {
 		return nan
 	}
-	return math.Sqrt(sum / n)
+	return math.Sqrt(mean)
 }

@@ -19,6 +19,7 @@ func indicators() {
 	trueRange()
 	balanceOfPower()
 	accumulation()
+	oscillator()
 }
 
 // trueRange writes the twin of ta's trueRange.next.
@@ -55,18 +56,42 @@ func accumulation() {
 	state := at(word("total"))
 	total := loadOne(state)
 	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
-		volume := b.volumes()
-		b.stopAtNaN(volume, stop)
-		place := div(sub(sub(b.close, b.low), sub(b.high, b.close)), sub(b.high, b.low))
-		flow := and(mul(place, volume), b.hasRange())
-		swapped := swapNeighbours(flow)
-		for k, x := range []vector{lowHalf(flow), lowHalf(swapped), highHalf(flow), highHalf(swapped)} {
+		for k, x := range b.flows(stop) {
 			VADDSD(x, total, total)
 			VMOVSD(total, out.Offset(k*floatSize))
 		}
 	})
 	VMOVSD(total, state)
 	endColumnRoutine(none, taken)
+}
+
+// oscillator writes the twin of ta's adosc.Scan, for averages that have started. The two
+// share a register, and wait for their last values while the next bars are fetched.
+func oscillator() {
+	none := barRoutine("adoscFours", "func(state *float64, in, out []float64) int")
+	state := at(word("state")) // the two factors, the two averages, and the total
+	factors, averages, total := loadTwo(state), loadTwo(state.Offset(2*floatSize)), loadOne(state.Offset(4*floatSize))
+	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
+		for k, x := range b.flows(stop) {
+			VADDSD(x, total, total)
+			addTo(averages, mul(sub(evens(total, total), averages), factors))
+			VMOVSD(sub(averages, swapNeighbours(averages)), out.Offset(k*floatSize))
+		}
+	})
+	store(averages, state.Offset(2*floatSize))
+	VMOVSD(total, state.Offset(4*floatSize))
+	endColumnRoutine(none, taken)
+}
+
+// flows returns what each bar adds to the accumulation line, in the first lane of a
+// register of its own. It jumps at a NaN.
+func (b fourBars) flows(stop LabelRef) []vector {
+	volume := b.volumes()
+	b.stopAtNaN(volume, stop)
+	place := div(sub(sub(b.close, b.low), sub(b.high, b.close)), sub(b.high, b.low))
+	flow := and(mul(place, volume), b.hasRange())
+	swapped := swapNeighbours(flow)
+	return []vector{lowHalf(flow), lowHalf(swapped), highHalf(flow), highHalf(swapped)}
 }
 
 // barRoutine begins a routine that jumps to none unless the processor has AVX2.
