@@ -27,7 +27,7 @@ type collection[T any] struct {
 func Collect[T any](s stage.Stream[T]) *Collected[T] {
 	c := new(Collected[T])
 	all := &c.state
-	into := &collector{&all.Index, &all.Values, &all.Kind, &all.Columns, s.Checkpointed()}
+	into := &collector{&all.Index, &all.Values, untyped.TypeOf[T](), &all.Kind, &all.Columns, s.Checkpointed()}
 	wire(s, stage.Spec{Name: "Collect", State: stage.Remember(all)}, into.run)
 	return c
 }
@@ -36,6 +36,7 @@ func Collect[T any](s stage.Stream[T]) *Collected[T] {
 type collector struct {
 	index   *[]event.Index
 	values  any
+	typ     *untyped.Type
 	kind    *event.Kind
 	columns *[]string
 
@@ -50,8 +51,8 @@ func (c *collector) run(_ context.Context, in input) error {
 	}
 	info := in.Info()
 	*c.kind, *c.columns = info.Kind, info.Columns
-	reallocate(index, info.MaxLen)
-	reallocate(values, info.MaxLen)
+	reserve(index, untyped.TypeOf[event.Index](), info.MaxLen)
+	reserve(values, c.typ, info.MaxLen)
 	return in.each(func(b untyped.Batch) error {
 		held, n := values.Len(), b.Len()
 		extend(index, n)
@@ -74,22 +75,25 @@ func extend(s reflect.Value, n int) {
 // fit lets go of the memory behind a slice that turned out much shorter.
 func fit(s reflect.Value) {
 	if s.Len() < s.Cap()/4 {
-		reallocate(s, 0)
+		moved := reflect.MakeSlice(s.Type(), s.Len(), s.Len())
+		reflect.Copy(moved, s)
+		s.Set(moved)
 	}
 }
 
-// reallocate moves a slice to new memory, with room for at least n values.
-func reallocate(s reflect.Value, n int) {
-	moved := reflect.MakeSlice(s.Type(), s.Len(), max(n, s.Len()))
+// reserve makes room in a slice for n values in all. The room is not zeroed.
+func reserve(s reflect.Value, typ *untyped.Type, n int) {
+	n = max(n, s.Len())
+	moved := reflect.SliceAt(typ.Reflect, typ.Reserve(n).First(), n).Slice(0, s.Len())
 	reflect.Copy(moved, s)
 	s.Set(moved)
 }
 
 // Index returns the events' indexes.
-func (c *Collected[T]) Index() []event.Index { return c.state.Index }
+func (c *Collected[T]) Index() []event.Index { return slices.Clip(c.state.Index) }
 
 // Values returns the events' values.
-func (c *Collected[T]) Values() []T { return c.state.Values }
+func (c *Collected[T]) Values() []T { return slices.Clip(c.state.Values) }
 
 // All iterates over the events.
 func (c *Collected[T]) All() iter.Seq[event.Event[T]] {

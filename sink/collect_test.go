@@ -35,3 +35,18 @@ func TestCollectKeepsWhatArrivedBeforeAnError(t *testing.T) {
 		assert.Equal(t, []int{0, 1}, got.Values())
 	})
 }
+
+func TestCollectShowsNoMemoryThatItHasNotWritten(t *testing.T) {
+	numbers := make([]int, 300_000)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	p := stage.NewPipeline()
+	even := sink.Collect(operators.Keep(source.Slice(p, numbers), func(n int) bool { return n%2 == 0 }))
+	require.NoError(t, p.Run(t.Context()))
+	assert.Equal(t, len(numbers)/2, cap(even.Values()))
+	assert.Equal(t, len(numbers)/2, cap(even.Index()))
+	for i, n := range even.Values() {
+		require.Equal(t, 2*i, n)
+	}
+}

@@ -7,7 +7,9 @@
 package untyped
 
 import (
+	"math"
 	"reflect"
+	"strings"
 	"sync"
 	"unsafe"
 )
@@ -82,6 +84,19 @@ func (t *Type) Zero(at unsafe.Pointer) { t.clear(at, 1) }
 // Make returns n zero values.
 func (t *Type) Make(n int) Slice {
 	return Slice{t, reflect.MakeSlice(reflect.SliceOf(t.Reflect), n, n).UnsafePointer(), n}
+}
+
+// Reserve is Make for values that will be written before they are read. Zeroing a large block
+// takes as long as filling it, and a strings.Builder is the one way to get memory without that.
+func (t *Type) Reserve(n int) Slice {
+	const large = 1 << 20 // bytes. Such a block begins on a page, so it is aligned for any type
+	if t.pointers || t.Size == 0 || n < large/int(t.Size)+1 || n > math.MaxInt/int(t.Size) {
+		return t.Make(n)
+	}
+	var block strings.Builder
+	block.Grow(n * int(t.Size))
+	block.WriteByte(0) // an empty string has no address
+	return Slice{t, unsafe.Pointer(unsafe.StringData(block.String())), n}
 }
 
 // Slice returns the n values that begin at first.
