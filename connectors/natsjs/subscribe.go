@@ -25,8 +25,12 @@ type Subscription[T any] struct {
 	// lead to exactly one, as with a mirror.
 	Stream string
 	// Decode turns a message into any number of events, and may keep it. It returns
-	// [io.EOF] to end the stream, and any other error fails the run.
+	// [io.EOF] to end the stream. Any other error fails the run, unless there is a DeadLetter.
 	Decode func(m *jetstream.RawStreamMsg, emit func(event.Event[T])) error
+	// DeadLetter, if set, gets each message that Decode has refused, with an error that names
+	// its subject and sequence. If it returns nil the message gives no events, and counts in
+	// [stage.Stats].Dropped. After a restart it may get a message again.
+	DeadLetter func(ctx context.Context, m *jetstream.RawStreamMsg, err error) error
 	// Durable names a pull consumer through which each message is acknowledged once
 	// a checkpoint holds it. It is made if it is absent, and no other reader may use
 	// it. It needs [stage.Checkpoints] and nats-server 2.14. Without it nothing is

@@ -1,6 +1,7 @@
 package natsjs_test
 
 import (
+	"context"
 	"io"
 	"strconv"
 	"sync/atomic"
@@ -66,6 +67,35 @@ func (b *broker) subscribed(dir string, s natsjs.Subscription[int]) (*stage.Pipe
 	var latest atomic.Int64
 	sink.Func(numbers, func(e event.Event[int]) error { latest.Store(int64(e.Value)); return nil })
 	return p, sink.Collect(numbers), func(n int) { b.await(func() bool { return latest.Load() >= int64(n) }) }
+}
+
+func TestADeadLetterGetsWhatDecodeRefuses(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t)
+	b.sendNumbers(1, 700)
+	b.send("t.n.0", "junk")
+	b.sendNumbers(701, 1400)
+	b.send("t.n.0", "end")
+
+	s := b.numbers("")
+	s.DeadLetter = func(context.Context, *jetstream.RawStreamMsg, error) error { return io.ErrClosedPipe }
+	_, err := collect(t, func(p *stage.Pipeline) stage.Stream[int] { return natsjs.Subscribe(p, s) })
+	require.ErrorIs(t, err, io.ErrClosedPipe)
+	assert.ErrorContains(t, err, "decoding message 701")
+
+	var letters []string
+	s.DeadLetter = func(_ context.Context, m *jetstream.RawStreamMsg, err error) error {
+		assert.ErrorIs(t, err, strconv.ErrSyntax)
+		letters = append(letters, string(m.Data))
+		return nil
+	}
+	p := stage.NewPipeline()
+	numbers := natsjs.Subscribe(p, s)
+	got := sink.Collect(numbers)
+	require.NoError(t, run(t, p))
+	assert.Equal(t, counting(1, 1400), got.Values(), "without the event that came before the error")
+	assert.Equal(t, []string{"junk"}, letters)
+	assert.EqualValues(t, 1, numbers.Stats().Dropped)
 }
 
 func TestSubscribeWithoutCheckpoints(t *testing.T) {

@@ -122,7 +122,7 @@ func (r *subscriber[T]) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := r.emit(); err != nil {
+	if err := r.emit(ctx); err != nil {
 		return err
 	}
 	r.endDetour(ctx)
@@ -209,23 +209,45 @@ func (r *subscriber[T]) noteBatch() (full bool, err error) {
 
 // emit decodes the messages in hand, other than those that have come before, and
 // emits their events. It returns io.EOF if Decode does.
-func (r *subscriber[T]) emit() (failure error) {
+func (r *subscriber[T]) emit(ctx context.Context) (end error) {
 	clear(r.events.Values)
 	r.events.Index, r.events.Values = r.events.Index[:0], r.events.Values[:0]
 	for _, d := range r.batch {
-		failure = r.decode(d)
-		if failure != nil && failure != io.EOF { //nolint:errorlint // as in Subscribe
-			return fmt.Errorf("decoding message %d on %.80q: %w", d.Sequence, d.Subject, failure)
-		}
-		if failure != nil {
+		before := r.events.Len()
+		err := r.decode(d)
+		if err == io.EOF { //nolint:errorlint // as in Subscribe
+			end = err
 			break
+		}
+		if err != nil {
+			clear(r.events.Values[before:])
+			r.events.Index, r.events.Values = r.events.Index[:before], r.events.Values[:before]
+			if err := r.refuse(ctx, d, err); err != nil {
+				return err
+			}
 		}
 	}
 	if err := r.emitter.EmitBatch(r.events.Index, r.events.Values); err != nil {
 		return err
 	}
 	r.setPlace()
-	return failure
+	return end
+}
+
+// refuse deals with a message that could not be decoded.
+func (r *subscriber[T]) refuse(ctx context.Context, d *delivery, cause error) error {
+	cause = fmt.Errorf("decoding message %d on %.80q: %w", d.Sequence, d.Subject, cause)
+	if r.DeadLetter == nil || errors.Is(cause, stage.ErrStopped) {
+		return cause
+	}
+	if err := r.DeadLetter(ctx, new(d.RawStreamMsg), cause); err != nil {
+		if errors.Is(err, cause) {
+			return err
+		}
+		return fmt.Errorf("%s; DeadLetter: %w", cause.Error(), err)
+	}
+	r.emitter.CountDropped(1)
+	return nil
 }
 
 func (r *subscriber[T]) decode(d *delivery) error {
