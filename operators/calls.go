@@ -43,6 +43,7 @@ func callEach[A, B any](s stage.Stream[A], spec stage.Spec, config stage.CallCon
 // If a call fails, no later one of its key is made.
 func MapContextByKey[K comparable, A, B any](s stage.Stream[event.Keyed[K, A]], f func(context.Context, K, A) (B, error), opts ...Option) stage.Stream[event.Keyed[K, B]] {
 	spec, config := calling("MapContextByKey", f == nil, append([]Option{bounding("Workers", forWorkers, 8, Workers(8).set)}, opts...))
+	spec.Err = errors.Join(spec.Err, errIf(config.Unordered, errors.New("the option Unordered does not apply to it")))
 	spec.Describe, config.OneEach = sameLength, true
 	return stage.CallsByKey(s, spec, config, func(ctx context.Context, in event.Batch[event.Keyed[K, A]], emit func(event.Index, event.Keyed[K, B]) error) error {
 		e := &in.Values[0]

@@ -117,7 +117,11 @@ type revisePlan struct {
 }
 
 func newRevisePlan(buckets Buckets, keep offset.Span, f function, opts []Option) *revisePlan {
-	o := configure(buckets.accepts&^(forFill|forStamp)|forKeys|forHeld|forClosing, opts)
+	accepts := buckets.accepts&^(forFill|forStamp) | forKeys | forHeld | forClosing
+	if buckets.overlap == 0 { // it fills nothing, so the limit is only that of a sliding bar's steps
+		accepts &^= forLimit
+	}
+	o := configure(accepts, opts)
 	p := &revisePlan{options: o, buckets: buckets, grid: buckets.check(o), keep: keep, shift: int64(bit(o.includeEnd)), ownKind: event.Ticks}
 	o.refuse(errIf(keep.N < 0, errors.New("the span to keep cannot be negative")))
 	o.refuse(errIf(buckets.clock != nil || buckets.threshold > 0, errors.New("its buckets must be of a width or a calendar, sliding, or sessions")))
