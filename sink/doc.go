@@ -7,7 +7,7 @@
 // A slow sink slows the pipeline. Only the result of Run says whether a sink got
 // its whole stream. To name a sink, give it [stage.Stream.ReadBy].
 //
-// With checkpoints, [Collect], a file with [Append], files that roll, as with [RollHourly], and the store
+// With checkpoints, [Collect], a file with [Append], files that roll, as with [RollHourly], and the destination
 // of [Transactions] get each event exactly once. Functions, channels and writers get it once across a
 // suspend, and may get it again after a kill. A file that is replaced, and a plot, cannot resume.
 package sink

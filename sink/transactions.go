@@ -15,12 +15,12 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-// Store is something with transactions, for [Transactions] to write to. Beside the rows it
+// Destination is something with transactions, for [Transactions] to write to. Beside the rows it
 // keeps one record of progress: a short line of ASCII, which it need not understand.
 //
 // Open and Write are required. They are called one at a time, and must return soon after
 // their context ends. An error from either fails the run, unless it is marked with [Retry].
-type Store[T any] struct {
+type Destination[T any] struct {
 	// Name, Err and Claims are those of the sink's [stage.Spec].
 	Name   string
 	Err    error
@@ -46,8 +46,8 @@ type Store[T any] struct {
 	Forget string
 }
 
-// Retry marks an error of a [Store] that may pass, or that leaves the outcome of a commit
-// unknown. The sink pauses, asks the store for its record, and goes on from there.
+// Retry marks an error of a [Destination] that may pass, or that leaves the outcome of a commit
+// unknown. The sink pauses, asks the destination for its record, and goes on from there.
 // Retry returns nil for nil.
 func Retry(err error) error {
 	if err == nil {
@@ -60,27 +60,27 @@ type passing struct{ error }
 
 func (p *passing) Unwrap() error { return p.error }
 
-// Transactions writes each event of s to a store exactly once, in order.
+// Transactions writes each event of s to a destination exactly once, in order.
 //
 // Under [stage.Checkpoints] the rows wait in the checkpoint, and are written once that is on
 // disk, each transaction with a record of how far they have come. A resumed run passes over
 // what the record says was written. If many rows wait, the sink asks for a checkpoint early.
-// A store that has the record of another job, or one that does not fit the checkpoint, fails
+// A destination that has the record of another job, or one that does not fit the checkpoint, fails
 // the run before anything is written. Without checkpoints, rows are written as they come.
 //
 // An outage of any length only holds the pipeline back, though a job that has never reached
-// its store gives up after 30 seconds. When the job is done, every row has been written. A
-// suspend gives the store a second, and leaves the rest to the next run.
-func Transactions[T any](s stage.Stream[T], store Store[T]) {
-	spec := stage.Spec{Name: cmp.Or(store.Name, "Transactions"), Err: store.Err, Claims: store.Claims}
-	if store.Open == nil || store.Write == nil {
-		spec.Err = errors.Join(spec.Err, errors.New("its store needs both Open and Write"))
+// its destination gives up after 30 seconds. When the job is done, every row has been written. A
+// suspend gives the destination a second, and leaves the rest to the next run.
+func Transactions[T any](s stage.Stream[T], destination Destination[T]) {
+	spec := stage.Spec{Name: cmp.Or(destination.Name, "Transactions"), Err: destination.Err, Claims: destination.Claims}
+	if destination.Open == nil || destination.Write == nil {
+		spec.Err = errors.Join(spec.Err, errors.New("its destination needs both Open and Write"))
 	}
-	if store.MaxRows < 0 {
-		spec.Err = errors.Join(spec.Err, errors.New("its store's MaxRows cannot be negative"))
+	if destination.MaxRows < 0 {
+		spec.Err = errors.Join(spec.Err, errors.New("its destination's MaxRows cannot be negative"))
 	}
-	c := newCommitter(store.Open, cmp.Or(store.MaxRows, 1<<14), cmp.Or(store.Forget, "remove the store's record"))
-	t := &transactions[T]{write: store.Write, committer: c}
+	c := newCommitter(destination.Open, cmp.Or(destination.MaxRows, 1<<14), cmp.Or(destination.Forget, "remove the destination's record"))
+	t := &transactions[T]{write: destination.Write, committer: c}
 	if s.Checkpointed() {
 		t.checkpointed, t.state.Ledger.Job = true, rand.Text()
 	}
@@ -91,8 +91,8 @@ func Transactions[T any](s stage.Stream[T], store Store[T]) {
 	}
 	spec.Close = func(err error) {
 		c.stop(err == nil)
-		if store.Close != nil {
-			store.Close()
+		if destination.Close != nil {
+			destination.Close()
 		}
 	}
 	stage.Sink(s, spec, t.run)
@@ -113,7 +113,7 @@ type transactions[T any] struct {
 	}
 }
 
-// failurePoll is the longest that a store's failure goes unseen while no event comes.
+// failurePoll is the longest that a destination's failure goes unseen while no event comes.
 const failurePoll = 250 * time.Millisecond
 
 func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
@@ -152,7 +152,7 @@ func (t *transactions[T]) run(ctx context.Context, in *stage.Reader[T]) error {
 		}
 		b, err := in.NextWithin(patience)
 		if errors.Is(err, io.EOF) {
-			// The last checkpoint cannot be cancelled, so it must not wait for the store.
+			// The last checkpoint cannot be cancelled, so it must not wait for the destination.
 			c.hasten(t.end(), 1)
 			return await(t.end())
 		}

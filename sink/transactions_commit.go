@@ -17,19 +17,19 @@ import (
 const (
 	firstPause, longestPause = 10 * time.Millisecond, 2 * time.Second // between attempts
 
-	firstContact = 30 * time.Second // how long a new job tries to reach its store
+	firstContact = 30 * time.Second // how long a new job tries to reach its destination
 	suspendGrace = time.Second      // how long a suspend waits for rows to be written
 )
 
 // stretch is a job's rows up to some number, from the first that may be unwritten.
 type stretch struct {
 	end int64
-	// write has the store write the rows between two records.
+	// write has the destination write the rows between two records.
 	write func(ctx context.Context, from, to record) error
 }
 
 // committer writes the rows of [Transactions] on a goroutine of its own, so that neither the
-// sink nor a checkpoint ever waits for the store.
+// sink nor a checkpoint ever waits for the destination.
 type committer struct {
 	open         func(context.Context) (string, error)
 	checkOwner   func(context.Context) error
@@ -38,7 +38,7 @@ type committer struct {
 	forget       string
 	writer       string // names this run
 
-	written atomic.Int64 // the job's rows that are known to be in the store
+	written atomic.Int64 // the job's rows that are known to be in the destination
 	wanted  atomic.Int64 // a checkpoint is asked for until one holds this many
 
 	// news is kept full by the sink, which waits by sending, and is emptied when the committer
@@ -52,7 +52,7 @@ type committer struct {
 
 	mu       sync.Mutex // guards the fields below
 	released stretch    // the rows that may be written
-	claimed  bool       // the store has had a record of this run's
+	claimed  bool       // the destination has had a record of this run's
 	troubled bool       // the last attempt failed
 	failure  error
 }
@@ -67,7 +67,7 @@ func (c *committer) start(ctx context.Context, l ledger, restored stretch, check
 	ctx, c.cancel = context.WithCancel(context.WithoutCancel(ctx)) // it outlasts a suspend
 	c.release(restored)
 	c.running.Go(func() {
-		err := errors.New("a function of the store called runtime.Goexit")
+		err := errors.New("a function of the destination called runtime.Goexit")
 		defer func() {
 			if v := recover(); v != nil {
 				err = fmt.Errorf("panic: %v\n\n%s", v, debug.Stack())
@@ -83,7 +83,7 @@ func (c *committer) start(ctx context.Context, l ledger, restored stretch, check
 	}
 }
 
-// stop ends the goroutines. If it is gentle, a store that works has a moment to catch up.
+// stop ends the goroutines. If it is gentle, a destination that works has a moment to catch up.
 func (c *committer) stop(gentle bool) {
 	if c.cancel == nil {
 		return
@@ -123,7 +123,7 @@ func (c *committer) writable() stretch {
 	return c.released
 }
 
-// reached reports whether the store is this run's, and has a number of rows.
+// reached reports whether the destination is this run's, and has a number of rows.
 func (c *committer) reached(rows int64) (bool, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -148,15 +148,15 @@ func signal(ch chan<- struct{}) {
 	}
 }
 
-// session is how far the committer's goroutine has come with the store.
+// session is how far the committer's goroutine has come with the destination.
 type session struct {
 	ledger   *ledger
 	restored int64  // the rows that the job had taken when the run began
-	known    record // the last that the store is known to have had from this run
+	known    record // the last that the destination is known to have had from this run
 	tried    record // the last that it was asked to write
 }
 
-// serve writes until the context ends or the store fails for good.
+// serve writes until the context ends or the destination fails for good.
 func (c *committer) serve(ctx context.Context, l *ledger, restored int64) error {
 	s := &session{ledger: l, restored: restored}
 	began, pause := time.Now(), firstPause
@@ -167,7 +167,7 @@ func (c *committer) serve(ctx context.Context, l *ledger, restored int64) error 
 			return err
 		}
 		if restored == 0 && s.known.text == "" && time.Since(began) >= firstContact {
-			return fmt.Errorf("the store could not be reached in %v: %w", firstContact, err)
+			return fmt.Errorf("the destination could not be reached in %v: %w", firstContact, err)
 		}
 		if s.known != before {
 			pause = firstPause
@@ -183,7 +183,7 @@ func (c *committer) serve(ctx context.Context, l *ledger, restored int64) error 
 	}
 }
 
-// attempt finds out where the store stands, and writes from there until something fails.
+// attempt finds out where the destination stands, and writes from there until something fails.
 func (c *committer) attempt(ctx context.Context, s *session) error {
 	if err := c.locate(ctx, s); err != nil {
 		return err
@@ -209,10 +209,10 @@ func (c *committer) attempt(ctx context.Context, s *session) error {
 	return ctx.Err()
 }
 
-// locate reads the store's record. At the start of a run it puts one of its own in its place,
+// locate reads the destination's record. At the start of a run it puts one of its own in its place,
 // which an earlier writer then finds.
 func (c *committer) locate(ctx context.Context, s *session) error {
-	// A run that was frozen must not take the store back. Open may fence the newer one, so the first check
+	// A run that was frozen must not take the destination back. Open may fence the newer one, so the first check
 	// comes before it. One that takes over after the second makes this run's next write fail.
 	if err := c.checkOwner(ctx); err != nil {
 		return err
@@ -246,12 +246,12 @@ func (c *committer) locate(ctx context.Context, s *session) error {
 	case text == s.known.text:
 		return nil
 	case text == "" || found.Writer == c.writer || found.Job == s.known.Job && found.Job != "" && found.Rows < s.known.Rows:
-		return fmt.Errorf("the store has gone back to a record of %d rows, after %d were written: it has lost the others or the record", found.Rows, s.known.Rows)
+		return fmt.Errorf("the destination has gone back to a record of %d rows, after %d were written: it has lost the others or the record", found.Rows, s.known.Rows)
 	}
 	return stage.ErrReplaced
 }
 
-// confirm notes that the store has the record that was tried.
+// confirm notes that the destination has the record that was tried.
 func (c *committer) confirm(s *session) {
 	s.known = s.tried
 	c.update(func() {

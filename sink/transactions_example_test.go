@@ -17,7 +17,7 @@ func ExampleTransactions() {
 	var record string
 
 	p := stage.NewPipeline()
-	sink.Transactions(source.Slice(p, []string{"a", "b", "c"}), sink.Store[string]{
+	sink.Transactions(source.Slice(p, []string{"a", "b", "c"}), sink.Destination[string]{
 		Open: func(context.Context) (string, error) { return record, nil },
 		Write: func(_ context.Context, rows []event.Event[string], from, to string) error {
 			if record != from {

@@ -6,14 +6,14 @@ import (
 	"slices"
 )
 
-// record is what a [Store] keeps of a job's progress. Its JSON is a stored format.
+// record is what a [Destination] keeps of a job's progress. Its JSON is a stored format.
 type record struct {
 	Job    string `json:"job"`    // empty for a run without checkpoints
 	Rows   int64  `json:"rows"`   // how many have been written
 	Taker  string `json:"taker"`  // the run that took the last of those from its stream
 	Writer string `json:"writer"` // the run that wrote this record
 
-	text string // as the store has it
+	text string // as the destination has it
 }
 
 func parseRecord(text string) (record, error) {
@@ -22,7 +22,7 @@ func parseRecord(text string) (record, error) {
 		return r, nil
 	}
 	if err := json.Unmarshal([]byte(text), &r); err != nil || r.Writer == "" || r.Rows < 0 {
-		return r, fmt.Errorf("the store's record of progress, %.200q, is not one of braid's", text)
+		return r, fmt.Errorf("the destination's record of progress, %.200q, is not one of braid's", text)
 	}
 	return r, nil
 }
@@ -79,7 +79,7 @@ func (l *ledger) record(writer string, rows int64) record {
 func (l *ledger) place(found record, end int64, forget string) (int64, error) {
 	mine := l.Job != "" && found.Job == l.Job
 	if !mine && found.Job != "" && found.Rows > 0 {
-		return 0, fmt.Errorf("the store has %d rows from another job of this name, which has or had another folder of checkpoints: "+
+		return 0, fmt.Errorf("the destination has %d rows from another job of this name, which has or had another folder of checkpoints: "+
 			"go on from that folder, or give this job another name. To start afresh, deal with those rows, and %s", found.Rows, forget)
 	}
 	if !mine {
@@ -88,13 +88,13 @@ func (l *ledger) place(found record, end int64, forget string) (int64, error) {
 	var fault string
 	switch {
 	case found.Rows < l.Written:
-		fault = fmt.Sprintf("the store has a record of %d rows, but %d were written, so it has lost the others or the record, or it is another store", found.Rows, l.Written)
+		fault = fmt.Sprintf("the destination has a record of %d rows, but %d were written, so it has lost the others or the record, or it is another destination", found.Rows, l.Written)
 	case found.Rows > end:
-		fault = fmt.Sprintf("the store has %d rows, but the checkpoint knows of only %d, so it is not the job's newest", found.Rows, end)
+		fault = fmt.Sprintf("the destination has %d rows, but the checkpoint knows of only %d, so it is not the job's newest", found.Rows, end)
 	case found.Taker != l.takerOf(found.Rows):
-		fault = "the store has rows from another copy of the folder of checkpoints, which has gone on by itself"
+		fault = "the destination has rows from another copy of the folder of checkpoints, which has gone on by itself"
 	default:
 		return found.Rows, nil
 	}
-	return 0, fmt.Errorf("%s: use a folder and a store that belong together. To start afresh, remove the folder, deal with the rows, and %s", fault, forget)
+	return 0, fmt.Errorf("%s: use a folder and a destination that belong together. To start afresh, remove the folder, deal with the rows, and %s", fault, forget)
 }

@@ -22,10 +22,10 @@ import (
 	"github.com/braid/braid/stage"
 )
 
-var errOutage = errors.New("the store is away")
+var errOutage = errors.New("the destination is away")
 
-// memoryStore is a store that can be away, and can lose or delay a commit or its answer.
-type memoryStore[T any] struct {
+// memoryTable is a destination that can be away, and can lose or delay a commit or its answer.
+type memoryTable[T any] struct {
 	mu     sync.Mutex
 	rows   []T
 	record string
@@ -35,22 +35,22 @@ type memoryStore[T any] struct {
 	closed int
 }
 
-func (m *memoryStore[T]) with(f func()) {
+func (m *memoryTable[T]) with(f func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	f()
 }
 
-func (m *memoryStore[T]) count() (n int) {
+func (m *memoryTable[T]) count() (n int) {
 	m.with(func() { n = len(m.rows) })
 	return n
 }
 
-func (m *memoryStore[T]) store() sink.Store[T] {
-	return sink.Store[T]{Open: m.open, Write: m.write, Close: func() { m.with(func() { m.closed++ }) }, Forget: "clear the memory"}
+func (m *memoryTable[T]) destination() sink.Destination[T] {
+	return sink.Destination[T]{Open: m.open, Write: m.write, Close: func() { m.with(func() { m.closed++ }) }, Forget: "clear the memory"}
 }
 
-func (m *memoryStore[T]) open(context.Context) (string, error) {
+func (m *memoryTable[T]) open(context.Context) (string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.away || m.faults != nil && m.faults.IntN(8) == 0 {
@@ -59,7 +59,7 @@ func (m *memoryStore[T]) open(context.Context) (string, error) {
 	return m.record, nil
 }
 
-func (m *memoryStore[T]) write(_ context.Context, rows []event.Event[T], from, to string) error {
+func (m *memoryTable[T]) write(_ context.Context, rows []event.Event[T], from, to string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	commit := func() {
@@ -94,11 +94,11 @@ func (m *memoryStore[T]) write(_ context.Context, rows []event.Event[T], from, t
 	return sink.Retry(errOutage)
 }
 
-func storingJob(t *testing.T, m *memoryStore[int]) job {
+func storingJob(t *testing.T, m *memoryTable[int]) job {
 	return newJob(t, func(_ *stage.Pipeline, s stage.Stream[int]) {
-		store := m.store()
-		store.MaxRows = 37
-		sink.Transactions(s, store)
+		destination := m.destination()
+		destination.MaxRows = 37
+		sink.Transactions(s, destination)
 	})
 }
 
@@ -121,7 +121,7 @@ func (j job) failure() error {
 func TestTransactionsWriteEachRowOnceAcrossKillsAndFaults(t *testing.T) {
 	for seed := range uint64(12) {
 		synctest.Test(t, func(t *testing.T) {
-			m := &memoryStore[int]{faults: rand.New(rand.NewPCG(seed, 1))}
+			m := &memoryTable[int]{faults: rand.New(rand.NewPCG(seed, 1))}
 			storingJob(t, m).finish(seed, true)
 			assert.Equal(t, jobValues(), m.rows)
 		})
@@ -130,7 +130,7 @@ func TestTransactionsWriteEachRowOnceAcrossKillsAndFaults(t *testing.T) {
 
 func TestTransactionsWithoutCheckpointsWriteAsRowsCome(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := &memoryStore[int]{faults: rand.New(rand.NewPCG(1, 1))}
+		m := &memoryTable[int]{faults: rand.New(rand.NewPCG(1, 1))}
 		for round := range 2 { // the record of one run does not stand in the way of the next
 			p := stage.NewPipeline()
 			sink.Transactions(stage.Source(p, stage.SourceConfig{Kind: event.Ticks}, func(_ context.Context, e *stage.Emitter[int]) error {
@@ -144,7 +144,7 @@ func TestTransactionsWithoutCheckpointsWriteAsRowsCome(t *testing.T) {
 					}
 				}
 				return nil
-			}), m.store())
+			}), m.destination())
 			require.NoError(t, p.Run(t.Context()))
 		}
 		assert.Equal(t, slices.Concat(jobValues(), jobValues()), m.rows)
@@ -154,18 +154,18 @@ func TestTransactionsWithoutCheckpointsWriteAsRowsCome(t *testing.T) {
 
 func TestTransactionsWriteOnlyWhatACheckpointHolds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := new(memoryStore[int])
+		m := new(memoryTable[int])
 		j := storingJob(t, m)
 		_, err := j.run(90*time.Millisecond, true)
 		require.NoError(t, err)
 		assert.Empty(t, m.rows)
 		j.suspendAfter(50500 * time.Microsecond)
-		assert.Equal(t, jobValues()[:50], m.rows, "a suspend leaves the store up to date")
+		assert.Equal(t, jobValues()[:50], m.rows, "a suspend leaves the destination up to date")
 	})
 }
 
-// flood runs n events into a store, with no periodic checkpoint, and counts those that were sent.
-func flood[T any](ctx context.Context, dir string, n int, value func(int) T, store sink.Store[T], sent *atomic.Int64) error {
+// flood runs n events into a destination, with no periodic checkpoint, and counts those that were sent.
+func flood[T any](ctx context.Context, dir string, n int, value func(int) T, destination sink.Destination[T], sent *atomic.Int64) error {
 	p := stage.NewPipeline(stage.Checkpoints(dir, 1000*time.Hour), stage.SuspendOnCancel(time.Minute))
 	config := stage.SourceConfig{Kind: event.Ticks, Stored: true}
 	sink.Transactions(stage.Resumable(p, config, func(_ context.Context, e *stage.Emitter[T], place *stage.Place[int]) error {
@@ -181,26 +181,26 @@ func flood[T any](ctx context.Context, dir string, n int, value func(int) T, sto
 			sent.Store(int64(next))
 		}
 		return nil
-	}).Buffered(100), store)
+	}).Buffered(100), destination)
 	return p.Run(ctx)
 }
 
 // failingAfterTheStart is away for every transaction that has rows.
-func failingAfterTheStart[T any](m *memoryStore[T]) sink.Store[T] {
-	store := m.store()
-	store.Write = func(ctx context.Context, rows []event.Event[T], from, to string) error {
+func failingAfterTheStart[T any](m *memoryTable[T]) sink.Destination[T] {
+	destination := m.destination()
+	destination.Write = func(ctx context.Context, rows []event.Event[T], from, to string) error {
 		if len(rows) > 0 {
 			return sink.Retry(errOutage)
 		}
 		return m.write(ctx, rows, from, to)
 	}
-	return store
+	return destination
 }
 
 func TestTransactionsHoldABacklogBackInAnOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const n = 1_000_000
-		m, dir, sent, same := new(memoryStore[int]), t.TempDir(), new(atomic.Int64), func(i int) int { return i }
+		m, dir, sent, same := new(memoryTable[int]), t.TempDir(), new(atomic.Int64), func(i int) int { return i }
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
 		began := time.Now()
@@ -211,7 +211,7 @@ func TestTransactionsHoldABacklogBackInAnOutage(t *testing.T) {
 		m.away = true
 		time.AfterFunc(time.Hour, func() { m.with(func() { m.away = false }) })
 		began = time.Now()
-		require.NoError(t, flood(t.Context(), dir, n, same, m.store(), sent))
+		require.NoError(t, flood(t.Context(), dir, n, same, m.destination(), sent))
 		assert.Less(t, time.Since(began), time.Hour+10*time.Second, "it waits for no periodic checkpoint")
 		require.Len(t, m.rows, n)
 		assert.True(t, slices.IsSorted(m.rows))
@@ -224,7 +224,7 @@ func TestTransactionsLetFewerLargeRowsWait(t *testing.T) {
 		large, sent := strings.Repeat("x", 64<<10), new(atomic.Int64)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		require.NoError(t, flood(ctx, t.TempDir(), 5000, func(int) string { return large }, failingAfterTheStart(new(memoryStore[string])), sent))
+		require.NoError(t, flood(ctx, t.TempDir(), 5000, func(int) string { return large }, failingAfterTheStart(new(memoryTable[string])), sent))
 		assert.InDelta(t, 1200, sent.Load(), 300)
 	})
 }
@@ -232,7 +232,7 @@ func TestTransactionsLetFewerLargeRowsWait(t *testing.T) {
 func TestTransactionsCanBeStoppedWhileTheLastRowsWait(t *testing.T) {
 	for _, kill := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
-			m := new(memoryStore[int])
+			m := new(memoryTable[int])
 			j := storingJob(t, m)
 			time.AfterFunc(950*time.Millisecond, func() { m.with(func() { m.away = true }) })
 			began := time.Now()
@@ -249,44 +249,44 @@ func TestTransactionsCanBeStoppedWhileTheLastRowsWait(t *testing.T) {
 }
 
 func TestTransactionsRefuseAStoreThatDoesNotFit(t *testing.T) {
-	for want, change := range map[string]func(job, *memoryStore[int]) job{
-		"rows from another job of this name": func(j job, _ *memoryStore[int]) job {
+	for want, change := range map[string]func(job, *memoryTable[int]) job{
+		"rows from another job of this name": func(j job, _ *memoryTable[int]) job {
 			require.NoError(t, os.RemoveAll(j.dir))
 			return j
 		},
-		"has a record of 0 rows": func(j job, m *memoryStore[int]) job {
+		"has a record of 0 rows": func(j job, m *memoryTable[int]) job {
 			m.record = ""
 			return j
 		},
-		"it has lost the others": func(j job, m *memoryStore[int]) job {
+		"it has lost the others": func(j job, m *memoryTable[int]) job {
 			record := m.record
 			j.suspendAfter(250 * time.Millisecond)
 			m.record = record
 			return j
 		},
-		"it is not the job's newest": func(j job, _ *memoryStore[int]) job {
+		"it is not the job's newest": func(j job, _ *memoryTable[int]) job {
 			older := j.copied()
 			j.suspendAfter(250 * time.Millisecond)
 			return older
 		},
-		"another copy of the folder": func(j job, m *memoryStore[int]) job {
+		"another copy of the folder": func(j job, m *memoryTable[int]) job {
 			twin := j.copied()
 			job{j.t, twin.dir, func(_ *stage.Pipeline, s stage.Stream[int]) {
 				time.AfterFunc(10*time.Millisecond, func() { m.with(func() { m.away = true }) })
-				sink.Transactions(s, m.store())
+				sink.Transactions(s, m.destination())
 			}}.suspendAfter(250 * time.Millisecond)
 			m.away = false
 			j.suspendAfter(50 * time.Millisecond)
 			return twin
 		},
-		"is not one of braid's": func(j job, m *memoryStore[int]) job {
+		"is not one of braid's": func(j job, m *memoryTable[int]) job {
 			m.record = "12"
 			return j
 		},
 	} {
 		t.Run(want, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				m := new(memoryStore[int])
+				m := new(memoryTable[int])
 				j := storingJob(t, m)
 				j.suspendAfter(250 * time.Millisecond)
 				j = change(j, m)
@@ -308,7 +308,7 @@ func TestTransactionsRefuseAStoreThatDoesNotFit(t *testing.T) {
 
 func TestTransactionsGiveWayToASecondWriter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := new(memoryStore[int])
+		m := new(memoryTable[int])
 		j := storingJob(t, m)
 		j.suspendAfter(250 * time.Millisecond)
 		twin, first := j.copied(), make(chan error)
@@ -322,11 +322,11 @@ func TestTransactionsGiveWayToASecondWriter(t *testing.T) {
 
 func TestTransactionsNoticeAStoreThatGoesBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		m := new(memoryStore[int])
+		m := new(memoryTable[int])
 		var record string
 		time.AfterFunc(250*time.Millisecond, func() { m.with(func() { record = m.record }) })
 		time.AfterFunc(450*time.Millisecond, func() { m.with(func() { m.record = record }) })
-		assert.ErrorContains(t, storingJob(t, m).failure(), "the store has gone back")
+		assert.ErrorContains(t, storingJob(t, m).failure(), "the destination has gone back")
 	})
 }
 
@@ -337,8 +337,8 @@ func TestTransactionsReportFailuresWhileNoEventComes(t *testing.T) {
 		"cannot finish early": func() error { return stage.ErrStopped },
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			store := new(memoryStore[int]).store()
-			store.Write = func(_ context.Context, rows []event.Event[int], _, _ string) error {
+			destination := new(memoryTable[int]).destination()
+			destination.Write = func(_ context.Context, rows []event.Event[int], _, _ string) error {
 				if len(rows) == 0 {
 					return nil
 				}
@@ -349,7 +349,7 @@ func TestTransactionsReportFailuresWhileNoEventComes(t *testing.T) {
 				err := e.Emit(7, 1)
 				<-ctx.Done()
 				return err
-			}), store)
+			}), destination)
 			assert.ErrorContains(t, p.Run(t.Context()), want)
 		})
 	}
@@ -357,7 +357,7 @@ func TestTransactionsReportFailuresWhileNoEventComes(t *testing.T) {
 
 func TestTransactionsGiveUpOnAStoreThatWasNeverThere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		err := storingJob(t, &memoryStore[int]{away: true}).failure()
+		err := storingJob(t, &memoryTable[int]{away: true}).failure()
 		require.ErrorIs(t, err, errOutage)
 		assert.ErrorContains(t, err, "could not be reached in 30s")
 	})
@@ -365,7 +365,7 @@ func TestTransactionsGiveUpOnAStoreThatWasNeverThere(t *testing.T) {
 
 func TestTransactionsCheckTheirStore(t *testing.T) {
 	p := stage.NewPipeline()
-	sink.Transactions(source.Slice(p, []int{1}), sink.Store[int]{MaxRows: -1})
+	sink.Transactions(source.Slice(p, []int{1}), sink.Destination[int]{MaxRows: -1})
 	err := p.Run(t.Context())
 	assert.ErrorContains(t, err, "needs both Open and Write")
 	assert.ErrorContains(t, err, "MaxRows cannot be negative")

@@ -110,8 +110,8 @@ type ledger struct {
 	rows   []int
 }
 
-func (l *ledger) store(pause func()) sink.Store[int] {
-	return sink.Store[int]{
+func (l *ledger) store(pause func()) sink.Destination[int] {
+	return sink.Destination[int]{
 		Open: func(context.Context) (string, error) {
 			pause()
 			l.mu.Lock()
@@ -144,7 +144,7 @@ func (l *ledger) writer() string {
 const storedEvents, storedKeys = 3000, 300
 
 // storedJob takes eight seconds, and has keys enough for files of parts.
-func storedJob(s stage.Store, table sink.Store[int], opts ...stage.Option) *stage.Pipeline {
+func storedJob(s stage.Store, table sink.Destination[int], opts ...stage.Option) *stage.Pipeline {
 	p := stage.NewPipeline(append(opts, stage.CheckpointsIn(s, time.Second))...)
 	keyed := operators.KeyBy(slowly(counting(p, storedEvents), 8*time.Second/storedEvents), func(v int) (string, int) {
 		return strings.Repeat("k", 100) + strconv.Itoa(v%storedKeys), v

@@ -45,7 +45,7 @@ const transactionRows = 1 << 17
 // transaction.
 func Publish[T any](s stage.Stream[T], p Publication[T]) {
 	w := &writer{options: slices.Clone(p.Client), topic: p.Topic}
-	store := sink.Store[T]{Name: "PublishKafka(" + p.Topic + ")", Err: checkTopic(p.Topic), Open: w.open, Close: w.close}
+	store := sink.Destination[T]{Name: "PublishKafka(" + p.Topic + ")", Err: checkTopic(p.Topic), Open: w.open, Close: w.close}
 	if p.Encode == nil {
 		store.Err = errors.Join(store.Err, errors.New("a Publication needs its Encode"))
 	}

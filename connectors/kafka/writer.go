@@ -15,7 +15,7 @@ import (
 	"github.com/braid/braid/sink"
 )
 
-// writer is the [sink.Store] of a [Publication]. It never asks a client to recover: after any
+// writer is the [sink.Destination] of a [Publication]. It never asks a client to recover: after any
 // failure a new one fences the old, and reads how far that came. So nothing rests on what the
 // brokers remember of a producer.
 type writer struct {

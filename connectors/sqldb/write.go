@@ -43,7 +43,7 @@ func Write[T any](s stage.Stream[T], db *sql.DB, name string, write func(context
 		name += fmt.Sprintf(", partition %d", number)
 	}
 	d := &database{db: db, name: name}
-	sink.Transactions(s, sink.Store[T]{
+	sink.Transactions(s, sink.Destination[T]{
 		Name:    label,
 		Err:     check(db, name, write != nil),
 		Claims:  fmt.Sprintf("the name %s in the database at %p", name, db),

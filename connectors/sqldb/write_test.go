@@ -200,7 +200,7 @@ func TestARestoredDatabaseIsRefused(t *testing.T) {
 	j.suspendAt(600)
 	j.exec("DELETE FROM numbers WHERE n >= 300")
 	j.exec("UPDATE braid_progress SET progress = (SELECT progress FROM backup)")
-	require.ErrorContains(t, j.run(t.Context()), "the store has a record of 300 rows, but")
+	require.ErrorContains(t, j.run(t.Context()), "the destination has a record of 300 rows, but")
 	j.requireEachOnce(300)
 }
 
