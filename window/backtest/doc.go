@@ -5,12 +5,15 @@
 //
 //   - A target is the position that you want, in units: positive if you own the
 //     asset, and negative if you owe it. It trades at once or at the next chance,
-//     and pays for that: [Target], [TargetOnBars], [TargetOnBook].
+//     and pays for that: [Target], [TargetOnBars], [TargetOnVolume], [TargetOnBook].
+//   - A weight is a target as a share of the capital of several assets: [Basket],
+//     [BasketOnBars].
 //   - A quote is an offer to buy and one to sell, which wait for the market to
 //     come to them: [QuotesOnBars], [QuotesOnTrades], [QuotesOnBook],
 //     [QuotesOnTape].
 //   - [Report] sums up one account, [Portfolio] a fixed list of them, and
-//     [PortfolioByKey] accounts that come and go.
+//     [PortfolioByKey] accounts that come and go. [Trips] and [EndedTrip] describe
+//     round trips.
 //
 // # The account
 //

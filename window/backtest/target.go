@@ -62,11 +62,23 @@ func TargetOnBars(tick float64, opts ...Option) window.Func[event.Pair[float64, 
 	})
 }
 
+// TargetOnVolume is [TargetOnBars] that trades at most a share of each bar's volume.
+// The rest fills in the bars that follow, unless a new decision replaces it.
+func TargetOnVolume(share, tick float64, opts ...Option) window.Func[event.Pair[float64, event.Bar], Account] {
+	t, c := withTerms(opts, "TargetOnVolume", share, tick)
+	c = c.Positive("share", share).Fraction("share", share).NotNegative("tick", tick)
+	missing := func(v event.Pair[float64, event.Bar]) bool { return barIsNaN(v) || math.IsNaN(v.B.Volume) }
+	return define.Func(c, 0, missing, func() formula.Formula[event.Pair[float64, event.Bar], Account] {
+		return &barTarget{terms: t, tick: tick, share: share}
+	})
+}
+
 func barIsNaN(v event.Pair[float64, event.Bar]) bool { return eitherNaN(v.B.Open, v.B.Close) }
 
 type barTarget struct {
 	terms   *terms  `checkpoint:"-"`
 	tick    float64 `checkpoint:"-"`
+	share   float64 `checkpoint:"-"` // of the volume, or 0 for no limit
 	ledger  ledger  `checkpoint:"ledger"`
 	wanted  float64 `checkpoint:"wanted"`  // by the latest decision
 	decided bool    `checkpoint:"decided"` // see ledger.exists
@@ -85,8 +97,13 @@ func (s *barTarget) next(v *event.Pair[float64, event.Bar]) (account Account) {
 		return noAccount
 	}
 	d := s.ledger.open(v.B.Close)
-	if s.wanted != d.position {
-		d = d.fill(s.terms, s.wanted, v.B.Open+math.Copysign(s.tick, s.wanted-d.position))
+	target := s.wanted
+	if s.share > 0 {
+		most := float64(s.share * max(v.B.Volume, 0))
+		target = min(max(target, d.position-most), d.position+most)
+	}
+	if target != d.position {
+		d = d.fill(s.terms, target, v.B.Open+math.Copysign(s.tick, target-d.position))
 	}
 	s.ledger, account = s.ledger.settle(s.terms, d)
 	if isNew && !math.IsNaN(account.Equity) {

@@ -79,3 +79,41 @@ func (s *trips) end() {
 	s.ended, s.heldAll = s.ended+1, s.heldAll+s.held
 	s.pnl, s.held = 0, 0
 }
+
+// Trip is one round trip, or the zero value for none.
+type Trip struct {
+	// Side is 1 if the asset was owned, and −1 if it was owed.
+	Side float64
+	// Held is the number of samples from the trip's beginning to its end.
+	Held float64
+	// Pnl is the profit after costs, and Cost is their sum.
+	Pnl, Cost float64
+}
+
+// EndedTrip gives the round trip that ends at each sample, as [Trips] counts them.
+// To list the trips, keep the outputs whose Side is not 0.
+func EndedTrip() window.Func[Account, Trip] {
+	return define.Func(define.Named("EndedTrip"), 0, nil, func() formula.Formula[Account, Trip] { return new(endedTrip) })
+}
+
+type endedTrip struct {
+	open Trip `checkpoint:"open"`
+}
+
+func (s *endedTrip) Run(_ []event.Index, in []Account, out []Trip) {
+	open := s.open
+	for i, a := range in {
+		var ended Trip
+		if open.Side != 0 || a.Position != 0 {
+			open.Pnl, open.Cost = open.Pnl+a.Pnl, open.Cost+a.Cost
+		}
+		if open.Side != 0 && !sameSide(open.Side, a.Position) {
+			ended, open = open, Trip{}
+		}
+		if a.Position != 0 {
+			open.Side, open.Held = math.Copysign(1, a.Position), open.Held+1
+		}
+		out[i] = ended
+	}
+	s.open = open
+}

@@ -4,7 +4,7 @@
 //     [KalmanRegression].
 //   - Whether a series reverts, trends or is noise: [DickeyFuller], [VarianceRatio],
 //     [PermutationEntropy].
-//   - When its behaviour changed: [Changepoint].
+//   - When its behaviour changed: [Changepoint], [HiddenMarkov].
 //   - Labels to train a model on: [Barriers], [BarriersOnBars].
 //
 // Windows count samples. In the formulas, a prime marks the previous sample.

@@ -76,3 +76,10 @@ func ExampleBarriersOnBars() {
 	showLast(model.BarriersOnBars(1, 0.1, 0.1), event.Bar{Open: 99, High: 101, Low: 98, Close: 100}, event.Bar{Open: 100, High: 102, Low: 85, Close: 95})
 	// Output: {-1.000 -0.100 1.000}
 }
+
+func ExampleHiddenMarkov() {
+	calm, wild := slices.Repeat([]float64{1, -1}, 20), slices.Repeat([]float64{10, -10}, 20)
+	out, err := model.HiddenMarkov(80, 100).Slice(slices.Concat(wild, calm, wild))
+	fmt.Printf("%.1f %.1f %v\n", out[79].Volatile, out[80].Volatile, err)
+	// Output: 0.0 1.0 <nil>
+}

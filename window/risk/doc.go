@@ -2,6 +2,7 @@
 //
 //   - Of returns, such as window.Return gives: [Sharpe], [DownsideDeviation],
 //     [Sortino], [Omega], [CVaR], [Calmar].
+//   - Whether all the returns so far show skill: [ProbabilisticSharpe], [DeflatedSharpe].
 //   - Of prices: [RollingMaxDrawdown].
 //   - The variance of returns, from bars: [Parkinson], [GarmanKlass],
 //     [RogersSatchell], [YangZhang], [EwYangZhang].

@@ -108,3 +108,15 @@ func ExampleBipower() {
 	fmt.Printf("%.1f %v\n", out, err) // the sum of their squares is 402
 	// Output: [NaN NaN 49.5] <nil>
 }
+
+func ExampleProbabilisticSharpe() {
+	out, err := risk.ProbabilisticSharpe(0.1).Slice([]float64{1, -2, 3, 0.5, -1, 4, 2, -0.5})
+	fmt.Printf("%.9f %.9f %v\n", out[:4], out[7], err)
+	// Output: [NaN NaN 0.589101548 0.632732986] 0.809645165 <nil>
+}
+
+func ExampleDeflatedSharpe() {
+	out, err := risk.DeflatedSharpe([]float64{0.1, 0.4, -0.2, 0.25}).Slice([]float64{1, -2, 3, 0.5, -1, 4, 2, -0.5})
+	fmt.Printf("%.9f %v\n", out[7], err)
+	// Output: 0.663608538 <nil>
+}

@@ -16,6 +16,11 @@ def screamer_inputs():
         quote=quote,
         account=account,
         swinging=(c, c - o, v - 1, np.zeros(len(c))),
+        trades=np.column_stack((c, c - o, v - 1, v)),
+        weights=np.column_stack((v - 1, np.full(len(c), 1 / 64))),
+        opens=np.column_stack((o, o)),
+        marks=np.column_stack((c, h)),
+        regimes=(v - 1) * (1 + 2 * np.fmod(np.floor(c / 4), 2)),
         charge=(np.ones(len(c)), np.full(len(c), 0.125)),
         accounts=np.stack((first, first * [1, 1, -1, 1]), axis=1),
         limits=dict(multiplier=5, min_position=-4, max_position=4),
@@ -32,6 +37,19 @@ def cost_against_close(account):
     """Makes the cost what the profit lacks of that of the position held before."""
     held = np.append(0, account[:-1, 2] * np.diff(c))
     return account[:, :3], limits["multiplier"] * held - account[:, 1]
+
+
+def costs_against_marks(accounts):
+    """The same for the assets of a basket."""
+    accounts[1:, :, 3] = accounts[:-1, :, 2] * np.diff(marks, axis=0) - accounts[1:, :, 1]
+    return accounts
+
+
+def ended_trips(trips):
+    """Puts each trip that has ended in the row of its exit."""
+    table = np.zeros((len(c), 4))
+    table[trips["exit"][trips["closed"]]] = np.column_stack([trips[k] for k in ("side", "bars", "pnl", "cost")])[trips["closed"]]
+    return table
 
 
 def with_first_return(calmar):

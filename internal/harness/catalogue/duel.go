@@ -64,6 +64,12 @@ func (d duel) within(tolerance float64) duel {
 	return d
 }
 
+// ofTwoAccounts lays out the result of a basket.
+func (d duel) ofTwoAccounts() duel {
+	d.subject = sliced(d.subject, twoAccountsRow)
+	return d
+}
+
 // allowing declares a difference that the call makes up for.
 func (d duel) allowing(screamer, braid string) duel {
 	d.difference = difference{screamer, braid}
@@ -95,13 +101,14 @@ func fed[In, Out any](inputs string, f window.Func[In, Out]) subject {
 
 // pickers makes braid's sample for each list of Python inputs, unless that is a bar.
 var pickers = map[string]any{
-	"c":      ta.Close,
-	"v":      func(b event.Bar) float64 { return b.Volume },
-	"z":      centred,
-	"ret":    gain,
-	"growth": growth,
-	"gappy":  gappy,
-	"pulse":  func(b event.Bar) float64 { return math.Trunc(b.Volume * 0.75) },
+	"c":       ta.Close,
+	"v":       func(b event.Bar) float64 { return b.Volume },
+	"z":       centred,
+	"ret":     gain,
+	"growth":  growth,
+	"gappy":   gappy,
+	"regimes": func(b event.Bar) float64 { return centred(b) * (1 + 2*math.Mod(math.Floor(b.Close/4), 2)) },
+	"pulse":   func(b event.Bar) float64 { return math.Trunc(b.Volume * 0.75) },
 
 	"c, v":              func(b event.Bar) pair { return pair{A: b.Close, B: b.Volume} },
 	"c, o":              priceAndMid,
@@ -112,6 +119,7 @@ var pickers = map[string]any{
 	"c, v, count=n":     func(b event.Bar) pair { return pair{A: b.Close, B: b.Volume} },
 	"z, o, h, l":        paired(centred, itself),
 	"*swinging":         swinging,
+	"trades":            paying,
 	"*account, *charge": charged,
 	"prices":            func(b event.Bar) event.Row { return event.Row{b.Open, b.High, b.Low, b.Close} },
 
@@ -120,13 +128,16 @@ var pickers = map[string]any{
 	"*account":       accountOf,
 	"accounts":       twoAccounts,
 
-	"target, c":              func(b event.Bar) pair { return pair{A: targetOf(b), B: b.Close} },
-	"target, c, v":           func(b event.Bar) pair { return pair{A: targetOf(b), B: b.Close} },
-	"target, o, h, l, c":     paired(targetOf, itself),
-	"target, l, h, v, depth": paired(targetOf, bookOf),
-	"*quote, o, h, l, c":     paired(quoteOf, itself),
-	"*quote, l, h, v, depth": paired(quoteOf, bookOf),
-	"*quote, c, v":           paired(quoteOf, func(b event.Bar) pair { return pair{A: b.Close, B: b.Volume} }),
+	"target, c":                           func(b event.Bar) pair { return pair{A: targetOf(b), B: b.Close} },
+	"target, c, v":                        func(b event.Bar) pair { return pair{A: targetOf(b), B: b.Close} },
+	"target, o, h, l, c, v":               paired(targetOf, itself),
+	"weights, marks":                      weighting,
+	"weights, opens, marks, marks, marks": weightingBars,
+	"target, o, h, l, c":                  paired(targetOf, itself),
+	"target, l, h, v, depth":              paired(targetOf, bookOf),
+	"*quote, o, h, l, c":                  paired(quoteOf, itself),
+	"*quote, l, h, v, depth":              paired(quoteOf, bookOf),
+	"*quote, c, v":                        paired(quoteOf, func(b event.Bar) pair { return pair{A: b.Close, B: b.Volume} }),
 	"*quote, l, h, v, depth, c, v": paired(quoteOf, func(b event.Bar) backtest.Tape {
 		return backtest.Tape{Price: b.Close, Size: b.Volume, Book: bookOf(b)}
 	}),

@@ -192,7 +192,13 @@ func tradingDuels(n int) []duel {
 
 		versus("BacktestPriceTarget(0.002, 0.001, fee_per_contract=0.02, **limits)(target, c)", backtest.Target(0.002, terms...)),
 		versus("BacktestOHLCTarget(slippage=0.01, slippage_unit='price', "+taker+")(target, o, h, l, c) => cost_against_close(r)", backtest.TargetOnBars(0.01, terms...)).
-			allowing("counts fees and slippage as the cost", "also counts what a fill lost against the close"),
+			allowing(onlyFees, alsoLoss),
+		versus("BacktestOHLCVTarget(0.5, slippage=0.01, slippage_unit='price', "+taker+")(target, o, h, l, c, v) => cost_against_close(r)", backtest.TargetOnVolume(0.5, 0.01, terms...)).
+			allowing(onlyFees, alsoLoss),
+		versus("BacktestPortfolioTarget(1e-6, 1e-6, initial_capital=1000)(weights, marks)", backtest.Basket(2, 1000, 2e-6, backtest.Fee(1e-6))).ofTwoAccounts().
+			allowing(standsStill, nanAccount),
+		versus("BacktestPortfolioOHLCTarget(1e-6, 1e-6, initial_capital=1000)(weights, opens, marks, marks, marks) => costs_against_marks(r)", backtest.BasketOnBars(2, 1000, 2e-6, backtest.Fee(1e-6))).ofTwoAccounts().
+			allowing(onlyFees, alsoLoss),
 		versus("BacktestL1Target(tick_size=0.25, "+taker+")(target, l, h, v, depth)", backtest.TargetOnBook(0.25, terms...)),
 		versus("BacktestOHLCOrders(fill='breach', "+maker+")(*quote, o, h, l, c) => cost_against_close(r)", backtest.QuotesOnBars(terms...)).
 			allowing("lets a quote rest during its own bar, counts only fees as the cost, and by default fills at a touch", "lets it rest during the next, also counts what a fill lost against the close, and fills when the price goes through"),
@@ -201,6 +207,7 @@ func tradingDuels(n int) []duel {
 		versus("BacktestL1TradesOrders(participation_ratio=0.5, "+maker+")(*quote, l, h, v, depth, c, v)", backtest.QuotesOnTape(0.5, terms...)).allowing(ownSample, nextSample),
 		versus("BacktestReport()(*account) => r[:, [0, 4, 1, 2, 3, 5]]", backtest.Report()),
 		versus("BacktestStats()(*swinging) => r[:, :7]", backtest.Trips()).allowing("also gives a Sortino and a Calmar ratio", "leaves those to package `risk`"),
+		versus("backtest_trades(trades) => ended_trips(r)", backtest.EndedTrip()).allowing("lists the trips, with one that is still open", "gives each at the sample that ends it"),
 		versus("BacktestCarry()(*account, *charge)", backtest.Carry()).allowing("takes a price and a rate, and skips a row in which one is NaN", "takes their product, and charges nothing for a NaN"),
 		versus("LiquidationDistance(200, 0.002)(z, o, h, l)", backtest.Liquidation(200, 0.002)),
 		versus("PortfolioReport()(accounts) => r[:, [0, 4, 1, 2, 3, 5]]", backtest.Portfolio()),
@@ -219,6 +226,8 @@ func modelDuels(n int) []duel {
 		versus("RollingVarianceRatio(n, 2)(ret)", model.VarianceRatio(n, 2)),
 		versus("RollingPermutationEntropy(n, 3)(c)", model.PermutationEntropy(n, 3)),
 		versus("BayesianChangepoint(50, n)(z)", model.Changepoint(50, n)),
+		versus("RollingHMM(720, 240)(regimes)", model.HiddenMarkov(720, 240)).
+			differing("starts each fit from the one before", "starts each fit afresh, so no older sample counts"),
 		versus("TripleBarrier(n, 0.004, 0.003)(c)", model.Barriers(n, 0.004, 0.003)),
 		versus("TripleBarrierOHLC(n, 0.004, 0.003)(o, h, l, c)", model.BarriersOnBars(n, 0.004, 0.003)),
 
@@ -264,12 +273,14 @@ func recipeDuels() []duel {
 
 // The differences that several functions share: what screamer does, and what braid does.
 const (
-	atOnce, asTALib        = "averages as `EwMean` does, from the first sample", "starts its averages as TA-Lib does; the two then converge"
-	ownWarmup, taLibWarmup = "has a warm-up of its own", "has TA-Lib's; the two then converge"
-	rescaled, taLibScale   = "corrects the phasor for its filter's gain", "gives TA-Lib's phasor"
-	fromRest, steady       = "starts from rest", "starts at the steady state of the first sample, or from rest with `window.ZeroPad()`"
-	fedBack, asTheyCame    = "feeds its replacements back into the window", "keeps the samples as they came"
-	firstBar, secondBar    = "takes in the first bar", "starts at the second, the first with a close before it"
-	ownSample, nextSample  = "lets a quote rest during its own sample", "lets it rest during the next, so none fills on the data that made it"
-	residual, noResidual   = "also gives the residual", "leaves that to you: the first cell less the forecast"
+	atOnce, asTALib         = "averages as `EwMean` does, from the first sample", "starts its averages as TA-Lib does; the two then converge"
+	ownWarmup, taLibWarmup  = "has a warm-up of its own", "has TA-Lib's; the two then converge"
+	rescaled, taLibScale    = "corrects the phasor for its filter's gain", "gives TA-Lib's phasor"
+	fromRest, steady        = "starts from rest", "starts at the steady state of the first sample, or from rest with `window.ZeroPad()`"
+	fedBack, asTheyCame     = "feeds its replacements back into the window", "keeps the samples as they came"
+	firstBar, secondBar     = "takes in the first bar", "starts at the second, the first with a close before it"
+	ownSample, nextSample   = "lets a quote rest during its own sample", "lets it rest during the next, so none fills on the data that made it"
+	onlyFees, alsoLoss      = "counts fees and slippage as the cost", "also counts what a fill lost against the close"
+	standsStill, nanAccount = "repeats the account of an asset that has no price", "gives NaN for it, which `backtest.Portfolio` takes as standing still"
+	residual, noResidual    = "also gives the residual", "leaves that to you: the first cell less the forecast"
 )

@@ -18,7 +18,7 @@ var pages = map[string][]group{
 	"fits.md":       {fits},
 	"filters.md":    {linearFilters, despikers},
 	"indicators.md": {priceIndicators, morePriceIndicators, barIndicators, channels, cycles},
-	"risk.md":       {riskRatios, barVariances},
+	"risk.md":       {riskRatios, riskConfidence, barVariances},
 	"flow.md":       {orderFlow},
 	"models.md":     {models},
 	"cross.md":      {crossSections},

@@ -32,18 +32,20 @@ var plumbing = [][2]string{
 	{"RollingSeasonalStd", "operators.ApplyByKey"},
 	{"RollingSeasonalZscore", "operators.ApplyByKey"},
 	{"MARKET", "backtest.TargetOnBook"},
+	// These give one number for a whole array, which is braid's last. Their examples hold screamer's results.
+	{"probabilistic_sharpe", "risk.ProbabilisticSharpe"},
+	{"deflated_sharpe", "risk.DeflatedSharpe"},
 }
 
-// absent has the names with no counterpart, and what to do instead.
-var absent = [][2]string{
-	{"RollingHMM", "For changes of regime, there is `model.Changepoint`."},
-	{"BacktestOHLCVTarget", "`backtest.TargetOnBars` fills any size, whatever the bar's volume."},
-	{"BacktestPortfolioTarget BacktestPortfolioOHLCTarget", "Accounts share no capital. Run one for each asset, in units, and add them up with `backtest.Portfolio`."},
-	{"backtest_trades", "`backtest.Trips` sums up the round trips, but does not list them."},
-	{
-		"circular_shift deflated_sharpe permute_bars permute_returns position_test probabilistic_sharpe reshape segment_shuffle strategy_test walk_forward",
-		"These work on whole arrays or on finished results, and not on a stream.",
-	},
+// onArrays has the names that work on whole arrays and not on streams, and the way to do the same.
+var onArrays = [][2]string{
+	{"circular_shift", "`slices.Concat(x[k:], x[:k])`, with a random k"},
+	{"permute_returns", "`rand.Shuffle` the ratios of each price to the one before, and run `window.ExpandingProd()` over the first price and them"},
+	{"permute_bars", "likewise, with each open's ratio to the close before, and each bar's ratios to its open"},
+	{"segment_shuffle", "cut the targets where they change, `rand.Shuffle` the pieces, and `slices.Concat` them; equal neighbours then merge"},
+	{"position_test strategy_test", "run `window.Chain(strategy, backtest.Report())` over many such copies, and count those whose last `Sharpe` beats the real one"},
+	{"walk_forward", "for each fold, take the candidate with the best `backtest.Report` over `x[t-train:t]`, and keep its targets for `x[t:t+test]`"},
+	{"reshape", "`operators.Map`, to the type that the next stage takes"},
 }
 
 func TestEveryFunctionOfScreamerIsRaced(t *testing.T) {
@@ -75,7 +77,7 @@ func TestEveryNameOfScreamerHasOneCounterpart(t *testing.T) {
 	for _, r := range recipes(3) {
 		mapped = append(mapped, strings.Fields(r.names)...)
 	}
-	for _, row := range absent {
+	for _, row := range onArrays {
 		mapped = append(mapped, strings.Fields(row[0])...)
 	}
 	all, err := os.ReadFile("testdata/screamer.txt") // screamer.__all__, in version 3.8.0
@@ -85,7 +87,7 @@ func TestEveryNameOfScreamerHasOneCounterpart(t *testing.T) {
 
 // requireDeclared checks that a package has a function or a type.
 func requireDeclared(t *testing.T, qualified string) {
-	folder, name, _ := strings.Cut(strings.Replace(qualified, "backtest", "window/backtest", 1), ".")
+	folder, name, _ := strings.Cut(strings.NewReplacer("backtest.", "window/backtest.", "risk.", "window/risk.").Replace(qualified), ".")
 	paths, err := filepath.Glob("../../../" + folder + "/*.go")
 	require.NoError(t, err)
 	declaration := regexp.MustCompile(`\n(func|type) ` + name + `\b`)
@@ -118,13 +120,13 @@ func TestScreamerPageMatchesTableAndRecipes(t *testing.T) {
 	}
 	slices.SortFunc(renamed[1:], slices.Compare)
 
-	lacking := [][]string{{"screamer", "in braid"}}
-	for _, row := range absent {
-		lacking = append(lacking, []string{codes(row[0]), row[1]})
+	loops := [][]string{{"screamer", "in braid"}}
+	for _, row := range onArrays {
+		loops = append(loops, []string{codes(row[0]), row[1]})
 	}
 
 	requirePageEnds(t, "screamer.md", "\n## Differences in results\n\n"+markdown(differenceRows())+
-		"\n## Not in braid\n\n"+markdown(lacking)+
+		"\n## On whole arrays\n\n"+markdown(loops)+
 		"\n## The same name\n\n"+markdown(byPackage(same))+
 		"\n## Another name\n\n"+markdown(renamed)+
 		"\n## Recipes\n\n"+recipeNote+"\n\n"+markdown(recipeRows(t)))

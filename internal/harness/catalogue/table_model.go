@@ -57,6 +57,12 @@ var models = group{"Functions", "", []entry{
 		race:     unrivalled,
 	},
 	{
+		name: "model.HiddenMarkov", formula: "the chance of the `Volatile` one of two states, and the `Mean` and `Deviation` of the next sample",
+		warmup: "n - 1", cost: "O(n / every)", peers: peers{"RollingHMM", "", ""},
+		subjects: list(picking("v", centred, model.HiddenMarkov(30, 7)), one(model.HiddenMarkov(4, 1))),
+		race:     unrivalled,
+	},
+	{
 		name: "model.Barriers", formula: "`Label`, `Return` and `Held` of an entry at x[t−horizon]",
 		warmup: "horizon", cost: "O(horizon)", peers: peers{"TripleBarrier", "", ""},
 		subjects: list(one(model.Barriers(7, 0.002, 0.001)), one(model.Barriers(1, math.Inf(1), 0.001))),

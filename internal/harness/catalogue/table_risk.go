@@ -66,6 +66,21 @@ var riskRatios = group{"Of returns and prices", "Each takes a size and options, 
 	},
 }}
 
+var riskConfidence = group{"Of all the returns so far", "", []entry{
+	{
+		name: "risk.ProbabilisticSharpe", formula: "the probability that the true mean / std is above the benchmark",
+		warmup:   "2",
+		subjects: list(returns(risk.ProbabilisticSharpe(0.1))),
+		race:     unrivalled,
+	},
+	{
+		name: "risk.DeflatedSharpe", formula: "the same, against what the best of the trials would reach by luck",
+		warmup:   "2",
+		subjects: list(returns(risk.DeflatedSharpe([]float64{0.1, 0.4, -0.2}))),
+		race:     unrivalled,
+	},
+}}
+
 var barVariances = group{"Variance from bars", "These take an `event.Bar`, and the NaN column lists the fields that each reads. The first three are for one bar: chain them with any mean.", []entry{
 	{
 		name: "risk.Parkinson", formula: "ln²(H/L) / (4 ln 2)",

@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/braid/braid/event"
@@ -107,6 +108,24 @@ var backtests = group{"Functions", "What a backtest ignores is a NaN in the mark
 		race:     unrivalled,
 	},
 	{
+		name: "backtest.TargetOnVolume", formula: "likewise, but at most share of a bar's volume; the rest waits",
+		warmup: "0", peers: peers{"BacktestOHLCVTarget", "", ""},
+		subjects: list(targeting("oc", itself, backtest.TargetOnVolume(0.5, 0.01, terms...)), wavering("oc", itself, backtest.TargetOnVolume(1, 0.02))),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.Basket", formula: "for each asset, `Target` of weight · (capital + Σ equity) / price",
+		warmup: "0", cost: "O(assets)", peers: peers{"BacktestPortfolioTarget", "", ""},
+		subjects: list(sliced(picking("ohcv", weighting, backtest.Basket(2, 1000, 0.002, terms...)), twoAccountsRow)),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.BasketOnBars", formula: "the same at each asset's next open",
+		warmup: "0", cost: "O(assets)", peers: peers{"BacktestPortfolioOHLCTarget", "", ""},
+		subjects: list(sliced(picking("ohcv", weightingBars, backtest.BasketOnBars(2, 1000, 0.002, terms...)), twoAccountsRow)),
+		race:     unrivalled,
+	},
+	{
 		name: "backtest.TargetOnBook", formula: "fills at once at the far side, and what exceeds its size a tick further",
 		warmup: "0", peers: peers{"BacktestL1Target", "", ""},
 		subjects: list(targeting("ohl", bookOf, backtest.TargetOnBook(0.25, terms...)), wavering("ohl", bookOf, backtest.TargetOnBook(0.5))),
@@ -148,6 +167,12 @@ var backtests = group{"Functions", "What a backtest ignores is a NaN in the mark
 		name: "backtest.Trips", formula: "of round trips: `Exposure`, `Trips`, `WinRate`, `ProfitFactor`, `MeanWin`, `MeanLoss` and `MeanHeld`",
 		warmup: "0", late: 3, peers: peers{"BacktestStats", "", ""},
 		subjects: list(picking("ocv", swinging, backtest.Trips())),
+		race:     unrivalled,
+	},
+	{
+		name: "backtest.EndedTrip", formula: "`Side`, `Held`, `Pnl` and `Cost` of the round trip that ends here, or zeros",
+		warmup: "0", peers: peers{"backtest_trades", "", ""},
+		subjects: list(picking("ocv", paying, backtest.EndedTrip())),
 		race:     unrivalled,
 	},
 	{
@@ -196,6 +221,37 @@ func accountOf(b event.Bar) backtest.Account {
 // swinging is an account that often changes sides.
 func swinging(b event.Bar) backtest.Account {
 	return backtest.Account{Equity: b.Close, Pnl: b.Close - b.Open, Position: centred(b)}
+}
+
+// paying is swinging with costs.
+func paying(b event.Bar) backtest.Account {
+	a := swinging(b)
+	a.Cost = b.Volume
+	return a
+}
+
+// weighting makes two assets of a bar, with the close and the high as their prices. The
+// laws are about whole samples, so one NaN makes both NaN.
+func weighting(b event.Bar) event.Pair[event.Row, event.Row] {
+	if math.IsNaN(b.Open) || math.IsNaN(b.High) || math.IsNaN(b.Close) || math.IsNaN(b.Volume) {
+		b.High, b.Close = math.NaN(), math.NaN()
+	}
+	return event.Pair[event.Row, event.Row]{A: event.Row{centred(b), 1.0 / 64}, B: event.Row{b.Close, b.High}}
+}
+
+func weightingBars(b event.Bar) event.Pair[event.Row, []event.Bar] {
+	v := weighting(b)
+	return event.Pair[event.Row, []event.Bar]{A: v.A, B: []event.Bar{{Open: b.Open, Close: v.B[0]}, {Open: b.Open, Close: v.B[1]}}}
+}
+
+func twoAccountsRow(accounts []backtest.Account) (row event.Row) {
+	if accounts == nil {
+		return slices.Repeat(event.Row{math.NaN()}, 8)
+	}
+	for _, a := range accounts {
+		row = append(row, a.Equity, a.Pnl, a.Position, a.Cost)
+	}
+	return row
 }
 
 func charged(b event.Bar) event.Pair[backtest.Account, float64] {
