@@ -80,6 +80,17 @@ func (c *connection) subscribe(messages []string) error {
 	return nil
 }
 
+// beforeWaiting has f called within read, before each wait for the server. Its error
+// fails that read. The closing handshake reads on another goroutine, and leaves f out.
+func (c *connection) beforeWaiting(f func() error) {
+	c.wire.beforeRead.Store(new(func() error {
+		if c.ctx.Err() == nil {
+			return f()
+		}
+		return nil
+	}))
+}
+
 // read returns the next message, if it arrives whole.
 func (c *connection) read() ([]byte, error) {
 	// A context that can end costs a registration for each frame. Closing the

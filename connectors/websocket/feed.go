@@ -35,7 +35,8 @@ type Feed[T any] struct {
 	Subscribe func(context.Context) ([]string, error)
 	// Decode calls emit for each event in a text or binary message, which may
 	// be none, and may keep the message. It returns io.EOF to end the stream
-	// cleanly. Any other error fails the run.
+	// cleanly. Any other error fails the run. It must not wait for a later stage:
+	// the events of messages that arrived together may be passed on together.
 	Decode func(message []byte, emit func(event.Event[T])) error
 	// MaxMessage limits a message, in bytes after decompression. A larger one
 	// fails the run. The default is 16 MiB.

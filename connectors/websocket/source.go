@@ -1,6 +1,7 @@
 package websocket
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,16 +78,20 @@ func (r *reader[T]) run(ctx context.Context) error {
 }
 
 // receive decodes messages until something fails or ctx ends, and closes c.
-func (r *reader[T]) receive(ctx context.Context, c *connection) error {
+func (r *reader[T]) receive(ctx context.Context, c *connection) (err error) {
 	defer c.close()
 	r.emitter.CaughtUp(true)
 	defer r.emitter.CaughtUp(false)
-	var failed error
-	emit := func(e event.Event[T]) {
-		if failed == nil {
-			failed = r.emitter.Emit(e.Index, e.Value)
-		}
-	}
+	g := gatherer[T]{emitter: r.emitter}
+	defer func() {
+		g.flush()
+		err = cmp.Or(g.err, err)
+	}()
+	c.beforeWaiting(func() error {
+		g.flush()
+		return g.err
+	})
+	emit := g.add
 	for ctx.Err() == nil {
 		message, err := c.read()
 		if errors.Is(err, ws.ErrMessageTooBig) {
@@ -94,9 +99,11 @@ func (r *reader[T]) receive(ctx context.Context, c *connection) error {
 		} else if err != nil {
 			return lostError{err}
 		}
-		switch err := r.Decode(message, emit); {
-		case failed != nil:
-			return failed
+		err = r.Decode(message, emit)
+		g.flushIfDue()
+		switch {
+		case g.err != nil:
+			return g.err
 		case err == io.EOF: //nolint:errorlint // a wrapped one is a failure
 			return err
 		case err != nil:

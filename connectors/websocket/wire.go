@@ -18,6 +18,8 @@ type wire struct {
 	io.ReadWriteCloser
 	// steps counts the starts and ends of reads, so it is odd during one.
 	steps atomic.Uint64
+	// beforeRead is called before each read, which may wait. An error fails the read.
+	beforeRead atomic.Pointer[func() error]
 }
 
 func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -32,6 +34,11 @@ func (w *wire) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (w *wire) Read(p []byte) (int, error) {
+	if f := w.beforeRead.Load(); f != nil {
+		if err := (*f)(); err != nil {
+			return 0, err
+		}
+	}
 	w.steps.Add(1)
 	n, err := w.ReadWriteCloser.Read(p)
 	w.steps.Add(1)
