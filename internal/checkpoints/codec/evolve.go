@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"unsafe"
 )
 
@@ -54,16 +53,6 @@ type pairing struct {
 	now   *plan
 }
 
-// Misfit says that saved values cannot be loaded into their type as it is now.
-type Misfit struct {
-	Type    reflect.Type
-	Reasons []string // each with its place
-}
-
-func (m *Misfit) Error() string {
-	return fmt.Sprintf("the type %v has changed: %s", m.Type, strings.Join(m.Reasons, "; "))
-}
-
 // Fits returns a *Misfit unless values that were saved with a layout load into a type.
 func (v *Evolution) Fits(layout string, t reflect.Type) error {
 	_, err := v.planFor(layout, planFor(t))
@@ -86,14 +75,14 @@ func (v *Evolution) planFor(layout string, p *plan) (*plan, error) {
 	}
 	adapter, reasons := v.attempt(saved, p, v.adapt)
 	if reasons != nil {
-		return nil, &Misfit{p.typ, reasons}
+		return nil, misfitOf(p.typ, reasons)
 	}
 	v.Adapted = true
 	return adapter, nil
 }
 
 // attempt calls adapt and, if that fails, forgets the adapters that it began.
-func (v *Evolution) attempt(saved *shape, p *plan, adapt func(*shape, *plan) (*plan, []string)) (*plan, []string) {
+func (v *Evolution) attempt(saved *shape, p *plan, adapt func(*shape, *plan) (*plan, []reason)) (*plan, []reason) {
 	if known := v.adapters[pairing{saved, p}]; known != nil {
 		return known, nil
 	}
@@ -109,7 +98,7 @@ func (v *Evolution) attempt(saved *shape, p *plan, adapt func(*shape, *plan) (*p
 //
 // A converter from exactly what was saved comes first, since the program says what those
 // values mean. Then comes the type itself, and then a converter from what they evolve to.
-func (v *Evolution) adapt(saved *shape, p *plan) (*plan, []string) {
+func (v *Evolution) adapt(saved *shape, p *plan) (*plan, []reason) {
 	if saved.text == p.layout || saved.text == "once" && p == oncePlan {
 		return p, nil
 	}
@@ -194,8 +183,8 @@ func (p *plan) keepSettings(at, fresh unsafe.Pointer) {
 }
 
 // evolve is adapt for a type that is of the same form as what was saved.
-func (v *Evolution) evolve(saved *shape, p *plan) (*plan, []string) {
-	differs := []string{fmt.Sprintf("it was saved as %.80s, and is now %.80s", saved.text, p.layout)}
+func (v *Evolution) evolve(saved *shape, p *plan) (*plan, []reason) {
+	differs := []reason{{text: fmt.Sprintf("it was saved as %.80s, and is now %.80s", saved.text, p.layout)}}
 	if saved.form != p.form || saved.form == formArray && saved.length != p.typ.Len() || p == oncePlan {
 		return nil, differs
 	}
@@ -236,19 +225,19 @@ func (v *Evolution) evolve(saved *shape, p *plan) (*plan, []string) {
 }
 
 // evolveFields gives a struct's adapter the saved fields. The others stay as they were constructed.
-func (v *Evolution) evolveFields(a *plan, saved *shape, p *plan) (reasons []string) {
+func (v *Evolution) evolveFields(a *plan, saved *shape, p *plan) (reasons []reason) {
 	a.load = a.loadFields
 	for i, name := range saved.names {
 		j := slices.IndexFunc(p.fields, func(f field) bool { return f.name == name })
 		if j < 0 {
-			reasons = append(reasons, fmt.Sprintf("field %s is gone", name))
+			reasons = append(reasons, reason{text: "is gone"}.behind(p.typ, "field "+name+" "))
 			continue
 		}
 		f := p.fields[j]
-		var why []string
+		var why []reason
 		f.plan, why = v.adapt(saved.fields[i], f.plan)
-		for _, reason := range why {
-			reasons = append(reasons, fmt.Sprintf("field %s: %s", name, reason))
+		for _, r := range why {
+			reasons = append(reasons, r.behind(p.typ, "field "+name+": "))
 		}
 		a.fields = append(a.fields, f)
 	}

@@ -86,6 +86,20 @@ func TestAMisfitListsEveryField(t *testing.T) {
 	assert.Equal(t, []string{"field b is gone", "field c: field x: it was saved as int, and is now string"}, misfit.Reasons)
 }
 
+func TestAMisfitNamesTheOneStructThatHasChanged(t *testing.T) {
+	type euros struct{ amount float64 }
+	type cents struct{ count int }
+	_, err := evolved(t, struct {
+		rows []euros
+		last euros
+	}{}, zero[struct {
+		rows []cents
+		last cents
+	}])
+	assert.ErrorContains(t, err, "the type codec_test.cents has changed: field amount is gone")
+	assert.NotContains(t, err.Error(), ";")
+}
+
 func TestAConverterActsWithinAValue(t *testing.T) {
 	type euros struct{ amount float64 }
 	type cents struct{ count int }
