@@ -21,12 +21,35 @@ func (p *Pipeline) Explain() string {
 	if p.ctx == nil {
 		return "the pipeline has not started"
 	}
+	best, stats, pausing := p.mostTelling()
+	if best == nil && pausing {
+		return "the pipeline is paused for a checkpoint"
+	}
+	if best == nil {
+		return "the pipeline has finished"
+	}
+	return best.sentence(stats[best.root.id])
+}
+
+// Bottleneck returns the place in a [Snapshot] of the stage that [Pipeline.Explain] names, if that stage
+// holds others back at this moment. It is a source if a join waits for it while another input is full.
+func (p *Pipeline) Bottleneck() (place int, found bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	best, _, _ := p.mostTelling()
+	if best == nil || !best.holding {
+		return 0, false
+	}
+	return best.root.id, true
+}
+
+// mostTelling returns the chain of waits to report, or nil, and whether a stage waits for a checkpoint.
+// The caller holds p.mu.
+func (p *Pipeline) mostTelling() (best *stall, stats []Stats, pausing bool) {
 	stats, waits := make([]Stats, len(p.nodes)), make([]*edge, len(p.nodes))
 	for i, n := range p.nodes {
 		stats[i], waits[i] = n.stats()
 	}
-	var best *stall
-	var pausing bool
 	for _, n := range p.nodes {
 		if stats[n.id].State == Finished {
 			continue
@@ -41,13 +64,7 @@ func (p *Pipeline) Explain() string {
 			best = &s
 		}
 	}
-	if best == nil && pausing {
-		return "the pipeline is paused for a checkpoint"
-	}
-	if best == nil {
-		return "the pipeline has finished"
-	}
-	return best.sentence(stats[best.root.id])
+	return best, stats, pausing
 }
 
 // stall is a chain of waits.

@@ -25,6 +25,7 @@ func (n *node) fail(err error) {
 	err = n.wrap(err)
 	if n.p.firstFailure.CompareAndSwap(nil, &err) {
 		n.failures.Add(1)
+		n.failedRun.Store(true)
 	}
 	n.p.cancel(err)
 	n.p.failed.Store(true)

@@ -17,6 +17,7 @@ type gauges struct {
 	forInput, forRoom  tally
 	keys, timers, held atomic.Int64
 	failures           atomic.Int64
+	failedRun          atomic.Bool
 
 	shown struct{ working, waiting, heldBack time.Duration } // by the last Stats; Pipeline.mu guards it
 }

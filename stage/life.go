@@ -62,6 +62,9 @@ func (n *node) main() (err error) {
 		defer n.source.report(false)
 	}
 	if n.awaitStart() {
+		if n.source == nil {
+			n.touch() // a long restore was not its own delay
+		}
 		n.move(ready, running)
 		n.guard(func() error { return n.run(n.ctx) })
 	}

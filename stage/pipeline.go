@@ -38,6 +38,7 @@ type Pipeline struct {
 	tooLate error         // a misuse that came when there was no context to cancel yet
 	drain   chan struct{} // closed by Drain; made by Run
 
+	runEnd         runEnd
 	lastCheckpoint CheckpointStats
 	resumedFrom    time.Time // when the restored checkpoint was taken; set before any stage starts
 
@@ -87,10 +88,14 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	if err := p.useUp(); err != nil {
 		return err
 	}
-	if !p.checkpointed() {
-		return p.run(ctx)
+	var err error
+	if p.checkpointed() {
+		err = p.keeper.around(func() error { return p.run(ctx) })
+	} else {
+		err = p.run(ctx)
 	}
-	return p.keeper.around(func() error { return p.run(ctx) })
+	p.endRun(err != nil && ctx.Err() == nil && !p.suspending.Load())
+	return err
 }
 
 // useUp ends the wiring, and fails if that has been done.

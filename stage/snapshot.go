@@ -55,6 +55,8 @@ type Stats struct {
 	Behind int64 `json:"behind,omitempty"`
 	// Failures counts those that were tried again or set aside, and one that has failed the run.
 	Failures int64 `json:"failures"`
+	// Failed says that its error is the one that has failed the run.
+	Failed bool `json:"failed,omitempty"`
 	// Keys, Timers and Held are what a keyed stage holds. Held counts events or panes.
 	Keys   int64 `json:"keys,omitempty"`
 	Timers int64 `json:"timers,omitempty"`
@@ -138,6 +140,7 @@ func (n *node) stats() (Stats, *edge) {
 		s.Behind = source.behind.Load()
 	}
 	s.Failures, s.Keys, s.Timers, s.Held = n.failures.Load(), n.keys.Load(), n.timers.Load(), n.held.Load()
+	s.Failed = n.failedRun.Load()
 	if s.Checkpoint.Every = n.p.settings.every; !s.Checkpoint.Time.IsZero() {
 		s.Checkpoint.Age = max(time.Since(s.Checkpoint.Time), 0)
 	}
@@ -162,6 +165,8 @@ func (n *node) stats() (Stats, *edge) {
 	switch {
 	case now == finished || now == awaiting:
 		s.State, e = Finished, nil
+	case now == ready && n.source == nil: // as while a checkpoint is restored
+		s.State = NotStarted
 	case n.parked.Load():
 		s.State, e = Waiting, nil
 	case e == nil:
