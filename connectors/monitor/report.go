@@ -1,0 +1,184 @@
+package monitor
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/braid/braid/event"
+	"github.com/braid/braid/stage"
+)
+
+// status is how a pipeline is doing.
+type status string
+
+const (
+	starting status = "starting" // it is being wired, or restored
+	running  status = "running"
+	stalled  status = "stalled"
+	failed   status = "failed"
+	finished status = "finished"
+	stopped  status = "stopped" // by a suspend or a cancellation
+)
+
+// nobody stands where a report names no stage.
+const nobody = -1
+
+// report describes one pipeline at one moment. The page, the metrics and the probe are all made of these.
+type report struct {
+	identity
+	run      int64
+	failures failures
+
+	Status     status
+	Problem    string // why it is stalled or failed
+	Explain    string
+	Culprit    int // the stage that is stuck or has failed
+	Bottleneck int // the stage that holds others back
+	Over       bool
+
+	stages stage.Snapshot
+	names  []stageName
+	edges  []stage.EdgeStats
+}
+
+// failures describes the failed runs under one name and partition.
+type failures struct {
+	Count int64     `json:"count"`
+	Last  time.Time `json:"last"`
+	Why   string    `json:"why"`
+}
+
+// look returns the figures of a pipeline, with no judgement.
+func look(p *stage.Pipeline) report {
+	r := report{Culprit: nobody, Bottleneck: nobody}
+	r.edges = p.Edges() // first, so that a pipeline which is being wired has the stages at their ends
+	r.stages = p.Snapshot()
+	r.names = nameStages(r.stages)
+	// An edge from another pipeline is a fault of wiring, which Run reports.
+	r.edges = slices.DeleteFunc(r.edges, func(e stage.EdgeStats) bool { return e.From >= e.To })
+	return r
+}
+
+func liveReport(p *stage.Pipeline, stallAfter time.Duration) report {
+	r := look(p)
+	r.Explain = validText(p.Explain())
+	if place, found := p.Bottleneck(); found && place < len(r.stages) {
+		r.Bottleneck = place
+	}
+	r.Status = running
+	switch {
+	case r.findFailure():
+		r.Status = failed
+	case r.findStall(stallAfter):
+		r.Status = stalled
+	case !r.hasStarted():
+		r.Status = starting
+	}
+	return r
+}
+
+func lastReport(p *stage.Pipeline, hasFailed bool) report {
+	r := look(p)
+	r.Over = true
+	switch {
+	case hasFailed:
+		r.Status = failed
+		if !r.findFailure() {
+			r.Problem = "the run failed outside its stages, as in its wiring or a checkpoint"
+		}
+	case p.Completed():
+		r.Status, r.Explain = finished, "the pipeline has finished"
+	default:
+		r.Status, r.Explain = stopped, "the pipeline was suspended or cancelled"
+	}
+	return r
+}
+
+// hasStarted reports whether a stage that reads has begun to.
+func (r *report) hasStarted() bool {
+	if len(r.edges) == 0 {
+		return len(r.stages) > 0 && r.stages[0].State != stage.NotStarted
+	}
+	return slices.ContainsFunc(r.edges, func(e stage.EdgeStats) bool { return r.stages[e.To].State != stage.NotStarted })
+}
+
+// findFailure names the stage whose error has failed the run, if one has.
+func (r *report) findFailure() bool {
+	place := slices.IndexFunc(r.stages, func(s stage.Stats) bool { return s.Failed })
+	if place < 0 {
+		return false
+	}
+	r.Culprit, r.Problem = place, validText(r.stages[place].Name)+" has failed"
+	return true
+}
+
+// findStall names the stage that has been stuck longest, if that is too long. A source is never
+// stuck, since one that waits for a quiet feed looks the same. Nor is a stage that waits for another.
+func (r *report) findStall(after time.Duration) bool {
+	// A checkpoint pauses every stage while it waits for a busy one, so that one comes first.
+	if s, found := r.longest(after, func(s stage.Stats) bool { return s.State == stage.Working }); found {
+		r.Culprit = s
+		r.Problem = fmt.Sprintf("%s has made no progress for %v", validText(r.stages[s].Name), r.stages[s].For.Round(time.Second))
+		return true
+	}
+	if s, found := r.longest(after, func(s stage.Stats) bool { return s.State == stage.Waiting && s.Peer == "" }); found {
+		r.Problem = fmt.Sprintf("a checkpoint has paused the pipeline for %v", r.stages[s].For.Round(time.Second))
+		return true
+	}
+	return false
+}
+
+// longest returns the stage with an input that has been in some state longest, and at least for a time.
+func (r *report) longest(least time.Duration, inState func(stage.Stats) bool) (place int, found bool) {
+	for _, e := range r.edges {
+		if s := r.stages[e.To]; inState(s) && s.For >= least {
+			place, found, least = e.To, true, s.For
+		}
+	}
+	return place, found
+}
+
+// sources reports for each stage whether it is one.
+func (r *report) sources() []bool {
+	is := slices.Repeat([]bool{true}, len(r.stages))
+	for _, e := range r.edges {
+		is[e.To] = false
+	}
+	return is
+}
+
+// checkpoint returns the figures of the pipeline's checkpoints, if it takes any.
+func (r *report) checkpoint() (c stage.CheckpointStats, takes bool) {
+	if len(r.stages) > 0 {
+		c = r.stages[0].Checkpoint
+	}
+	return c, c.Every > 0 || !c.Time.IsZero()
+}
+
+// partitionLabel is empty for a pipeline that is not one of a group.
+func (id identity) partitionLabel() string {
+	if id.partition == whole {
+		return ""
+	}
+	return strconv.Itoa(id.partition)
+}
+
+func (id identity) String() string {
+	if id.partition == whole {
+		return strconv.Quote(id.name)
+	}
+	return fmt.Sprintf("%q partition %d", id.name, id.partition)
+}
+
+// hasWatermark is false before a stage's first one, and for the one that says that no event will follow.
+func hasWatermark(s stage.Stats) bool {
+	return s.Watermark != math.MinInt64 && s.Watermark != math.MaxInt64
+}
+
+// hasLag reports whether the stage's lag behind the clock means anything.
+func hasLag(s stage.Stats) bool {
+	return s.Kind == event.Times && hasWatermark(s) && s.State != stage.Finished
+}
