@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
@@ -23,8 +24,8 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 		return in.each(func(b untyped.Batch) error {
 			values := untyped.Values[T](b.Values)
 			for i := range values {
-				if err := ctx.Err(); err != nil {
-					return err
+				if !poll.Going(ctx) {
+					return ctx.Err()
 				}
 				if err := f(event.Event[T]{Index: b.Index[i], Value: values[i]}); err != nil {
 					return in.failedAt(b.Index[i], err)

@@ -23,6 +23,7 @@ import (
 // cut is a checkpoint on its way through the stages.
 type cut struct {
 	number int64
+	began  time.Duration // on the pipeline's clock
 	holds  bool
 	last   bool         // it is a suspend's
 	image  *image.Image // nil if it holds

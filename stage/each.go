@@ -24,7 +24,7 @@ func MapEach[A, B any](from Stream[A], spec Spec, f func(A) B) Stream[B] {
 
 func mapEach(from *handle, a, b *untyped.Type, spec Spec, hasFunction bool, some func(values, results unsafe.Pointer, n int)) *handle {
 	return mapBatches(from, a, b, spec, hasFunction, func(ctx context.Context, in untyped.Batch, out untyped.Slice) error {
-		for i := 0; i < in.Len() && ctx.Err() == nil; i += poll.Every {
+		for i := 0; i < in.Len() && poll.Going(ctx); i += poll.Every {
 			some(in.Values.At(i), out.At(i), min(in.Len()-i, poll.Every))
 		}
 		return nil
@@ -63,7 +63,7 @@ func filter(from *handle, typ *untyped.Type, spec Spec, hasFunction bool, some f
 		events := in.take()
 		index, first := out.reserve(events.Len())
 		room, n := typ.Slice(first, len(index)), 0
-		for i := 0; i < events.Len() && ctx.Err() == nil; i += poll.Every {
+		for i := 0; i < events.Len() && poll.Going(ctx); i += poll.Every {
 			n += some(events.Index[i:min(i+poll.Every, events.Len())], index[n:], events.Values.At(i), room.At(n))
 		}
 		out.commit(n)
@@ -92,7 +92,7 @@ func ProcessEach[A, B any](from Stream[A], spec Spec, step func(e event.Event[A]
 func (s *Stage) processEach(in *cursor, hasFunction bool, some func(index []event.Index, values unsafe.Pointer) error) {
 	s.doWith(hasFunction, func(ctx context.Context) error {
 		events, skipped := in.peek(), 0
-		for from := 0; from < events.Len() && ctx.Err() == nil; from += poll.Every {
+		for from := 0; from < events.Len() && poll.Going(ctx); from += poll.Every {
 			to := min(from+poll.Every, events.Len())
 			if err := some(events.Index[from:to], events.Values.At(from)); err != nil {
 				in.skip(events.Len() - skipped)

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
+
+	"github.com/braid/braid/internal/base/poll"
 )
 
 // gauges are what a stage shows of itself to other goroutines.
@@ -13,6 +15,7 @@ type gauges struct {
 	waitsOn atomic.Pointer[edge]
 	moved   atomic.Int64 // when it last got on, on the pipeline's clock
 	waited  atomic.Int64 // the time that it has spent waiting for other stages
+	polled  poll.Context // through which the loops over a batch tell that they get on
 
 	forInput, forRoom  tally
 	keys, timers, held atomic.Int64

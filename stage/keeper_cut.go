@@ -71,7 +71,7 @@ func (k *keeper) begin(last bool) *cut {
 	p := k.p
 	k.cuts++
 	c := &cut{
-		number: k.cuts, holds: last || k.holds, last: last,
+		number: k.cuts, began: p.clock.elapsed(), holds: last || k.holds, last: last,
 		hurries: make(chan struct{}, 1), overdue: make(chan struct{}), over: make(chan struct{}),
 		passed: make([]bool, len(p.nodes)), postponed: map[*node][]func(*node){},
 	}

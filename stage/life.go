@@ -66,7 +66,8 @@ func (n *node) main() (err error) {
 			n.touch() // a long restore was not its own delay
 		}
 		n.move(ready, running)
-		n.guard(func() error { return n.run(n.ctx) })
+		n.polled.Context, n.polled.Moved = n.ctx, func() { n.touch() }
+		n.guard(func() error { return n.run(&n.polled) })
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ const (
 type Stats struct {
 	Name  string `json:"name"`
 	State State  `json:"state"`
-	// For is the time since the stage last got on.
+	// For is the time since the stage last got on. Within one batch, that is noted once after each snapshot.
 	For time.Duration `json:"for_ns"`
 	// Peer is the stage that it waits for or is held back by, and Input the
 	// number of that edge among its reader's inputs.
@@ -84,6 +84,8 @@ type CheckpointStats struct {
 	// Age is the time since Time, and Every the period that the pipeline was given. Both are 0 without checkpoints.
 	Age   time.Duration `json:"age_ns"`
 	Every time.Duration `json:"every_ns"`
+	// Pausing is how long the one under way has held all stages still, as one with [Pipeline.JoinCheckpoints] does.
+	Pausing time.Duration `json:"pausing_ns,omitempty"`
 	// Taken counts this run's checkpoints, and Failures those that were given up or could not be written.
 	Taken    int64 `json:"taken"`
 	Failures int64 `json:"failures"`
@@ -157,6 +159,10 @@ func (n *node) stats() (Stats, *edge) {
 		return s, nil
 	}
 	s.For = max(0, n.p.clock.elapsed()-time.Duration(n.moved.Load()))
+	if c := n.p.cut.Load(); c != nil && c.holds {
+		s.Checkpoint.Pausing = n.p.clock.elapsed() - c.began
+	}
+	n.polled.Asked.Store(true)
 	e, now := n.waitsOn.Load(), n.phase()
 	n.addTimes(&s, now == finished)
 	if began := n.callBegan(); began != nil && now != finished && (e == nil || e.to == n) {

@@ -253,6 +253,7 @@ func (s *Stage) Sleep(d time.Duration) error {
 	defer timer.Stop()
 	select {
 	case <-timer.C:
+		s.touch()
 		return nil
 	case <-s.wake:
 		s.pauseAtOnce()

@@ -27,7 +27,7 @@ func Absorbing[S, E, In any](h Handler[S, E], absorb func(state *S, bound event.
 				l.slot.last = l.at
 				s.noteUse(l.slot.id)
 			}
-			if j%poll.Every == poll.Every-1 && s.e.ctx.Err() != nil {
+			if j%poll.Every == poll.Every-1 && !poll.Going(s.e.ctx) {
 				return j + 1
 			}
 		}

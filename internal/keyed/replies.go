@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/base/poll"
 	"github.com/braid/braid/internal/base/untyped"
 	"github.com/braid/braid/stage"
 )
@@ -139,7 +140,7 @@ func (s *shard) reply(t *task, events []lookup) bool {
 			s.log.addEvent(t.first+int(l.place), int(l.results))
 		}
 	}
-	if s.e.ctx.Err() != nil {
+	if !poll.Going(s.e.ctx) {
 		s.fail(stage.ErrStopped)
 		return s.conclude(onEvent, t.first+int(events[len(events)-1].place))
 	}

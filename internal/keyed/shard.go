@@ -134,7 +134,7 @@ func (s *shard) conclude(kind actionKind, number int) bool {
 		s.drop(s.slot)
 	}
 	s.forgotten, s.blamed, s.busy = false, nil, s.alwaysBusy()
-	if s.actions%poll.Every == 0 && e.ctx.Err() != nil {
+	if s.actions%poll.Every == 0 && !poll.Going(e.ctx) {
 		s.fail(stage.ErrStopped)
 	}
 	if s.log != nil {
