@@ -68,7 +68,7 @@ func TestNoValueIsShown(t *testing.T) {
 	} {
 		bubble(t, name, func(t *testing.T) {
 			p := stage.NewPipeline()
-			cards := operators.KeyBy(source.Slice(p, []string{secret}), func(s string) (string, string) { return s, s })
+			cards := operators.KeyBy(source.Indexed(p, []string{secret}, []event.Index{1}), func(s string) (string, string) { return s, s })
 			sink.Func(operators.Throttle(cards, 10), call)
 			m := monitor.New()
 			m.Watch("orders", p)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -53,7 +54,7 @@ func staysHealthy(t *testing.T, m *monitor.Monitor) {
 func TestHealthFails(t *testing.T) {
 	bubble(t, "a stuck sink with a backlog, until it recovers", func(t *testing.T) {
 		p := stage.NewPipeline()
-		g := gated(t, operators.Map(numbers(p, 10_000), func(n int) int { return n }).ReadBy("db"))
+		g := gated(t, operators.Map(numbers(p, 1_000_000), func(n int) int { return n }).ReadBy("db"))
 		g.lock()
 		m := watched(t, p)
 		pass(59 * time.Second)
@@ -100,8 +101,15 @@ func TestHealthFails(t *testing.T) {
 	})
 	bubble(t, "a checkpoint that never ends its pause", func(t *testing.T) {
 		p := quiet(stage.Checkpoints(t.TempDir(), time.Hour))
-		p.JoinCheckpoints("ledger", stage.Stateless(), stage.Commit{Prepare: func(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }})
+		var hangs atomic.Bool
+		p.JoinCheckpoints("ledger", stage.Stateless(), stage.Commit{Prepare: func(ctx context.Context) error {
+			if hangs.Load() {
+				<-ctx.Done()
+			}
+			return ctx.Err()
+		}})
 		m := watched(t, p)
+		hangs.Store(true)
 		go func() { _ = p.Checkpoint(t.Context()) }()
 		pass(2 * time.Minute)
 		unhealthy(t, m, `"orders": a checkpoint has paused the pipeline for 2m0s`)
@@ -204,18 +212,18 @@ func TestHealthPasses(t *testing.T) {
 			sink.Discard(operators.KeyBy(s, func(n int) (int, int) { call(); return n, n }))
 		},
 		"Scan": func(s ints, call func()) {
-			sink.Discard(operators.Scan(s, 0, func(sum, n int) int { call(); return sum + n }))
+			sink.Discard(operators.Scan(s, 0, func(*int, event.Event[int]) (int, bool) { call(); return 0, true }))
 		},
 		"ScanByKey": func(s ints, call func()) {
 			keyed := operators.KeyBy(s, func(n int) (int, int) { return n, n })
-			sink.Discard(operators.ScanByKey(keyed, 0, func(sum, n int) int { call(); return sum + n }))
+			sink.Discard(operators.ScanByKey(keyed, func(int) int { return 0 }, func(*int, event.Event[int]) (int, bool) { call(); return 0, true }))
 		},
 	} {
 		bubble(t, name+" that slows down", func(t *testing.T) {
 			p, calls := stage.NewPipeline(), 0
-			wire(numbers(p, 200_000), func() {
+			wire(numbers(p, 200_000).Buffered(100_000), func() {
 				if calls++; calls > 100_000 {
-					time.Sleep(time.Second)
+					time.Sleep(500 * time.Millisecond)
 				}
 			})
 			staysHealthy(t, watched(t, p))

@@ -44,12 +44,13 @@ func scrape(t *testing.T, m *monitor.Monitor) map[string]float64 {
 func busy(t *testing.T) *monitor.Monitor {
 	p := stage.NewPipeline(stage.Checkpoints(t.TempDir(), time.Hour))
 	in, s := newFeed(p, source.DropLate())
-	good, _ := operators.TryMap(s.Named("in"), func(_ context.Context, n int) (int, error) {
+	good, bad := operators.TryMap(s.Named("in"), func(_ context.Context, n int) (int, error) {
 		if n < 0 {
 			return 0, errors.New("negative")
 		}
 		return n, nil
 	})
+	sink.Discard(bad)
 	keyed := operators.KeyBy(good.Named("check"), func(n int) (int, int) { return n, n })
 	g := gated(t, operators.Throttle(keyed, time.Hour).Named("once").Buffered(100).ReadBy("db"))
 	m := watched(t, p)

@@ -75,7 +75,7 @@ func liveReport(p *stage.Pipeline, stallAfter time.Duration) report {
 	case r.findStall(stallAfter):
 		r.Status = stalled
 	case !r.hasStarted():
-		r.Status = starting
+		r.Status, r.Explain = starting, "the pipeline is being wired or restored"
 	}
 	return r
 }
@@ -117,28 +117,22 @@ func (r *report) findFailure() bool {
 
 // findStall names the stage that has been stuck longest, if that is too long. A source is never
 // stuck, since one that waits for a quiet feed looks the same. Nor is a stage that waits for another.
-func (r *report) findStall(after time.Duration) bool {
-	// A checkpoint pauses every stage while it waits for a busy one, so that one comes first.
-	if s, found := r.longest(after, func(s stage.Stats) bool { return s.State == stage.Working }); found {
-		r.Culprit = s
-		r.Problem = fmt.Sprintf("%s has made no progress for %v", validText(r.stages[s].Name), r.stages[s].For.Round(time.Second))
-		return true
-	}
-	if s, found := r.longest(after, func(s stage.Stats) bool { return s.State == stage.Waiting && s.Peer == "" }); found {
-		r.Problem = fmt.Sprintf("a checkpoint has paused the pipeline for %v", r.stages[s].For.Round(time.Second))
-		return true
-	}
-	return false
-}
-
-// longest returns the stage with an input that has been in some state longest, and at least for a time.
-func (r *report) longest(least time.Duration, inState func(stage.Stats) bool) (place int, found bool) {
+func (r *report) findStall(limit time.Duration) bool {
+	busiest := nobody
 	for _, e := range r.edges {
-		if s := r.stages[e.To]; inState(s) && s.For >= least {
-			place, found, least = e.To, true, s.For
+		if s := r.stages[e.To]; s.State == stage.Working && (busiest == nobody || s.For > r.stages[busiest].For) {
+			busiest = e.To
 		}
 	}
-	return place, found
+	c, _ := r.checkpoint()
+	switch {
+	case busiest != nobody && r.stages[busiest].For >= limit:
+		s := r.stages[busiest]
+		r.Culprit, r.Problem = busiest, fmt.Sprintf("%s has made no progress for %v", validText(s.Name), s.For.Round(time.Second))
+	case busiest == nobody && c.Pausing >= limit: // or else the checkpoint waits for a stage that is getting on
+		r.Problem = fmt.Sprintf("a checkpoint has paused the pipeline for %v", c.Pausing.Round(time.Second))
+	}
+	return r.Problem != ""
 }
 
 // sources reports for each stage whether it is one.
