@@ -10,6 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/braid/braid/connectors/kafka"
 	"github.com/braid/braid/connectors/monitor"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/sink"
@@ -40,6 +41,18 @@ func ExampleMonitor_ServeHTTP() {
 	m.ServeHTTP(probe, httptest.NewRequest(http.MethodGet, "/braid/health", nil))
 	fmt.Println(probe.Code, probe.Body)
 	// Output: 503 "orders": Func "database" has failed
+}
+
+func ExampleMonitor_Watch() {
+	ctx, m := context.Background(), monitor.New()
+	var group kafka.Group            // yours
+	wire := func(*stage.Pipeline) {} // wires one partition's stages
+
+	err := kafka.RunGroup(ctx, group, func(p *stage.Pipeline) {
+		m.Watch("orders", p)
+		wire(p)
+	})
+	log.Fatal(err)
 }
 
 func ExampleStallAfter() {

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/braid/braid/connectors/kafka"
+	"github.com/braid/braid/connectors/monitor"
 	"github.com/braid/braid/connectors/sqldb"
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/operators"
@@ -39,6 +40,7 @@ type job struct {
 	brokers, topic, database, state, group string
 	every, idle, lateness, session         time.Duration
 	untilEnd                               bool
+	monitor                                *monitor.Monitor
 }
 
 func (j job) client() []kgo.Opt { return []kgo.Opt{kgo.SeedBrokers(strings.Split(j.brokers, ",")...)} }
@@ -59,6 +61,7 @@ func (j job) share(ctx context.Context, store stage.Store, db *sql.DB, out io.Wr
 
 // wire adds up what each customer has ordered in each minute.
 func (j job) wire(p *stage.Pipeline, db *sql.DB) {
+	j.monitor.Watch("orders", p)
 	orders := kafka.Subscribe(p,
 		kafka.Subscription[order]{Client: j.client(), Topics: []string{j.topic}, Decode: decode, UntilEnd: j.untilEnd},
 		source.Times(), source.Lateness(j.lateness), source.IdleTimeout(j.idle))

@@ -11,6 +11,9 @@
 //
 //	orders -brokers localhost:9092 -db postgres://me@localhost/shop -state s3://bucket/orders -group totals
 //
+// With -monitor it serves a live page on loopback, and prints its address. The made-up orders then go on
+// until it is interrupted.
+//
 // An order is JSON, as in {"id":"a1","customer":"ada","cents":1250,"time":"2026-01-05T09:00:00Z"}.
 package main
 
@@ -32,8 +35,10 @@ import (
 
 	_ "github.com/jackc/pgx/v5/stdlib"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"golang.org/x/sync/errgroup"
 	_ "modernc.org/sqlite"
 
+	"github.com/braid/braid/connectors/monitor"
 	"github.com/braid/braid/stage"
 )
 
@@ -61,6 +66,8 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	flags.DurationVar(&j.lateness, "lateness", 30*time.Second, "how far out of order a partition may be")
 	flags.BoolVar(&j.untilEnd, "until-end", false, "read the orders that are there, and finish")
 	minutes := flags.Int("publish", 0, "first publish so many minutes of made-up orders")
+	serves := flags.Bool("monitor", false, "serve a live page, /metrics and /health on loopback")
+	port := flags.Int("port", 0, "the port of -monitor (default: any that is free)")
 	_ = flags.Parse(args) // exits on an error
 	switch {
 	case flags.NArg() > 0:
@@ -69,16 +76,36 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 		return errors.New("-publish must not be negative")
 	case j.group != "" && j.untilEnd:
 		return errors.New("a -group runs until it is interrupted, so it cannot have -until-end")
-	case j.brokers == "" && j.database == "" && j.state == "" && j.group == "":
-		return demonstrate(ctx, j, cmp.Or(*minutes, 120), out)
-	case j.brokers == "" || j.database == "" || j.state == "":
+	case *port != 0 && !*serves:
+		return errors.New("-port needs -monitor")
+	case !j.madeUp() && (j.brokers == "" || j.database == "" || j.state == ""):
 		return errors.New("-brokers, -db and -state go together")
 	}
-	return j.run(ctx, *minutes, out)
+	j.monitor = monitor.New()
+	if *serves {
+		stop, err := serve(j.monitor, *port, out)
+		if err != nil {
+			return err
+		}
+		defer stop()
+	}
+	switch {
+	case !j.madeUp():
+		return j.run(ctx, *minutes, out)
+	case *serves && !j.untilEnd:
+		return demonstrate(j, func(j job) error { return j.runLive(ctx, *minutes, out) })
+	}
+	j.untilEnd = true
+	return demonstrate(j, func(j job) error { return j.run(ctx, cmp.Or(*minutes, 120), out) })
 }
 
-// demonstrate runs the job to its end on servers in this process.
-func demonstrate(ctx context.Context, j job, minutes int, out io.Writer) error {
+// madeUp reports whether the job was given no servers.
+func (j job) madeUp() bool {
+	return j.brokers == "" && j.database == "" && j.state == "" && j.group == ""
+}
+
+// demonstrate runs the job on servers in this process.
+func demonstrate(j job, run func(job) error) error {
 	dir, err := os.MkdirTemp("", "braid-orders")
 	if err != nil {
 		return err
@@ -89,9 +116,24 @@ func demonstrate(ctx context.Context, j job, minutes int, out io.Writer) error {
 		return err
 	}
 	defer broker.Close()
-	j.brokers, j.untilEnd = broker.ListenAddrs()[0], true
+	j.brokers = broker.ListenAddrs()[0]
 	j.database, j.state = filepath.Join(dir, "shop.db"), filepath.Join(dir, "state")
-	return j.run(ctx, minutes, out)
+	return run(j)
+}
+
+// runLive runs the job while orders keep coming.
+func (j job) runLive(ctx context.Context, minutes int, out io.Writer) error {
+	both, ctx := errgroup.WithContext(ctx)
+	both.Go(func() error {
+		if minutes > 0 {
+			if err := j.publish(ctx, minutes); err != nil {
+				return err
+			}
+		}
+		return j.keepOrdering(ctx)
+	})
+	both.Go(func() error { return j.run(ctx, 0, out) })
+	return both.Wait()
 }
 
 func (j job) run(ctx context.Context, minutes int, out io.Writer) error {

@@ -61,7 +61,10 @@ func TestWithNoArguments(t *testing.T) {
 }
 
 func TestBadArguments(t *testing.T) {
-	for args, want := range map[string]string{"-state s": "go together", "more": "unexpected argument", "-publish -1": "not be negative", "-group g": "go together"} {
+	for args, want := range map[string]string{
+		"-state s": "go together", "more": "unexpected argument", "-publish -1": "not be negative", "-group g": "go together",
+		"-port 80": "needs -monitor", "-monitor -port -1": "-monitor: listen tcp",
+	} {
 		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), nil), want)
 	}
 }

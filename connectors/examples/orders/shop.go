@@ -11,6 +11,7 @@ import (
 
 	"github.com/braid/braid/connectors/kafka"
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/operators"
 	"github.com/braid/braid/source"
 	"github.com/braid/braid/stage"
 )
@@ -43,7 +44,22 @@ func (j job) publish(ctx context.Context, minutes int) error {
 		orders = append(orders, madeUp(minute)...)
 	}
 	p := stage.NewPipeline()
-	kafka.Publish(source.Slice(p, orders), kafka.Publication[order]{
+	j.send(source.Slice(p, orders))
+	return p.Run(ctx)
+}
+
+// keepOrdering writes orders of the present to the job's topic, until ctx ends.
+func (j job) keepOrdering(ctx context.Context) error {
+	p := stage.NewPipeline(stage.DrainOnCancel(10 * time.Second))
+	j.monitor.Watch("shop", p)
+	j.send(operators.Map(source.Ticker(p, 10*time.Millisecond), func(now time.Time) order {
+		return order{ID: fmt.Sprint(now.UnixNano()), Customer: fmt.Sprint("customer-", rand.IntN(40)), Cents: 100 + rand.Int64N(9900), Time: now}
+	}))
+	return p.Run(ctx)
+}
+
+func (j job) send(orders stage.Stream[order]) {
+	kafka.Publish(orders, kafka.Publication[order]{
 		Client: j.client(), Topic: j.topic,
 		Encode: func(e event.Event[order], r *kgo.Record) (err error) {
 			r.Key = []byte(e.Value.Customer)
@@ -51,5 +67,4 @@ func (j job) publish(ctx context.Context, minutes int) error {
 			return err
 		},
 	})
-	return p.Run(ctx)
 }
