@@ -36,6 +36,7 @@ type terminal struct {
 	program *exec.Cmd // the last "go run", until its output has been read to the end
 	pipe    *os.File
 	output  *bufio.Reader
+	answer  string // what the last block with curl printed, until it has been checked
 }
 
 func newTerminal(t *testing.T, root string) *terminal {
@@ -55,7 +56,7 @@ func newTerminal(t *testing.T, root string) *terminal {
 func (term *terminal) command(ctx context.Context, script string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "sh", "-ec", script)
 	cmd.Dir = term.dir
-	cmd.Env = append(cmd.Environ(), "GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "ROOT="+term.root)
+	cmd.Env = append(cmd.Environ(), "GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "no_proxy=*", "ROOT="+term.root)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
@@ -65,6 +66,10 @@ func (term *terminal) command(ctx context.Context, script string) *exec.Cmd {
 func (term *terminal) run(block string) {
 	script, program, runs := strings.Cut(block, "go run")
 	script = modInit.ReplaceAllStringFunc(script, func(line string) string { return line + useClone })
+	asks := strings.HasPrefix(script, "curl")
+	if asks { // a reader is too slow to come before the program listens
+		script = strings.Replace(script, "curl", "curl --retry 5 --retry-connrefused", 1)
+	}
 	ctx, cancel := context.WithTimeout(term.t.Context(), patience)
 	defer cancel()
 	where := filepath.Join(term.t.TempDir(), "pwd")
@@ -76,6 +81,9 @@ func (term *terminal) run(block string) {
 	require.NoError(term.t, err)
 	term.dir = strings.TrimSpace(string(dir))
 
+	if asks {
+		term.answer = string(said)
+	}
 	if runs {
 		term.start("exec go run" + program)
 	}
@@ -93,8 +101,13 @@ func (term *terminal) start(script string) {
 	require.NoError(term.t, r.SetReadDeadline(time.Now().Add(patience)))
 }
 
-// expect reads as many lines as want has.
+// expect checks curl's answer if there is one, or else the program's next lines.
 func (term *terminal) expect(want string) {
+	if term.answer != "" {
+		require.Equal(term.t, want, term.answer)
+		term.answer = ""
+		return
+	}
 	got := ""
 	for range strings.Lines(want) {
 		line, err := term.output.ReadString('\n')

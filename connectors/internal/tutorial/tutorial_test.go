@@ -4,7 +4,9 @@ package tutorial
 
 import (
 	"go/format"
+	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -12,6 +14,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+
+	// The programs are built offline. This has "go test" fetch the modules that they need.
+	_ "github.com/braid/braid/connectors/monitor"
+	_ "github.com/braid/braid/source"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -22,7 +28,19 @@ var instruction = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$|Press Ctrl-C")
 const root = "../../.."
 
 func TestTheTutorial(t *testing.T) {
-	require.GreaterOrEqual(t, follow(t, read(t, "docs/tutorial.md")), 7)
+	if _, err := exec.LookPath("curl"); err != nil {
+		t.Skip("the tutorial needs curl")
+	}
+	page := strings.ReplaceAll(read(t, "docs/tutorial.md"), "localhost:8080", freeAddress(t))
+	require.GreaterOrEqual(t, follow(t, page), 11)
+}
+
+// freeAddress returns an address on loopback at which nothing listens.
+func freeAddress(t *testing.T) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	return listener.Addr().String()
 }
 
 func TestTheReadme(t *testing.T) {
@@ -42,7 +60,7 @@ func read(t *testing.T, name string) string {
 //	go            the first block is main.go, and a later one is what that has become
 //	diff          changes main.go
 //	sh            is run
-//	text          is what the program prints next
+//	text          is what curl has printed, or else what the program prints next
 //	Press Ctrl-C  interrupts the program
 func follow(t *testing.T, page string) int {
 	clone, err := filepath.Abs(root)

@@ -3,14 +3,12 @@ package docs
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"log/slog"
 	"math"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -140,50 +138,6 @@ func TestRecipeServerSentEvents(t *testing.T) {
 	close(raised)
 	require.NoError(t, <-done)
 	assert.False(t, body.Scan(), "the response ends with the stream")
-}
-
-func serveMetrics(p *stage.Pipeline) http.HandlerFunc {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
-		stages := p.Snapshot()
-		metric := func(name, kind string, value func(stage.Stats) int64) {
-			_, _ = fmt.Fprintf(w, "# TYPE %s %s\n", name, kind)
-			for i, s := range stages { // names may repeat, so the number is a label too
-				_, _ = fmt.Fprintf(w, "%s{n=\"%d\",stage=\"%s\"} %d\n", name, i, escape.Replace(s.Name), value(s))
-			}
-		}
-		metric("braid_events_in_total", "counter", func(s stage.Stats) int64 { return s.In })
-		metric("braid_events_lost_total", "counter", func(s stage.Stats) int64 { return s.Late + s.Dropped })
-		metric("braid_events_queued", "gauge", func(s stage.Stats) int64 { return int64(s.Queued) })
-	}
-}
-
-func TestRecipePrometheus(t *testing.T) {
-	p := stage.NewPipeline()
-	events := source.Push(p, func(_ context.Context, emit func(event.Index, int) error) error {
-		for _, at := range []event.Index{1, 3, 2, 4} {
-			if err := emit(at, 0); err != nil {
-				return err
-			}
-		}
-		return nil
-	}, source.DropLate())
-	sink.Discard(events.Named("feed").ReadBy("store"))
-	require.NoError(t, p.Run(t.Context()))
-
-	w := httptest.NewRecorder()
-	serveMetrics(p)(w, httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/metrics", nil))
-	assert.Equal(t, `# TYPE braid_events_in_total counter
-braid_events_in_total{n="0",stage="Push \"feed\""} 0
-braid_events_in_total{n="1",stage="Discard \"store\""} 3
-# TYPE braid_events_lost_total counter
-braid_events_lost_total{n="0",stage="Push \"feed\""} 1
-braid_events_lost_total{n="1",stage="Discard \"store\""} 0
-# TYPE braid_events_queued gauge
-braid_events_queued{n="0",stage="Push \"feed\""} 0
-braid_events_queued{n="1",stage="Discard \"store\""} 0
-`, w.Body.String())
 }
 
 func TestRequestsAreCountedEachMinute(t *testing.T) {
