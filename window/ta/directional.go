@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/braid/braid/event"
+	"github.com/braid/braid/internal/functions/column"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/window"
 	"github.com/braid/braid/window/internal/define"
@@ -40,24 +41,13 @@ type di struct {
 
 func (s *di) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
-func (s *di) Scan(in []event.Bar, out []float64) (n int) {
+func (s *di) Scan(in []event.Bar, out []float64) int {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	sign, moves, ranges, wholes := s.sign, s.movement, s.trueRange, scratch.Column()[:len(in)]
-	out = out[:len(in)]
-	for ; n < len(in) && !lacksHLC(&in[n]); n++ {
-		b := &in[n]
-		up, down := b.High-moves.high, moves.low-b.Low
-		if sign < 0 {
-			up, down = down, up
-		}
-		moves, out[n] = movement{b.High, b.Low}, formula.Choose(up > down, formula.Gain(up), 0)
-		ranges, wholes[n] = ranges.next(b)
-		if math.IsNaN(wholes[n]) {
-			wholes[n] = 0
-		}
-	}
-	s.movement, s.trueRange = moves, ranges
+	wholes := scratch.Column()
+	n := s.trueRange.Scan(in, wholes)
+	column.Fill(wholes[:n], wholes[:n], 0)
+	s.movement.scanSide(s.sign, in[:n], out, scratch)
 	s.share.Run(out[:n], wholes, out)
 	return n
 }
@@ -70,37 +60,31 @@ type movement struct {
 
 func newMovement() movement { return movement{math.NaN(), math.NaN()} }
 
-// run gives each bar's +DM less its −DM, of which at most one is not 0.
-func (m *movement) run(in []event.Bar, out []float64) {
-	high, low := m.high, m.low
-	out = out[:len(in)]
-	for i := range in {
-		b := &in[i]
-		out[i] = netMovement(b.High-high, low-b.Low)
-		high, low = b.High, b.Low
+// scan gives each bar's +DM and −DM, of which at most one is not 0. It stops at a
+// NaN, and returns how many bars it took.
+func (m *movement) scan(in []event.Bar, rises, falls []float64) (i int) {
+	rises, falls = rises[:len(in)], falls[:len(in)]
+	i = movementFours(m, in, rises, falls)
+	last := *m
+	for ; i < len(in) && !lacksHL(&in[i]); i++ {
+		up, down := in[i].High-last.high, last.low-in[i].Low
+		rises[i], falls[i] = moved(up, down), moved(down, up)
+		last = movement{in[i].High, in[i].Low}
 	}
-	m.high, m.low = high, low
+	*m = last
+	return i
 }
 
-// netMovement returns +DM less −DM, given how far the high rose and the low
-// fell. It chooses among bits, since a branch on a price cannot be predicted.
-func netMovement(up, down float64) float64 {
-	rise, fall := math.Float64bits(up), math.Float64bits(-down)
-	if !(up > 0) {
-		rise = 0
+// scanSide is scan for +DM alone if sign is 1, and for −DM if it is −1.
+func (m *movement) scanSide(sign float64, in []event.Bar, out []float64, scratch *formula.Scratch) int {
+	if sign < 0 {
+		return m.scan(in, scratch.Column(), out)
 	}
-	if !(down > 0) {
-		fall = 0
-	}
-	var net uint64
-	if up > down {
-		net = rise
-	}
-	if down > up {
-		net = fall
-	}
-	return math.Float64frombits(net)
+	return m.scan(in, out, scratch.Column())
 }
+
+// moved returns how far one end of a bar went outwards, if that is further than the other.
+func moved(this, other float64) float64 { return formula.Choose(this > other, formula.Gain(this), 0) }
 
 // DX is the directional movement index, from 0 to 100. It is NaN until there
 // has been a directional movement. The true range cancels out, so DX, [ADX] and
@@ -120,17 +104,13 @@ type dx struct {
 
 func (s *dx) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
 
-func (s *dx) Scan(in []event.Bar, out []float64) (n int) {
+func (s *dx) Scan(in []event.Bar, out []float64) int {
 	scratch := formula.Borrow(len(in))
 	defer scratch.Return()
-	last, sizes := s.movement, scratch.Column()[:len(in)]
-	out = out[:len(in)]
-	for ; n < len(in) && !lacksHL(&in[n]); n++ {
-		b := &in[n]
-		moved := netMovement(b.High-last.high, last.low-b.Low)
-		last, out[n], sizes[n] = movement{b.High, b.Low}, moved, math.Abs(moved)
-	}
-	s.movement = last
+	rises, falls, sizes := scratch.Column(), scratch.Column(), scratch.Column()
+	n := s.movement.scan(in, rises, falls)
+	column.Subtract(rises[:n], falls, out)
+	column.Distances(rises[:n], falls, sizes)
 	s.net.Run(out[:n], sizes, out)
 	for i, net := range out[:n] {
 		out[i] = math.Abs(net)

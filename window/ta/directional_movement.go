@@ -31,17 +31,22 @@ type dm struct {
 	wait           int      `checkpoint:"wait"` // the bars left that add to the sum without ageing it
 }
 
-func (s *dm) Run(_ []event.Index, in []event.Bar, out []float64) {
-	s.movement.run(in, out)
+func (s *dm) Run(_ []event.Index, in []event.Bar, out []float64) { s.Scan(in, out) }
+
+func (s *dm) Scan(in []event.Bar, out []float64) int {
+	scratch := formula.Borrow(len(in))
+	defer scratch.Return()
+	out = out[:s.movement.scanSide(s.sign, in, out, scratch)]
 	sum, wait := s.sum, s.wait
-	for i, moved := range out {
+	for i, x := range out {
 		if wait > 0 {
 			wait--
 		} else {
 			sum = float64(sum * s.retained)
 		}
-		sum += formula.Gain(s.sign * moved)
+		sum += x
 		out[i] = sum
 	}
 	s.sum, s.wait = sum, wait
+	return len(out)
 }

@@ -63,6 +63,78 @@ none:
 	MOVQ AX, ret+56(FP)
 	RET
 
+// func movementFours(last *float64, in []float64, out []float64, falls []float64) int
+// Requires: AVX, AVX2, MMX+
+TEXT ·movementFours(SB), NOSPLIT, $0-88
+	CMPB         ·vector+0(SB), $0x00
+	JEQ          none
+	MOVQ         last+0(FP), AX
+	MOVQ         falls_base+56(FP), CX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VXORPD       Y2, Y2, Y2
+	MOVQ         in_base+8(FP), DX
+	MOVQ         out_base+32(FP), BX
+	MOVQ         in_len+16(FP), SI
+	XORL         DI, DI
+	ANDQ         $-4, SI
+	JZ           done
+
+four:
+	PREFETCHT0  1280(DX)
+	PREFETCHT0  1344(DX)
+	PREFETCHT0  1408(DX)
+	VMOVUPD     (DX), X3
+	VINSERTF128 $0x01, 80(DX), Y3, Y3
+	VMOVUPD     40(DX), X4
+	VINSERTF128 $0x01, 120(DX), Y4, Y4
+	VUNPCKLPD   Y4, Y3, Y5
+	VUNPCKHPD   Y4, Y3, Y3
+	VMOVUPD     16(DX), X4
+	VINSERTF128 $0x01, 96(DX), Y4, Y4
+	VMOVUPD     56(DX), X5
+	VINSERTF128 $0x01, 136(DX), Y5, Y5
+	VUNPCKLPD   Y5, Y4, Y6
+	VUNPCKHPD   Y5, Y4, Y4
+	VCMPPD      $0x03, Y3, Y6, Y4
+	VMOVMSKPD   Y4, R8
+	TESTL       R8, R8
+	JNZ         done
+	VPERMPD     $0x93, Y3, Y4
+	VBLENDPD    $0x01, Y0, Y4, Y5
+	VMOVAPD     Y4, Y0
+	VSUBPD      Y5, Y3, Y3
+	VPERMPD     $0x93, Y6, Y4
+	VBLENDPD    $0x01, Y1, Y4, Y5
+	VMOVAPD     Y4, Y1
+	VSUBPD      Y6, Y5, Y4
+	VCMPPD      $0x0e, Y4, Y3, Y5
+	VCMPPD      $0x0e, Y2, Y3, Y6
+	VANDPD      Y6, Y5, Y5
+	VANDPD      Y3, Y5, Y5
+	VMOVUPD     Y5, (BX)(DI*8)
+	VCMPPD      $0x0e, Y3, Y4, Y3
+	VCMPPD      $0x0e, Y2, Y4, Y5
+	VANDPD      Y5, Y3, Y3
+	VANDPD      Y4, Y3, Y3
+	VMOVUPD     Y3, (CX)(DI*8)
+	ADDQ        $+160, DX
+	ADDQ        $+4, DI
+	CMPQ        DI, SI
+	JB          four
+
+done:
+	VMOVSD X0, (AX)
+	VMOVSD X1, 8(AX)
+	MOVQ   DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+none:
+	XORL AX, AX
+	MOVQ AX, ret+80(FP)
+	RET
+
 // func bopFours(in []float64, out []float64) int
 // Requires: AVX, MMX+
 TEXT ·bopFours(SB), NOSPLIT, $0-56

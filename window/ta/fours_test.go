@@ -40,6 +40,8 @@ func TestFourBarsAtATimeGiveTheBitsOfOne(t *testing.T) {
 	bars := awkwardBars(20_000)
 	for name, start := range map[string]func() barScanner{
 		"TrueRange": func() barScanner { return new(newTrueRange()) },
+		"PlusDM":    func() barScanner { return &dm{sign: 1, retained: 0.5, movement: newMovement()} },
+		"MinusDM":   func() barScanner { return &dm{sign: -1, retained: 0.5, movement: newMovement()} },
 		"BOP":       func() barScanner { return new(bop) },
 		"AD":        func() barScanner { return new(ad) },
 		"ADOSC":     func() barScanner { return &adosc{fast: formula.NewSmoother(0.5, 1), slow: formula.NewSmoother(0.2, 1)} },

@@ -83,7 +83,7 @@ func (s *sar) Scan(in []event.Bar, out []float64) (i int) {
 func (s *sar) chooseTrend(b *event.Bar) {
 	high, low := b.High, b.Low
 	s.sign, s.stop = 1, s.low
-	if netMovement(high-s.high, s.low-low) < 0 {
+	if moved(s.low-low, high-s.high) > 0 {
 		s.sign, s.stop, high, low = -1, -s.high, -low, -high
 	}
 	s.extreme, s.high, s.low = high, high, low

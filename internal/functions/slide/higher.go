@@ -73,6 +73,9 @@ func (Skew) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 
 // Scan pushes many samples.
 func (Skew) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	if vector {
+		i = scanSkewAVX2(b, &cells[0], &in[0], &out[0], &n[0], len(in))
+	}
 	total, pivot, count, per, root := b.Total, b.Pivot, 0.0, 0.0, 0.0
 	for ; i < len(in) && !isNaN(in[i]); i++ {
 		if n[i] != count {
@@ -99,6 +102,9 @@ func (Kurt) Push(b *higherBlock, cell *powers4, v, n float64) float64 {
 
 // Scan pushes many samples.
 func (Kurt) Scan(b *higherBlock, cells []powers4, in, out, n []float64) (i int) {
+	if vector {
+		i = scanKurtAVX2(b, &cells[0], &in[0], &out[0], &n[0], len(in))
+	}
 	total, pivot, count, per := b.Total, b.Pivot, 0.0, 0.0
 	for ; i < len(in) && !isNaN(in[i]); i++ {
 		if n[i] != count {

@@ -10,7 +10,7 @@ var vector = column.HasAVX2()
 // The routines below are generated, by internal/harness/asm.
 
 // A scan routine returns how many samples it took, and its pointers address
-// count elements. The first three take four at a time, and stop at the last few
+// count elements. The first five take four at a time, and stop at the last few
 // or at any four that hold a NaN or need special care.
 
 //go:noescape
@@ -21,6 +21,12 @@ func scanVarianceAVX2(b *momentBlock, cells *powers2, in, out, n *float64, count
 
 //go:noescape
 func scanCorrAVX2(b *pairBlock, cells *products, in *Pair, out, n *float64, count int) int
+
+//go:noescape
+func scanSkewAVX2(b *higherBlock, cells *powers4, in, out, n *float64, count int) int
+
+//go:noescape
+func scanKurtAVX2(b *higherBlock, cells *powers4, in, out, n *float64, count int) int
 
 // scanBoundsAVX2 takes every sample up to the first NaN.
 //

@@ -1042,6 +1042,253 @@ done3:
 	VZEROUPPER
 	RET
 
+// func scanSkewAVX2(b *float64, cells *float64, in *float64, out *float64, n *float64, count int) int
+// Requires: AVX
+TEXT ·scanSkewAVX2(SB), NOSPLIT, $0-56
+	MOVQ         b+0(FP), AX
+	MOVQ         cells+8(FP), CX
+	MOVQ         in+16(FP), DX
+	MOVQ         out+24(FP), BX
+	MOVQ         n+32(FP), SI
+	VBROADCASTSD (AX), Y0
+	VMOVUPD      8(AX), Y1
+	MOVQ         count+40(FP), DI
+	XORL         R8, R8
+	ANDQ         $-4, DI
+	JZ           done
+
+four:
+	VMOVUPD     (DX)(R8*8), Y2
+	VCMPPD      $0x03, Y2, Y2, Y3
+	VMOVMSKPD   Y3, R9
+	TESTL       R9, R9
+	JNZ         done
+	VSUBPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y2, Y3, Y4
+	VMULPD      Y3, Y3, Y5
+	VUNPCKLPD   Y3, Y2, Y6
+	VUNPCKHPD   Y3, Y2, Y2
+	VUNPCKLPD   Y5, Y4, Y3
+	VUNPCKHPD   Y5, Y4, Y4
+	VINSERTF128 $0x01, X3, Y6, Y5
+	VINSERTF128 $0x01, X4, Y2, Y7
+	VPERM2F128  $0x31, Y3, Y6, Y3
+	VPERM2F128  $0x31, Y4, Y2, Y2
+	VADDPD      Y5, Y1, Y1
+	VADDPD      (CX), Y1, Y4
+	VMOVSD      (DX)(R8*8), X5
+	VMOVSD      X5, (CX)
+	VADDPD      Y7, Y1, Y1
+	VADDPD      32(CX), Y1, Y5
+	VMOVSD      8(DX)(R8*8), X6
+	VMOVSD      X6, 32(CX)
+	VADDPD      Y3, Y1, Y1
+	VADDPD      64(CX), Y1, Y3
+	VMOVSD      16(DX)(R8*8), X6
+	VMOVSD      X6, 64(CX)
+	VADDPD      Y2, Y1, Y1
+	VADDPD      96(CX), Y1, Y2
+	VMOVSD      24(DX)(R8*8), X6
+	VMOVSD      X6, 96(CX)
+	ADDQ        $+128, CX
+	VUNPCKLPD   Y5, Y4, Y6
+	VUNPCKHPD   Y5, Y4, Y4
+	VUNPCKLPD   Y2, Y3, Y5
+	VUNPCKHPD   Y2, Y3, Y2
+	VINSERTF128 $0x01, X5, Y6, Y3
+	VINSERTF128 $0x01, X2, Y4, Y7
+	VPERM2F128  $0x31, Y5, Y6, Y5
+	VPERM2F128  $0x31, Y2, Y4, Y2
+	VMOVUPD     (SI)(R8*8), Y4
+	VMOVUPD     one<>+0(SB), Y6
+	VDIVPD      Y4, Y6, Y6
+	VMULPD      Y6, Y3, Y3
+	VMULPD      Y3, Y3, Y8
+	VMULPD      Y6, Y7, Y7
+	VSUBPD      Y8, Y7, Y7
+	VMULPD      Y6, Y5, Y5
+	VMULPD      whole3<>+0(SB), Y7, Y9
+	VADDPD      Y8, Y9, Y9
+	VMULPD      Y9, Y3, Y9
+	VSUBPD      Y9, Y5, Y5
+	VMULPD      Y6, Y2, Y2
+	VMULPD      whole4<>+0(SB), Y3, Y3
+	VMULPD      Y5, Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      whole6<>+0(SB), Y7, Y3
+	VADDPD      Y8, Y3, Y3
+	VMULPD      Y3, Y8, Y3
+	VSUBPD      Y3, Y2, Y2
+	VSUBPD      one<>+0(SB), Y4, Y2
+	VMULPD      Y4, Y2, Y2
+	VSQRTPD     Y2, Y2
+	VMULPD      Y2, Y5, Y2
+	VSUBPD      whole2<>+0(SB), Y4, Y3
+	VMULPD      Y7, Y3, Y3
+	VSQRTPD     Y7, Y4
+	VMULPD      Y4, Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VCMPPD      $0x0d, least<>+0(SB), Y3, Y4
+	VCMPPD      $0x02, most<>+0(SB), Y3, Y3
+	VANDPD      Y3, Y4, Y3
+	VANDPD      allButSign<>+0(SB), Y2, Y4
+	VCMPPD      $0x02, most<>+0(SB), Y4, Y4
+	VANDPD      Y4, Y3, Y3
+	VMOVUPD     nan<>+0(SB), Y4
+	VBLENDVPD   Y3, Y2, Y4, Y2
+	VMOVUPD     Y2, (BX)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JB          four
+
+done:
+	VMOVUPD Y1, 8(AX)
+	MOVQ    R8, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA whole3<>+0(SB)/8, $0x4008000000000000
+DATA whole3<>+8(SB)/8, $0x4008000000000000
+DATA whole3<>+16(SB)/8, $0x4008000000000000
+DATA whole3<>+24(SB)/8, $0x4008000000000000
+GLOBL whole3<>(SB), RODATA|NOPTR, $32
+
+DATA whole4<>+0(SB)/8, $0x4010000000000000
+DATA whole4<>+8(SB)/8, $0x4010000000000000
+DATA whole4<>+16(SB)/8, $0x4010000000000000
+DATA whole4<>+24(SB)/8, $0x4010000000000000
+GLOBL whole4<>(SB), RODATA|NOPTR, $32
+
+DATA whole6<>+0(SB)/8, $0x4018000000000000
+DATA whole6<>+8(SB)/8, $0x4018000000000000
+DATA whole6<>+16(SB)/8, $0x4018000000000000
+DATA whole6<>+24(SB)/8, $0x4018000000000000
+GLOBL whole6<>(SB), RODATA|NOPTR, $32
+
+DATA whole2<>+0(SB)/8, $0x4000000000000000
+DATA whole2<>+8(SB)/8, $0x4000000000000000
+DATA whole2<>+16(SB)/8, $0x4000000000000000
+DATA whole2<>+24(SB)/8, $0x4000000000000000
+GLOBL whole2<>(SB), RODATA|NOPTR, $32
+
+// func scanKurtAVX2(b *float64, cells *float64, in *float64, out *float64, n *float64, count int) int
+// Requires: AVX
+TEXT ·scanKurtAVX2(SB), NOSPLIT, $0-56
+	MOVQ         b+0(FP), AX
+	MOVQ         cells+8(FP), CX
+	MOVQ         in+16(FP), DX
+	MOVQ         out+24(FP), BX
+	MOVQ         n+32(FP), SI
+	VBROADCASTSD (AX), Y0
+	VMOVUPD      8(AX), Y1
+	MOVQ         count+40(FP), DI
+	XORL         R8, R8
+	ANDQ         $-4, DI
+	JZ           done
+
+four:
+	VMOVUPD     (DX)(R8*8), Y2
+	VCMPPD      $0x03, Y2, Y2, Y3
+	VMOVMSKPD   Y3, R9
+	TESTL       R9, R9
+	JNZ         done
+	VSUBPD      Y0, Y2, Y2
+	VMULPD      Y2, Y2, Y3
+	VMULPD      Y2, Y3, Y4
+	VMULPD      Y3, Y3, Y5
+	VUNPCKLPD   Y3, Y2, Y6
+	VUNPCKHPD   Y3, Y2, Y2
+	VUNPCKLPD   Y5, Y4, Y3
+	VUNPCKHPD   Y5, Y4, Y4
+	VINSERTF128 $0x01, X3, Y6, Y5
+	VINSERTF128 $0x01, X4, Y2, Y7
+	VPERM2F128  $0x31, Y3, Y6, Y3
+	VPERM2F128  $0x31, Y4, Y2, Y2
+	VADDPD      Y5, Y1, Y1
+	VADDPD      (CX), Y1, Y4
+	VMOVSD      (DX)(R8*8), X5
+	VMOVSD      X5, (CX)
+	VADDPD      Y7, Y1, Y1
+	VADDPD      32(CX), Y1, Y5
+	VMOVSD      8(DX)(R8*8), X6
+	VMOVSD      X6, 32(CX)
+	VADDPD      Y3, Y1, Y1
+	VADDPD      64(CX), Y1, Y3
+	VMOVSD      16(DX)(R8*8), X6
+	VMOVSD      X6, 64(CX)
+	VADDPD      Y2, Y1, Y1
+	VADDPD      96(CX), Y1, Y2
+	VMOVSD      24(DX)(R8*8), X6
+	VMOVSD      X6, 96(CX)
+	ADDQ        $+128, CX
+	VUNPCKLPD   Y5, Y4, Y6
+	VUNPCKHPD   Y5, Y4, Y4
+	VUNPCKLPD   Y2, Y3, Y5
+	VUNPCKHPD   Y2, Y3, Y2
+	VINSERTF128 $0x01, X5, Y6, Y3
+	VINSERTF128 $0x01, X2, Y4, Y7
+	VPERM2F128  $0x31, Y5, Y6, Y5
+	VPERM2F128  $0x31, Y2, Y4, Y2
+	VMOVUPD     (SI)(R8*8), Y4
+	VMOVUPD     one<>+0(SB), Y6
+	VDIVPD      Y4, Y6, Y6
+	VMULPD      Y6, Y3, Y3
+	VMULPD      Y3, Y3, Y8
+	VMULPD      Y6, Y7, Y7
+	VSUBPD      Y8, Y7, Y7
+	VMULPD      Y6, Y5, Y5
+	VMULPD      whole3<>+0(SB), Y7, Y9
+	VADDPD      Y8, Y9, Y9
+	VMULPD      Y9, Y3, Y9
+	VSUBPD      Y9, Y5, Y5
+	VMULPD      Y6, Y2, Y2
+	VMULPD      whole4<>+0(SB), Y3, Y3
+	VMULPD      Y5, Y3, Y3
+	VSUBPD      Y3, Y2, Y2
+	VMULPD      whole6<>+0(SB), Y7, Y3
+	VADDPD      Y8, Y3, Y3
+	VMULPD      Y3, Y8, Y3
+	VSUBPD      Y3, Y2, Y2
+	VSUBPD      one<>+0(SB), Y4, Y3
+	VADDPD      one<>+0(SB), Y4, Y5
+	VMULPD      Y7, Y7, Y6
+	VDIVPD      Y6, Y2, Y2
+	VCMPPD      $0x0d, least<>+0(SB), Y6, Y7
+	VCMPPD      $0x02, most<>+0(SB), Y6, Y6
+	VANDPD      Y6, Y7, Y6
+	VANDPD      allButSign<>+0(SB), Y2, Y7
+	VCMPPD      $0x02, most<>+0(SB), Y7, Y7
+	VANDPD      Y7, Y6, Y6
+	VMOVUPD     nan<>+0(SB), Y7
+	VBLENDVPD   Y6, Y2, Y7, Y2
+	VMULPD      Y2, Y5, Y2
+	VMULPD      whole3<>+0(SB), Y3, Y5
+	VSUBPD      Y5, Y2, Y2
+	VMULPD      Y3, Y2, Y2
+	VSUBPD      whole2<>+0(SB), Y4, Y3
+	VSUBPD      whole3<>+0(SB), Y4, Y4
+	VMULPD      Y4, Y3, Y3
+	VDIVPD      Y3, Y2, Y2
+	VCMPPD      $0x0d, least<>+0(SB), Y3, Y4
+	VCMPPD      $0x02, most<>+0(SB), Y3, Y3
+	VANDPD      Y3, Y4, Y3
+	VANDPD      allButSign<>+0(SB), Y2, Y4
+	VCMPPD      $0x02, most<>+0(SB), Y4, Y4
+	VANDPD      Y4, Y3, Y3
+	VMOVUPD     nan<>+0(SB), Y4
+	VBLENDVPD   Y3, Y2, Y4, Y2
+	VMOVUPD     Y2, (BX)(R8*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JB          four
+
+done:
+	VMOVUPD Y1, 8(AX)
+	MOVQ    R8, ret+48(FP)
+	VZEROUPPER
+	RET
+
 // func scanBoundsAVX2(total *float64, cells *float64, in *float64, out *float64, count int, give int) int
 // Requires: AVX
 TEXT ·scanBoundsAVX2(SB), NOSPLIT, $0-56

@@ -12,6 +12,8 @@ func scanVarianceAVX2(_ *momentBlock, _ *powers2, _, _, _ *float64, _ int, _ boo
 	panic(noVector)
 }
 func scanCorrAVX2(*pairBlock, *products, *Pair, *float64, *float64, int) int      { panic(noVector) }
+func scanSkewAVX2(_ *higherBlock, _ *powers4, _, _, _ *float64, _ int) int        { panic(noVector) }
+func scanKurtAVX2(_ *higherBlock, _ *powers4, _, _, _ *float64, _ int) int        { panic(noVector) }
 func scanBoundsAVX2(_, _ *bounds, _, _ *float64, _ int, _ part) int               { panic(noVector) }
 func foldSumsAVX2([]float64) float64                                              { panic(noVector) }
 func foldPairsAVX2([]products, float64, float64)                                  { panic(noVector) }

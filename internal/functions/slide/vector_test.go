@@ -106,7 +106,7 @@ func TestAssemblyGivesTheBitsOfGo(t *testing.T) {
 	}
 	for name, states := range map[string]func(Shape) func() State[float64, float64]{
 		"Sum": sliding(Sum{}), "Mean": sliding(Mean{}), "Rms": sliding(Rms{}),
-		"Var": sliding(Var{}), "Std": sliding(Std{}), "Zscore": sliding(Zscore{}),
+		"Var": sliding(Var{}), "Std": sliding(Std{}), "Zscore": sliding(Zscore{}), "Skew": sliding(Skew{}), "Kurt": sliding(Kurt{}),
 		"Min": sliding(Min()), "Max": sliding(Max()), "Range": sliding(Range()),
 		"Argmin": sliding(Argmin()), "Argmax": sliding(Argmax()), "Weighted": sliding(Weighted{}),
 		"Ranks": Ranks, "Deviations": Deviations,

@@ -17,6 +17,7 @@ const (
 // indicators writes the routines of package ta.
 func indicators() {
 	trueRange()
+	movement()
 	balanceOfPower()
 	accumulation()
 	oscillator()
@@ -29,13 +30,37 @@ func trueRange() {
 	closed := broadcast(state) // only its first lane counts
 	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
 		b.stopAtNaN(b.close, stop)
-		rotated := permute(b.close, 3, 0, 1, 2)
-		before := blend(rotated, closed, 0b0001)
-		VMOVAPD(rotated, closed)
+		before := previous(b.close, closed)
 		store(sub(higher(b.high, before), lower(b.low, before)), out)
 	})
 	VMOVSD(lowHalf(closed), state)
 	endColumnRoutine(none, taken)
+}
+
+// movement writes the twin of ta's movement.scan.
+func movement() {
+	none := barRoutine("movementFours", "func(last *float64, in, out, falls []float64) int")
+	state, falls := at(word("last")), base("falls")
+	high, low := broadcast(state), broadcast(state.Offset(floatSize))
+	zero := zeros()
+	taken := overBars(func(b fourBars, out Mem, stop LabelRef) {
+		jumpIfAny(where(b.low, unordered, b.high), stop)
+		up, down := sub(b.high, previous(b.high, high)), sub(previous(b.low, low), b.low)
+		store(and(and(where(up, greater, down), where(up, greater, zero)), up), out)
+		store(and(and(where(down, greater, up), where(down, greater, zero)), down), element(falls, out.Index))
+	})
+	VMOVSD(lowHalf(high), state)
+	VMOVSD(lowHalf(low), state.Offset(floatSize))
+	endColumnRoutine(none, taken)
+}
+
+// previous gives the number before each lane of x. The first lane of carried has the
+// one before them all, and gets the last of x.
+func previous(x, carried vector) vector {
+	rotated := permute(x, 3, 0, 1, 2)
+	before := blend(rotated, carried, 0b0001)
+	VMOVAPD(rotated, carried)
+	return before
 }
 
 // balanceOfPower writes the twin of ta's bop.Scan.

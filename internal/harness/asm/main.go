@@ -29,7 +29,7 @@ import (
 var packages = map[string][]func(){
 	"nan":    {anyNaN},
 	"column": {columns},
-	"slide":  {replace, shortWindows, sums, moments, extrema, positions, weighted, pairs},
+	"slide":  {replace, shortWindows, sums, moments, higherMoments, extrema, positions, weighted, pairs},
 	"window": {extremes},
 	"ta":     {indicators},
 }

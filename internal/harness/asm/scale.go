@@ -33,3 +33,9 @@ func soundMean(mean, squares, zero vector) vector {
 	largeEnough := or(where(squares, equal, zero), where(mean, atLeast, least()))
 	return orNaN(except(largeEnough, where(mean, greater, most())), mean)
 }
+
+// soundRatio is scale.Ratio.
+func soundRatio(x, spread vector) vector {
+	ratio := div(x, spread)
+	return orNaN(and(isSound(spread), isFinite(ratio)), ratio)
+}

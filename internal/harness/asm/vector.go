@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"strconv"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -171,6 +172,12 @@ func highHalves(a, b vector) vector {
 	return v
 }
 
+// transposed swaps the rows and columns of a square.
+func transposed(v [lanes]vector) [lanes]vector {
+	a, b, c, d := evens(v[0], v[1]), odds(v[0], v[1]), evens(v[2], v[3]), odds(v[2], v[3])
+	return [lanes]vector{joinHalves(a, lowHalf(c)), joinHalves(b, lowHalf(d)), highHalves(a, c), highHalves(b, d)}
+}
+
 // evens gives a₀ b₀ a₂ b₂, and odds gives a₁ b₁ a₃ b₃.
 func evens(a, b vector) vector { return apply(VUNPCKLPD, a, b) }
 func odds(a, b vector) vector  { return apply(VUNPCKHPD, a, b) }
@@ -216,6 +223,9 @@ func constant(name string, x float64) Mem {
 	}
 	return constants[name]
 }
+
+// whole is the constant of a small whole number.
+func whole(n int) Mem { return constant("whole"+strconv.Itoa(n), float64(n)) }
 
 func one() Mem        { return constant("one", 1) }
 func nan() Mem        { return constant("nan", math.NaN()) }
