@@ -130,13 +130,23 @@ func barRoutine(name, signature string) (none LabelRef) {
 func overBars(body func(b fourBars, out Mem, stop LabelRef)) reg.Register {
 	in, out := base("in"), base("out")
 	return inFours(length("in"), func(i reg.Register, stop LabelRef) {
-		const ahead, cacheLine = 32 * barSize, 64
-		for offset := 0; offset < lanes*barSize; offset += cacheLine {
-			PREFETCHT0(at(in).Offset(ahead + offset))
-		}
+		fetchAhead(in, element(out, i))
 		body(loadBars(at(in)), element(out, i), stop)
 		ADDQ(imm(lanes*barSize), in)
 	})
+}
+
+// fetchAhead asks for the bars that come soon, and the place of their results. It also
+// touches a page far ahead: Go's heap has small pages, and to find one stalls the loop.
+func fetchAhead(in reg.Register, out Mem) {
+	const cacheLine, page = 64, 4096
+	for offset := 0; offset < lanes*barSize; offset += cacheLine {
+		PREFETCHT0(at(in).Offset(64*barSize + offset))
+	}
+	far := address(at(in).Offset(8 * page))
+	ANDQ(imm(-page), far)
+	PREFETCHT1(at(far))
+	PREFETCHT0(out.Offset(page / 2))
 }
 
 // fourBars has a bar in each lane.
