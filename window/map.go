@@ -32,8 +32,17 @@ type mapped[In, Out any] struct {
 func (s *mapped[In, Out]) Step(_ event.Index, v In) Out { return s.f(v) }
 
 func (s *mapped[In, Out]) Run(_ []event.Index, in []In, out []Out) {
-	for i, v := range in {
-		out[i] = s.f(v)
+	// Each call makes the loop reload its variables, so it makes four at a time.
+	f, i := s.f, 0
+	for ; i+4 <= len(in); i += 4 {
+		from, to := (*[4]In)(in[i:]), (*[4]Out)(out[i:])
+		to[0] = f(from[0])
+		to[1] = f(from[1])
+		to[2] = f(from[2])
+		to[3] = f(from[3])
+	}
+	for ; i < len(in); i++ {
+		out[i] = f(in[i])
 	}
 }
 

@@ -18,7 +18,7 @@ func First[T any]() Func[T, T] { return definePick[T]("First()", true) }
 func Last[T any]() Func[T, T] { return definePick[T]("Last()", false) }
 
 func definePick[T any](name string, first bool) Func[T, T] {
-	rule := &pickRule[T]{first: first, missing: nan.Blank[T]()}
+	rule := &pickRule[T]{first: first, missing: nan.Blank[T](), width: nan.Width[T]()}
 	rule.nan, rule.hasNaN = nan.Value[T]()
 	return Func[T, T]{def: Definition[T, T]{
 		Name:    name,
@@ -32,6 +32,7 @@ func definePick[T any](name string, first bool) Func[T, T] {
 type pickRule[T any] struct {
 	missing       func(T) bool
 	nan           T
+	width         int // nan.Width of T
 	first, hasNaN bool
 }
 
@@ -60,7 +61,23 @@ func (s *pickTally[T]) Step(_ event.Index, v T) T {
 	return s.kept
 }
 
-func (s *pickTally[T]) Run(_ []event.Index, in, out []T) { stepEach(s, nil, in, out) }
+func (s *pickTally[T]) Run(_ []event.Index, in, out []T) {
+	inPieces(nil, len(in), func(_ []event.Index, from, to int) {
+		in, out := in[from:to], out[from:to]
+		switch {
+		case s.rule.width == 0 || nan.Any(nan.Floats(in, s.rule.width)):
+			stepEach(s, nil, in, out)
+		case s.rule.first:
+			out[0] = s.Step(0, in[0])
+			for n := 1; n < len(out); n *= 2 {
+				copy(out[n:], out[:n])
+			}
+		default:
+			copy(out, in)
+			s.Step(0, in[len(in)-1])
+		}
+	})
+}
 
 func (s *pickTally[T]) Add(_ []event.Index, in []T) {
 	if len(in) == 0 || s.found && s.rule.first {

@@ -123,6 +123,7 @@ func shrink(x, factor float64) float64 {
 
 // ordinary reports whether x is 0, or finite with all its digits.
 func ordinary(x float64) bool {
-	size := math.Abs(x)
-	return size >= leastNormal && size <= math.MaxFloat64 || size == 0
+	const least, infinity = 1 << 53, 2047 << 53 // as bits, with the sign shifted out
+	size := math.Float64bits(x) << 1
+	return size-least < infinity-least || size == 0
 }

@@ -8,11 +8,17 @@ import (
 	"github.com/braid/braid/window"
 )
 
+// Up to few cells, to compare every pair with no branch is faster than to sort or search.
+const few = 12
+
 // Rank gives each cell its place in the row, from −1 for the lowest to 1 for the highest.
 // Equal cells share their mean place, and a cell that is alone gets 0.
 func Rank(columns []string) window.Func[event.Row, event.Row] {
 	return onRows(named("Rank", columns), columns, func(cells, spare []float64) {
-		sorted, n := sortInto(spare, cells), len(cells)
+		sorted, n := spare, len(cells)
+		if copy(sorted, cells); n > few {
+			slices.Sort(sorted)
+		}
 		for i, x := range cells {
 			below, above := count(sorted, x)
 			cells[i] = float64(below-above) / float64(max(n-1, 1))
@@ -68,13 +74,32 @@ func quantile(sorted []float64, q float64) float64 {
 }
 
 func sortInto(spare, cells []float64) []float64 {
-	copy(spare, cells)
-	slices.Sort(spare)
+	if len(cells) > few {
+		copy(spare, cells)
+		slices.Sort(spare)
+		return spare
+	}
+	for i, x := range cells {
+		place := 0
+		for _, earlier := range cells[:i] {
+			place += oneIf(earlier <= x)
+		}
+		for _, later := range cells[i+1:] {
+			place += oneIf(later < x)
+		}
+		spare[place] = x
+	}
 	return spare
 }
 
 // count returns how many of the sorted cells are below x, and how many above.
 func count(sorted []float64, x float64) (below, above int) {
+	if len(sorted) <= few { // in any order
+		for _, other := range sorted {
+			below, above = below+oneIf(other < x), above+oneIf(other > x)
+		}
+		return below, above
+	}
 	below, _ = slices.BinarySearch(sorted, x)
 	end := below + sort.Search(len(sorted)-below, func(i int) bool { return sorted[below+i] > x })
 	return below, len(sorted) - end

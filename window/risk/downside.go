@@ -5,6 +5,7 @@ import (
 
 	"github.com/braid/braid/event"
 	"github.com/braid/braid/internal/base/offset"
+	"github.com/braid/braid/internal/functions/column"
 	"github.com/braid/braid/internal/functions/formula"
 	"github.com/braid/braid/internal/functions/scale"
 	"github.com/braid/braid/internal/functions/slide"
@@ -37,8 +38,9 @@ func (k downside) Scan(b *excessBlock, cells []excess, in, out, n []float64) (i 
 		one := excessOf(in[i] - k.target)
 		total = total.plus(one)
 		e := total.plus(cells[i])
-		cells[i], out[i] = one, e.deviation(n[i])
+		cells[i], out[i] = one, e.variance(n[i])
 	}
+	column.Roots(out[:i])
 	b.Total = total
 	return i
 }
@@ -129,11 +131,13 @@ func (e excess) plus(f excess) excess {
 }
 
 // deviation is NaN if the squares have overflowed or underflowed.
-func (e excess) deviation(n float64) float64 {
-	if e.losses > 0 && !scale.Sound(e.squares) {
+func (e excess) deviation(n float64) float64 { return math.Sqrt(e.variance(n)) }
+
+func (e excess) variance(n float64) float64 {
+	if !scale.Sound(e.squares) && e.losses > 0 {
 		return math.NaN()
 	}
-	return math.Sqrt(e.squares / n)
+	return e.squares / n
 }
 
 type excessBlock = slide.Block[float64, excess]

@@ -13,11 +13,15 @@ var nan = math.NaN()
 
 // Sound reports whether a sum of even powers has neither underflowed nor
 // overflowed. 0 is not sound.
-func Sound(sum float64) bool { return sum >= Least && sum <= math.MaxFloat64 }
+func Sound(sum float64) bool {
+	// One comparison of bits, in which a negative number and NaN lie above infinity.
+	const least, infinity = (1023 - 1000) << 52, 2047 << 52
+	return math.Float64bits(sum)-least < infinity-least
+}
 
 // Finite returns x, or NaN if it has overflowed.
 func Finite(x float64) float64 {
-	if math.Abs(x) <= math.MaxFloat64 {
+	if math.Float64bits(x)<<1 < 2047<<53 {
 		return x
 	}
 	return nan

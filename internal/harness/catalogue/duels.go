@@ -99,7 +99,7 @@ func indicatorDuels(n int) []duel {
 		versus("TRIMA(n)(c)", ta.TRIMA(n)),
 		versus("KAMA(n)(c)", ta.KAMA(n)),
 		versus("TRIX(n)(c)", ta.TRIX(n)).starting(atOnce, asTALib),
-		versus("HullMA(n)(c)", ta.HullMA(n)),
+		versus("HullMA(n)(c)", ta.HullMA(n)).within(1e-7), // screamer's running sums drift
 		versus("DEMA(span=n)(c)", ta.DEMA(n)).starting(atOnce, asTALib),
 		versus("TEMA(span=n)(c)", ta.TEMA(n)).starting(atOnce, asTALib),
 		versus("RollingRSI(n)(c)", ta.RSI(n)),
