@@ -200,6 +200,33 @@ func TestOtherOptionsAreRefused(t *testing.T) {
 	}
 }
 
+// The error for a row that is out of order asks for a Lateness, so the next run must accept one.
+func TestAFileSourceMayGainALatenessOrAnIdleTimeout(t *testing.T) {
+	text := "time,v\n"
+	for i := range 5000 {
+		text += time.Unix(int64(i), 0).UTC().Format(time.RFC3339) + ",1\n"
+	}
+	folder := saveFiles(t, map[string]string{"times.csv": text})
+	with := func(path string, opts ...source.FileOption) func(*stage.Pipeline) stage.Stream[event.Row] {
+		return func(p *stage.Pipeline) stage.Stream[event.Row] { return asRow(source.CSV(p, path, "v", opts...)) }
+	}
+	job := newResumable(t, nil)
+	for _, option := range []source.FileOption{nil, source.Lateness(time.Minute), source.IdleTimeout(time.Hour), nil} {
+		job.wire = with(folder+"times.csv", option)
+		completed, err := job.run(500)
+		require.NoError(t, err)
+		require.False(t, completed)
+	}
+	_, err := job.run(-1)
+	require.NoError(t, err)
+	assert.Equal(t, strings.Replace(text, ",v", ",c0", 1), job.out.String())
+
+	job, folder = suspended(t)
+	job.wire = with(folder+"*.csv", source.IdleTimeout(time.Hour))
+	_, err = job.run(-1)
+	assert.ErrorContains(t, err, "its index was of ticks, and its options now need times")
+}
+
 func TestAReaderCannotResume(t *testing.T) {
 	job := newResumable(t, func(p *stage.Pipeline) stage.Stream[event.Row] {
 		return source.CSVRows(p, "f", nil, fromText("v\n1\n"))

@@ -72,6 +72,9 @@ func (h heir) load() error {
 	}
 	n.restored = h.KeepsState
 	if n.source != nil {
+		if was := &h.Outputs[0]; h.KeepsState && was.Settled && n.source.config.Kind == event.Times && was.Kind != event.Times {
+			return fmt.Errorf("its index was of %v, and its options now need times", was.Kind)
+		}
 		return h.attempt("the events that it holds", h.loadSource, &h.KeepsEvents)
 	}
 	if h.KeepsEvents && n.crew == nil && h.Held > 0 {

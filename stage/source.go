@@ -146,7 +146,9 @@ func (e *emitter) produce(run func(context.Context) error) error {
 	return run(e.ctx)
 }
 
-var sourceTuning = regexp.MustCompile(`lateness \d+`)
+// sourceTuning matches what a lateness or an idle timeout puts in a source's parameters: the
+// span, a file's leave to be unsorted, and the need for times. A restore checks that need.
+var sourceTuning = regexp.MustCompile(`lateness \d+|Stamp\.Unsorted=true|index (unknown|times)`)
 
 // params describes the settings that a checkpoint's events depend on.
 func (c *SourceConfig) params() string {
