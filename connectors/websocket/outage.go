@@ -50,6 +50,7 @@ func (r *reader[T]) connectFirst(ctx context.Context) (*connection, error) {
 // reconnect tries until it has a connection, OnOutage gives up or ctx ends.
 func (r *reader[T]) reconnect(ctx context.Context, o Outage) (*connection, error) {
 	for {
+		r.emitter.CountFailure()
 		if err := r.report(o); err != nil {
 			return nil, err
 		}

@@ -47,9 +47,11 @@ func TestReconnectsResubscribesAndReports(t *testing.T) {
 		}
 		return nil
 	}
-	got, err := collect(t, feed)
-	require.NoError(t, err)
-	assert.Equal(t, upTo(300), got)
+	p := stage.NewPipeline()
+	got := sink.Collect(websocket.Source(p, feed))
+	require.NoError(t, p.Run(t.Context()))
+	assert.Equal(t, upTo(300), got.Values())
+	assert.EqualValues(t, 3, p.Snapshot()[0].Failures)
 	assert.Equal(t, []websocket.Outage{
 		{}, {Attempts: 1, Restored: true},
 		{CloseCode: 1001}, {CloseCode: 1001, Attempts: 1, Restored: true},
