@@ -80,3 +80,18 @@ func TestAProfileNamesTheStages(t *testing.T) {
 	require.NoError(t, p.Run(t.Context()))
 	assert.Regexp(t, `labels: \{"partition":"3", "stage":"score"\}\n(#.*\n)*#.*TestAProfileNamesTheStages`, profile.String())
 }
+
+func TestProgressWithinABatchIsNotedAfterALook(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline()
+		sink.Func(counting(p, 100).Buffered(1000), func(event.Event[int]) error { time.Sleep(time.Second); return nil })
+		wait := start(t, p)
+		pass(50500 * time.Millisecond)
+		before := p.Snapshot()[1]
+		pass(3 * time.Second)
+		after := p.Snapshot()[1]
+		require.Equal(t, before.In, after.In, "it is still at the same batch")
+		assert.Equal(t, 2500*time.Millisecond, after.For)
+		require.NoError(t, wait())
+	})
+}

@@ -18,6 +18,8 @@ type outlet interface {
 	OnSaved(func(map[string]position) error)
 	Checkpointed() bool
 	CountDropped(n int)
+	CountFailure()
+	Behind(records int64)
 
 	open(names ...string) []inbox
 	// deliver adds the events of some answers, and moves their partitions' positions.

@@ -140,11 +140,17 @@ func (r *reader) retry(b *broker, err error) error {
 	if !passes(err) {
 		return err
 	}
-	warn(r.client, "braid will fetch again", err)
+	r.setback("braid will fetch again", err)
 	b.retryAt = time.Now().Add(backoff(b.failures))
 	b.failures++
 	r.refresh()
 	return nil
+}
+
+// setback logs and counts a failure that does not end the run.
+func (r *reader) setback(message string, err error) {
+	warn(r.client, message, err)
+	r.out.CountFailure()
 }
 
 func (r *reader) refresh() {
@@ -161,7 +167,7 @@ func (r *reader) setAside(p *partition, refusal error) error {
 	if !passes(err) {
 		return err
 	}
-	warn(r.client, "braid will look for the leader", err)
+	r.setback("braid will look for the leader", err)
 	p.leader.broker, p.checked = noLeader.broker, false
 	if errors.Is(refusal, kerr.UnknownLeaderEpoch) {
 		p.leader = noLeader // so that an older epoch is believed

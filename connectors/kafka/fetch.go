@@ -211,11 +211,22 @@ func (r *reader) advance(ctx context.Context, a *answer) error {
 		r.turns++
 		p.next, p.turn, p.expansion = a.next, r.turns, max(float64(a.memory)/float64(a.fetched), 1)
 	}
+	if a.stable >= 0 {
+		r.noteEnd(p, a.stable)
+	}
 	p.fresh = p.fresh && a.stable < 0
 	if p.atEnd = a.stable >= 0 && p.next.Offset >= a.stable && p.leader == a.leader; !p.atEnd {
 		p.lose()
 	}
 	return nil
+}
+
+// noteEnd tells the stats how far a partition is from the end of what has been committed to it.
+func (r *reader) noteEnd(p *partition, end int64) {
+	behind := max(min(end, p.until)-p.next.Offset, 0)
+	r.behind += behind - p.behind
+	p.behind = behind
+	r.out.Behind(r.behind)
 }
 
 func (r *reader) noteFinished(p *partition) {

@@ -482,3 +482,26 @@ func rekey[T any](s stage.Stream[T], client []kgo.Opt, topic string, key func(T)
 		},
 	})
 }
+
+// A monitor must not raise an alarm at each rebalance.
+func TestARevokedPartitionHasNotFailed(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t, 4)
+	var ended, failed atomic.Int64
+	wire := func(p *stage.Pipeline) {
+		m.wire(p)
+		p.AfterRun(func(hasFailed bool) {
+			if ended.Add(1); hasFailed {
+				failed.Add(1)
+			}
+		})
+	}
+	first := join(t, m.group(), wire)
+	first.await(4)
+	second := join(t, m.group(), wire)
+	second.await(2)
+	first.leave()
+	second.leave() // while it is being given the other two
+	require.GreaterOrEqual(t, ended.Load(), int64(6))
+	require.Zero(t, failed.Load())
+}

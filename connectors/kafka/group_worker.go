@@ -121,6 +121,7 @@ func (w *worker) judge(err error, failures int) error {
 func (w *worker) runOnce() (err error) {
 	store := &partitionStore{w: w, folder: "partition-" + strconv.Itoa(w.number)}
 	p := stage.NewPipeline(append(slices.Clone(w.Options), stage.OnePartition(w.number, w.plan.Partitions), stage.CheckpointsIn(store, w.Every))...)
+	store.suspend = p.Suspend
 	defer func() {
 		if v := recover(); v != nil { // the other partitions are still to be saved
 			err = lastingf("panic while wiring: %v\n\n%s", v, debug.Stack())
@@ -133,9 +134,10 @@ func (w *worker) runOnce() (err error) {
 
 // partitionStore is a partition's folder in the group's store, for one run.
 type partitionStore struct {
-	w      *worker
-	folder string
-	owned  atomic.Bool // the run has taken it over
+	w       *worker
+	folder  string
+	suspend func()      // the run
+	owned   atomic.Bool // the run has taken it over
 }
 
 var errNotBegun = errors.New("the partition was revoked before its pipeline had begun")
@@ -147,6 +149,7 @@ func (s *partitionStore) Put(ctx context.Context, name string, data []byte, vers
 	// The first write takes the partition over, on the condition that nobody has since it was read. If the group
 	// confirms in between, then a process that was frozen cannot take it from its next owner.
 	if !s.owned.Load() && s.w.confirm(s.w.wanted) != nil {
+		s.suspend() // the revocation may have yet to, and then the run would pass for one that failed
 		return "", errNotBegun
 	}
 	// A write that replaces a file commits a checkpoint. None may hold a record that went to the wrong partition.

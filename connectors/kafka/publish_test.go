@@ -201,6 +201,8 @@ func TestBrokersThatForgetOrDoNotSay(t *testing.T) {
 		j.until(fault.Err.Message, func() bool { return hits.Hits() > 0 })
 	}
 	require.Equal(t, count(0, len(faults)+1, 1), numbersOf(w.exactly(len(faults)+1)))
+	stages := j.Snapshot()
+	require.Positive(t, stages[len(stages)-1].Failures)
 }
 
 func TestProgressIsFoundBehindAbortedRecords(t *testing.T) {

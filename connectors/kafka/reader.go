@@ -29,6 +29,7 @@ type reader struct {
 	brokers      map[int32]*broker
 	missingSince map[string]time.Time
 	turns        int64 // counts the answers that brought records
+	behind       int64 // of all partitions
 
 	waiters sync.WaitGroup
 	posts   chan func() error
@@ -45,6 +46,7 @@ type partition struct {
 	leader leader
 	next   position
 	until  int64
+	behind int64 // the offsets that were left to read, by the last answer
 
 	fresh   bool // it is to begin with whatever is oldest, and has not yet
 	checked bool // its leader is known to have the log that was read
@@ -153,6 +155,7 @@ func (r *reader) watchLayouts(ctx context.Context) {
 			}
 			clear(r.missingSince)
 			if passes(err) {
+				r.out.CountFailure()
 				return nil
 			}
 			return err

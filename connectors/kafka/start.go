@@ -38,7 +38,7 @@ func (r *reader) begin(ctx context.Context) error {
 		}
 		if attempts.Err() == nil {
 			cause = err
-			warn(r.client, "braid cannot begin to read yet", err)
+			r.setback("braid cannot begin to read yet", err)
 		}
 		if sleep(attempts, backoff(failures)) != nil {
 			return cmp.Or(ctx.Err(), fmt.Errorf("the brokers could not be reached in %v: %w", firstContact, cmp.Or(cause, err)))

@@ -422,6 +422,7 @@ func TestAnOutageIsNoSilence(t *testing.T) {
 			time.Sleep(timeout * 3 / 2)
 			outage(n, false)
 			j.expect(1, 2)
+			atStart := j.Snapshot()[0].Failures
 
 			outage(n, true)
 			c.put(topic, 1, 3, 4)
@@ -430,6 +431,10 @@ func TestAnOutageIsNoSilence(t *testing.T) {
 			outage(n, false)
 			require.NotContains(t, during, 5)
 			j.expect(1, 2, 3, 4, 5)
+			if name == "refused" { // the other is only slow
+				require.Positive(t, atStart)
+				require.Greater(t, j.Snapshot()[0].Failures, atStart)
+			}
 		})
 	}
 }
@@ -454,11 +459,13 @@ func TestAPartitionThatIsAheadIsPaused(t *testing.T) {
 	j.until("a first fetch", func() bool { return decoded.Load() > 0 })
 	time.Sleep(500 * time.Millisecond)
 	require.Less(t, decoded.Load(), int64(n/4))
+	j.until("the rest to count as behind", func() bool { return j.Snapshot()[0].Behind == n-decoded.Load() })
 	for p := 1; p < 16; p++ {
 		c.put(topic, p, n+1)
 	}
 	j.expect(count(1, n+1, 1)...)
 	require.EqualValues(t, n+15, decoded.Load(), "none was fetched twice")
+	require.Zero(t, j.Snapshot()[0].Behind)
 }
 
 func TestLateEventsDoNotDependOnTheFetches(t *testing.T) {

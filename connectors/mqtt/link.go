@@ -29,6 +29,8 @@ type link struct {
 	clientID string
 	expiry   uint32 // of the session, in seconds
 
+	countFailure func() // in the stage's stats
+
 	conn       *connection // the latest; nil before the first
 	shortLives int
 }
@@ -67,6 +69,7 @@ func (l *link) reopen(ctx context.Context, err error) error {
 		if _, refused := errors.AsType[refusal](err); refused {
 			return err
 		}
+		l.countFailure()
 		if l.OnOutage != nil {
 			if err := l.OnOutage(err); err != nil {
 				return err

@@ -83,6 +83,7 @@ func TestADeadConnectionIsReplaced(t *testing.T) {
 	require.ErrorContains(t, <-causes, "the connection to "+w.address+" was lost")
 	w.send(1)
 	j.expect(1)
+	require.EqualValues(t, 1+len(causes), j.stream.Stats().Failures)
 }
 
 func TestAnOutageEndsWithOnOutageADrainOrASuspend(t *testing.T) {

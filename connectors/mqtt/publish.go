@@ -43,7 +43,7 @@ func Publish[T any](s stage.Stream[T], to Publication[T]) {
 	out, spec := newSender(to.Broker, to.ClientID, to.Topic)
 	stage.Sink(s, spec, func(ctx context.Context, in *stage.Reader[T]) error {
 		defer out.stop()
-		err := out.start(ctx)
+		err := out.start(ctx, in.CountFailure)
 		for err == nil {
 			var b event.Batch[T]
 			if b, err = in.Next(); errors.Is(err, io.EOF) {

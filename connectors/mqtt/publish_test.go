@@ -99,8 +99,11 @@ func TestPublishOutlivesItsConnections(t *testing.T) {
 		m.Payload = []byte(strconv.Itoa(e.Value))
 		return nil
 	}
-	require.NoError(t, publish(t, to, counting(0, 3000)...))
+	p := stage.NewPipeline()
+	mqtt.Publish(source.Slice(p, counting(0, 3000)), to)
+	require.NoError(t, p.Run(t.Context()))
 	assert.Equal(t, 15, outages)
+	assert.EqualValues(t, 15, p.Snapshot()[1].Failures)
 	assert.Equal(t, counting(0, 3000), firsts(w.remainingNumbers(w.id, w.topic)))
 }
 

@@ -56,9 +56,10 @@ func newSender(b Broker, clientID, topic string) (*sender, stage.Spec) {
 	return s, spec
 }
 
-func (s *sender) start(ctx context.Context) error {
+func (s *sender) start(ctx context.Context, countFailure func()) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.countFailure = countFailure
 	if err := s.open(ctx); err != nil {
 		return err
 	}

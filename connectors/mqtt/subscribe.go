@@ -105,6 +105,7 @@ type batch interface {
 	BatchSize() int
 	CaughtUp(bool)
 	CountDropped(n int)
+	CountFailure()
 
 	// decode adds the events of a message, unless it is bad, and returns their indexes.
 	decode(*paho.Publish) ([]event.Index, error)

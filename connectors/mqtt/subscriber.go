@@ -64,6 +64,7 @@ func (s *subscriber) configure(c *stage.SourceConfig, b Broker, clientID string,
 
 func (s *subscriber) run(ctx context.Context, events batch, place *stage.Place[position]) error {
 	events.CaughtUp(false)
+	s.countFailure = events.CountFailure
 	s.events, s.place, s.mark = events, place, s.stats().Watermark
 	s.at, _ = place.Restored()
 	if stale := s.staleTopics(); len(stale) > 0 && !s.allowGaps {

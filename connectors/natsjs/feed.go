@@ -63,6 +63,9 @@ func (f *feed) ready() bool { return f.puller != nil && f.puller.ready() }
 // drained reports whether it has given all that the broker is known to hold.
 func (f *feed) drained() bool { return f.puller != nil && f.puller.drained() }
 
+// behind returns, after next has returned no error, how many messages the broker is known to have yet to give.
+func (f *feed) behind() int64 { return int64(f.puller.pending) + int64(len(f.puller.queue)) }
+
 // passed returns, after next has returned no message, the sequence up to which the
 // stream holds none that is still to be given.
 func (f *feed) passed() uint64 { return max(f.seq, f.puller.passed) }

@@ -3,6 +3,7 @@ package natsjs
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -21,6 +22,8 @@ type lane struct {
 	prefetch pull
 	trayRoom int // bytes
 	turn     chan struct{}
+	// tellBehind, if set, is told of the messages that are yet to come. One partition reports for all.
+	tellBehind atomic.Pointer[func(messages int64)]
 
 	mu      sync.Mutex // guards the fields below, and the trays
 	feed    *feed      // its methods need the turn
@@ -189,6 +192,9 @@ func (m *member) pull(ctx context.Context, deadline time.Time) error {
 		return nil
 	}
 	d, err := l.feed.next(ctx, deadline)
+	if tell := l.tellBehind.Load(); tell != nil && err == nil {
+		(*tell)(l.feed.behind())
+	}
 	if d == nil {
 		return err
 	}

@@ -115,6 +115,7 @@ func (p *publisher[T]) prepare(ctx context.Context) error {
 }
 
 func (p *publisher[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	ctx = countingFailures(ctx, in.CountFailure)
 	p.replay.begin(in.Overran())
 	for {
 		b, err := in.Next()

@@ -57,7 +57,7 @@ type puller struct {
 	passed    uint64    // the stream's sequence up to which it has delivered all that it has
 	heard     time.Time // when it last took a reply, or asked
 	answered  bool      // the consumer has shown that it works
-	pending   bool      // it had more to deliver when it last spoke
+	pending   uint64    // the messages that it had yet to deliver when it last spoke
 }
 
 func newPuller(js jetstream.JetStream, consumer *jetstream.ConsumerInfo, most pull) (*puller, error) {
@@ -66,7 +66,7 @@ func newPuller(js jetstream.JetStream, consumer *jetstream.ConsumerInfo, most pu
 		conn: conn, link: linkOf(conn), reconnects: conn.Stats().Reconnects, expiry: pullExpiry,
 		subject:   apiPrefix(js) + pullSubject + consumer.Stream + "." + consumer.Name,
 		delivered: consumer.Delivered.Consumer,
-		pending:   consumer.NumPending > 0,
+		pending:   consumer.NumPending,
 		window:    newWindow(most, &consumer.Config, int(conn.MaxPayload())),
 	}
 	if limit := consumer.Config.MaxRequestExpires; limit > 0 {
@@ -132,7 +132,7 @@ func (p *puller) ready() bool {
 }
 
 // drained reports whether next has returned all that the consumer is known to have.
-func (p *puller) drained() bool { return !p.pending && len(p.queue) == 0 && p.fault == nil }
+func (p *puller) drained() bool { return p.pending == 0 && len(p.queue) == 0 && p.fault == nil }
 
 func (p *puller) ask(request pull) error {
 	p.request, p.open, p.asked = request, request, time.Now()
@@ -211,7 +211,7 @@ func (p *puller) enqueue(m *nats.Msg) error {
 		return errSkipped
 	}
 	p.delivered++
-	p.pending = meta.NumPending > 0
+	p.pending = meta.NumPending
 	raw := jetstream.RawStreamMsg{Subject: m.Subject, Sequence: meta.Sequence.Stream, Header: m.Header, Data: m.Data, Time: meta.Timestamp}
 	p.queue = append(p.queue, &delivery{RawStreamMsg: raw, reply: m.Reply})
 	p.queued += len(m.Data)
@@ -267,7 +267,7 @@ func (p *puller) heedHeartbeat(h nats.Header) error {
 	if sent > p.delivered {
 		return errSkipped
 	}
-	p.pending = false // what it had counted may have been removed
+	p.pending = 0 // what it had counted may have been removed
 	p.passed, err = strconv.ParseUint(h.Get("Nats-Last-Stream"), 10, 64)
 	return err
 }

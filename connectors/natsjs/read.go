@@ -39,6 +39,7 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 		n := r.own[i]
 		config := stage.SourceConfig{Name: "JetStream(" + r.subject(n) + ")", Params: r.params(), Stored: true}
 		partitions = append(partitions, stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[bookmark]) error {
+			ctx = countingFailures(ctx, e.CountFailure)
 			u := unpacker[T]{decode: coder.decoder()}
 			return r.read(ctx, n, l, e, place, func(m *message, from event.Index) error { return u.unpack(m, from, e.EmitBatch) })
 		}))
@@ -61,6 +62,7 @@ func ReadFrom[T any](p *stage.Pipeline, t Topic[T], from event.Index) stage.Stre
 // emitter is the methods of a [stage.Emitter] that do not depend on its type.
 type emitter interface {
 	Advance(mark event.Index)
+	Behind(messages int64)
 	Describe(kind event.Kind, columns []string) error
 }
 
@@ -96,6 +98,7 @@ func (r *reader) read(ctx context.Context, n int, l *lane, e emitter, place *sta
 	if err != nil {
 		return err
 	}
+	l.tellBehind.CompareAndSwap(nil, new(e.Behind))
 	visit := func(m *message) (more bool, err error) {
 		if at.Seq == 0 {
 			if err := r.learn(m, e); err != nil {

@@ -67,6 +67,14 @@ func within(ctx context.Context, conn *nats.Conn, timeout time.Duration, request
 	return request(ctx)
 }
 
+type failuresKey struct{}
+
+// countingFailures returns a context under which each attempt that is to be repeated is counted
+// in a stage's stats.
+func countingFailures(ctx context.Context, count func()) context.Context {
+	return context.WithValue(ctx, failuresKey{}, count)
+}
+
 // attempts is a run of failures. It waits for as long as the client tries to
 // reconnect, and gives up on a broker that is there but keeps failing.
 type attempts struct {
@@ -96,6 +104,9 @@ func (a *attempts) failed(ctx context.Context, conn *nats.Conn, about string, er
 			return fmt.Errorf("%w, after %w", err, last)
 		}
 		return err
+	}
+	if count, ok := ctx.Value(failuresKey{}).(func()); ok {
+		count()
 	}
 	a.pause = min(max(2*a.pause, 5*time.Millisecond), 250*time.Millisecond)
 	wait, cancel := context.WithTimeout(ctx, a.pause)

@@ -111,7 +111,7 @@ func Subscribe[T any](p *stage.Pipeline, s Subscription[T], opts ...source.Optio
 	}
 	return stage.Resumable(p, config, func(ctx context.Context, e *stage.Emitter[T], place *stage.Place[cursor]) error {
 		r := &subscriber[T]{Subscription: s, pipeline: p, emitter: e, place: place}
-		err := r.run(ctx)
+		err := r.run(countingFailures(ctx, e.CountFailure))
 		if err == io.EOF { //nolint:errorlint // a cut-off message may wrap one, and that is no end
 			return nil
 		}

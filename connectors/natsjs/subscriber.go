@@ -106,6 +106,7 @@ func (r *subscriber[T]) step(ctx context.Context) error {
 	if err := r.gather(ctx); err != nil {
 		return err
 	}
+	r.emitter.Behind(r.feed.behind())
 	caughtUp := r.feed.drained() && r.detour.until == 0
 	if !caughtUp {
 		r.fallBehind()

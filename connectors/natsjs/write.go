@@ -98,6 +98,7 @@ func (k *packer[T]) start(ctx context.Context, info stage.Info) error {
 }
 
 func (k *packer[T]) run(ctx context.Context, in *stage.Reader[T]) error {
+	ctx = countingFailures(ctx, in.CountFailure)
 	w := k.w
 	w.restored = in.Restored()
 	// A stream that was drained before it began may not know its kind.

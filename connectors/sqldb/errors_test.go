@@ -79,6 +79,8 @@ func TestWhichErrorsOfTheFunctionAreTriedAgain(t *testing.T) {
 			}
 			return err
 		}
+		// One that is tried again counts, and so does one that fails the run.
+		j.after = func(p *stage.Pipeline) { assert.EqualValues(t, 1, p.Snapshot()[1].Failures, cause) }
 		if err := j.run(t.Context()); again {
 			require.NoError(t, err)
 			j.requireEachOnce(j.n)

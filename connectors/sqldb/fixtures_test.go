@@ -45,6 +45,7 @@ type job struct {
 	write    writeFunc
 	// before, if set, is called before each hundred numbers.
 	before func(ctx context.Context, p *stage.Pipeline, next int) error
+	after  func(*stage.Pipeline) // if set, it is called after each run
 }
 
 func newJob(t *testing.T, n int) job {
@@ -82,6 +83,9 @@ func (j job) run(ctx context.Context) error {
 		}
 		return nil
 	}), j.db, j.name, j.write)
+	if j.after != nil {
+		defer j.after(p)
+	}
 	return p.Run(ctx)
 }
 

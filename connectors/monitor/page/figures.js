@@ -31,7 +31,6 @@ function work(answer) {
   const then = p.over ? undefined : alike.slice(-1 - smoothed, -1)[0];
   const rate = (now, before) => then && (1000 * Math.max(now - before, 0)) / (answer.at - then.at);
 
-  p.rate = p.over ? undefined : answer.byRun.get(p.run).rate;
   p.edges.forEach((e, i) => {
     e.rate = rate(e.taken, then?.shown.edges[i].taken);
     e.fill = e.capacity ? Math.min(e.queued / e.capacity, 1) : 0;
@@ -45,6 +44,7 @@ function work(answer) {
     s.outRate = rate(s.out, before?.out);
     s.shares = shares(s, before);
   });
+  p.rate = rate(p.events, then?.shown.events);
   p.holder = p.over ? -1 : holder(alike);
   p.stages.forEach((s, i) => ([s.tone, s.doing] = doing(p, s, i)));
   return p;

@@ -100,7 +100,7 @@ function checkpointTile(c, over) {
   const overdue = !over && c.every_ns > 0 && c.age_ns > 3 * c.every_ns + 10e9;
   const tone = c.failures || overdue ? "warn" : "";
   if (c.time.startsWith("0001")) return { value: "None yet", note: failed + (c.every_ns ? `every ${duration(c.every_ns)}` : "on request"), tone };
-  const note = `${failed}${count(c.taken)} taken, ${bytes(c.bytes)}, ${duration(c.pause_ns).replace(" ", "\u00a0")} pause`;
+  const note = `${failed}${count(c.taken)} taken, ${bytes(c.bytes)}, ${duration(c.pause_ns)} pause`;
   return { value: over ? "Saved" : `${duration(c.age_ns)} ago`, note, tone };
 }
 

@@ -38,8 +38,10 @@ function perSecond(n) {
   return `${n > 0 && n < 9.95 ? n.toFixed(1) : compact.format(Math.round(n))}/s`;
 }
 
-function duration(ns) {
-  const s = ns / 1e9;
+// duration keeps the number and its unit on one line.
+const duration = (ns) => roughly(ns / 1e9).replace(" ", "\u00a0");
+
+function roughly(s) {
   if (s < 0.001) return "<1 ms";
   if (s < 0.9995) return `${Math.round(s * 1000)} ms`;
   if (s < 9.95) return `${s.toFixed(1)} s`;
