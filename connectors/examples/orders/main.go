@@ -123,6 +123,7 @@ func demonstrate(j job, run func(job) error) error {
 
 // runLive runs the job while orders keep coming.
 func (j job) runLive(ctx context.Context, minutes int, out io.Writer) error {
+	j.lateness = min(j.lateness, time.Second) // these orders come in order, and the page should not wait for them
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() error {
 		if minutes > 0 {

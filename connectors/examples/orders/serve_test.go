@@ -52,7 +52,7 @@ func watchOrders(t *testing.T, partitions []string, args ...string) {
 	assert.Contains(t, get(""), "<title>braid</title>")
 }
 
-func TestMonitorAlone(t *testing.T) { watchOrders(t, []string{""}, "-lateness", "0s") }
+func TestMonitorAlone(t *testing.T) { watchOrders(t, []string{""}) }
 
 func TestMonitorOfAGroup(t *testing.T) {
 	broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(2, "orders"))
