@@ -21,11 +21,15 @@ func Func[T any](s stage.Stream[T], f func(event.Event[T]) error) {
 		spec.Err = errNilFunc
 	}
 	wire(s, spec, func(ctx context.Context, in input) error {
+		progress, ctx := poll.Of(ctx)
 		return in.each(func(b untyped.Batch) error {
 			values := untyped.Values[T](b.Values)
 			for i := range values {
-				if !poll.Going(ctx) {
-					return ctx.Err()
+				if progress.Asked.Load() {
+					progress.Answer()
+				}
+				if err := ctx.Err(); err != nil {
+					return err
 				}
 				if err := f(event.Event[T]{Index: b.Index[i], Value: values[i]}); err != nil {
 					return in.failedAt(b.Index[i], err)

@@ -23,17 +23,31 @@ type Context struct {
 	Moved func()
 }
 
+// Of returns ctx as a Context, and what that wraps. A loop that looks at every event uses those
+// two, which costs less than [Going].
+func Of(ctx context.Context) (*Context, context.Context) {
+	if c, ok := ctx.(*Context); ok {
+		return c, c.Context
+	}
+	return &Context{Context: ctx}, ctx
+}
+
+// Answer notes that a loop has got on. Call it if Asked is set.
+func (c *Context) Answer() {
+	c.Asked.Store(false)
+	c.Moved()
+}
+
 // Going notes that a loop has got on, and reports whether it is to go on.
 func Going(ctx context.Context) bool {
 	c, ok := ctx.(*Context)
-	if !ok {
-		return ctx.Err() == nil
+	if ok {
+		if c.Asked.Load() {
+			c.Answer()
+		}
+		ctx = c.Context
 	}
-	if c.Asked.Load() {
-		c.Asked.Store(false)
-		c.Moved()
-	}
-	return c.Context.Err() == nil
+	return ctx.Err() == nil
 }
 
 // Every is how many calls go by between two looks at the context. Looking at each
