@@ -5,9 +5,13 @@
 //	go run ./internal/harness/bench -python path/to/python
 //
 // That Python needs polars, bottleneck and TA-Lib, and screamer and csp for their
-// rows, which -only ^screamer/ and -only ^csp/ run alone. The run fails if two
-// answers differ, unless that is declared.
-// A target that is missed is printed, since timings are noisy.
+// rows, which -only ^screamer/ and -only ^csp/ run alone:
+//
+//	micromamba create -p ../peers -c conda-forge python=3.12 pip polars bottleneck ta-lib
+//	../peers/bin/pip install screamer==3.8.0 csp
+//
+// The run fails if two answers differ, unless that is declared. A target that is
+// missed is printed, since timings are noisy.
 package main
 
 import (
