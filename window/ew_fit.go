@@ -71,6 +71,7 @@ type bayesian struct {
 func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out []BayesianFit) {
 	w := &s.weights
 	keep, settled := w.limit()
+	var before, after evidence
 	for i, v := range in {
 		if !settled {
 			var index event.Index
@@ -79,32 +80,46 @@ func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out 
 			}
 			keep = w.add(index)
 		}
-		forecast, deviation := s.forecast(keep*w.total, w.retained, v.B)
+		if !settled || i == 0 {
+			before, after = s.evidenceOf(keep*w.total), s.evidenceOf(w.total)
+		}
+		forecast, deviation := s.forecast(before, w.retained, v.B)
 
 		da, db := s.a.move(v.A, keep), s.b.move(v.B, keep)
 		s.aa, s.ab, s.bb = w.accrue(s.aa, da, da, keep), w.accrue(s.ab, da, db, keep), w.accrue(s.bb, db, db, keep)
-		slope, gap, _ := s.solve(w.total, 1)
+		slope, gap, _ := s.solve(after.pull, 1)
 		out[i] = BayesianFit{slope, gap * w.total / (w.total + s.precision), forecast, deviation}
 	}
 }
 
-// solve fits the sums, aged by a factor, to which the weight is left. It returns the
-// slope, mean A − slope·mean B, and the precision of the slope.
-func (s *bayesian) solve(weight, aged float64) (slope, gap, certainty float64) {
+// evidence is what follows from the samples' weight alone.
+type evidence struct {
+	weight float64
+	pull   float64 // of the intercept's prior on the line
+	share  float64 // of the data in the intercept
+	doubt  float64 // the variance of a forecast at the mean, over that of the noise
+}
+
+func (s *bayesian) evidenceOf(weight float64) evidence {
+	both := weight + s.precision
+	return evidence{weight, weight * s.precision / both, weight / both, 1 + 1/both}
+}
+
+// solve fits the sums, aged by a factor. It returns the slope, mean A − slope·mean B,
+// and the precision of the slope.
+func (s *bayesian) solve(pull, aged float64) (slope, gap, certainty float64) {
 	a, b := s.a.value(), s.b.value()
-	pull := weight * s.precision / (weight + s.precision) // of the intercept's prior on the line
 	certainty = s.precision + float64(aged*s.bb) + float64(pull*b*b)
 	slope = scale.Ratio(float64(aged*s.ab)+float64(pull*a*b), certainty)
 	return slope, a - float64(slope*b), certainty
 }
 
 // forecast predicts the A that goes with b.
-func (s *bayesian) forecast(weight, aged, b float64) (mean, deviation float64) {
-	slope, gap, certainty := s.solve(weight, aged)
-	share := weight / (weight + s.precision) // of the data in the intercept
+func (s *bayesian) forecast(e evidence, aged, b float64) (mean, deviation float64) {
+	slope, gap, certainty := s.solve(e.pull, aged)
 	misfit := max(s.aa-float64(2*slope*s.ab)+float64(slope*slope*s.bb), 0)
-	squares := float64(aged*misfit) + float64(s.precision*(float64(share*gap*gap)+float64(slope*slope)))
-	lever := b - float64(share*s.b.value())
-	doubt := 1 + 1/(weight+s.precision) + lever*lever/certainty
-	return float64(slope*b) + float64(share*gap), math.Sqrt((s.noise + s.noise + squares) / (2 + weight) * doubt)
+	squares := float64(aged*misfit) + float64(s.precision*(float64(e.share*gap*gap)+float64(slope*slope)))
+	lever := b - float64(e.share*s.b.value())
+	doubt := e.doubt + lever*lever/certainty
+	return float64(slope*b) + float64(e.share*gap), math.Sqrt((s.noise + s.noise + squares) / (2 + e.weight) * doubt)
 }

@@ -78,6 +78,15 @@ func (Spread) Push(b *pairBlock, cell *products, v Pair, n float64) float64 {
 	return v.A - float64(ratio(xy, yy)*v.B)
 }
 
+// Scan pushes many samples.
+func (Spread) Scan(b *pairBlock, cells []products, in []Pair, out, n []float64) (i int) {
+	for ; i < len(in) && !missing(in[i]); i++ {
+		_, _, _, yy, xy := pushPair(b, &cells[i], in[i], n[i])
+		out[i] = in[i].A - float64(ratio(xy, yy)*in[i].B)
+	}
+	return i
+}
+
 // VWAP is the kernel of Σx·|y| / Σ|y|. Its aggregate holds those two sums.
 type VWAP struct{}
 
