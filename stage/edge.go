@@ -41,6 +41,7 @@ type edge struct {
 	deepest int
 	taken   int64
 	mark    event.Index
+	reached event.Index // the watermark of what the reader last took
 	ending  ending
 	left    bool // the reader has finished
 	crossing
@@ -58,7 +59,7 @@ func newEdge(from *handle, typ *untyped.Type, to *node) *edge {
 	if from.err != nil {
 		to.refuse(from.err)
 	}
-	e := &edge{from: from.port, to: to, input: len(to.inputs), mark: nothing, next: make(chan parcel, 1)}
+	e := &edge{from: from.port, to: to, input: len(to.inputs), mark: nothing, reached: nothing, next: make(chan parcel, 1)}
 	e.policy.Fixed = from.capacity
 	e.room.L = &e.mu
 	to.inputs = append(to.inputs, e)
@@ -279,6 +280,7 @@ func (e *edge) receive() (p parcel, how ending, err error) {
 	}
 	e.events -= p.Len()
 	e.taken += int64(p.Len())
+	e.reached = max(e.reached, p.Watermark)
 	e.startWatch(p.Len(), got)
 	if !e.full() {
 		e.room.Signal()

@@ -71,6 +71,25 @@ func TestLagKeysFailuresAndCheckpoints(t *testing.T) {
 	})
 }
 
+func TestTheLagOfAStuckSinkGrows(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := stage.NewPipeline()
+		sink.Batches(source.Ticker(p, time.Second), 1, 0, func(ctx context.Context, _ []event.Event[time.Time]) error {
+			<-ctx.Done()
+			return ctx.Err()
+		})
+		stuck := make(chan struct{})
+		sink.Func(source.Ticker(p, time.Second), func(event.Event[time.Time]) error { <-stuck; return nil })
+		start(t, p)
+		pass(time.Minute)
+		assert.GreaterOrEqual(t, p.Snapshot()[1].Lag, 50*time.Second)
+		assert.GreaterOrEqual(t, p.Snapshot()[3].Lag, 59*time.Second)
+		close(stuck)
+		pass(time.Second)
+		assert.LessOrEqual(t, p.Snapshot()[3].Lag, time.Second)
+	})
+}
+
 func TestAProfileNamesTheStages(t *testing.T) {
 	p := stage.NewPipeline(stage.OnePartition(3, 4))
 	var profile bytes.Buffer

@@ -66,7 +66,8 @@ type Stats struct {
 	// is the lowest index there is until then.
 	Watermark event.Index `json:"watermark"`
 	Kind      event.Kind  `json:"-"`
-	// Lag is how far a watermark of times is behind the clock. It is 0 before the first, and once the stage has finished.
+	// Lag is how far a watermark of times is behind the clock; for a sink, the last that it has taken. It is 0
+	// before the first, and once the stage has finished.
 	Lag time.Duration `json:"lag_ns,omitempty"`
 
 	// Checkpoint is the pipeline's last one in this run, the same for every stage.
@@ -146,14 +147,16 @@ func (n *node) stats() (Stats, *edge) {
 	if s.Checkpoint.Every = n.p.settings.every; !s.Checkpoint.Time.IsZero() {
 		s.Checkpoint.Age = max(time.Since(s.Checkpoint.Time), 0)
 	}
+	reached := nothing
 	for _, e := range n.inputs {
 		e.mu.Lock()
 		s.In, s.Queued, s.MaxQueued = s.In+e.taken, s.Queued+e.events, max(s.MaxQueued, e.deepest)
-		s.Watermark, s.Kind = e.mark, e.from.info().Kind
+		s.Watermark, s.Kind, reached = e.mark, e.from.info().Kind, e.reached
 		e.mu.Unlock()
 	}
 	for _, o := range n.outputs {
 		s.Out, s.Watermark, s.Kind = s.Out+o.sent.Load(), o.watermark(), o.info().Kind
+		reached = s.Watermark
 	}
 	if n.p.ctx == nil {
 		return s, nil
@@ -164,7 +167,7 @@ func (n *node) stats() (Stats, *edge) {
 	}
 	n.polled.Asked.Store(true)
 	e, now := n.waitsOn.Load(), n.phase()
-	n.addTimes(&s, now == finished)
+	n.addTimes(&s, reached, now == finished)
 	if began := n.callBegan(); began != nil && now != finished && (e == nil || e.to == n) {
 		s.For, e = n.p.clock.elapsed()-*began, nil
 	}
@@ -189,12 +192,12 @@ func (n *node) stats() (Stats, *edge) {
 }
 
 // addTimes fills in how the stage has spent its time, and its lag. The caller holds p.mu.
-func (n *node) addTimes(s *Stats, over bool) {
+func (n *node) addTimes(s *Stats, reached event.Index, over bool) {
 	until := n.p.clock.elapsed()
 	if over {
 		until = time.Duration(n.moved.Load())
-	} else if s.Kind == event.Times && s.Watermark != nothing {
-		s.Lag = max(time.Since(s.Watermark.Time()), 0)
+	} else if s.Kind == event.Times && reached != nothing {
+		s.Lag = max(time.Since(reached.Time()), 0)
 	}
 	// A wait may begin or end between these reads. A counter must not go back for that.
 	shown := &n.shown
