@@ -87,8 +87,8 @@ func TestAMisfitListsEveryField(t *testing.T) {
 }
 
 func TestAMisfitNamesTheOneStructThatHasChanged(t *testing.T) {
-	type euros struct{ amount float64 }
-	type cents struct{ count int }
+	type euros struct{ Amount float64 }
+	type cents struct{ Count int }
 	_, err := evolved(t, struct {
 		rows []euros
 		last euros
@@ -96,7 +96,7 @@ func TestAMisfitNamesTheOneStructThatHasChanged(t *testing.T) {
 		rows []cents
 		last cents
 	}])
-	assert.ErrorContains(t, err, "the type codec_test.cents has changed: field amount is gone")
+	assert.ErrorContains(t, err, "the type codec_test.cents has changed: field Amount is gone")
 	assert.NotContains(t, err.Error(), ";")
 }
 

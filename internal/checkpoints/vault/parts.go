@@ -137,7 +137,7 @@ func (v *Vault) uploadPending() {
 // awaitUploads returns how many bytes were written since it was last called.
 func (v *Vault) awaitUploads() (size int64, err error) {
 	v.running.Wait()
-	v.uploads.init() // few checkpoints have full files, so their buffers are let go
+	v.init() // few checkpoints have full files, so their buffers are let go
 	size, v.size = v.size, 0
 	return size, v.err
 }

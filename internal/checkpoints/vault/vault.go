@@ -47,7 +47,7 @@ type Vault struct {
 
 func newVault(ctx context.Context, s Store) *Vault {
 	v := &Vault{ctx: ctx, store: s, owner: rand.Text()}
-	v.uploads.init()
+	v.init()
 	return v
 }
 
