@@ -16,7 +16,12 @@ import (
 )
 
 // These are what .ci/servers sets up.
-const Bucket, Region, key, secret = "braid", "us-east-1", "braid", "not-a-secret"
+const (
+	Bucket = "braid"
+	Region = "us-east-1"
+
+	key, secret = "braid", "not-a-secret"
+)
 
 // Place is a folder that no other test uses.
 type Place struct{ Endpoint, Folder string }
