@@ -81,7 +81,7 @@ func (s *bayesian) Run(at []event.Index, in []event.Pair[float64, float64], out 
 			keep = w.add(index)
 		}
 		if !settled || i == 0 {
-			before, after = s.evidenceOf(keep*w.total), s.evidenceOf(w.total)
+			before, after = s.evidenceOf(float64(keep*w.total)), s.evidenceOf(w.total)
 		}
 		forecast, deviation := s.forecast(before, w.retained, v.B)
 

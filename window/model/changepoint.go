@@ -29,9 +29,9 @@ func Changepoint(expected float64, longest int) window.Func[float64, Regime] {
 		Require(expected > 1, "the expected length must be above 1").Count("longest age", longest, 1, 1<<16)
 	var constants []float64
 	for n := 0; c.Err == nil && n <= longest; n++ {
-		above, _ := math.Lgamma(1.5 + float64(n)/2)
-		below, _ := math.Lgamma(1 + float64(n)/2)
-		constants = append(constants, above-below+math.Log(float64(n+1)/float64(n+2))/2)
+		above, _ := math.Lgamma(float64(n+3) / 2)
+		below, _ := math.Lgamma(float64(n+2) / 2)
+		constants = append(constants, above-below+float64(math.Log(float64(n+1)/float64(n+2))/2))
 	}
 	return define.Func(c, 0, nil, func() formula.Formula[float64, Regime] {
 		return &changepoint{constants: constants, odds: -math.Log(expected - 1)}

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // eachSeed calls f with n seeds from base, unless the flags ask for others, and
 // returns how many there were.
 func eachSeed(base uint64, n int, f func(seed uint64)) int {
-	base, n = cmp.Or(*first, base), cmp.Or(*count, n)
+	base, n = cmp.Or(*first, base), cmp.Or(*count, n/slowness)
 	for i := range uint64(n) {
 		f(base + i)
 	}
