@@ -82,3 +82,11 @@ func TestTheReportJudgesEveryMust(t *testing.T) {
 	require.Contains(t, summary(1, 2), "- the geometric mean: 1.41x")
 	require.Contains(t, summary(0.25, 100), "- F: 0.25x, where it must be 0.5x")
 }
+
+func TestTheReportJudgesEveryFigureOfAGauge(t *testing.T) {
+	var text strings.Builder
+	r := &report{out: &text}
+	r.addGauge(gauge{title: "G"}, figures{{2, "% of the bytes", 5}, {196, "MiB", noLimit}, {31, "% more memory", 25}})
+	require.Equal(t, []string{"G: 31 % more memory, where the limit is 25"}, r.missed)
+	require.Contains(t, text.String(), "MISSED")
+}

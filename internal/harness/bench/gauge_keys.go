@@ -19,7 +19,7 @@ func overlapScaling() (figures, error) {
 		return keyedBars(operators.Sliding(steps*slideStep, slideStep), window.ExpandingMean(), float)(d)
 	}
 	ratio, err := slowdown(over(3), over(300))
-	return figures{{ratio, "times"}}, err
+	return figures{{ratio, "times", 1.5}}, err
 }
 
 // timeouts gives each key one timer, a span after its first event, and forgets the
@@ -51,7 +51,7 @@ func millionTimers() (figures, error) {
 		sink.Discard(timeouts(in, afterTheJob))
 		return p.Run(context.Background())
 	})
-	return figures{{peak, "MiB"}}, err
+	return figures{{peak, "MiB", 400}}, err
 }
 
 // passingKeys runs the operators that hold keys for a while, on n events whose keys
@@ -76,5 +76,9 @@ func keyedLengthScaling() (figures, error) {
 	ratio, err := slowdown(over(events), over(10*events))
 	short, errShort := peakMiB(func() error { return passingKeys(events) })
 	long, errLong := peakMiB(func() error { return passingKeys(10 * events) })
-	return figures{{ratio / 10, "times"}, {short, "MiB for 400,000 events"}, {long, "MiB for 4 million"}}, errors.Join(err, errShort, errLong)
+	return figures{
+		{ratio / 10, "times", 1.3},
+		{short, "MiB for 400,000 events", noLimit},
+		{long, "MiB for 4 million", noLimit},
+	}, errors.Join(err, errShort, errLong)
 }

@@ -70,11 +70,16 @@ func (j savedJob) measure() (figures, error) {
 		bytes, pauses = append(bytes, 100*float64(c.Bytes)/float64(full.Bytes)), append(pauses, 1000*c.Pause.Seconds())
 	}
 	slices.Sort(pauses)
+	fullPause := 1000 * full.Pause.Seconds()
 	return figures{
-		{slices.Max(bytes), "% of the bytes at most"}, {float64(full.Bytes) / (1 << 20), "MiB in full"},
-		{pauses[len(pauses)/2], "ms of median pause"}, {pauses[len(pauses)*99/100], "ms at p99"}, {1000 * full.Pause.Seconds(), "ms in full"},
-		{100 * (with/without - 1), "% more peak memory"},
-		{float64(afterMany) / float64(afterOne), "times the restore after " + strconv.Itoa(j.rounds)}, {afterOne.Seconds(), "s after one"},
+		{slices.Max(bytes), "% of the bytes at most", 5},
+		{float64(full.Bytes) / (1 << 20), "MiB in full", noLimit},
+		{pauses[len(pauses)/2], "ms of median pause", fullPause / 20},
+		{pauses[len(pauses)*99/100], "ms at p99", fullPause / 20},
+		{fullPause, "ms in full", noLimit},
+		{100 * (with/without - 1), "% more peak memory", 25},
+		{float64(afterMany) / float64(afterOne), "times the restore after " + strconv.Itoa(j.rounds), 2},
+		{afterOne.Seconds(), "s after one", noLimit},
 	}, nil
 }
 

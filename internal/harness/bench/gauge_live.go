@@ -68,8 +68,10 @@ func liveDelay() (figures, error) {
 		return float64(sorted[len(sorted)*percentile/100]) / 1e3
 	}
 	return figures{
-		{micros(ours, 50), "µs median"}, {micros(ours, 99), "µs p99"},
-		{micros(bare, 50), "µs median for five bare hops"}, {micros(ours, 50) / micros(bare, 50), "times that"},
+		{micros(ours, 50), "µs median", noLimit},
+		{micros(ours, 99), "µs p99", noLimit},
+		{micros(bare, 50), "µs median for five bare hops", noLimit},
+		{micros(ours, 50) / micros(bare, 50), "times that", 10},
 	}, <-done
 }
 
@@ -85,5 +87,5 @@ func idleCost() (figures, error) {
 	before, errBefore := cpuTime()
 	err := p.Run(ctx)
 	after, errAfter := cpuTime()
-	return figures{{100 * float64(after-before) / float64(period), "% of a core"}}, errors.Join(errBefore, err, errAfter)
+	return figures{{100 * float64(after-before) / float64(period), "% of a core", 1}}, errors.Join(errBefore, err, errAfter)
 }

@@ -68,7 +68,10 @@ func peakMiB(f func() error) (peak float64, err error) {
 func streamingMemory() (figures, error) {
 	short, errShort := peakMiB(func() error { return streamed(10e6) })
 	long, errLong := peakMiB(func() error { return streamed(100e6) })
-	return figures{{short, "MiB for 10 million events"}, {long, "MiB for 100 million"}}, errors.Join(errShort, errLong)
+	return figures{
+		{short, "MiB for 10 million events", 64},
+		{long, "MiB for 100 million", min(1.2*short, 64)},
+	}, errors.Join(errShort, errLong)
 }
 
 func allocations() (figures, error) {
@@ -77,7 +80,7 @@ func allocations() (figures, error) {
 	runtime.ReadMemStats(&before)
 	err := streamed(n)
 	runtime.ReadMemStats(&after)
-	return figures{{float64(after.Mallocs-before.Mallocs) / n * 1000, "per 1,000 events, wiring included"}}, err
+	return figures{{float64(after.Mallocs-before.Mallocs) / n * 1000, "per 1,000 events, wiring included", 1}}, err
 }
 
 func largeGraphs() (all figures, err error) {
@@ -109,7 +112,7 @@ func largeGraphs() (all figures, err error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, figure{peak, g.unit})
+		all = append(all, figure{peak, g.unit, noLimit})
 	}
 	return all, nil
 }
@@ -124,5 +127,5 @@ func millionKeys() (figures, error) {
 		sink.Discard(operators.ApplyByKey(in, window.RollingMean(20)))
 		return p.Run(context.Background())
 	})
-	return figures{{peak, "MiB"}}, err
+	return figures{{peak, "MiB", 450}}, err
 }

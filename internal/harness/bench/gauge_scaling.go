@@ -23,27 +23,28 @@ func slowdown(a, b runner) (float64, error) {
 func lengthScaling() (figures, error) {
 	over := func(n int) runner { return func() (func() []float64, error) { return nil, streamed(n) } }
 	ratio, err := slowdown(over(4e6), over(40e6))
-	return figures{{ratio / 10, "times, from 4 to 40 million"}}, err
+	return figures{{ratio / 10, "times, from 4 to 40 million", 1.3}}, err
 }
 
 func windowScaling() (all figures, err error) {
 	d := newData(4e6, "")
 	pairs := func(d *data) []pair { return d.pairs }
 	for _, f := range []struct {
-		unit string
-		job  func(size int) func(*data) runner
+		unit  string
+		limit float64
+		job   func(size int) func(*data) runner
 	}{
-		{"for Mean", func(n int) func(*data) runner { return into(window.RollingMean(n), walk, nil) }},
-		{"for Std", func(n int) func(*data) runner { return into(window.RollingStd(n), walk, nil) }},
-		{"for Corr", func(n int) func(*data) runner { return into(window.RollingCorr(n), pairs, nil) }},
-		{"for MinMax", func(n int) func(*data) runner { return into(window.RollingMinMax(n), walk, nil) }},
-		{"for Median", func(n int) func(*data) runner { return into(window.RollingMedian(n), walk, nil) }},
+		{"for Mean", 3, func(n int) func(*data) runner { return into(window.RollingMean(n), walk, nil) }},
+		{"for Std", 3, func(n int) func(*data) runner { return into(window.RollingStd(n), walk, nil) }},
+		{"for Corr", 3, func(n int) func(*data) runner { return into(window.RollingCorr(n), pairs, nil) }},
+		{"for MinMax", 3, func(n int) func(*data) runner { return into(window.RollingMinMax(n), walk, nil) }},
+		{"for Median", noLimit, func(n int) func(*data) runner { return into(window.RollingMedian(n), walk, nil) }},
 	} {
 		ratio, err := slowdown(f.job(100)(d), f.job(100_000)(d))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, figure{ratio, f.unit})
+		all = append(all, figure{ratio, f.unit, f.limit})
 	}
 	return all, nil
 }
@@ -78,7 +79,7 @@ func counterCost() (figures, error) {
 			gauge.Add(1)
 		}
 	}
-	return figures{{100 * float64(time.Since(start)) / float64(best[0]), "% at most"}}, nil
+	return figures{{100 * float64(time.Since(start)) / float64(best[0]), "% at most", 2}}, nil
 }
 
 func countBatches[T any](s stage.Stream[T], n *atomic.Int64) stage.Stream[T] {

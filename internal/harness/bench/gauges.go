@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -16,7 +17,11 @@ type figures []figure
 type figure struct {
 	value float64
 	unit  string
+	limit float64 // the most that the value may be
 }
+
+// noLimit is the limit of a figure that only informs.
+const noLimit = math.MaxFloat64
 
 func (f figures) String() string {
 	var parts []string
@@ -45,6 +50,3 @@ var gauges = []gauge{
 	{"overlap", "Time of a keyed sliding mean at width/step 300 against 3", "within 1.5x", overlapScaling},
 	{"passing", "Time per event of timers, sliding bars, sessions and joins at 10x the events", "within 1.3x, with memory flat", keyedLengthScaling},
 }
-
-// limits holds the most that the first figure of a gauge may be, by its id.
-var limits = map[string]float64{"allocs": 1, "length": 1.3, "counters": 2, "idle": 1, "keys": 450, "savedkeys": 5, "savedtimers": 5, "savedsliding": 5, "timers": 400, "overlap": 1.5, "passing": 1.3}

@@ -39,9 +39,11 @@ func (r *report) begin(section string, columns ...string) {
 func (r *report) addGauge(g gauge, measured figures) {
 	r.begin("gauge", "result", "target")
 	target := g.target
-	if limit, ok := limits[g.id]; ok && measured[0].value > limit {
-		target += " MISSED"
-		r.missed = append(r.missed, fmt.Sprintf("%s: %v, where the limit is %g", g.title, measured, limit))
+	for _, f := range measured {
+		if f.value > f.limit {
+			target = g.target + " MISSED"
+			r.missed = append(r.missed, fmt.Sprintf("%s: %v, where the limit is %.3g", g.title, figures{f}, f.limit))
+		}
 	}
 	r.printf("| %s | %v | %s |\n", g.title, measured, target)
 }
