@@ -102,7 +102,7 @@ func readProgress(ctx context.Context, client *kgo.Client, l layout) (string, er
 
 // lastRecord returns the last committed record from one offset to at least another, or nil.
 func lastRecord(ctx context.Context, client *kgo.Client, l layout, offset, end int64) (last *kgo.Record, _ error) {
-	at := address{topic: l.topic}
+	at, moved := address{topic: l.topic}, time.Now()
 	for offset < end {
 		request := newFetch(100 * time.Millisecond)
 		addToFetch(request, at, l.id, l.leaders[0], offset, mostFetchBytes)
@@ -113,13 +113,29 @@ func lastRecord(ctx context.Context, client *kgo.Client, l layout, offset, end i
 		if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
 			return nil, errUnanswered
 		}
-		var records []*kgo.Record
-		if records, offset, err = committedRecords(client, at, offset, &response.Topics[0].Partitions[0]); err != nil {
+		p := &response.Topics[0].Partitions[0]
+		records, next, err := committedRecords(client, at, offset, p)
+		if err != nil {
 			return nil, err
 		}
 		if len(records) > 0 {
 			last = records[len(records)-1]
 		}
+		if next > offset {
+			offset, moved = next, time.Now()
+		} else if p.LastStableOffset < p.HighWatermark && time.Since(moved) > markerWait {
+			return nil, openTransaction(p.LastStableOffset)
+		}
 	}
 	return last, nil
+}
+
+// markerWait is how long a read of the progress waits for a transaction to end.
+const markerWait = 3 * time.Second
+
+// openTransaction is the first offset of a transaction that hides the progress.
+type openTransaction int64
+
+func (o openTransaction) Error() string {
+	return fmt.Sprintf("the transaction at offset %d is still open", int64(o))
 }

@@ -232,6 +232,31 @@ func TestProgressIsFoundBehindAbortedRecords(t *testing.T) {
 	w.exactly(3)
 }
 
+// A broker that loses a marker leaves a transaction that no fence ends. Here another producer's stands for it.
+func TestAHangingTransactionIsNamed(t *testing.T) {
+	t.Parallel()
+	c, dir := newCluster(t), t.TempDir()
+	from, to := c.topic(1), c.topic(1)
+	c.put(from, 0, 0, 1)
+	j, w := c.relay(dir, from, c.publication(to)), c.watch(to)
+	w.exactly(2)
+	j.suspend()
+
+	hanging, record := c.client(kgo.TransactionalID(to)), numbered("braid."+to, 0, 0)[0]
+	record.Key = []byte("progress")
+	require.NoError(t, hanging.BeginTransaction())
+	require.NoError(t, hanging.ProduceSync(t.Context(), record).FirstErr())
+	c.put(from, 0, 2)
+	err := c.relay(dir, from, c.publication(to)).wait()
+	require.ErrorContains(t, err, fmt.Sprintf("topic braid.%s: the transaction at offset %d is still open", to, record.Offset))
+	require.ErrorContains(t, err, "find-hanging")
+
+	require.NoError(t, hanging.EndTransaction(t.Context(), kgo.TryAbort))
+	j = c.relay(dir, from, c.publication(to))
+	require.Equal(t, []int{0, 1, 2}, numbersOf(w.exactly(3)))
+	j.suspend()
+}
+
 func TestANewerWriterTakesOver(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)

@@ -24,7 +24,8 @@ type writer struct {
 	name    string // the transactional id and the topic of progress; empty without checkpoints
 
 	client   *kgo.Client
-	inFlight bool // a transaction is open
+	inFlight bool  // a transaction is open
+	hiddenBy error // the [openTransaction] that an earlier client found
 }
 
 // openTimeout bounds one attempt, so that the sink can tell how long it has tried.
@@ -56,7 +57,22 @@ func (w *writer) open(ctx context.Context) (record string, err error) {
 		return "", w.judge(fmt.Errorf("transactional id %s: %w", w.name, err))
 	}
 	record, err = readProgress(ctx, w.client, progress)
-	return record, w.judge(err)
+	return record, w.judge(w.checkHanging(err))
+}
+
+// checkHanging gives up on a transaction that two clients in turn have found open. The first may
+// have seen one of another process, but the second has fenced that, so nothing will end it.
+func (w *writer) checkHanging(err error) error {
+	found, ok := errors.AsType[openTransaction](err)
+	if !ok {
+		return err
+	}
+	if errors.Is(w.hiddenBy, found) {
+		return lastingf("%w, though every earlier writer has been fenced: a broker has lost its marker. "+
+			"Use find-hanging and abort of kafka-transactions.sh on this topic and the sink's own, and start again", err)
+	}
+	w.hiddenBy = found
+	return err
 }
 
 // write writes n records, and under checkpoints the record of progress with them.
