@@ -19,7 +19,7 @@ require (
 	github.com/parquet-go/parquet-go v0.34.1
 	github.com/pierrec/lz4/v4 v4.1.35
 	github.com/prometheus/client_golang v1.25.0
-	github.com/braid/braid v0.0.0-20261230101942-02944e5b9d4d
+	github.com/braid/braid v0.0.0-20261231093628-e8c3689d35e2
 	github.com/stretchr/testify v1.12.1
 	github.com/twmb/franz-go v1.22.3
 	github.com/twmb/franz-go/pkg/kfake v0.0.0-20260918054303-01f206a7e32c
