@@ -138,8 +138,13 @@ func countOn(t *testing.T, s stage.Store, until event.Index) (last int, err erro
 	keyed := operators.KeyBy(source.Slice(p, n), func(key int) (int, int) { return key, key })
 	counts := operators.ScanByKey(keyed, nil, func(count *int, _ event.Event[int]) (int, bool) { *count++; return *count, true })
 	sink.Func(counts, func(e event.Event[event.Keyed[int, int]]) error {
-		if last = e.Value.Value; e.Index == until {
+		last = e.Value.Value
+		if e.Index == until {
 			p.Suspend()
+		}
+		// A suspend waits for the write under way. The job must not reach its end meanwhile.
+		if until >= 0 && e.Index > until && e.Index%2 == 0 {
+			time.Sleep(time.Millisecond)
 		}
 		assert.EqualValues(t, e.Index/keys+1, last)
 		return nil
@@ -149,8 +154,9 @@ func countOn(t *testing.T, s stage.Store, until event.Index) (last int, err erro
 }
 
 func checkResumes(t *testing.T, s stage.Store) {
-	_, err := countOn(t, s, keys)
+	midway, err := countOn(t, s, keys)
 	require.NoError(t, err)
+	require.Less(t, midway, rounds)
 	saved, err := stage.Inspect(t.Context(), s)
 	require.NoError(t, err)
 	assert.EqualValues(t, keys, saved.Stages[2].Keys)
