@@ -57,7 +57,8 @@ func (w *writer) open(ctx context.Context) (record string, err error) {
 		return "", w.judge(fmt.Errorf("transactional id %s: %w", w.name, err))
 	}
 	record, err = readProgress(ctx, w.client, progress)
-	return record, w.judge(w.checkHanging(err))
+	err = w.checkHanging(err)
+	return record, w.judge(err)
 }
 
 // checkHanging gives up on a transaction that two clients in turn have found open. The first may

@@ -94,7 +94,8 @@ func (m *Monitor) Watch(name string, p *stage.Pipeline) {
 	if number, of := p.Partition(); of > 0 {
 		w.partition = number
 	}
-	if m.add(w) {
+	added := m.add(w)
+	if added {
 		p.AfterRun(func(failed bool) { m.end(w, lastReport(p, failed)) })
 	}
 }

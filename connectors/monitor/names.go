@@ -21,7 +21,8 @@ func nameStages(stages stage.Snapshot) []stageName {
 	names := make([]stageName, len(stages))
 	var named, unnamed []int
 	for i, s := range stages {
-		if names[i] = splitName(s.Name); names[i].operator != "" {
+		names[i] = splitName(s.Name)
+		if names[i].operator != "" {
 			named = append(named, i)
 		} else {
 			unnamed = append(unnamed, i)

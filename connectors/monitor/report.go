@@ -69,12 +69,11 @@ func liveReport(p *stage.Pipeline, stallAfter time.Duration) report {
 		r.Bottleneck = place
 	}
 	r.Status = running
-	switch {
-	case r.findFailure():
-		r.Status = failed
-	case r.findStall(stallAfter):
-		r.Status = stalled
-	case !r.hasStarted():
+	if culprit, problem := r.failure(); problem != "" {
+		r.Status, r.Culprit, r.Problem = failed, culprit, problem
+	} else if culprit, problem := r.stall(stallAfter); problem != "" {
+		r.Status, r.Culprit, r.Problem = stalled, culprit, problem
+	} else if !r.hasStarted() {
 		r.Status, r.Explain = starting, "the pipeline is being wired or restored"
 	}
 	return r
@@ -86,7 +85,8 @@ func lastReport(p *stage.Pipeline, hasFailed bool) report {
 	switch {
 	case hasFailed:
 		r.Status = failed
-		if !r.findFailure() {
+		r.Culprit, r.Problem = r.failure()
+		if r.Problem == "" {
 			r.Problem = "the run failed outside its stages, as in its wiring or a checkpoint"
 		}
 	case p.Completed():
@@ -105,19 +105,18 @@ func (r *report) hasStarted() bool {
 	return slices.ContainsFunc(r.edges, func(e stage.EdgeStats) bool { return r.stages[e.To].State != stage.NotStarted })
 }
 
-// findFailure names the stage whose error has failed the run, if one has.
-func (r *report) findFailure() bool {
+// failure names the stage whose error has failed the run. The problem is empty if none has.
+func (r *report) failure() (culprit int, problem string) {
 	place := slices.IndexFunc(r.stages, func(s stage.Stats) bool { return s.Failed })
 	if place < 0 {
-		return false
+		return nobody, ""
 	}
-	r.Culprit, r.Problem = place, validText(r.stages[place].Name)+" has failed"
-	return true
+	return place, validText(r.stages[place].Name) + " has failed"
 }
 
-// findStall names the stage that has been stuck longest, if that is too long. A source is never
+// stall names the stage that has been stuck longest, if that is too long. A source is never
 // stuck, since one that waits for a quiet feed looks the same. Nor is a stage that waits for another.
-func (r *report) findStall(limit time.Duration) bool {
+func (r *report) stall(limit time.Duration) (culprit int, problem string) {
 	busiest := nobody
 	for _, e := range r.edges {
 		if s := r.stages[e.To]; s.State == stage.Working && (busiest == nobody || s.For > r.stages[busiest].For) {
@@ -128,11 +127,11 @@ func (r *report) findStall(limit time.Duration) bool {
 	switch {
 	case busiest != nobody && r.stages[busiest].For >= limit:
 		s := r.stages[busiest]
-		r.Culprit, r.Problem = busiest, fmt.Sprintf("%s has made no progress for %v", validText(s.Name), s.For.Round(time.Second))
+		return busiest, fmt.Sprintf("%s has made no progress for %v", validText(s.Name), s.For.Round(time.Second))
 	case busiest == nobody && c.Pausing >= limit: // or else the checkpoint waits for a stage that is getting on
-		r.Problem = fmt.Sprintf("a checkpoint has paused the pipeline for %v", c.Pausing.Round(time.Second))
+		return nobody, fmt.Sprintf("a checkpoint has paused the pipeline for %v", c.Pausing.Round(time.Second))
 	}
-	return r.Problem != ""
+	return nobody, ""
 }
 
 // sources reports for each stage whether it is one.

@@ -8,19 +8,20 @@ import (
 	"github.com/braid/braid/window"
 )
 
-// Up to few cells, to compare every pair with no branch is faster than to sort or search.
+// few is the most cells for which comparing every pair, with no branch, is faster than a sort or a search.
 const few = 12
 
 // Rank gives each cell its place in the row, from −1 for the lowest to 1 for the highest.
 // Equal cells share their mean place, and a cell that is alone gets 0.
 func Rank(columns []string) window.Func[event.Row, event.Row] {
 	return onRows(named("Rank", columns), columns, func(cells, spare []float64) {
-		sorted, n := spare, len(cells)
-		if copy(sorted, cells); n > few {
-			slices.Sort(sorted)
+		n := len(cells)
+		copy(spare, cells)
+		if n > few { // count takes fewer in any order
+			slices.Sort(spare)
 		}
 		for i, x := range cells {
-			below, above := count(sorted, x)
+			below, above := count(spare, x)
 			cells[i] = float64(below-above) / float64(max(n-1, 1))
 		}
 	})

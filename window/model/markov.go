@@ -78,7 +78,8 @@ func (s *hiddenMarkov) fit(samples []float64) {
 	for range passes {
 		before := likelihood
 		s.chain.improve(steps)
-		if likelihood = s.chain.forward(steps); likelihood-before < leastGain {
+		likelihood = s.chain.forward(steps)
+		if likelihood-before < leastGain {
 			break
 		}
 	}
@@ -184,7 +185,8 @@ func (c *chain) forward(steps []step) float64 {
 		belief, evidence := update(prior, logOdds)
 		steps[t].prior, steps[t].belief, prior = prior, belief, c.ahead(belief)
 		logs += formula.Gain(logOdds) - float64(c.misfit(0, x)/2)
-		if product *= evidence; product < 1e-200 { // a logarithm for each sample would be slow
+		product *= evidence
+		if product < 1e-200 { // a logarithm for each sample would be slow
 			logs, product = logs+math.Log(product), 1
 		}
 	}
