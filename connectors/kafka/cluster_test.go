@@ -101,6 +101,22 @@ func (c *cluster) create(name string, partitions int, configs ...string) {
 	response, err := request.RequestWith(c.t.Context(), c.admin)
 	require.NoError(c.t, err)
 	require.NoError(c.t, kerr.ErrorForCode(response.Topics[0].ErrorCode))
+	c.await(name, response.Topics[0].TopicID)
+}
+
+// await waits until the broker has a topic. The controller answers first, and until then
+// records may go to a deleted topic of the same name.
+func (c *cluster) await(name string, id [16]byte) {
+	request := kmsg.NewPtrMetadataRequest()
+	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &name}}
+	for began := time.Now(); ; time.Sleep(glance) {
+		response, err := request.RequestWith(c.t.Context(), c.admin)
+		require.NoError(c.t, err)
+		if response.Topics[0].TopicID == id {
+			return
+		}
+		require.Less(c.t, time.Since(began), patience, "waiting for topic %s", name)
+	}
 }
 
 func (c *cluster) remove(names ...string) {
